@@ -1,0 +1,200 @@
+package result
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// Kind says what sort of fault a finding is. docs/findings.md explains each.
+type Kind string
+
+// The kinds of finding.
+const (
+	KindDrift            Kind = "drift"
+	KindReplace          Kind = "replace"
+	KindExclusive        Kind = "exclusive"
+	KindInvalidState     Kind = "invalid-state"
+	KindStateMismatch    Kind = "state-mismatch"
+	KindImportFailed     Kind = "import-failed"
+	KindCrash            Kind = "crash"
+	KindProviderError    Kind = "provider-error"
+	KindUndetectedChange Kind = "undetected-change"
+	KindInvalidConfig    Kind = "invalid-config"
+	KindSchemaChange     Kind = "schema-change"
+	KindStaleRule        Kind = "stale-rule"
+)
+
+// Kinds lists the kinds that this release reports.
+func Kinds() []Kind {
+	return []Kind{
+		KindDrift, KindReplace, KindExclusive, KindInvalidState, KindStateMismatch, KindImportFailed,
+		KindCrash, KindProviderError, KindUndetectedChange, KindInvalidConfig, KindSchemaChange, KindStaleRule,
+	}
+}
+
+// Severity grades a finding.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Stage is the step of a workflow in which a finding arose.
+type Stage string
+
+// The stages.
+const (
+	StageValidate Stage = "validate"
+	StageApply    Stage = "apply"
+	StageReplan   Stage = "replan"
+	StageChange   Stage = "change"
+	StageImport   Stage = "import"
+	StageUpgrade  Stage = "upgrade"
+	StageDestroy  Stage = "destroy"
+)
+
+// Stages lists the stages in the order in which they run.
+func Stages() []Stage {
+	return []Stage{StageValidate, StageApply, StageReplan, StageChange, StageImport, StageUpgrade, StageDestroy}
+}
+
+// Change places a finding in a comparison with a baseline or an older provider.
+type Change string
+
+// In a comparison only New fails.
+const (
+	New       Change = "new"
+	Fixed     Change = "fixed"
+	Unchanged Change = "unchanged"
+)
+
+// Finding is one fault. No field holds a sensitive value.
+type Finding struct {
+	Kind     Kind     `json:"kind"`
+	Severity Severity `json:"severity"`
+	// Stage is empty only for a crash in a log that does not tell it.
+	Stage Stage `json:"stage,omitempty"`
+	// Resource is an instance address, "output.NAME", a resource type for a
+	// schema change, or empty when no single resource is known to be at fault.
+	Resource string `json:"resource,omitempty"`
+	// Action is, for drift, "update", "create", "delete" or "output".
+	Action      string   `json:"action,omitempty"`
+	Paths       []string `json:"paths,omitempty"`
+	Fingerprint string   `json:"fingerprint"`
+	Change      Change   `json:"change,omitempty"`
+	// Summary says in one line what is wrong.
+	Summary string `json:"summary,omitempty"`
+	// Detail is evidence, such as the provider's own words. It may span lines.
+	Detail string `json:"detail,omitempty"`
+	// Help says what to do about this finding, where the kind alone does not.
+	Help       string      `json:"help,omitempty"`
+	Location   *Location   `json:"location,omitempty"`
+	Attributes []Attribute `json:"attributes,omitempty"`
+	Advice     *Advice     `json:"advice,omitempty"`
+	Crash      *Crash      `json:"crash,omitempty"`
+	// Expected is the reason of the expect block that matched. An expected
+	// finding is shown and does not fail.
+	Expected string `json:"expected,omitempty"`
+}
+
+// Location is a line in one of the user's files.
+type Location struct {
+	// File uses forward slashes, and is relative to the folder in which the
+	// command ran.
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// Attribute is the change of one attribute. Before and After are left out when
+// the value is sensitive, and After when it is unknown.
+type Attribute struct {
+	Path              string          `json:"path"`
+	Before            json.RawMessage `json:"before,omitempty"`
+	After             json.RawMessage `json:"after,omitempty"`
+	Unknown           bool            `json:"unknown,omitempty"`
+	Sensitive         bool            `json:"sensitive,omitempty"`
+	ForcesReplacement bool            `json:"forces_replacement,omitempty"`
+	// Note is a remark such as "the same JSON in another form".
+	Note string `json:"note,omitempty"`
+}
+
+// Advice is the outcome of a search for a configuration that plans empty.
+type Advice struct {
+	// Found is set only when a plan confirmed Diff.
+	Found bool `json:"found"`
+	// Tried counts the configurations that were planned.
+	Tried int `json:"tried"`
+	// Incomplete is set when the search stopped at its budget.
+	Incomplete bool `json:"incomplete,omitempty"`
+	// Summary names the edit or, when none was found, says what an apply would
+	// change and what ignore_changes would hide.
+	Summary string `json:"summary"`
+	// Diff is a unified diff against the user's file.
+	Diff string `json:"diff,omitempty"`
+}
+
+// CrashCause tells apart the ways in which a process can die.
+type CrashCause string
+
+// The causes of a crash.
+const (
+	// CausePanic is a Go panic or fatal error in a provider.
+	CausePanic CrashCause = "panic"
+	// CauseExit is a provider that ended with no stack.
+	CauseExit CrashCause = "exit"
+	// CauseKilled is a process ended by a signal from outside.
+	CauseKilled CrashCause = "killed"
+	// CauseOutOfMemory is a process that died for lack of memory.
+	CauseOutOfMemory CrashCause = "out-of-memory"
+	// CauseEngine is a panic in Terraform or OpenTofu itself.
+	CauseEngine CrashCause = "engine"
+)
+
+// Crash describes the death of a provider or of the engine. What is not known
+// is empty.
+type Crash struct {
+	// Provider is a source such as "hashicorp/aws", a bare name when a log
+	// tells no more, or "terraform" or "tofu" when the engine died.
+	Provider string `json:"provider"`
+	Version  string `json:"version"`
+	Message  string `json:"message"`
+	// Function, File and Line are the first frame in the provider's own code.
+	Function string     `json:"function"`
+	File     string     `json:"file"`
+	Line     int        `json:"line"`
+	Cause    CrashCause `json:"cause,omitempty"`
+	// Call is the provider call in flight, such as "ReadResource".
+	Call  string `json:"call,omitempty"`
+	Stack string `json:"stack,omitempty"`
+	// Candidates were in flight when no single culprit could be told.
+	Candidates []string `json:"candidates,omitempty"`
+	// Bystanders failed only because the process died.
+	Bystanders []string `json:"bystanders,omitempty"`
+	// Seen lists the places in logs that hold this crash.
+	Seen []Location `json:"seen,omitempty"`
+}
+
+// fingerprint holds no ID or value, so it is the same on every machine.
+func (f *Finding) fingerprint() string {
+	parts := append([]string{string(f.Kind), string(f.Stage), f.Resource}, slices.Sorted(slices.Values(f.Paths))...)
+	if f.Crash != nil {
+		// A log often gives the provider's name without its namespace.
+		name := f.Crash.Provider[strings.LastIndex(f.Crash.Provider, "/")+1:]
+		parts = []string{string(f.Kind), name, f.Crash.Function}
+	}
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}
+
+// Fails reports whether the finding fails a run whose threshold is failOn.
+func (f *Finding) Fails(failOn Severity) bool {
+	if f.Expected != "" || f.Change == Fixed || f.Change == Unchanged {
+		return false
+	}
+	return f.Severity != Warning || failOn == Warning
+}
