@@ -1,0 +1,2 @@
+# Scenario names are relative to this folder.
+format = 1

@@ -1,0 +1,3 @@
+description = "A user whose destroy never ends on moto"
+
+destroy_timeout = "10s"
