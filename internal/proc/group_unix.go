@@ -1,0 +1,48 @@
+//go:build unix
+
+package proc
+
+import (
+	"errors"
+	"os/exec"
+	"syscall"
+)
+
+// Isolate gives cmd a process group of its own, out of reach of a terminal's
+// Ctrl-C. Where the system allows, the process is killed when we die; start it
+// with Start for that to be reliable.
+func Isolate(cmd *exec.Cmd) {
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
+	}
+	cmd.SysProcAttr.Setpgid = true
+	dieWithParent(cmd.SysProcAttr)
+}
+
+// KillGroup kills an isolated process and the children in its group. A group
+// that is gone already is no error.
+func KillGroup(pid int) error {
+	return signal(pid, -pid, syscall.SIGKILL)
+}
+
+// Kill kills one process. One that is gone already is no error.
+func Kill(pid int) error {
+	return signal(pid, pid, syscall.SIGKILL)
+}
+
+// Interrupt sends one SIGINT to the process alone, not to its children. A
+// process that is gone already is no error.
+func Interrupt(pid int) error {
+	return signal(pid, pid, syscall.SIGINT)
+}
+
+func signal(pid, target int, sig syscall.Signal) error {
+	// To kill(2), 0 is our own group and -1 is everything.
+	if pid <= 1 {
+		return syscall.EINVAL
+	}
+	if err := syscall.Kill(target, sig); !errors.Is(err, syscall.ESRCH) {
+		return err
+	}
+	return nil
+}
