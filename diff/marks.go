@@ -1,0 +1,94 @@
+package diff
+
+import (
+	"maps"
+	"slices"
+)
+
+// secrets is a set of strings and numbers in canonical form. A value can be
+// marked on one side only and sit at another index or key on the other, so its
+// bare twin is recognised by value.
+type secrets map[string]bool
+
+func (p pair) withSecrets() pair {
+	p.secrets = secrets{}
+	for _, side := range []any{p.before, p.after} {
+		eachLeaf(side, p.shape, p.marks, func(leaf any, sensitive bool) {
+			if _, isBool := leaf.(bool); sensitive && !isBool && leaf != "" {
+				p.secrets[canonical(leaf, shape{}, exact)] = true
+			}
+		})
+	}
+	return p
+}
+
+// holdsSecret reports whether showing either side could give a secret away.
+func (p pair) holdsSecret() bool {
+	found := marked(p.shape, p.marks)
+	for _, side := range []any{p.before, p.after} {
+		eachLeaf(side, p.shape, p.marks, func(leaf any, sensitive bool) {
+			found = found || sensitive || p.secrets[canonical(leaf, shape{}, exact)]
+		})
+	}
+	// The elements of a set line up with their own side's marks only: the twin
+	// of a marked unknown may be anywhere.
+	return found || slices.ContainsFunc(p.marks, anyTrue) && anyTrue(p.unknown)
+}
+
+// eachLeaf visits every primitive that is not null, and every key of a
+// sensitive map.
+func eachLeaf(value any, s shape, marks []any, visit func(leaf any, sensitive bool)) {
+	sensitive := marked(s, marks)
+	if sensitive {
+		marks = []any{true}
+	}
+	switch value := value.(type) {
+	case nil:
+	case map[string]any:
+		for name, member := range value {
+			if sensitive && s.kind != kindObject {
+				visit(name, true)
+			}
+			eachLeaf(member, s.member(name), marksAt(marks, Step{Name: name}), visit)
+		}
+	case []any:
+		for i, element := range value {
+			eachLeaf(element, s.element(i), marksAt(marks, Step{Kind: Index, Index: i}), visit)
+		}
+	default:
+		visit(value, sensitive)
+	}
+}
+
+func marked(s shape, marks []any) bool {
+	return s.sensitive || slices.Contains(marks, any(true))
+}
+
+// markAt narrows a mirror of marks. A mark on the whole is on every part.
+func markAt(mirror any, step Step) any {
+	if mirror == true {
+		return true
+	}
+	return at(mirror, step)
+}
+
+func marksAt(mirrors []any, step Step) []any {
+	var narrowed []any
+	for _, mirror := range mirrors {
+		if mark := markAt(mirror, step); mark != nil {
+			narrowed = append(narrowed, mark)
+		}
+	}
+	return narrowed
+}
+
+func anyTrue(mirror any) bool {
+	switch mirror := mirror.(type) {
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(mirror)), anyTrue)
+	case []any:
+		return slices.ContainsFunc(mirror, anyTrue)
+	default:
+		return mirror == true
+	}
+}

@@ -1,0 +1,146 @@
+// Package hclgen writes a resource's state as configuration, and lets a search
+// vary that configuration an argument at a time.
+package hclgen
+
+import (
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Body is the configurable part of one resource's state. It is immutable:
+// every edit returns a new Body.
+type Body struct {
+	schema *tfjson.SchemaBlock
+	nodes  []node
+}
+
+// Item is an attribute, or all the blocks of one name in one parent.
+type Item struct {
+	// Key is unique in a Body and survives edits. It is written like Path, but
+	// goes on into sets, whose elements it numbers.
+	Key string
+	// Path is as package diff renders it: all that a set holds is at the set's path.
+	Path string
+	Name string
+	// Parent is the Key of the enclosing block or nested attribute, or empty.
+	Parent string
+	Block  bool
+	// Required is set for a block when the schema asks for at least one.
+	Required bool
+	Computed bool
+	// Sensitive says that the schema marks the item, something that encloses it,
+	// or a part of Value.
+	Sensitive  bool
+	Deprecated bool
+	// Value is cty.NilVal for a block. It is null for a required attribute that
+	// the state lacks.
+	Value cty.Value
+}
+
+// node is an item with what it encloses. Item.Value is set only when nesting is not.
+type node struct {
+	Item
+	// omitted nodes are not written. They stay in the tree so that With can set them.
+	omitted bool
+	// nesting is set for blocks and nested attributes.
+	nesting tfjson.SchemaNestingMode
+	objects []object
+}
+
+// object is one block, or one object of a nested attribute.
+type object struct {
+	// label is the key in a map.
+	label string
+	null  bool
+	nodes []node
+}
+
+// Items lists what Write would write, parents before their children.
+func (b Body) Items() []Item {
+	return appendItems(nil, b.nodes)
+}
+
+func appendItems(items []Item, nodes []node) []Item {
+	for _, n := range present(nodes) {
+		items = append(items, n.item())
+		for _, o := range n.objects {
+			items = appendItems(items, o.nodes)
+		}
+	}
+	return items
+}
+
+// Without leaves out the items with these keys, and all that they enclose.
+func (b Body) Without(keys ...string) Body {
+	b.nodes = rewrite(b.nodes, func(n node) node {
+		n.omitted = n.omitted || slices.Contains(keys, n.Key)
+		return n
+	})
+	return b
+}
+
+// With sets an attribute to a known value. The attribute may be one that
+// FromState or Without left out, as long as its parent is there. Any other key
+// changes nothing.
+func (b Body) With(key string, value cty.Value) Body {
+	b.nodes = rewrite(b.nodes, func(n node) node {
+		if n.Key == key && !n.Block {
+			n.Sensitive = n.item().Sensitive
+			n.Value, n.omitted, n.nesting, n.objects = value, false, "", nil
+		}
+		return n
+	})
+	return b
+}
+
+// rewrite copies a tree, passing every node through edit.
+func rewrite(nodes []node, edit func(node) node) []node {
+	edited := make([]node, len(nodes))
+	for i, n := range nodes {
+		n = edit(n)
+		n.objects = slices.Clone(n.objects)
+		for j := range n.objects {
+			n.objects[j].nodes = rewrite(n.objects[j].nodes, edit)
+		}
+		edited[i] = n
+	}
+	return edited
+}
+
+func present(nodes []node) []node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(n node) bool { return n.omitted })
+}
+
+// item assembles the value of a nested attribute from what is left in it.
+func (n node) item() Item {
+	item := n.Item
+	if n.Block || n.nesting == "" {
+		return item
+	}
+	var elements []cty.Value
+	labelled := map[string]cty.Value{}
+	for _, o := range n.objects {
+		attributes := map[string]cty.Value{}
+		for _, child := range present(o.nodes) {
+			part := child.item()
+			attributes[part.Name] = part.Value
+			item.Sensitive = item.Sensitive || part.Sensitive
+		}
+		value := cty.ObjectVal(attributes)
+		if o.null {
+			value = cty.NullVal(cty.DynamicPseudoType)
+		}
+		elements, labelled[o.label] = append(elements, value), value
+	}
+	switch n.nesting {
+	case tfjson.SchemaNestingModeList, tfjson.SchemaNestingModeSet:
+		item.Value = cty.TupleVal(elements)
+	case tfjson.SchemaNestingModeMap:
+		item.Value = cty.ObjectVal(labelled)
+	default:
+		item.Value = elements[0]
+	}
+	return item
+}

@@ -1,0 +1,197 @@
+package hclgen
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/tfroundtrip/tfroundtrip/diff"
+)
+
+// FromState keeps what a configuration can set of a resource's attribute values.
+// It leaves out computed-only attributes, the resource's id, and optional
+// attributes that are null, "" or an empty collection. It keeps 0, false and all
+// that is required. An error never quotes a value.
+func FromState(values map[string]any, schema *tfjson.SchemaBlock) (Body, error) {
+	if schema == nil {
+		return Body{}, errors.New("the resource type has no schema")
+	}
+	nodes, err := readObject(values, schema, place{})
+	if err != nil {
+		return Body{}, err
+	}
+	for i, n := range nodes {
+		blankTimeouts := n.Name == "timeouts" && n.nesting != "" && n.blank()
+		if !n.Required && (n.Name == "id" || blankTimeouts) {
+			nodes[i].omitted = true
+		}
+	}
+	return Body{schema: schema, nodes: nodes}, nil
+}
+
+// place is where in the resource a value lies.
+type place struct {
+	key, path diff.Path
+	parent    string
+	// sealed is set once path has reached a set or a sensitive value.
+	sealed    bool
+	sensitive bool
+}
+
+func (p place) enter(step diff.Step) place {
+	p.key = append(slices.Clip(p.key), step)
+	if !p.sealed {
+		p.path = p.key
+	}
+	return p
+}
+
+func (p place) item(name string) Item {
+	return Item{Key: p.key.String(), Path: p.path.String(), Name: name, Parent: p.parent, Sensitive: p.sensitive}
+}
+
+func (p place) mismatch() error {
+	return fmt.Errorf("the state's value of %s does not have the type that the provider's schema gives it", p.path)
+}
+
+// readObject gives the attributes and then the blocks, each by name.
+func readObject(values map[string]any, schema *tfjson.SchemaBlock, at place) ([]node, error) {
+	if schema == nil {
+		return nil, nil
+	}
+	var nodes []node
+	for _, name := range slices.Sorted(maps.Keys(schema.Attributes)) {
+		if attribute := schema.Attributes[name]; attribute.Required || attribute.Optional {
+			n, err := readAttribute(name, values[name], attribute, at.enter(diff.Step{Name: name}))
+			if err != nil {
+				return nil, err
+			}
+			nodes = append(nodes, n)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(schema.NestedBlocks)) {
+		n, err := readBlocks(name, values[name], schema.NestedBlocks[name], at.enter(diff.Step{Name: name}))
+		if err != nil {
+			return nil, err
+		}
+		nodes = append(nodes, n)
+	}
+	return nodes, nil
+}
+
+func readAttribute(name string, value any, schema *tfjson.SchemaAttribute, at place) (n node, err error) {
+	if schema.Sensitive {
+		at.sensitive, at.sealed = true, true
+	}
+	n.Item = at.item(name)
+	n.Required, n.Computed, n.Deprecated = schema.Required, schema.Computed, schema.Deprecated
+
+	if nested := schema.AttributeNestedType; nested != nil && value != nil {
+		n.nesting = nested.NestingMode
+		n.objects, err = readObjects(value, n.nesting, &tfjson.SchemaBlock{Attributes: nested.Attributes}, at)
+		n.omitted = !n.Required && len(n.objects) == 0
+		return n, err
+	}
+	if n.Value, err = decode(value, schema.AttributeType); err != nil {
+		return n, at.mismatch()
+	}
+	n.omitted = !n.Required && IsEmpty(n.Value)
+	return n, nil
+}
+
+func readBlocks(name string, value any, schema *tfjson.SchemaBlockType, at place) (n node, err error) {
+	n = node{Item: at.item(name), nesting: schema.NestingMode}
+	n.Block, n.Required, n.Deprecated = true, schema.MinItems > 0, schema.Block != nil && schema.Block.Deprecated
+	n.objects, err = readObjects(value, n.nesting, schema.Block, at)
+	n.objects = slices.DeleteFunc(n.objects, func(o object) bool { return o.null })
+	// A group is in the state whether or not it was configured.
+	n.omitted = len(n.objects) == 0 || n.nesting == tfjson.SchemaNestingModeGroup && n.blank()
+	return n, err
+}
+
+func readObjects(value any, nesting tfjson.SchemaNestingMode, schema *tfjson.SchemaBlock, at place) ([]object, error) {
+	if value == nil {
+		return nil, nil
+	}
+	at.parent = at.key.String()
+	at.sealed = at.sealed || nesting == tfjson.SchemaNestingModeSet
+	elements, ok := splitElements(value, nesting, at)
+	if !ok {
+		return nil, at.mismatch()
+	}
+	objects := make([]object, len(elements))
+	for i, e := range elements {
+		objects[i] = object{label: e.label, null: e.value == nil}
+		if e.value == nil {
+			continue
+		}
+		values, ok := e.value.(map[string]any)
+		if !ok {
+			return nil, at.mismatch()
+		}
+		var err error
+		if objects[i].nodes, err = readObject(values, schema, e.at); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+type element struct {
+	label string
+	value any
+	at    place
+}
+
+func splitElements(value any, nesting tfjson.SchemaNestingMode, at place) (elements []element, ok bool) {
+	switch nesting {
+	case tfjson.SchemaNestingModeList, tfjson.SchemaNestingModeSet:
+		list, ok := value.([]any)
+		for i, v := range list {
+			elements = append(elements, element{value: v, at: at.enter(diff.Step{Kind: diff.Index, Index: i})})
+		}
+		return elements, ok
+	case tfjson.SchemaNestingModeMap:
+		labelled, ok := value.(map[string]any)
+		for i, label := range slices.Sorted(maps.Keys(labelled)) {
+			step := diff.Step{Kind: diff.Key, Name: label}
+			if at.sensitive {
+				step = diff.Step{Kind: diff.Index, Index: i}
+			}
+			elements = append(elements, element{label: label, value: labelled[label], at: at.enter(step)})
+		}
+		return elements, ok
+	default:
+		return []element{{value: value, at: at}}, true
+	}
+}
+
+// blank reports whether the node's objects have nothing to write.
+func (n node) blank() bool {
+	return !slices.ContainsFunc(n.objects, func(o object) bool { return len(present(o.nodes)) > 0 })
+}
+
+func decode(value any, t cty.Type) (cty.Value, error) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	// A JSON state does not say which type a dynamic value has.
+	if t == cty.NilType || t.HasDynamicTypes() {
+		if t, err = ctyjson.ImpliedType(text); err != nil {
+			return cty.NilVal, err
+		}
+	}
+	return ctyjson.Unmarshal(text, t)
+}
+
+// IsEmpty reports whether a known value is null, "" or a collection of nothing.
+func IsEmpty(value cty.Value) bool {
+	return value.IsNull() || value.RawEquals(cty.StringVal("")) || value.CanIterateElements() && value.LengthInt() == 0
+}
