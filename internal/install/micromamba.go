@@ -1,0 +1,93 @@
+package install
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+)
+
+var errNoMicromamba = errors.New("the conda-forge source needs micromamba on PATH: see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html")
+
+// micromamba runs one of its commands on conda-forge alone, with the user's
+// configuration of proxies and mirrors. Downloads go to the first of
+// packageDirs, which are relative to dir: the list has no way to escape a comma.
+func micromamba(ctx context.Context, dir string, packageDirs []string, verb string, args ...string) ([]byte, error) {
+	program, err := exec.LookPath("micromamba")
+	if err != nil {
+		return nil, errNoMicromamba
+	}
+	env := []string{"CONDA_PKGS_DIRS=" + strings.Join(packageDirs, ","), "MAMBA_REGISTER_ENVS=false"}
+	cmd := command(ctx, dir, env, program, append([]string{verb, "--channel", "conda-forge", "--override-channels"}, args...)...)
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("micromamba %s: %w", verb, failure(ctx, err, append(stderr.Bytes(), out...)))
+	}
+	return out, nil
+}
+
+const condaIndexName = "conda-forge index"
+
+// condaVersions lists the versions of a package, and so refreshes the index that installs read.
+func (c *Cache) condaVersions(ctx context.Context, name string) ([]*version.Version, error) {
+	index, release, err := c.folder(ctx, KindIndex, condaIndexName)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	turn, err := c.takeTurn(ctx, entryKey{Kind: KindIndex, Name: condaIndexName})
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Close()
+
+	out, err := micromamba(ctx, index, []string{"."}, "search", "--json", name)
+	if err != nil {
+		return nil, err
+	}
+	var reply struct {
+		Result struct {
+			Pkgs []struct{ Version string }
+		}
+	}
+	if err := json.Unmarshal(out, &reply); err != nil {
+		return nil, fmt.Errorf("reading the reply of micromamba search: %w", err)
+	}
+	var names []string
+	for _, pkg := range reply.Result.Pkgs {
+		names = append(names, pkg.Version)
+	}
+	return parseVersions(names), nil
+}
+
+const condaPrefixName = "env"
+
+// condaCreate makes the environment dir/env. Its downloads go to a folder that
+// is removed afterwards, so each file is kept once and Prune really frees it.
+func (c *Cache) condaCreate(ctx context.Context, dir, what string, args ...string) error {
+	index, release, err := c.folder(ctx, KindIndex, condaIndexName)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if index, err = filepath.Rel(dir, index); err != nil {
+		return err
+	}
+	downloads := filepath.Join(dir, "downloads")
+	defer c.announce(what, func() int64 { return sizeOf(downloads) })()
+
+	flags := []string{"--yes", "--quiet", "--no-pin", "--no-always-softlink", "--no-allow-softlinks", "--prefix", filepath.Join(dir, condaPrefixName)}
+	if _, err := micromamba(ctx, dir, []string{filepath.Base(downloads), index}, "create", append(flags, args...)...); err != nil {
+		return err
+	}
+	return os.RemoveAll(downloads)
+}

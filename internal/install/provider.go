@@ -1,0 +1,126 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/apparentlymart/go-versions/versions"
+	"github.com/apparentlymart/go-versions/versions/constraints"
+	"github.com/hashicorp/go-version"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+)
+
+// ProviderRequest asks for a released provider.
+type ProviderRequest struct {
+	// Source has the host name that the engine resolves it to.
+	Source tfaddr.Provider
+	// Constraints are in Terraform's syntax. They may be empty, or an exact version.
+	Constraints string
+	// Hashes are those of a lock file. The package must match one, if there are any.
+	Hashes []string
+}
+
+// Provider is an installed provider. Its files are shared, and must not be changed.
+type Provider struct {
+	Source tfaddr.Provider
+	// Version is empty for a local build whose file name does not tell it.
+	Version string
+	Binary  string
+	// Dir is the package folder, fit to be linked as
+	// MIRROR/host/namespace/name/version/os_arch for "init -plugin-dir".
+	Dir string
+	// Key changes whenever the binary does. It is safe in a file name.
+	Key string
+	// Notes are sentences for the report, on what could not be checked.
+	Notes []string
+}
+
+// Provider finds or installs the newest release that meets a request.
+func (c *Cache) Provider(ctx context.Context, engine Engine, req ProviderRequest) (Provider, error) {
+	want, err := parseConstraints(req.Constraints)
+	if err != nil {
+		return Provider{}, fmt.Errorf("provider %s: %w", req.Source.ForDisplay(), err)
+	}
+	key := digest(string(engine.Kind), req.Source.String(), req.Constraints, digest(req.Hashes...))
+	stillHeld := func(p Provider) bool { return c.holdAgain(c.entryIDOf(p.Dir)) }
+	p, err := c.providers.get(ctx, key, stillHeld, func() (Provider, error) {
+		v, notes, err := c.chooseProvider(ctx, c.channel.providerCatalog(engine, req.Source), want)
+		if err != nil {
+			return Provider{}, err
+		}
+		e, more, err := c.channel.provider(ctx, engine, req, v)
+		if err != nil {
+			return Provider{}, fmt.Errorf("installing %s %s: %w", req.Source.ForDisplay(), v, err)
+		}
+		return e.provider(req.Source, append(notes, more...)), nil
+	})
+	p.Notes = slices.Clone(p.Notes)
+	return p, err
+}
+
+func (e entry) provider(source tfaddr.Provider, notes []string) Provider {
+	return Provider{Source: source, Version: e.Version, Binary: e.main(), Dir: filepath.Dir(e.main()), Key: digest(e.Hash), Notes: notes}
+}
+
+// Release undoes one call of Provider or LocalProvider. Once all are undone,
+// the provider can be pruned.
+func (c *Cache) Release(p Provider) { c.release(c.entryIDOf(p.Dir)) }
+
+// ProviderVersions lists a provider's releases in ascending order, without pre-releases.
+func (c *Cache) ProviderVersions(ctx context.Context, engine Engine, source tfaddr.Provider) ([]*version.Version, error) {
+	cat := c.channel.providerCatalog(engine, source)
+	all, err := c.releases(ctx, cat, listingLifetime)
+	if err != nil {
+		return nil, err
+	}
+	if len(all) == 0 {
+		return nil, &noReleaseError{key: cat.key}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(v *version.Version) bool { return v.Prerelease() != "" }), nil
+}
+
+func (c *Cache) chooseProvider(ctx context.Context, cat catalog, want wish) (*version.Version, []string, error) {
+	cached := c.newestInstalled(cat.key, want)
+	if want.exact != nil && cached != nil {
+		return cached, nil, nil
+	}
+	v, err := c.newestRelease(ctx, cat, want)
+	var none *noReleaseError
+	if err == nil || errors.As(err, &none) || ctx.Err() != nil || cached == nil {
+		return v, nil, err
+	}
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	return cached, []string{fmt.Sprintf("%s %s is the newest in the cache, and there may be a newer release (%s)", cat.key.Name, cached, cause)}, nil
+}
+
+// parseConstraints uses the engines' own parser for provider constraints, which
+// differs from that for required_version: here "~> 5" stops short of 6.
+func parseConstraints(text string) (wish, error) {
+	var spec constraints.IntersectionSpec
+	if strings.TrimSpace(text) != "" {
+		var err error
+		if spec, err = constraints.ParseRubyStyleMulti(text); err != nil {
+			return wish{}, fmt.Errorf("invalid version constraint %q: %w", text, err)
+		}
+	}
+	allowed := versions.MeetingConstraints(spec)
+	want := wish{text: text, allows: func(v *version.Version) bool {
+		parsed, err := versions.ParseVersion(v.String())
+		return err == nil && allowed.Has(parsed)
+	}}
+	for _, selection := range spec {
+		if selection.Operator != constraints.OpEqual {
+			continue
+		}
+		exact, err := version.NewSemver(selection.Boundary.ConstrainToZero().String())
+		if err != nil || !want.allows(exact) {
+			return wish{}, fmt.Errorf("no version can meet all of %q", text)
+		}
+		want.exact = exact
+	}
+	return want, nil
+}
