@@ -1,0 +1,87 @@
+package compare
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// Baseline marks the findings of r against those of an earlier report, and
+// settles r again. Scenarios are paired by name and engine, whatever the
+// engine's version. Nothing is fixed that this run did not judge.
+func Baseline(r, baseline *result.Report) {
+	r.Settle()
+	earlier := map[string][]*result.Scenario{}
+	for i, s := range baseline.Scenarios {
+		earlier[s.Name] = append(earlier[s.Name], &baseline.Scenarios[i])
+	}
+	for i := range r.Scenarios {
+		s := &r.Scenarios[i]
+		var old []result.Finding
+		if before := counterpart(s, earlier[s.Name]); before != nil {
+			old = before.Findings
+			if before.Status == result.Errored && len(s.Findings) > 0 {
+				s.Notes = append(s.Notes, "This scenario errored in the baseline, so a finding that is marked new may be older.")
+			}
+		}
+		s.Findings = Findings(old, s.Findings, verifier(s, r.Upgrade != nil))
+	}
+	for _, s := range r.Scenarios {
+		delete(earlier, s.Name)
+	}
+	// A shard leaves most of the baseline to the other shards.
+	if len(earlier) > 0 && r.Shard == nil {
+		r.Notes = append(r.Notes, notRunNote(earlier))
+	}
+	r.Settle()
+}
+
+// counterpart prefers the very same engine, as a report can hold several
+// versions of one.
+func counterpart(s *result.Scenario, namesakes []*result.Scenario) *result.Scenario {
+	i := slices.IndexFunc(namesakes, func(old *result.Scenario) bool { return old.Engine == s.Engine })
+	if i < 0 {
+		i = slices.IndexFunc(namesakes, func(old *result.Scenario) bool { return engineKind(old.Engine) == engineKind(s.Engine) })
+	}
+	if i < 0 {
+		return nil
+	}
+	return namesakes[i]
+}
+
+func engineKind(engine string) string {
+	kind, _, _ := strings.Cut(engine, "@")
+	return kind
+}
+
+// verifier tells whether this run of s would have shown a finding.
+func verifier(s *result.Scenario, upgraded bool) func(result.Finding) bool {
+	judged := func(status result.Status) bool { return status == result.Passed || status == result.Failed }
+	statuses := map[string]result.Status{}
+	for _, r := range s.Resources {
+		statuses[r.Address] = r.Status
+	}
+	return func(f result.Finding) bool {
+		if !judged(s.Status) || f.Stage == result.StageUpgrade && !upgraded {
+			return false
+		}
+		if status, listed := statuses[f.Resource]; listed {
+			return judged(status)
+		}
+		// These name no instance. Any other resource has vanished.
+		return f.Resource == "" || f.Action == "output" || f.Kind == result.KindStaleRule || f.Kind == result.KindSchemaChange
+	}
+}
+
+func notRunNote(scenarios map[string][]*result.Scenario) string {
+	const most = 5
+	names := slices.Sorted(maps.Keys(scenarios))
+	list := strings.Join(names[:min(most, len(names))], ", ")
+	if len(names) > most {
+		list += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return "In the baseline but not in this run, so not compared: " + list + "."
+}

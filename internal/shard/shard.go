@@ -1,0 +1,87 @@
+// Package shard splits a suite between machines that do not talk to each other.
+package shard
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// Parse reads "I/N", where I counts from 1.
+func Parse(text string) (index, count int, err error) {
+	left, right, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(strings.TrimSpace(left))
+	count, countErr := strconv.Atoi(strings.TrimSpace(right))
+	switch {
+	case indexErr != nil || countErr != nil:
+		return 0, 0, fmt.Errorf("shard %q is not of the form I/N, such as 2/3", text)
+	case count < 1:
+		return 0, 0, fmt.Errorf("shard %q: there must be at least one shard", text)
+	case index < 1 || index > count:
+		return 0, 0, fmt.Errorf("shard %q does not exist: shards count from 1/%d to %d/%d", text, count, count, count)
+	}
+	return index, count, nil
+}
+
+// Select returns the names that fall to shard index of count, in their given
+// order, and the record for that shard's report. Index and count are as Parse
+// returns them. The split depends only on the set of names, on count and on the
+// durations in baseline, which may be nil.
+func Select(names []string, index, count int, baseline *result.Report) ([]string, *result.Shard) {
+	suite := slices.Compact(slices.Sorted(slices.Values(names)))
+	owners := assign(suite, count, weigh(suite, baseline))
+	digest := sha256.New()
+	for _, name := range suite {
+		fmt.Fprintf(digest, "%q %d/%d\n", name, owners[name], count)
+	}
+	selected := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return owners[name] != index })
+	return selected, &result.Shard{Index: index, Count: count, Suite: hex.EncodeToString(digest.Sum(nil)[:8])}
+}
+
+// weigh gives each scenario its time in the baseline, on all engines together.
+// One that the baseline did not time weighs as the median of those that it did.
+func weigh(suite []string, baseline *result.Report) map[string]int64 {
+	weights := map[string]int64{}
+	if baseline != nil {
+		for _, s := range baseline.Scenarios {
+			weights[s.Name] += max(s.DurationMS, 0)
+		}
+	}
+	var known []int64
+	for _, name := range suite {
+		if weights[name] > 0 {
+			known = append(known, weights[name])
+		}
+	}
+	typical := int64(1)
+	if len(known) > 0 {
+		slices.Sort(known)
+		typical = known[len(known)/2]
+	}
+	for _, name := range suite {
+		if weights[name] <= 0 {
+			weights[name] = typical
+		}
+	}
+	return weights
+}
+
+// assign hands out the longest scenario first, each to the shard with the least
+// work so far.
+func assign(suite []string, count int, weights map[string]int64) map[string]int {
+	loads := make([]int64, min(count, len(suite)))
+	owners := make(map[string]int, len(suite))
+	longestFirst := func(a, b string) int { return cmp.Compare(weights[b], weights[a]) }
+	for _, name := range slices.SortedStableFunc(slices.Values(suite), longestFirst) {
+		lightest := slices.Index(loads, slices.Min(loads))
+		loads[lightest] += weights[name]
+		owners[name] = lightest + 1
+	}
+	return owners
+}
