@@ -36,6 +36,7 @@ const (
 	briefValue = len(unknownValue)
 
 	unknownValue = "(known after apply)"
+	valueIndent  = "    "
 )
 
 // attributeRows shows a finding's attributes as a plan does.
@@ -69,7 +70,7 @@ func (o Options) attributeRows(f *result.Finding) []row {
 		head.Text = inert.Line(head.Text + around(" # ", a.Note, ""))
 		rows = append(rows, head)
 		for _, line := range o.shorten(body, shortBlock) {
-			rows = append(rows, row{line.Tone, "    " + line.Text})
+			rows = append(rows, row{line.Tone, valueIndent + line.Text})
 		}
 	}
 	return rows

@@ -92,6 +92,16 @@ func render(format Format, r *result.Report, opts Options) (string, error) {
 		return renderText(r, opts), nil
 	case JSON:
 		return encodeJSON(r)
+	case JUnit:
+		return renderJUnit(r, opts)
+	case SARIF:
+		return renderSARIF(r, opts)
+	case Markdown:
+		return renderMarkdown(r, opts), nil
+	case GitHub:
+		return renderGitHub(r, opts), nil
+	case HTML:
+		return renderHTML(r)
 	default:
 		return "", fmt.Errorf("unknown format %q", format)
 	}

@@ -123,9 +123,21 @@ func resourceTable(s *result.Scenario) table {
 	return t
 }
 
-// timingTables say where a scenario's time went: by stage, with the engine
+// timingTables has nothing unless timings were asked for.
+func (o Options) timingTables(r *result.Report) []table {
+	if !o.Timings {
+		return nil
+	}
+	var tables []table
+	for i := range r.Scenarios {
+		tables = append(tables, scenarioTimings(&r.Scenarios[i])...)
+	}
+	return tables
+}
+
+// scenarioTimings say where a scenario's time went: by stage, with the engine
 // commands of each below it, and by provider call, the slowest first.
-func timingTables(s *result.Scenario) []table {
+func scenarioTimings(s *result.Scenario) []table {
 	if s.Timings == nil {
 		return nil
 	}

@@ -48,12 +48,8 @@ func renderText(r *result.Report, opts Options) string {
 	for _, t := range engineTables(r) {
 		w.table(0, t)
 	}
-	for i := range r.Scenarios {
-		if opts.Timings {
-			for _, t := range timingTables(&r.Scenarios[i]) {
-				w.table(2, t)
-			}
-		}
+	for _, t := range opts.timingTables(r) {
+		w.table(2, t)
 	}
 	w.gap()
 	for _, note := range r.Notes {
@@ -70,10 +66,13 @@ func renderText(r *result.Report, opts Options) string {
 }
 
 // cardText is a card as plain text, for the formats that wrap it.
-func (o Options) cardText(c card) string {
+func (o Options) cardText(c card) string { return c.Label + ": " + c.Title + "\n" + o.bodyText(c) }
+
+// bodyText is cardText without the title.
+func (o Options) bodyText(c card) string {
 	o.Color = false
 	w := &textWriter{Options: o}
-	w.card(0, c)
+	w.cardBody(0, c)
 	return strings.TrimSuffix(w.out.String(), "\n")
 }
 
@@ -96,7 +95,8 @@ func (w *textWriter) scenario(v scenarioView) {
 		}
 		previous = c
 		w.gap()
-		w.card(2, shown)
+		w.line(2, w.paint(strong, w.paint(c.Tone, c.Label+":"))+" "+w.paint(strong, c.Title))
+		w.cardBody(4, shown)
 		w.gap()
 	}
 	for _, u := range v.Unverified {
@@ -121,9 +121,7 @@ func (w *textWriter) scenario(v scenarioView) {
 	}
 }
 
-func (w *textWriter) card(indent int, c card) {
-	w.line(indent, w.paint(strong, w.paint(c.Tone, c.Label+":"))+" "+w.paint(strong, c.Title))
-	indent += 2
+func (w *textWriter) cardBody(indent int, c card) {
 	if c.Where != "" {
 		w.line(indent, w.paint(quiet, "at "+c.Where))
 	}

@@ -8,8 +8,11 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
+
+const toolName = "tfroundtrip"
 
 // How much is shown without Verbose.
 const (
@@ -110,11 +113,25 @@ func (o Options) clip(line string) string {
 // shorten cuts a block of lines to length and says so, unless verbose.
 func (o Options) shorten(rows []row, most int) []row {
 	if !o.Verbose && len(rows) > most+1 {
-		rest := row{quiet, fmt.Sprintf("… %d more lines (--verbose shows them)", len(rows)-most)}
-		rows = append(rows[:most:most], rest)
+		rows = append(rows[:most:most], moreLines(len(rows)-most))
 	}
 	for i := range rows {
 		rows[i].Text = o.clip(rows[i].Text)
 	}
 	return rows
+}
+
+func moreLines(n int) row {
+	return row{quiet, "… " + count(n, "more line") + " (--verbose shows them)"}
+}
+
+// inertText keeps the line breaks of text.
+func inertText(text string) string { return strings.Join(inert.Lines(text), "\n") }
+
+// failsRun is Finding.Fails, except that what a bisect finds is its answer.
+func failsRun(r *result.Report, f *result.Finding) bool { return r.Bisect == nil && f.Fails(r.FailOn) }
+
+func leftoverLine(l result.Leftover) string {
+	return sentence(l.Address + around(" (ID ", l.ID, ")") + " may still exist" + around(": ", strings.TrimSuffix(l.Reason, "."), "") +
+		". Run `tfroundtrip cleanup` to destroy it.")
 }

@@ -1,0 +1,42 @@
+"use strict";
+const form = document.getElementById("filters");
+const scenarios = [...document.querySelectorAll(".scenario")];
+const textOf = (elements) => [...elements].map((element) => element.textContent).join(" ").toLowerCase();
+
+function filter() {
+  const chosen = new FormData(form);
+  const words = chosen.get("text").toLowerCase().split(/\s+/).filter(Boolean);
+  const holdsWords = (text) => words.every((word) => text.includes(word));
+  const kind = chosen.get("kind");
+  const failing = chosen.has("failing");
+  for (const scenario of scenarios) {
+    const heading = textOf(scenario.querySelectorAll(":scope > summary, :scope > div.about"));
+    let anyFinding = false;
+    for (const finding of scenario.querySelectorAll(".finding")) {
+      finding.hidden = !(
+        (!kind || finding.dataset.kind === kind) &&
+        (!failing || "fails" in finding.dataset) &&
+        holdsWords(heading + " " + textOf([finding]))
+      );
+      anyFinding ||= !finding.hidden;
+    }
+    const matchesItself = !kind && !failing && holdsWords(textOf(scenario.querySelectorAll(".about")));
+    scenario.hidden = !chosen.getAll("status").includes(scenario.dataset.status) || !(anyFinding || matchesItself);
+    if (anyFinding && !matchesItself) scenario.open = true;
+  }
+  for (const lane of document.querySelectorAll(".lane")) {
+    lane.hidden = document.getElementById(lane.dataset.for).hidden;
+  }
+  const shown = scenarios.filter((scenario) => !scenario.hidden).length;
+  document.getElementById("shown").textContent = "Showing " + shown + " of " + scenarios.length;
+}
+
+if (form) {
+  form.hidden = false;
+  form.addEventListener("input", filter);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  for (const lane of document.querySelectorAll(".lane")) {
+    lane.querySelector("a").addEventListener("click", () => (document.getElementById(lane.dataset.for).open = true));
+  }
+  filter();
+}
