@@ -1,0 +1,186 @@
+package crash
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	// maxPiece is the most of one line that is held in memory.
+	maxPiece = 1 << 20
+	// lead is the room left before a panic for the words that say whose it is.
+	lead = 512
+)
+
+// eachLine calls visit with every line and its number. A very long line comes
+// in pieces that share a number.
+func eachLine(r io.Reader, visit func(number int, piece []byte)) error {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(make([]byte, 64<<10), maxPiece)
+	number, ended := 0, true
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, piece, err := bufio.ScanLines(data, atEOF)
+		whole := advance > 0
+		if !whole && len(data) >= maxPiece {
+			advance = cutPoint(data)
+			piece = data[:advance]
+		}
+		if advance > 0 {
+			if ended {
+				number++
+			}
+			ended = whole
+		}
+		return advance, piece, err
+	})
+	for lines.Scan() {
+		visit(number, lines.Bytes())
+	}
+	return lines.Err()
+}
+
+// cutPoint ends a piece before any panic that starts in its second half, so
+// that a stack without line breaks stays in one piece.
+func cutPoint(data []byte) int {
+	half, end := len(data)/2, len(data)
+	for _, header := range headers {
+		if i := bytes.Index(data[half:end], []byte(header)); i >= 0 {
+			end = half + i
+		}
+	}
+	return end - lead
+}
+
+// colour matches a terminal's colour code, also where the escape character was
+// lost or spelled out.
+var colour = regexp.MustCompile(`(?:\x1b|\^\[|␛|←|\\u001b|\\x1b|\\033)\[[0-9;]*[A-Za-z]|[?\x{FFFD}]?\[[0-9][0-9;]*m`)
+
+// record is what one writer said at one time: a line, or a part of a line in a
+// log that lost its line breaks.
+type record struct {
+	text string
+	// plugin is the name of the provider binary that wrote the text, if the log tells it.
+	plugin string
+	// logged marks an entry of the engine's own log.
+	logged bool
+}
+
+// eachRecord takes a line apart.
+func eachRecord(line string, visit func(record)) {
+	if strings.Contains(line, "[0") || strings.Contains(line, "[1") || strings.Contains(line, "[3") {
+		line = colour.ReplaceAllString(line, "")
+	}
+	if r, ok := decodeJSON(line); ok {
+		for text := range strings.Lines(r.text) {
+			visit(record{text: strings.TrimRight(text, "\r\n"), plugin: r.plugin, logged: r.logged})
+		}
+		return
+	}
+	if strings.Contains(line, `\ngoroutine `) {
+		line = unescape.Replace(line)
+	}
+	for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == '\r' || r == '\n' }) {
+		splitEntries(part, visit)
+	}
+}
+
+// unescape frees a stack that another tool quoted as one string.
+var unescape = strings.NewReplacer(`\r`, "", `\n`, "\n", `\t`, "\t")
+
+// decodeJSON reads a line of -json output or of TF_LOG=json.
+func decodeJSON(line string) (record, bool) {
+	start := strings.Index(line, `{"@`)
+	if start < 0 {
+		return record{}, false
+	}
+	var entry struct {
+		Message    string `json:"@message"`
+		Module     string `json:"@module"`
+		Plugin     string `json:"plugin"`
+		Path       string `json:"path"`
+		Error      string `json:"error"`
+		Diagnostic struct {
+			Address string `json:"address"`
+			Detail  string `json:"detail"`
+		} `json:"diagnostic"`
+	}
+	if json.Unmarshal([]byte(line[start:]), &entry) != nil {
+		return record{}, false
+	}
+	// The rest of the package reads the plain form.
+	text := entry.Message
+	if binary := entry.Plugin + entry.Path; binary != "" {
+		text += ": path=" + binary
+		if entry.Error != "" {
+			text += ` error="` + entry.Error + `"`
+		}
+	}
+	if entry.Diagnostic.Address != "" {
+		text += "\nwith " + entry.Diagnostic.Address + ","
+	}
+	if entry.Diagnostic.Detail != "" {
+		text += "\n" + entry.Diagnostic.Detail
+	}
+	plugin, _ := cutPlugin(entry.Module + ":")
+	return record{text: text, plugin: plugin, logged: plugin == "" && !strings.HasSuffix(entry.Module, ".ui")}, true
+}
+
+var (
+	levels = []string{"[TRACE]", "[DEBUG]", "[INFO]", "[INFO ]", "[WARN]", "[WARN ]", "[ERROR]", "[ERR]"}
+	// stampAtEnd matches the time that comes before a level.
+	stampAtEnd = regexp.MustCompile(`^\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[-+.:\dZ]* +$`)
+)
+
+// nextEntry finds the first time stamp that is followed by a level.
+func nextEntry(text string) (start, end int, found bool) {
+	for at := 0; ; at++ {
+		i := strings.IndexByte(text[at:], '[')
+		if i < 0 {
+			return 0, 0, false
+		}
+		at += i
+		level := slices.IndexFunc(levels, func(level string) bool { return strings.HasPrefix(text[at:], level) })
+		if level < 0 {
+			continue
+		}
+		for start := max(0, at-40); start+19 < at; start++ {
+			if text[start+13] == ':' && stampAtEnd.MatchString(text[start:at]) {
+				return start, at + len(levels[level]), true
+			}
+		}
+	}
+}
+
+func splitEntries(text string, visit func(record)) {
+	var current record
+	for {
+		start, end, found := nextEntry(text)
+		if !found {
+			current.text = text
+			visit(current)
+			return
+		}
+		if current.text = text[:start]; strings.TrimSpace(current.text) != "" {
+			visit(current)
+		}
+		current.plugin, text = cutPlugin(strings.TrimLeft(text[end:], " "))
+		current.logged = current.plugin == ""
+	}
+}
+
+// cutPlugin removes the name under which an engine logs a provider's standard error.
+func cutPlugin(text string) (plugin, rest string) {
+	for _, logger := range []string{"provider.", "plugin.", "plugin: "} {
+		if name, found := strings.CutPrefix(text, logger); found && strings.HasPrefix(name, providerPrefix) {
+			if plugin, rest, found := strings.Cut(name, ":"); found && len(plugin) < 200 {
+				return plugin, strings.TrimPrefix(rest, " ")
+			}
+		}
+	}
+	return "", text
+}

@@ -1,0 +1,252 @@
+package crash
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// Log is what one log tells.
+type Log struct {
+	// Engine is, for example, "terraform@1.7.5", or empty if the log does not say.
+	Engine string
+	// Providers maps a source, or a bare name, to its version.
+	Providers map[string]string
+	// Crashes are distinct, and in the order in which they first appear. A
+	// resource that lost its connection is a candidate if it may have been in
+	// the call that crashed, and otherwise a bystander.
+	Crashes []result.Crash
+
+	groups groups
+	empty  bool
+	links  []string
+}
+
+// Scan reads an engine's output or log, of any size. The name goes into
+// Crash.Seen. Nothing is scrubbed.
+func Scan(name string, r io.Reader) (Log, error) {
+	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	head, _ := text.Peek(512) // The read below meets the same error.
+	if bytes.IndexByte(head, 0) >= 0 {
+		return Log{}, fmt.Errorf("%s is not text: unpack it if it is an archive, or save it as UTF-8", name)
+	}
+	s := newScanner(name)
+	if err := s.read(text); err != nil {
+		return Log{}, fmt.Errorf("reading %s: %w", name, err)
+	}
+	s.conclude()
+	log := Log{Engine: s.versions.engine(), Providers: s.versions.providers(), groups: s.groups, empty: s.line == 0, links: s.links}
+	for _, g := range s.groups.list {
+		log.Crashes = append(log.Crashes, g.crash)
+	}
+	return log, nil
+}
+
+const (
+	// maxOpen bounds the dumps that are collected at once.
+	maxOpen = 16
+	// maxGap is how many records of other writers may interrupt a dump.
+	maxGap = 2000
+)
+
+type scanner struct {
+	name    string
+	line    int
+	records int
+	// alert counts down the records that are read whatever they hold.
+	alert int
+	open  []*dump
+	// announced is the binary named by a recent "Stack trace from" line.
+	announced string
+	// previous is the last plain text, which after an engine's banner is its panic's message.
+	previous string
+	groups   groups
+	// remarks are panics with no stack and no writer, such as the title of a bug report.
+	remarks  []result.Crash
+	versions versions
+	symptoms
+}
+
+func newScanner(name string) *scanner {
+	return &scanner{name: name, versions: versions{}}
+}
+
+func (s *scanner) here() result.Location {
+	return result.Location{File: s.name, Line: s.line}
+}
+
+// keywords pick the few lines that are worth taking apart.
+var keywords = func() (words [][]byte) {
+	for _, word := range []string{
+		"panic: ", "fatal error: ", "SIG", "goroutine ", "Stack trace", "CRASH", "Error:", "Plugin did", "EOF", "shut down",
+		"plugin process", "plugin failed", "Terraform ", "OpenTofu ", "+ provider", "nstalled ", "gist.", "pastebin.", "crash.log",
+	} {
+		words = append(words, []byte(word))
+	}
+	return words
+}()
+
+func (s *scanner) read(r io.Reader) error {
+	err := eachLine(r, func(number int, line []byte) {
+		s.line = number
+		if len(s.open) > 0 || s.alert > 0 || slices.ContainsFunc(keywords, func(word []byte) bool { return bytes.Contains(line, word) }) {
+			eachRecord(string(line), s.visit)
+		}
+	})
+	for len(s.open) > 0 {
+		s.close(s.open[0])
+	}
+	return err
+}
+
+func (s *scanner) visit(r record) {
+	s.records++
+	if s.alert = max(s.alert-1, 0); s.alert == 0 {
+		s.announced, s.previous = "", ""
+	}
+	for len(s.open) > 0 && (len(s.open) > maxOpen || s.records-s.open[0].last > maxGap) {
+		s.close(s.open[0])
+	}
+	if r.plugin == "" {
+		s.versions.read(r.text)
+		s.readSymptoms(r)
+	}
+	if !s.readStack(r) && !r.logged && !bare(r.text) {
+		s.readNoise(r)
+	}
+}
+
+var announcement = regexp.MustCompile(`Stack trace from the (\S{1,200}) plugin`)
+
+// readStack reports whether the record belongs to a stack.
+func (s *scanner) readStack(r record) (used bool) {
+	for at := 0; ; {
+		t, found := nextToken(r.text, at)
+		if !found {
+			s.readAnnouncement(r.text[at:])
+			return used
+		}
+		s.readAnnouncement(r.text[at:t.start])
+		d := s.dumpFor(r, t, r.text[at:t.start])
+		if d != nil {
+			d.noise, d.last, used = 0, s.records, true
+		}
+		at = t.end
+	}
+}
+
+func (s *scanner) readAnnouncement(text string) {
+	if strings.Contains(text, "Stack trace from") {
+		if m := announcement.FindStringSubmatch(text); m != nil {
+			s.announced, s.alert = strings.Clone(m[1]), patience
+			if d := s.dumpOf(""); d != nil {
+				s.close(d)
+			}
+		}
+	}
+}
+
+// dumpFor hands a token to its dump, and returns that dump if it took the token.
+func (s *scanner) dumpFor(r record, t token, before string) *dump {
+	d := s.dumpOf(r.plugin)
+	switch {
+	case t.kind == headerToken && (d == nil || !d.repanics(strings.HasSuffix(before, "\t"))):
+		if d != nil && r.logged && !bare(before) && len(d.frames) == 0 {
+			return nil // A log entry that mentions a panic must not displace a real one.
+		}
+		if d != nil {
+			s.close(d)
+		}
+		d = s.start(r.plugin, t.text)
+		d.certain = bare(before) || r.plugin == "" && d.binary != ""
+		return d
+	case d == nil && t.kind != callToken && t.kind != placeToken:
+		if d = s.adopt(r.plugin); d == nil && t.kind == goroutineToken {
+			d = s.start(r.plugin, "")
+		}
+	}
+	if d == nil || !d.add(t) {
+		return nil
+	}
+	return d
+}
+
+func (s *scanner) dumpOf(stream string) *dump {
+	if i := slices.IndexFunc(s.open, func(d *dump) bool { return d.stream == stream }); i >= 0 {
+		return s.open[i]
+	}
+	return nil
+}
+
+// adopt gives a provider the panic whose first line has no prefix. Terraform
+// 0.14 and older repeat their log from the word "panic" on.
+func (s *scanner) adopt(stream string) *dump {
+	d := s.dumpOf("")
+	if d == nil || d.goroutines > 0 || d.binary != "" || d.noise > 0 {
+		return nil
+	}
+	d.stream, d.binary = strings.Clone(stream), strings.Clone(stream)
+	return d
+}
+
+func (s *scanner) start(stream, header string) *dump {
+	d := &dump{stream: strings.Clone(stream), binary: strings.Clone(stream), line: s.line, last: s.records}
+	if stream == "" {
+		d.binary, s.announced = s.announced, ""
+		header, s.previous = cmp.Or(header, s.previous), ""
+	}
+	if d.header = strings.Clone(header); header != "" {
+		d.write(header)
+	}
+	s.open = append(s.open, d)
+	return d
+}
+
+// stamp matches what CI systems and Markdown put before a line.
+var stamp = regexp.MustCompile(`^[\s│>]*(?:\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? )?`)
+
+func (s *scanner) readNoise(r record) {
+	d := s.dumpOf(r.plugin)
+	afterBanner := r.plugin == "" && s.banner.Line > 0 && s.alert > 0
+	if d == nil && !afterBanner {
+		return
+	}
+	text := r.text[:min(len(r.text), maxMessage)]
+	text = strings.Clone(text[len(stamp.FindString(text)):])
+	if afterBanner && s.line-s.banner.Line <= 2 && !strings.Contains(text, "CRASH") {
+		s.previous = text
+	}
+	if d == nil || d.call.text != "" && strings.HasSuffix(strings.TrimSpace(r.text), d.call.text) {
+		return
+	}
+	if d.noise++; d.noise > patience {
+		s.close(d)
+	} else if d.goroutines == 0 && d.certain && !strings.HasPrefix(text, "{") {
+		d.more = append(d.more, text)
+	}
+}
+
+func (s *scanner) close(d *dump) {
+	s.open = slices.DeleteFunc(s.open, func(other *dump) bool { return other == d })
+	if !d.fatal() {
+		return
+	}
+	c := d.crash()
+	c.Seen = []result.Location{{File: s.name, Line: d.line}}
+	switch {
+	case c.Stack != "" || c.Provider != "":
+		s.groups.add(group{crash: c, count: 1})
+	case len(s.remarks) < maxSeen:
+		s.remarks = append(s.remarks, c)
+	}
+}
