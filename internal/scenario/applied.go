@@ -1,0 +1,112 @@
+package scenario
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+)
+
+// Applied is the state after apply, as expressions see it.
+type Applied struct{ roots map[string]cty.Value }
+
+// NewApplied takes the resources and data sources of all modules, and the root
+// module's outputs.
+func NewApplied(resources []*tfjson.StateResource, outputs map[string]*tfjson.StateOutput) (*Applied, error) {
+	root := &node{}
+	for _, r := range resources {
+		if r.DeposedKey != "" {
+			continue
+		}
+		a, ok := parseAddress(r.Address)
+		if !ok {
+			return nil, fmt.Errorf("the state holds an address that cannot be read: %s", r.Address)
+		}
+		if err := root.put(a, r.AttributeValues); err != nil {
+			return nil, fmt.Errorf("reading the state of %s: %w", r.Address, err)
+		}
+	}
+	for name, output := range outputs {
+		if err := root.put(address{{name: "output"}, {name: name}}, output.Value); err != nil {
+			return nil, fmt.Errorf("reading output %s: %w", name, err)
+		}
+	}
+	return &Applied{roots: root.value().AsValueMap()}, nil
+}
+
+// scope may be called on nil, before there is a state.
+func (a *Applied) scope(run Run) *hcl.EvalContext {
+	scope := run.scope()
+	if a != nil {
+		scope = scope.NewChild()
+		scope.Variables = a.roots
+	}
+	return scope
+}
+
+// node is a step of an address: a leaf, a list of instances or an object.
+type node struct {
+	leaf     cty.Value
+	named    map[string]*node
+	numbered []*node
+}
+
+func (n *node) put(a address, decoded any) (err error) {
+	for _, s := range a {
+		n = n.child(s.name)
+		switch {
+		case !s.keyed():
+		case s.key.Type() == cty.String:
+			n = n.child(s.key.AsString())
+		default:
+			index, _ := s.key.AsBigFloat().Int64()
+			for int64(len(n.numbered)) <= index {
+				n.numbered = append(n.numbered, &node{})
+			}
+			n = n.numbered[index]
+		}
+	}
+	n.leaf, err = fromJSON(decoded)
+	return err
+}
+
+func (n *node) child(name string) *node {
+	if n.named == nil {
+		n.named = map[string]*node{}
+	}
+	if n.named[name] == nil {
+		n.named[name] = &node{}
+	}
+	return n.named[name]
+}
+
+func (n *node) value() cty.Value {
+	if n.leaf != cty.NilVal {
+		return n.leaf
+	}
+	if n.numbered != nil {
+		elements := make([]cty.Value, len(n.numbered))
+		for i, child := range n.numbered {
+			elements[i] = child.value()
+		}
+		return cty.TupleVal(elements)
+	}
+	attributes := make(map[string]cty.Value, len(n.named))
+	for name, child := range n.named {
+		attributes[name] = child.value()
+	}
+	return cty.ObjectVal(attributes)
+}
+
+func fromJSON(decoded any) (cty.Value, error) {
+	data, err := json.Marshal(decoded)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	var value ctyjson.SimpleJSONValue
+	err = value.UnmarshalJSON(data)
+	return value.Value, err
+}

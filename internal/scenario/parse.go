@@ -1,0 +1,116 @@
+package scenario
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// formatVersion is the newest format of scenario.hcl and suite.hcl that we read.
+const formatVersion = 1
+
+// The parser recurses on brackets and on chains of operators.
+const (
+	maxFileBytes = 1 << 20
+	maxNesting   = 64
+	maxOperators = 10_000
+)
+
+// parseFile returns nil if the file cannot be decoded at all.
+func parseFile(path string) (*hclsyntax.Body, hcl.Diagnostics) {
+	name := shown(path)
+	source, diags := readFile(path, name)
+	if diags == nil {
+		diags = checkNesting(source, name)
+	}
+	if diags != nil {
+		return nil, diags
+	}
+	file, diags := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
+	body := file.Body.(*hclsyntax.Body)
+	// A newer format explains whatever else is wrong.
+	if refusal := checkFormat(body); refusal != nil {
+		return nil, refusal
+	}
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	return body, nil
+}
+
+func readFile(path, name string) ([]byte, hcl.Diagnostics) {
+	// Opening a named pipe would block.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, problem("%s is not a regular file", name)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, problem("%s", err)
+	}
+	defer f.Close()
+	source, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
+	switch {
+	case err != nil:
+		return nil, problem("%s", err)
+	case len(source) > maxFileBytes:
+		return nil, problem("%s is larger than the limit of %d MiB", name, maxFileBytes>>20)
+	case !utf8.Valid(source) || bytes.IndexByte(source, 0) >= 0:
+		return nil, problem("%s is not UTF-8 text; save it as UTF-8", name)
+	}
+	// HCL reads CRLF, but would keep it in heredocs.
+	return bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n")), nil
+}
+
+func checkNesting(source []byte, name string) hcl.Diagnostics {
+	tokens, _ := hclsyntax.LexConfig(source, name, hcl.InitialPos)
+	var e evaluator
+	depth, operators := 0, 0
+	for _, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
+			depth++
+		case hclsyntax.TokenTemplateControl:
+			depth++
+			operators++
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
+			depth = max(0, depth-1)
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash,
+			hclsyntax.TokenPercent, hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr,
+			hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual, hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq,
+			hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq:
+			operators++
+		}
+		switch {
+		case depth > maxNesting:
+			e.fail(token.Range, "Nested too deeply", "The limit is %d levels.", maxNesting)
+			return e.diags
+		case operators > maxOperators:
+			e.fail(token.Range, "Too many operators", "The limit is %d in a file.", maxOperators)
+			return e.diags
+		}
+	}
+	return nil
+}
+
+func checkFormat(body *hclsyntax.Body) hcl.Diagnostics {
+	attribute, ok := body.Attributes["format"]
+	if !ok {
+		return nil
+	}
+	var e evaluator
+	format, ok := e.known(expression{Expression: attribute.Expr}, constants, cty.Number)
+	switch current := cty.NumberIntVal(formatVersion); {
+	case !ok || format.RawEquals(current):
+	case format.GreaterThan(current).True():
+		number, _ := format.AsBigFloat().Float64()
+		e.fail(attribute.SrcRange, "Newer format", "This file has format %v, and this release reads format %d. Upgrade tfroundtrip.", number, formatVersion)
+	default:
+		e.fail(attribute.SrcRange, "Invalid value", "The only format is %d.", formatVersion)
+	}
+	return e.diags
+}

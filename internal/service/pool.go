@@ -1,0 +1,126 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+)
+
+// PoolOptions configure a Pool. Both functions may be nil.
+type PoolOptions struct {
+	// Packages is install.Cache.Packages. Without it, or after
+	// install.ErrNoPackages, programs are looked for on PATH only.
+	Packages func(ctx context.Context, specs []string) (prefix string, err error)
+	// Log is given a line of progress at a time.
+	Log func(line string)
+}
+
+// Running is a service that was ready when Get returned it.
+type Running struct {
+	Name string
+	// Port is 0 for an external service.
+	Port int
+	Env  map[string]string
+
+	// prefix is where its packages are installed, if anywhere.
+	prefix   string
+	instance *instance
+}
+
+// Alive returns an error if the service has died, after which no verdict of its
+// scenarios can be trusted. An external service is taken to be alive.
+func (r Running) Alive() error {
+	if r.instance == nil {
+		return nil
+	}
+	return r.instance.alive()
+}
+
+// Pool starts each distinct service once. It is safe for concurrent use.
+type Pool struct {
+	options PoolOptions
+	// ctx ends with the pool: a start is shared, so no caller's context may end it.
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	mu     sync.Mutex
+	starts map[string]*start
+}
+
+type start struct {
+	done    chan struct{}
+	running Running
+	err     error
+}
+
+// NewPool returns an empty pool, which must be closed.
+func NewPool(options PoolOptions) *Pool {
+	if options.Log == nil {
+		options.Log = func(string) {}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	return &Pool{options: options, ctx: ctx, cancel: cancel, starts: map[string]*start{}}
+}
+
+// Get waits until the service is ready. One that failed to start, or has died
+// since, is not started again: every caller gets the same error.
+func (p *Pool) Get(ctx context.Context, spec Spec) (Running, error) {
+	if spec.External {
+		launch, err := spec.Launch(Self{})
+		return Running{Name: spec.Name, Env: launch.Env}, err
+	}
+	s, err := p.begin(spec)
+	if err != nil {
+		return Running{}, err
+	}
+	select {
+	case <-ctx.Done():
+		return Running{}, fmt.Errorf("waiting for service %q: %w", spec.Name, context.Cause(ctx))
+	case <-s.done:
+	}
+	if s.err != nil {
+		return Running{}, fmt.Errorf("%s: service %q did not start: %w", spec.Location, spec.Name, s.err)
+	}
+	return s.running, s.running.Alive()
+}
+
+func (p *Pool) begin(spec Spec) (*start, error) {
+	key, err := spec.key()
+	if err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.ctx.Err() != nil {
+		return nil, fmt.Errorf("service %q was asked for after services had been stopped", spec.Name)
+	}
+	if s, ok := p.starts[key]; ok {
+		return s, nil
+	}
+	s := &start{done: make(chan struct{})}
+	p.starts[key] = s
+	go func() {
+		defer close(s.done)
+		s.running, s.err = startInstance(p.ctx, spec, p.options)
+	}()
+	return s, nil
+}
+
+// Close stops every service, even one that is still starting, and removes its folder.
+func (p *Pool) Close() error {
+	p.mu.Lock()
+	p.cancel()
+	starts := p.starts
+	p.starts = nil
+	p.mu.Unlock()
+
+	var errs []error
+	for _, s := range starts {
+		<-s.done
+		if s.err == nil {
+			errs = append(errs, s.running.instance.close())
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,68 @@
+// Package service runs the emulators and servers that scenarios ask for, and
+// fences a scenario's programs in, so that they reach those and no real cloud.
+package service
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Spec describes a service.
+type Spec struct {
+	Name string
+	// Location is the "file:line" that errors point to.
+	Location string
+	// Packages are conda specs, such as "moto=5.1.22", that hold the programs.
+	Packages []string
+	// Unprivileged runs the programs as nobody when we are root.
+	Unprivileged bool
+	// StartTimeout bounds Setup and the wait for readiness; 0 is two minutes.
+	StartTimeout time.Duration
+	// External marks a service that somebody else runs: only its Env is used.
+	External bool
+	// Launch fills in what depends on the port and folder that the pool chose.
+	Launch func(Self) (Launch, error)
+}
+
+// Self is what the pool gives a service.
+type Self struct {
+	Port int
+	// Dir is an empty, private folder, and the programs' working folder.
+	Dir string
+}
+
+// Launch says how to start a service and how to reach it.
+type Launch struct {
+	// Setup commands run to their end, in order, before Command starts.
+	Setup   [][]string
+	Command []string
+	// Env is given to the service, and to the programs of its scenarios.
+	Env   map[string]string
+	Ready Ready
+}
+
+// Ready adds tests of readiness to the first one, that the port is open.
+type Ready struct {
+	// HTTPPath must answer a GET with a 2xx status.
+	HTTPPath string
+	// Command must exit with status 0.
+	Command []string
+}
+
+// Owned reports whether we start the service, so that all in it is ours to destroy.
+func (s Spec) Owned() bool { return !s.External }
+
+// key is equal for specs that would start the same thing, wherever they were written.
+func (s Spec) key() (string, error) {
+	launch, err := s.Launch(Self{Port: 1, Dir: "dir"})
+	if err != nil {
+		return "", err
+	}
+	key, err := json.Marshal(struct {
+		Name         string
+		Packages     []string
+		Unprivileged bool
+		Launch       Launch
+	}{s.Name, s.Packages, s.Unprivileged, launch})
+	return string(key), err
+}

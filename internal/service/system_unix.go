@@ -1,0 +1,66 @@
+//go:build unix
+
+package service
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+)
+
+// nobody is the user and group number that owns no files.
+const nobody = 65534
+
+// canonical returns the one spelling of a variable's name.
+func canonical(name string) string { return name }
+
+func programDirs(prefix string) []string { return []string{filepath.Join(prefix, "bin")} }
+
+// account is the user that a service runs as: ourselves, or nobody.
+type account struct{ dropRoot bool }
+
+func accountFor(spec Spec) account { return account{spec.Unprivileged && os.Geteuid() == 0} }
+
+// tempDir is a folder that the account can reach; root's TMPDIR may not be.
+func (a account) tempDir() string {
+	if a.dropRoot {
+		return "/tmp"
+	}
+	return os.TempDir()
+}
+
+// reachable returns an installation that the account can use. The cache is in
+// root's home, so that is a copy, below root.
+func (a account) reachable(prefix, root string) (string, error) {
+	if !a.dropRoot || prefix == "" {
+		return prefix, nil
+	}
+	duplicate := filepath.Join(root, "prefix")
+	return duplicate, os.CopyFS(duplicate, os.DirFS(prefix))
+}
+
+// own hands what is below root over to the account. Root itself stays ours, so
+// that the account cannot swap the log that we write there for a link.
+func (a account) own(root string) error {
+	if !a.dropRoot {
+		return nil
+	}
+	return filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case path == root:
+			return os.Chmod(root, 0o711)
+		default:
+			return os.Lchown(path, nobody, nobody)
+		}
+	})
+}
+
+func (a account) use(cmd *exec.Cmd) {
+	if a.dropRoot {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	}
+}
