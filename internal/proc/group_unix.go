@@ -46,3 +46,7 @@ func signal(pid, target int, sig syscall.Signal) error {
 	}
 	return nil
 }
+
+// KillOrphans kills what is left of the group of an isolated process that has
+// just ended.
+func KillOrphans(pid int) { _ = KillGroup(pid) }

@@ -77,3 +77,7 @@ func Interrupt(pid int) error {
 	}
 	return windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(pid))
 }
+
+// KillOrphans does nothing: the ID of an ended process may be another's by now.
+// What it left is killed with our job.
+func KillOrphans(int) {}

@@ -1,0 +1,64 @@
+package host
+
+import (
+	"regexp"
+	"strings"
+	"syscall"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/crash"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// lastWordsBytes bounds the output that is kept for a death with no stack.
+const lastWordsBytes = 4 << 10
+
+// goExitStatus is how Go's runtime ends a program.
+const goExitStatus = 2
+
+var dumpStart = regexp.MustCompile(`(?m)^(panic: |fatal error: )`)
+
+// dump returns what Go's runtime printed as it ended the process, if it did. A
+// stack in the output of a process that ended otherwise was only logged.
+func (p *process) dump() string {
+	stderr := p.child.stderr.String()
+	starts := dumpStart.FindAllStringIndex(stderr, -1)
+	if len(starts) == 0 || p.child.cmd.ProcessState.ExitCode() != goExitStatus {
+		return ""
+	}
+	return stderr[starts[len(starts)-1][0]:]
+}
+
+// autopsy describes the end of a process that died by itself.
+func (p *process) autopsy() result.Crash {
+	state := p.child.cmd.ProcessState
+	report := result.Crash{Cause: result.CauseExit, Message: state.String(), Stack: p.lastWords()}
+	if parsed, ok := crash.Parse(p.dump()); ok {
+		report = parsed
+		if m, known := methodNamed(parsed.Call); known {
+			report.Call = m.name
+		}
+	} else if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		report.Cause = result.CauseKilled
+		if status.Signal() == syscall.SIGKILL && p.child.oom.Struck() {
+			report.Cause, report.Message = result.CauseOutOfMemory, "killed by the kernel for lack of memory"
+		}
+	}
+	report.Provider, report.Version = p.pool.provider.Name, p.pool.provider.Version
+	return report
+}
+
+// lastWords is the end of standard error, without go-plugin's own log lines.
+func (p *process) lastWords() string {
+	var words strings.Builder
+	for line := range strings.Lines(p.child.stderr.String() + p.child.relayed.String()) {
+		if !strings.HasPrefix(line, `{"@level":"debug"`) && !strings.HasPrefix(line, `{"@level":"trace"`) {
+			words.WriteString(line)
+		}
+	}
+	text := words.String()
+	if len(text) > lastWordsBytes {
+		// A whole line or none: part of a secret could not be scrubbed.
+		_, text, _ = strings.Cut(text[len(text)-lastWordsBytes:], "\n")
+	}
+	return strings.TrimSpace(text)
+}

@@ -1,0 +1,152 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+// exitGrace is how long after a broken connection a process may take to exit.
+const exitGrace = 3 * time.Second
+
+// call is one attempt to have a process answer a request.
+type call struct {
+	ctx context.Context
+	request
+	// stream is the engine's side of a streaming call.
+	stream grpc.ServerStream
+	// final calls are not repeated after a crash.
+	final bool
+	// lane is the connection that carried a write; 0 is the shared one.
+	lane int
+
+	// An inquest sets the outcome of a lost call, and then closes settled.
+	reply   []byte
+	err     error
+	settled chan struct{}
+}
+
+func (c *call) repeatable() bool {
+	return c.method.effect == reads && !c.method.streams && !c.final
+}
+
+// do sends a call to the process. If the process dies meanwhile, the outcome is
+// what the inquest makes of the call.
+func (p *process) do(c *call) ([]byte, error) {
+	if !p.pool.begin(p) {
+		return nil, errUnsent
+	}
+	reply, err := p.send(c)
+	died := p.diedOf(err)
+	if died || c.ctx.Err() != nil || errors.Is(err, errUnsent) {
+		// The provider may still be working on a call that the engine gave up.
+		p.pool.retire(p)
+	}
+	if !died || errors.Is(err, errUnsent) {
+		p.pool.end(p, nil)
+		return reply, err
+	}
+	c.settled = make(chan struct{})
+	p.pool.end(p, c)
+	<-c.settled
+	return c.reply, c.err
+}
+
+func (p *process) send(c *call) ([]byte, error) {
+	if c.method.name == configure {
+		p.configuring.Lock()
+		defer p.configuring.Unlock()
+	} else {
+		p.configuring.RLock()
+		defer p.configuring.RUnlock()
+	}
+	if c.stream != nil {
+		return nil, p.relay(c)
+	}
+	conn := p.conn
+	if c.method.effect == writes {
+		if lane := p.lanes.acquire(c.ctx); lane != nil {
+			defer p.lanes.release(lane)
+			conn, c.lane = lane.conn, lane.number
+		}
+	}
+	return p.exchange(c.ctx, conn, c.request)
+}
+
+// diedOf reports whether err came from the death of the process, and not from
+// the provider's code.
+func (p *process) diedOf(err error) bool {
+	if status.Code(err) != codes.Unavailable && !errors.Is(err, errUnsent) {
+		return false
+	}
+	select {
+	case <-p.child.exited:
+		return true
+	case <-time.After(exitGrace):
+		return false
+	}
+}
+
+func (p *process) openStream(ctx context.Context, conn *grpc.ClientConn, m method) (grpc.ClientStream, error) {
+	shape := &grpc.StreamDesc{ClientStreams: m.streams, ServerStreams: m.streams}
+	stream, err := conn.NewStream(ctx, shape, m.path(p.protocol), grpc.ForceCodec(rawCodec{}))
+	if status.Code(err) == codes.Unavailable {
+		return nil, fmt.Errorf("%w: %w", errUnsent, err)
+	}
+	return stream, err
+}
+
+func (p *process) exchange(ctx context.Context, conn *grpc.ClientConn, r request) ([]byte, error) {
+	stream, err := p.openStream(ctx, conn, r.method)
+	if err != nil {
+		return nil, err
+	}
+	if err := stream.SendMsg(&r.body); err != nil {
+		return nil, err
+	}
+	var reply []byte
+	err = stream.RecvMsg(&reply)
+	return reply, err
+}
+
+// relay copies a streaming call both ways until the provider ends it.
+func (p *process) relay(c *call) error {
+	ctx, cancel := context.WithCancel(c.ctx)
+	defer cancel()
+	upstream, err := p.openStream(ctx, p.conn, c.method)
+	if err != nil {
+		return err
+	}
+	go func() {
+		// Returning from the handler ends the engine's stream, and so this copy.
+		if copyMessages(upstream, c.stream) == nil {
+			_ = upstream.CloseSend()
+		}
+	}()
+	return copyMessages(c.stream, upstream)
+}
+
+type messageStream interface {
+	SendMsg(any) error
+	RecvMsg(any) error
+}
+
+func copyMessages(to, from messageStream) error {
+	for {
+		var message []byte
+		if err := from.RecvMsg(&message); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := to.SendMsg(&message); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+)
+
+// Role is the part that a call played in a crash.
+type Role string
+
+// The roles.
+const (
+	// Culprit killed the process again when repeated alone, or is the only call
+	// that can have killed it.
+	Culprit Role = "culprit"
+	// Candidate may have killed the process.
+	Candidate Role = "candidate"
+	// Bystander failed only because the process died.
+	Bystander Role = "bystander"
+)
+
+// A marker has no spaces, so the engine cannot wrap it. Its last number differs
+// for each call, since Terraform merges identical diagnostics.
+var marker = regexp.MustCompile(`tfroundtrip-crash-(\d{1,9})-(culprit|candidate|bystander)-\d+`)
+
+// ParseMarker finds the crash behind an engine's diagnostic. The marker is in
+// the summary and in the detail.
+func ParseMarker(diagnostic string) (crashID int, role Role, ok bool) {
+	m := marker.FindStringSubmatch(diagnostic)
+	if m == nil {
+		return 0, "", false
+	}
+	crashID, _ = strconv.Atoi(m[1])
+	return crashID, Role(m[2]), true
+}
+
+// failure is the host's own answer to a call, which the engine shows as a
+// diagnostic. It quotes no request and no output of the provider.
+type failure struct {
+	summary, detail string
+	// crashID is 0 when no crash is behind the failure.
+	crashID int
+	role    Role
+}
+
+var errKilled = &failure{summary: "Provider stopped", detail: "tfroundtrip stopped the provider before it answered."}
+
+func (f *failure) Error() string { return f.summary + ": " + f.detail }
+
+func (f *failure) render(serial int64) (summary, detail string) {
+	if f.crashID == 0 {
+		return f.summary, f.detail
+	}
+	mark := fmt.Sprintf(" [tfroundtrip-crash-%d-%s-%d]", f.crashID, f.role, serial)
+	return f.summary + mark, f.detail + mark
+}
+
+func (p *pool) crashFailure(id int, role Role, detail string) *failure {
+	return &failure{summary: "Provider " + p.provider.Name + " crashed", detail: detail, crashID: id, role: role}
+}
+
+// setUpFailure is the answer to a call for which no process could be started
+// and configured. That is never the fault of the call.
+func (p *pool) setUpFailure(err error) *failure {
+	failed, ok := errors.AsType[*failure](err)
+	switch {
+	case !ok:
+		return &failure{summary: "Provider not configured", detail: "A new provider process refused its configuration: " + err.Error()}
+	case failed.crashID == 0:
+		return failed
+	default:
+		return p.crashFailure(failed.crashID, Bystander, "The provider died before it got this call.")
+	}
+}

@@ -1,0 +1,191 @@
+// Package host starts real providers and serves them to a real engine by
+// reattach. It forwards gRPC messages as bytes, keeps providers running between
+// engine commands, cuts their schemas down to the types in use, and finds the
+// call behind a crash. docs/host.md describes the rules that it keeps.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+	"golang.org/x/sync/errgroup"
+)
+
+// ErrUnsupported is wrapped by an error of Start about a provider that the host
+// cannot serve. The plain engine may still be able to.
+var ErrUnsupported = errors.New("the provider host cannot serve this provider")
+
+// Provider is an installed provider, already checked against version
+// constraints and the lock file.
+type Provider struct {
+	// Source is the full address as the engine resolves it, such as
+	// "registry.opentofu.org/hashicorp/aws". It is the reattach key.
+	Source string
+	// Name is the source as reports show it, such as "hashicorp/aws".
+	Name    string
+	Version string
+	Binary  string
+	// Key changes whenever the binary does. Without one nothing is cached.
+	Key string
+	// Env is the complete environment; ours is not inherited.
+	Env []string
+}
+
+// Config describes the host of one scenario.
+type Config struct {
+	Providers []Provider
+	// Dir is the working folder of the provider processes.
+	Dir string
+	// SchemaDir holds the schema cache; empty means no cache.
+	SchemaDir string
+	// Types names every resource, data source, ephemeral resource, list and
+	// action type in the configuration or the state. Nil cuts nothing.
+	Types []string
+	// ReadOnly refuses every call that changes infrastructure or stored state.
+	ReadOnly bool
+}
+
+// Host serves the providers of one scenario to one engine command at a time.
+// Its methods are safe for concurrent use.
+type Host struct {
+	config   Config
+	sandbox  *sandbox
+	pools    []*pool
+	readOnly atomic.Bool
+	doubt    atomic.Pointer[string]
+	crashes  crashLog
+	tally    tally
+	closing  sync.Once
+}
+
+// Start begins to serve. With a warm schema cache it does not wait for any
+// provider. The context bounds only Start: providers run until Close, so that
+// an interrupted run can still destroy. A provider that dies before it has told
+// its schema gives a *CrashError.
+func Start(ctx context.Context, config Config) (*Host, error) {
+	sandbox, err := newSandbox()
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{config: config, sandbox: sandbox}
+	h.readOnly.Store(config.ReadOnly)
+	for _, provider := range config.Providers {
+		h.pools = append(h.pools, newPool(h, provider))
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, p := range h.pools {
+		group.Go(func() error {
+			if err := p.open(ctx); err != nil {
+				return fmt.Errorf("provider %s: %w", p.provider.Name, err)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		h.Close()
+		return nil, err
+	}
+	return h, nil
+}
+
+// Reattach tells the engine where the providers are. It stays valid until Close.
+func (h *Host) Reattach() tfexec.ReattachInfo {
+	info := tfexec.ReattachInfo{}
+	for _, p := range h.pools {
+		info[p.provider.Source] = tfexec.ReattachConfig{
+			Protocol:        "grpc",
+			ProtocolVersion: p.schema.protocol,
+			Pid:             os.Getpid(),
+			Test:            true, // or else the engine would kill Pid when it is done
+			Addr:            tfexec.ReattachConfigAddr{Network: p.proxy.addr.Network(), String: p.proxy.addr.String()},
+		}
+	}
+	return info
+}
+
+// Connected reports whether an engine has called the provider with this Source.
+// After a command that needs the provider (init does not), false means that the
+// engine resolves the source differently and has bypassed the host.
+func (h *Host) Connected(source string) bool {
+	return slices.ContainsFunc(h.pools, func(p *pool) bool {
+		return p.provider.Source == source && p.connected.Load()
+	})
+}
+
+// Doubt is empty while the host is known to behave as the plain engine would.
+// Otherwise it gives the first reason to fall back to the plain engine.
+func (h *Host) Doubt() string {
+	if reason := h.doubt.Load(); reason != nil {
+		return *reason
+	}
+	return ""
+}
+
+func (h *Host) raiseDoubt(reason string) {
+	h.doubt.CompareAndSwap(nil, &reason)
+}
+
+// NoteError raises a Doubt if the text of an engine's error says that it missed
+// a type that was cut. An engine makes no call about a type that is not in the
+// schema, so the host cannot notice this by itself.
+func (h *Host) NoteError(text string) {
+	for _, name := range missedTypes(text) {
+		for _, p := range h.pools {
+			p.noteType(name)
+		}
+	}
+}
+
+// SetReadOnly changes Config.ReadOnly for later calls.
+func (h *Host) SetReadOnly(readOnly bool) { h.readOnly.Store(readOnly) }
+
+// Restart retires every process that has been configured, so that nothing that
+// a provider remembers reaches the next engine command. It starts replacements
+// and waits for nothing. Call it between engine commands.
+func (h *Host) Restart() {
+	for _, p := range h.pools {
+		p.restart()
+	}
+}
+
+// Prewarm starts now the replacements that the next Restart would start.
+func (h *Host) Prewarm() {
+	for _, p := range h.pools {
+		p.prewarm()
+	}
+}
+
+// Kill kills every provider process and fails all calls until Restart, so that
+// an engine that will not stop gets errors and saves its state. It is no crash.
+func (h *Host) Kill() {
+	for _, p := range h.pools {
+		p.kill()
+	}
+}
+
+// TakeCrashes returns the crashes since it was last called. Call it after each
+// engine command: it also gives calls that kept crashing another chance.
+func (h *Host) TakeCrashes() []Crash {
+	for _, p := range h.pools {
+		p.strikes.reset()
+	}
+	return h.crashes.take()
+}
+
+// Close ends all processes, waits for them, and removes the sockets.
+func (h *Host) Close() {
+	h.closing.Do(func() {
+		var pools sync.WaitGroup
+		for _, p := range h.pools {
+			pools.Go(p.close)
+		}
+		pools.Wait()
+		h.sandbox.close()
+	})
+}

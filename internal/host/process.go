@@ -1,0 +1,164 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"github.com/hashicorp/go-plugin/runner"
+	"google.golang.org/grpc"
+)
+
+// handshake is the same for every Terraform provider.
+var handshake = plugin.HandshakeConfig{
+	MagicCookieKey:   "TF_PLUGIN_MAGIC_COOKIE",
+	MagicCookieValue: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
+}
+
+// shutdownGrace is how long a provider may take to end when asked to.
+const shutdownGrace = 2 * time.Second
+
+// process is one run of a provider. It is configured at most once.
+type process struct {
+	pool  *pool
+	child *child
+	// private processes repeat the calls of a crash, and serve nothing else.
+	private bool
+
+	// ready is closed when the start has succeeded, or failed with startErr.
+	ready    chan struct{}
+	startErr error
+	protocol int
+	conn     *grpc.ClientConn
+	lanes    lanes
+	// drained is closed when the process is retired and has no call in flight.
+	drained chan struct{}
+	// configuring keeps other calls away during Configure, as the engine does.
+	configuring sync.RWMutex
+
+	// The rest is guarded by pool.mu.
+	configuration *configuration
+	retired       bool
+	inFlight      int
+	// lost are the calls that were in flight when the process died.
+	lost []*call
+}
+
+// run is the life of the process: start, serve, end, and account for a death.
+func (p *process) run(expected *schema) {
+	client := plugin.NewClient(&plugin.ClientConfig{
+		HandshakeConfig:  handshake,
+		VersionedPlugins: map[int]plugin.PluginSet{5: {}, 6: {}},
+		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
+		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, _ string) (runner.Runner, error) {
+			p.child.cmd.Env = append(p.child.cmd.Env, spec.Env...)
+			return p.child, nil
+		},
+		SkipHostEnv:      true,
+		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: p.pool.host.sandbox.dir},
+		// Only on Windows does a provider listen on a port that others can reach.
+		AutoMTLS:        runtime.GOOS == "windows",
+		Logger:          hclog.NewNullLogger(),
+		SyncStderr:      &p.child.relayed,
+		GRPCDialOptions: []grpc.DialOption{grpc.WithIdleTimeout(0)},
+	})
+	addr, err := p.connect(client, expected)
+	if err != nil {
+		p.failStart(client, err)
+		return
+	}
+	if socket, ok := addr.(*net.UnixAddr); ok {
+		// Older providers put their socket in the shared temporary folder.
+		_ = os.Chmod(socket.Name, 0o600)
+		defer os.Remove(socket.Name)
+	}
+	close(p.ready)
+
+	select {
+	case <-p.child.exited:
+	case <-p.drained:
+	}
+	if closed(p.child.exited) {
+		p.pool.retire(p)
+		<-p.drained
+		p.inquest()
+	}
+	p.lanes.close()
+	impatient := time.AfterFunc(shutdownGrace, p.child.kill)
+	defer impatient.Stop()
+	client.Kill()
+}
+
+func (p *process) connect(client *plugin.Client, expected *schema) (net.Addr, error) {
+	addr, err := client.Start()
+	if err != nil {
+		return nil, err
+	}
+	protocol, err := client.Client()
+	if err != nil {
+		return addr, err
+	}
+	p.protocol, p.conn = client.NegotiatedVersion(), protocol.(*plugin.GRPCClient).Conn
+	p.lanes.addr = addr
+	switch {
+	case expected == nil:
+		return addr, nil
+	case expected.protocol != p.protocol:
+		return addr, fmt.Errorf("it speaks protocol %d, but its cached schema is of protocol %d", p.protocol, expected.protocol)
+	case expected.optional():
+		return addr, nil
+	}
+	_, err = p.exchange(context.Background(), p.conn, newRequest(getSchema, nil))
+	return addr, err
+}
+
+// failStart tells a death from a provider that we could not talk to.
+func (p *process) failStart(client *plugin.Client, err error) {
+	if p.conn != nil {
+		p.diedOf(err)
+	}
+	p.child.kill()
+	client.Kill()
+	dismissed := p.pool.retire(p)
+	switch {
+	case p.child.diedByItself():
+		id := p.pool.host.crashes.record(p.autopsy())
+		p.startErr = p.pool.crashFailure(id, Bystander, "The provider died as it started.")
+	case dismissed:
+		p.startErr = errUnsent
+	default:
+		reason := fmt.Sprintf("%s could not be started: %v", p.child.Name(), err)
+		p.pool.host.raiseDoubt(reason)
+		p.startErr = &failure{summary: "Provider not started", detail: reason}
+	}
+	close(p.ready)
+}
+
+// errUnsent means that a call never reached the process, so another may take it.
+var errUnsent = errors.New("the provider process ended before it got the call")
+
+func (p *process) await(ctx context.Context) error {
+	select {
+	case <-p.ready:
+		return p.startErr
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func closed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,108 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/stats"
+	"google.golang.org/grpc/status"
+)
+
+// proxy is the gRPC server that the engine takes for a provider.
+type proxy struct {
+	pool   *pool
+	addr   net.Addr
+	server *grpc.Server
+	served chan struct{}
+}
+
+func newProxy(p *pool) (*proxy, error) {
+	listener, err := p.host.sandbox.listen()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
+	}
+	x := &proxy{pool: p, addr: listener.Addr(), served: make(chan struct{})}
+	x.server = grpc.NewServer(
+		grpc.ForceServerCodec(rawCodec{}),
+		grpc.UnknownServiceHandler(x.handle),
+		grpc.StatsHandler(x),
+		grpc.MaxRecvMsgSize(math.MaxInt32),
+		grpc.WaitForHandlers(true))
+	go func() {
+		defer close(x.served)
+		_ = x.server.Serve(listener)
+	}()
+	return x, nil
+}
+
+func (x *proxy) close() {
+	x.server.Stop()
+	<-x.served
+}
+
+func (x *proxy) handle(_ any, stream grpc.ServerStream) error {
+	path, _ := grpc.MethodFromServerStream(stream)
+	name, ok := strings.CutPrefix(path, service(x.pool.schema.protocol))
+	if !ok {
+		// The engine does without go-plugin's own services, and its Shutdown
+		// must not end a process that other commands will use.
+		return status.Error(codes.Unimplemented, path+" is not served")
+	}
+	h, provider := x.pool.host, x.pool.provider.Name
+	x.pool.connected.Store(true)
+	m, known := methodNamed(name)
+	if !known {
+		h.raiseDoubt(fmt.Sprintf("the engine called %s of %s, which the provider host does not know", name, provider))
+	}
+	c := &call{ctx: stream.Context(), request: request{method: m}}
+	if m.streams {
+		c.stream = stream
+	} else if err := stream.RecvMsg(&c.body); err != nil {
+		return err
+	}
+
+	start := time.Now()
+	reply, reused, err := connectionOf(c.ctx).answer(c)
+	h.tally.add(provider, m.name, reused, time.Since(start))
+
+	if failed, ok := errors.AsType[*failure](err); ok {
+		summary, detail := failed.render(h.crashes.nextSerial())
+		if m.streams {
+			return status.Error(codes.Aborted, summary+": "+detail)
+		}
+		reply, err = m.errorReply(summary, detail), nil
+	}
+	if err != nil || m.streams {
+		return err
+	}
+	return stream.SendMsg(&reply)
+}
+
+// The methods of stats.Handler are how gRPC tells of connections.
+
+type connectionKey struct{}
+
+func connectionOf(ctx context.Context) *connection {
+	return ctx.Value(connectionKey{}).(*connection)
+}
+
+func (x *proxy) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context {
+	return context.WithValue(ctx, connectionKey{}, &connection{pool: x.pool})
+}
+
+func (x *proxy) HandleConn(ctx context.Context, event stats.ConnStats) {
+	if _, ended := event.(*stats.ConnEnd); ended {
+		connectionOf(ctx).end()
+	}
+}
+
+func (x *proxy) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context { return ctx }
+
+func (x *proxy) HandleRPC(context.Context, stats.RPCStats) {}

@@ -1,0 +1,134 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// schema is what a provider says about itself.
+type schema struct {
+	protocol int
+	// types and identities are the replies to the two schema calls.
+	types, identities []byte
+	// hasIdentities is false for a provider from before identities.
+	hasIdentities bool
+	// cut holds the type names that were left out.
+	cut map[string]bool
+}
+
+// The maps by type name in the two replies: resources, data sources, ephemeral
+// resources, lists and actions; identities.
+var (
+	typeMaps     = []protowire.Number{2, 3, 8, 9, 11}
+	identityMaps = []protowire.Number{1}
+)
+
+// optional reports whether the provider works without being asked for its schema.
+func (s *schema) optional() bool {
+	const serverCapabilities, getProviderSchemaOptional = 6, 2
+	return numberField(field(s.types, serverCapabilities), getProviderSchemaOptional) != 0
+}
+
+// keepOnly returns a schema that shares no memory with s, unless names is nil.
+func (s *schema) keepOnly(names []string) *schema {
+	if names == nil {
+		return s
+	}
+	keep := map[string]bool{}
+	for _, name := range names {
+		keep[name] = true
+	}
+	small := &schema{protocol: s.protocol, hasIdentities: s.hasIdentities, cut: map[string]bool{}}
+	filter := func(reply []byte, maps []protowire.Number) (kept []byte) {
+		const mapKey = 1
+		for f := range fields(reply) {
+			if slices.Contains(maps, f.number) {
+				if name := string(field(f.value, mapKey)); !keep[name] {
+					small.cut[name] = true
+					continue
+				}
+			}
+			kept = append(kept, f.whole...)
+		}
+		return kept
+	}
+	small.types, small.identities = filter(s.types, typeMaps), filter(s.identities, identityMaps)
+	return small
+}
+
+// loadSchema reads the cache, or else asks a process, which stays as a spare.
+func (p *pool) loadSchema(ctx context.Context) (*schema, error) {
+	cache := newSchemaCache(p.host.config.SchemaDir, p.provider)
+	if s := cache.read(); s != nil {
+		return s, nil
+	}
+	s, err := p.askSchema(ctx)
+	if failed, ok := errors.AsType[*failure](err); ok {
+		if failed.crashID == 0 {
+			return nil, fmt.Errorf("%w: %s", ErrUnsupported, failed.detail)
+		}
+		return nil, &CrashError{Crash: p.host.crashes.get(failed.crashID)}
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
+	}
+	cache.write(s)
+	return s, nil
+}
+
+func (p *pool) askSchema(ctx context.Context) (*schema, error) {
+	process, err := p.anyProcess(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ask := func(name string) ([]byte, error) {
+		r := newRequest(name, nil)
+		reply, err := process.do(&call{ctx: ctx, request: r, final: true})
+		if summary, failed := r.method.firstError(reply); failed {
+			return nil, fmt.Errorf("%s failed: %s", name, summary)
+		}
+		return reply, err
+	}
+	s := &schema{protocol: process.protocol}
+	if s.types, err = ask(getSchema); err != nil {
+		return nil, err
+	}
+	s.identities, err = ask(getIdentities)
+	s.hasIdentities = err == nil
+	if err != nil && status.Code(err) != codes.Unimplemented {
+		return nil, err
+	}
+	return s, nil
+}
+
+// noteType raises a doubt if the engine needs a type that was cut.
+func (p *pool) noteType(name string) {
+	if p.schema.cut[name] {
+		p.host.raiseDoubt(fmt.Sprintf("the engine needs %s, which was cut from the schema of %s", name, p.provider.Name))
+	}
+}
+
+var (
+	// missingType matches the engines' ways to say that a schema has no such type.
+	missingType = regexp.MustCompile(`(?i)not\s+support\s+(\w+\s+){0,2}(type|source|resource|action)\b|no\s+(resource\s+)?schema|` +
+		`(unsupported|unknown|invalid)\s+(\w+\s+)?(resource|data\s+source|action)\b|missing\s+resource\s+schema`)
+	word = regexp.MustCompile(`[\w-]+`)
+)
+
+// missedTypes returns the words of an error that is about a missing type.
+func missedTypes(text string) []string {
+	if !missingType.MatchString(text) {
+		return nil
+	}
+	return word.FindAllString(text, -1)
+}
