@@ -98,9 +98,12 @@ func killSelf() error {
 	return err
 }
 
+// stderr is the process's own. The plugin library later points os.Stderr at a gRPC stream.
+var stderr = os.Stderr
+
 // runOutOfMemory dies as the Go runtime does, without using any memory.
 func runOutOfMemory() {
-	fmt.Fprintf(os.Stderr, "fatal error: out of memory\n\n%s", debug.Stack())
+	fmt.Fprintf(stderr, "fatal error: out of memory\n\n%s", debug.Stack())
 	os.Exit(2)
 }
 
