@@ -74,6 +74,8 @@ type Cache struct {
 	packages  memo[string]
 	schemaDir func() string
 
+	terraformConfig, tofuConfig func() cliConfig
+
 	mu    sync.Mutex
 	holds map[string]*hold // by entry ID; nil once closed
 }
@@ -100,6 +102,8 @@ func Open(opts Options) (*Cache, error) {
 
 	c := &Cache{root: root, source: source, progress: serialized(opts.Progress), holds: map[string]*hold{}}
 	c.schemaDir = sync.OnceValue(c.holdSchemaDir)
+	c.terraformConfig = sync.OnceValue(func() cliConfig { return loadCLIConfig(Terraform) })
+	c.tofuConfig = sync.OnceValue(func() cliConfig { return loadCLIConfig(Tofu) })
 	c.channel = newChannel(c)
 	return c, nil
 }

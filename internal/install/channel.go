@@ -17,12 +17,17 @@ type channel interface {
 	// fetchEngine leaves the engine's executable in dir, under its usual name.
 	fetchEngine(ctx context.Context, kind EngineKind, v *version.Version, dir string) error
 	providerCatalog(engine Engine, source tfaddr.Provider) catalog
+	// chooseProvider picks the newest release that meets a wish.
+	chooseProvider(ctx context.Context, engine Engine, source tfaddr.Provider, want wish) (*version.Version, error)
 	// provider returns a held entry for a release, and what the report should say of it.
 	provider(ctx context.Context, engine Engine, req ProviderRequest, v *version.Version) (entry, []string, error)
 }
 
 func newChannel(c *Cache) channel {
-	return condaForge{c}
+	if c.source == CondaForge {
+		return condaForge{c}
+	}
+	return newOfficial(c)
 }
 
 // command runs a program in dir, with the user's environment and then env.

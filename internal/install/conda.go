@@ -37,6 +37,10 @@ func (f condaForge) providerCatalog(_ Engine, source tfaddr.Provider) catalog {
 	}
 }
 
+func (f condaForge) chooseProvider(ctx context.Context, engine Engine, source tfaddr.Provider, want wish) (*version.Version, error) {
+	return f.cache.newestRelease(ctx, f.providerCatalog(engine, source), want)
+}
+
 func providerProgram(source tfaddr.Provider) string { return "terraform-provider-" + source.Type }
 
 func (f condaForge) provider(ctx context.Context, engine Engine, req ProviderRequest, v *version.Version) (entry, []string, error) {

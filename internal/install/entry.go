@@ -160,7 +160,6 @@ func (c *Cache) installOnce(ctx context.Context, key entryKey, install installer
 	}
 
 	home := c.entryDir(key.id())
-	_ = os.RemoveAll(home) // earlier attempts; Prune gets what an orphaned installer still writes
 	e, err := attempt(home, key, install)
 	if err != nil {
 		return entry{}, errors.Join(err, os.RemoveAll(home))
@@ -168,13 +167,19 @@ func (c *Cache) installOnce(ctx context.Context, key entryKey, install installer
 	return e, nil
 }
 
+// newAttempt replaces an entry's earlier attempts with a folder of a new name.
+func newAttempt(home string) (string, error) {
+	_ = os.RemoveAll(home) // Prune gets what an orphaned installer still writes
+	dir := filepath.Join(home, fmt.Sprintf("%x", time.Now().UnixNano()))
+	return dir, os.MkdirAll(dir, 0o755)
+}
+
 func attempt(home string, key entryKey, install installer) (entry, error) {
-	name := fmt.Sprintf("%x", time.Now().UnixNano())
-	e := entry{entryKey: key, Attempt: name, dir: filepath.Join(home, name)}
-	err := os.MkdirAll(e.dir, 0o755)
+	dir, err := newAttempt(home)
 	if err != nil {
 		return entry{}, err
 	}
+	e := entry{entryKey: key, Attempt: filepath.Base(dir), dir: dir}
 	if e.contents, err = install(e.dir); err != nil {
 		return entry{}, err
 	}

@@ -25,7 +25,23 @@ func (c *Cache) LocalProvider(source tfaddr.Provider, path string) (Provider, er
 	if err != nil {
 		return Provider{}, fmt.Errorf("provider %s: %w", source.ForDisplay(), err)
 	}
-	return e.provider(source, nil), nil
+	return e.provider(source, c.overrideNotes(source, filepath.Dir(e.Name))), nil
+}
+
+// overrideNotes warns of a dev_overrides folder that is not the one the build came from.
+func (c *Cache) overrideNotes(source tfaddr.Provider, buildDir string) []string {
+	for _, kind := range []EngineKind{Terraform, Tofu} {
+		if dir, file := c.cliConfig(kind).devOverride(source); dir != "" && !sameFile(dir, buildDir) {
+			return []string{fmt.Sprintf("dev_overrides in %s names another build of %s: without the provider host, the engine runs the one in %s", file, source.ForDisplay(), dir)}
+		}
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
 func (c *Cache) copyLocalBuild(program, path string) (entry, error) {

@@ -24,7 +24,7 @@ func micromamba(ctx context.Context, dir string, packageDirs []string, verb stri
 	if err != nil {
 		return nil, errNoMicromamba
 	}
-	env := []string{"CONDA_PKGS_DIRS=" + strings.Join(packageDirs, ","), "MAMBA_REGISTER_ENVS=false"}
+	env := []string{"CONDA_PKGS_DIRS=" + strings.Join(packageDirs, ",")}
 	cmd := command(ctx, dir, env, program, append([]string{verb, "--channel", "conda-forge", "--override-channels"}, args...)...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

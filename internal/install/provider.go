@@ -48,7 +48,12 @@ func (c *Cache) Provider(ctx context.Context, engine Engine, req ProviderRequest
 	key := digest(string(engine.Kind), req.Source.String(), req.Constraints, digest(req.Hashes...))
 	stillHeld := func(p Provider) bool { return c.holdAgain(c.entryIDOf(p.Dir)) }
 	p, err := c.providers.get(ctx, key, stillHeld, func() (Provider, error) {
-		v, notes, err := c.chooseProvider(ctx, c.channel.providerCatalog(engine, req.Source), want)
+		if dir, file := c.cliConfig(engine.Kind).devOverride(req.Source); dir != "" {
+			return Provider{}, fmt.Errorf("dev_overrides in %s would make the engine run the build in %s in place of any release of %s: "+
+				"test that build with --provider %s=%[2]s, or set TF_CLI_CONFIG_FILE to a file without the override",
+				file, dir, req.Source.ForDisplay(), req.Source.Type)
+		}
+		v, notes, err := c.chooseProvider(ctx, engine, req.Source, want)
 		if err != nil {
 			return Provider{}, err
 		}
@@ -83,18 +88,18 @@ func (c *Cache) ProviderVersions(ctx context.Context, engine Engine, source tfad
 	return slices.DeleteFunc(slices.Clone(all), func(v *version.Version) bool { return v.Prerelease() != "" }), nil
 }
 
-func (c *Cache) chooseProvider(ctx context.Context, cat catalog, want wish) (*version.Version, []string, error) {
-	cached := c.newestInstalled(cat.key, want)
+func (c *Cache) chooseProvider(ctx context.Context, engine Engine, source tfaddr.Provider, want wish) (*version.Version, []string, error) {
+	cached := c.newestInstalled(c.channel.providerCatalog(engine, source).key, want)
 	if want.exact != nil && cached != nil {
 		return cached, nil, nil
 	}
-	v, err := c.newestRelease(ctx, cat, want)
+	v, err := c.channel.chooseProvider(ctx, engine, source, want)
 	var none *noReleaseError
 	if err == nil || errors.As(err, &none) || ctx.Err() != nil || cached == nil {
 		return v, nil, err
 	}
 	cause, _, _ := strings.Cut(err.Error(), "\n")
-	return cached, []string{fmt.Sprintf("%s %s is the newest in the cache, and there may be a newer release (%s)", cat.key.Name, cached, cause)}, nil
+	return cached, []string{fmt.Sprintf("%s %s is the newest in the cache, and there may be a newer release (%s)", source.ForDisplay(), cached, cause)}, nil
 }
 
 // parseConstraints uses the engines' own parser for provider constraints, which

@@ -1,0 +1,148 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/hashicorp/go-version"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"golang.org/x/mod/sumdb/dirhash"
+)
+
+func (o *official) providerCatalog(engine Engine, source tfaddr.Provider) catalog {
+	config := o.cache.cliConfig(engine.Kind)
+	return catalog{
+		key:    entryKey{Kind: KindProvider, Name: source.String(), Source: Official},
+		origin: fmt.Sprint(config.methodsFor(source), config.registries),
+		list:   lister{&http.Client{Transport: o.transport}, config, source}.list,
+	}
+}
+
+// chooseProvider lists, so as not to download what the cache already has. Where
+// that finds nothing the engine chooses, as it knows more ways to log in and more
+// kinds of mirror.
+func (o *official) chooseProvider(ctx context.Context, engine Engine, source tfaddr.Provider, want wish) (*version.Version, error) {
+	if want.exact != nil {
+		return want.exact, nil
+	}
+	cat := o.providerCatalog(engine, source)
+	v, listErr := o.cache.newestRelease(ctx, cat, want)
+	var none *noReleaseError
+	if listErr == nil || errors.As(listErr, &none) && len(none.all) > 0 {
+		return v, listErr
+	}
+
+	cat.origin += " the engine's choice for " + want.text
+	cat.list = func(ctx context.Context) ([]*version.Version, error) {
+		e, err := o.install(ctx, engine, ProviderRequest{Source: source, Constraints: want.text})
+		if err != nil {
+			return nil, err
+		}
+		o.cache.release(e.id())
+		return parseVersions([]string{e.Version}), nil
+	}
+	return o.cache.newestRelease(ctx, cat, want)
+}
+
+func (o *official) provider(ctx context.Context, engine Engine, req ProviderRequest, v *version.Version) (entry, []string, error) {
+	req.Constraints = v.String()
+	if e, ok := o.cached(ctx, req); ok {
+		return e, nil, nil
+	}
+	e, err := o.install(ctx, engine, req)
+	if err != nil {
+		// The engine does not say which versions there are.
+		_, listErr := o.cache.newestRelease(ctx, o.providerCatalog(engine, req.Source), wish{exact: v, allows: v.Equal})
+		if none := (*noReleaseError)(nil); errors.As(listErr, &none) && len(none.all) > 0 {
+			err = none
+		}
+	}
+	return e, nil, err
+}
+
+// cached holds and returns a package whose version is req.Constraints, and which
+// is known to match req.Hashes.
+func (o *official) cached(ctx context.Context, req ProviderRequest) (entry, bool) {
+	for _, e := range o.cache.installed(entryKey{Kind: KindProvider, Name: req.Source.String(), Source: Official}) {
+		if e.Version != req.Constraints || !e.matches(req.Hashes) {
+			continue
+		}
+		held, err := o.cache.obtain(ctx, e.entryKey, func(string) (contents, error) { return contents{}, errors.New("pruned meanwhile") })
+		if err == nil {
+			return held, true
+		}
+	}
+	return entry{}, false
+}
+
+func (e entry) matches(hashes []string) bool {
+	if len(hashes) == 0 || slices.Contains(hashes, e.Hash) {
+		return true
+	}
+	_, err := os.Stat(e.acceptanceFile(hashes))
+	return err == nil
+}
+
+// acceptanceFile records that an engine accepted this package under a set of
+// hashes. It is for the set as a whole: a "zh:" hash is that of an archive that
+// is gone, and the engine does not say which one matched.
+func (e entry) acceptanceFile(hashes []string) string {
+	return filepath.Join(e.dir, "accepted-"+digest(slices.Sorted(slices.Values(hashes))...))
+}
+
+// install has the engine download a provider, moves that into the cache, and holds it.
+func (o *official) install(ctx context.Context, engine Engine, req ProviderRequest) (entry, error) {
+	c := o.cache
+	// The download is an entry that is never finished, so Prune removes it after a kill.
+	download := entryKey{Kind: KindProvider, Name: req.Source.String(), Version: req.Constraints, Source: Official}
+	if err := c.hold(ctx, download.id()); err != nil {
+		return entry{}, err
+	}
+	defer c.release(download.id())
+	turn, err := c.takeTurn(ctx, download)
+	if err != nil {
+		return entry{}, err
+	}
+	defer turn.Close()
+	if e, ok := o.cached(ctx, req); ok {
+		return e, nil
+	}
+
+	defer os.RemoveAll(c.entryDir(download.id()))
+	scratch, err := newAttempt(c.entryDir(download.id()))
+	if err != nil {
+		return entry{}, err
+	}
+	defer c.announce(download.String(), func() int64 { return sizeOf(scratch) })()
+	pkg, err := initProvider(ctx, engine, c.cliConfig(engine.Kind), req, scratch)
+	if err != nil {
+		return entry{}, err
+	}
+	e, err := o.adopt(ctx, req.Source, pkg)
+	if err == nil && !e.matches(req.Hashes) {
+		_ = writeFile(e.acceptanceFile(req.Hashes), "") // without it the engine checks again
+	}
+	return e, err
+}
+
+// adopt stores a package under its hash, since two mirrors may hold different builds of a version.
+func (o *official) adopt(ctx context.Context, source tfaddr.Provider, pkg downloadedPackage) (entry, error) {
+	hash, err := dirhash.HashDir(pkg.dir, "", dirhash.Hash1) // the "h1:" of lock files
+	if err != nil {
+		return entry{}, err
+	}
+	key := entryKey{Kind: KindProvider, Name: source.String(), Version: pkg.version, Source: Official, Build: hash}
+	return o.cache.obtain(ctx, key, func(dir string) (contents, error) {
+		target := filepath.Join(dir, "package")
+		if err := pkg.moveTo(target); err != nil {
+			return contents{}, err
+		}
+		binary, err := findProgram(providerProgram(source), target)
+		return contents{Main: filepath.Join(filepath.Base(target), filepath.Base(binary)), Hash: hash}, err
+	})
+}
