@@ -31,8 +31,30 @@ type rejection struct {
 
 func (r *rejection) Error() string { return r.summary }
 
+// withoutDeferral withdraws the offer to defer from a Configure request.
+// Terraform 1.15 makes it in the apply walk alone, where the configuration is
+// known and there is nothing to defer, and it would cost a second process.
+func withoutDeferral(body []byte) (plain []byte) {
+	const clientCapabilities, deferralAllowed = 3, 1
+	for f := range fields(body) {
+		if f.number != clientCapabilities {
+			plain = append(plain, f.whole...)
+			continue
+		}
+		var capabilities []byte
+		for capability := range fields(f.value) {
+			if capability.number != deferralAllowed {
+				capabilities = append(capabilities, capability.whole...)
+			}
+		}
+		plain = appendBytes(plain, clientCapabilities, capabilities)
+	}
+	return plain
+}
+
 // use finds or adds the configuration of a request. Release it after use.
 func (p *pool) use(r request) *configuration {
+	r.body = withoutDeferral(r.body)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	c := &configuration{request: r}
