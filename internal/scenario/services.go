@@ -38,8 +38,9 @@ func (d *decoder) service(block *hcl.Block) service.Spec {
 		scope := constants
 		if !spec.External {
 			scope = with(scope, "self", cty.ObjectVal(map[string]cty.Value{
-				"port": cty.NumberIntVal(int64(self.Port)),
-				"dir":  cty.StringVal(self.Dir),
+				"port":     cty.NumberIntVal(int64(self.Port)),
+				"dir":      cty.StringVal(self.Dir),
+				"password": cty.StringVal(self.Password),
 			}))
 		}
 		fresh := decoder{dir: dir}

@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -100,7 +101,7 @@ func (in *instance) attempt(ctx context.Context) (launch Launch, err error) {
 	if in.port, err = freePort(); err != nil {
 		return launch, err
 	}
-	if launch, err = in.spec.Launch(Self{Port: in.port, Dir: in.dataDir()}); err != nil {
+	if launch, err = in.spec.Launch(Self{Port: in.port, Dir: in.dataDir(), Password: rand.Text()}); err != nil {
 		return launch, err
 	}
 	in.env = append(in.fence.Env(os.Environ(), []Running{{Env: launch.Env, prefix: in.prefix}}), marker+"="+in.root)

@@ -29,6 +29,8 @@ type Self struct {
 	Port int
 	// Dir is an empty, private folder, and the programs' working folder.
 	Dir string
+	// Password is random, to keep the machine's other users out of the service.
+	Password string
 }
 
 // Launch says how to start a service and how to reach it.

@@ -1,0 +1,1 @@
+description = "An extension, and a grant on a schema"
