@@ -17,7 +17,9 @@ func (s *scanner) conclude() {
 		s.addUnexplained()
 	}
 	for _, l := range s.losses {
-		if c := s.causeOf(l); c != nil && l.address != "" {
+		// A debug log repeats a diagnostic without its call.
+		repeats := l.call == "" && slices.ContainsFunc(s.losses, func(other *loss) bool { return other.address == l.address && other.call != "" })
+		if c := s.causeOf(l); c != nil && l.address != "" && !repeats {
 			l.attachTo(c)
 		}
 	}
@@ -48,7 +50,7 @@ func (s *scanner) addDeaths() {
 		switch {
 		case len(named) == 0 && len(nameless) == 1 && d.Cause == "":
 			nameless[0].Provider, nameless[0].Version = d.Provider, d.Version
-		case len(named) == 0 || d.Cause != "":
+		case len(named) == 0 || d.Cause == result.CauseKilled:
 			s.groups.add(*death)
 		}
 	}
@@ -61,13 +63,13 @@ func (s *scanner) addUnexplained() {
 		c.Provider = provider
 		s.groups.add(group{crash: c, count: 1})
 	}
-	i := slices.IndexFunc(s.losses, func(l loss) bool { return l.words != cancelled })
+	i := slices.IndexFunc(s.losses, func(l *loss) bool { return l.words != cancelled })
 	switch {
 	case len(s.remarks) > 0:
 	case i >= 0:
 		s.groups.add(group{crash: result.Crash{Provider: provider, Seen: []result.Location{s.losses[i].at}}, count: 1})
-	case s.banner.Line > 0:
-		s.groups.add(group{crash: result.Crash{Seen: []result.Location{s.banner}}, count: 1})
+	case s.banner.at.Line > 0:
+		s.groups.add(group{crash: result.Crash{Seen: []result.Location{s.banner.at}}, count: 1})
 	}
 }
 
@@ -109,7 +111,7 @@ func (s *scanner) providerOfLosses() string {
 }
 
 // causeOf returns the crash that explains a loss, if only one can.
-func (s *scanner) causeOf(l loss) *result.Crash {
+func (s *scanner) causeOf(l *loss) *result.Crash {
 	family := l.family()
 	causes := s.find(func(c result.Crash) bool { return serves(c.Provider, family) })
 	if len(causes) == 0 {
@@ -135,7 +137,8 @@ func (l loss) attachTo(c *result.Crash) {
 	switch {
 	case l.words == shutDown: // The process was dead before this call began.
 	case c.Call == "":
-		inFlight = l.call != "" && l.words != cancelled
+		// Terraform 0.11 says this of every call that was under way, whatever it was.
+		inFlight = l.words != eof
 	default:
 		inFlight = l.call == "" || l.call == c.Call || l.call == cmp.Or(engineCalls[c.Call], c.Call)
 	}

@@ -6,6 +6,7 @@ package crash
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"path"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 // process. It sets Message, Cause, Stack, Call, Function, File and Line, and
 // scrubs nothing.
 func Parse(stderr string) (result.Crash, bool) {
-	s := newScanner("")
+	s := newScanner("", math.MaxInt)
 	_ = s.read(strings.NewReader(stderr)) // Reading a string cannot fail.
 	for _, group := range s.groups.list {
 		if c := group.crash; c.Stack != "" {

@@ -10,10 +10,12 @@ import (
 )
 
 const (
-	// maxStack bounds the text kept of one crash. The goroutine that died comes first.
+	// maxStack bounds the text kept of one crash in a log. The goroutine that died comes first.
 	maxStack = 64 << 10
 	// patience is how many other lines of the same writer may interrupt a dump.
 	patience = 20
+	// maxMessageLines is the same before the first goroutine, where a message may go on.
+	maxMessageLines = 200
 )
 
 // dump collects what one dying process printed.
@@ -24,11 +26,14 @@ type dump struct {
 	binary string
 	line   int
 	header string
+	// caption is the text after an engine's banner. Older engines print no header.
+	caption string
 	// certain is set when the header began its record, as Go prints it.
 	certain bool
 	// more holds the lines since the header, which may be the rest of its message.
 	more       []string
 	text       []byte
+	limit      int
 	cut        bool
 	goroutines int
 	running    bool
@@ -40,10 +45,22 @@ type dump struct {
 
 func (d *dump) write(lines ...string) {
 	for _, line := range lines {
-		if d.cut = d.cut || len(d.text)+len(line) > maxStack; !d.cut {
+		if d.cut = d.cut || len(d.text)+len(line) > d.limit; !d.cut {
 			d.text = append(append(d.text, line...), '\n')
 		}
 	}
+}
+
+// interrupt notes a line that is no token, and reports whether the dump may still go on.
+func (d *dump) interrupt(text string) bool {
+	d.noise++
+	if d.goroutines > 0 || !d.certain {
+		return d.noise <= patience
+	}
+	if !strings.HasPrefix(text, "{") && len(d.more) < patience {
+		d.more = append(d.more, strings.Clone(text))
+	}
+	return d.noise <= maxMessageLines
 }
 
 // repanics reports whether a header adds to this dump instead of starting another.
@@ -56,6 +73,9 @@ func (d *dump) add(t token) bool {
 	case headerToken:
 		d.write("\t" + t.text)
 	case asideToken:
+		if t.text == "runtime stack:" {
+			d.write("")
+		}
 		d.write(t.text)
 	case goroutineToken:
 		if d.goroutines++; d.goroutines == 1 {
@@ -88,6 +108,11 @@ var (
 	outOfMemory = regexp.MustCompile(`^fatal error: .*(out of memory|cannot allocate memory|failed to reserve)`)
 )
 
+// printed reports whether the program printed the stack, and not Go's runtime.
+func (d *dump) printed() bool {
+	return len(d.frames) > 0 && d.frames[0].symbol == "runtime/debug.Stack"
+}
+
 // fatal reports whether the dump shows a death, as opposed to a mention of one
 // or a stack that a living process logged.
 func (d *dump) fatal() bool {
@@ -95,9 +120,9 @@ func (d *dump) fatal() bool {
 		// Compilers print "fatal error" too.
 		return d.certain && (d.binary != "" || strings.HasPrefix(d.header, "panic: ") || outOfMemory.MatchString(d.header))
 	}
-	if d.frames[0].symbol == "runtime/debug.Stack" {
+	if d.printed() {
 		panicked := len(d.frames.origin()) < len(d.frames)
-		return d.certain || panicked && d.frames.engine() != ""
+		return outOfMemory.MatchString(d.header) || panicked && d.frames.engine() != ""
 	}
 	return d.header != "" || d.running
 }
@@ -105,6 +130,9 @@ func (d *dump) fatal() bool {
 func (d *dump) crash() result.Crash {
 	c := result.Crash{Cause: result.CausePanic, Call: d.frames.call()}
 	c.Message = strings.TrimPrefix(strings.TrimPrefix(d.header, "panic: "), "fatal error: ")
+	if d.header == "" && d.printed() {
+		c.Message = d.caption
+	}
 	c.Message = recovered.ReplaceAllString(c.Message, "")
 	c.Provider, c.Version = parseBinary(d.binary)
 	c.Provider = cmp.Or(c.Provider, d.frames.provider())

@@ -170,7 +170,7 @@ func (s stack) origin() stack {
 
 // engine returns the engine that the stack belongs to, or "" for any other program.
 func (s stack) engine() string {
-	if s.provider() != "" || s.call() != "" {
+	if s.call() != "" || slices.ContainsFunc(s, func(f frame) bool { return f.provider() != "" }) {
 		return ""
 	}
 	for _, f := range s {
@@ -183,22 +183,20 @@ func (s stack) engine() string {
 
 // provider returns the name in the provider's module path, if the stack shows it.
 func (s stack) provider() string {
-	if f, _ := s.culprit(); f.provider() != "" {
-		return f.provider()
-	}
-	return ""
+	f, _ := s.culprit()
+	return f.provider()
 }
 
 // culprit returns the first frame in the program's own code or, if there is
 // none, the frame that raised the panic.
 func (s stack) culprit() (frame, bool) {
-	origin := s.origin()
+	origin, inEngine := s.origin(), s.engine() != ""
 	for _, own := range []func(frame) bool{
+		func(f frame) bool { return inEngine && f.engine() != "" },
 		func(f frame) bool { return f.provider() != "" && !f.fetched() },
 		func(f frame) bool { return !f.library() && !f.fetched() && f.symbol != "main.main" },
 		// A binary made by "go install" has its own code in the module cache.
 		func(f frame) bool { return f.provider() != "" },
-		func(f frame) bool { return f.engine() != "" && s.call() == "" },
 		func(f frame) bool { return !f.standard() },
 		func(f frame) bool { return !f.within("runtime/", "panic/") },
 	} {

@@ -68,6 +68,8 @@ type record struct {
 	plugin string
 	// logged marks an entry of the engine's own log.
 	logged bool
+	// leading marks text before an entry, which is mostly a CI system's prefix.
+	leading bool
 }
 
 // eachRecord takes a line apart.
@@ -75,28 +77,35 @@ func eachRecord(line string, visit func(record)) {
 	if strings.Contains(line, "[0") || strings.Contains(line, "[1") || strings.Contains(line, "[3") {
 		line = colour.ReplaceAllString(line, "")
 	}
-	if r, ok := decodeJSON(line); ok {
-		for text := range strings.Lines(r.text) {
-			visit(record{text: strings.TrimRight(text, "\r\n"), plugin: r.plugin, logged: r.logged})
+	for rest := range strings.SplitSeq(line, "\r") {
+		for {
+			before, r, after, found := cutJSON(rest)
+			if !found {
+				break
+			}
+			splitEntries(record{text: before, leading: true}, visit)
+			for text := range strings.Lines(r.text) {
+				visit(record{text: strings.TrimRight(text, "\r\n"), plugin: r.plugin, logged: r.logged})
+			}
+			rest = after
 		}
-		return
-	}
-	if strings.Contains(line, `\ngoroutine `) {
-		line = unescape.Replace(line)
-	}
-	for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == '\r' || r == '\n' }) {
-		splitEntries(part, visit)
+		if strings.Contains(rest, `\ngoroutine `) {
+			rest = unescape.Replace(rest)
+		}
+		for text := range strings.SplitSeq(rest, "\n") {
+			splitEntries(record{text: text}, visit)
+		}
 	}
 }
 
 // unescape frees a stack that another tool quoted as one string.
 var unescape = strings.NewReplacer(`\r`, "", `\n`, "\n", `\t`, "\t")
 
-// decodeJSON reads a line of -json output or of TF_LOG=json.
-func decodeJSON(line string) (record, bool) {
+// cutJSON reads the first entry of -json output or of TF_LOG=json.
+func cutJSON(line string) (before string, r record, after string, found bool) {
 	start := strings.Index(line, `{"@`)
 	if start < 0 {
-		return record{}, false
+		return "", record{}, "", false
 	}
 	var entry struct {
 		Message    string `json:"@message"`
@@ -109,8 +118,9 @@ func decodeJSON(line string) (record, bool) {
 			Detail  string `json:"detail"`
 		} `json:"diagnostic"`
 	}
-	if json.Unmarshal([]byte(line[start:]), &entry) != nil {
-		return record{}, false
+	decoder := json.NewDecoder(strings.NewReader(line[start:]))
+	if decoder.Decode(&entry) != nil || entry.Message+entry.Module == "" {
+		return "", record{}, "", false
 	}
 	// The rest of the package reads the plain form.
 	text := entry.Message
@@ -127,7 +137,8 @@ func decodeJSON(line string) (record, bool) {
 		text += "\n" + entry.Diagnostic.Detail
 	}
 	plugin, _ := cutPlugin(entry.Module + ":")
-	return record{text: text, plugin: plugin, logged: plugin == "" && !strings.HasSuffix(entry.Module, ".ui")}, true
+	r = record{text: text, plugin: plugin, logged: plugin == "" && !strings.HasSuffix(entry.Module, ".ui")}
+	return line[:start], r, line[start+int(decoder.InputOffset()):], true
 }
 
 var (
@@ -156,26 +167,26 @@ func nextEntry(text string) (start, end int, found bool) {
 	}
 }
 
-func splitEntries(text string, visit func(record)) {
-	var current record
-	for {
-		start, end, found := nextEntry(text)
-		if !found {
-			current.text = text
-			visit(current)
-			return
+// splitEntries visits each log entry in a record, and the text before the first.
+func splitEntries(r record, visit func(record)) {
+	for more := true; more; {
+		var next record
+		var start, end int
+		if start, end, more = nextEntry(r.text); more {
+			next.plugin, next.text = cutPlugin(strings.TrimLeft(r.text[end:], " "))
+			next.logged = next.plugin == ""
+			r.text, r.leading = r.text[:start], r.plugin == ""
 		}
-		if current.text = text[:start]; strings.TrimSpace(current.text) != "" {
-			visit(current)
+		if strings.TrimSpace(r.text) != "" {
+			visit(r)
 		}
-		current.plugin, text = cutPlugin(strings.TrimLeft(text[end:], " "))
-		current.logged = current.plugin == ""
+		r = next
 	}
 }
 
 // cutPlugin removes the name under which an engine logs a provider's standard error.
 func cutPlugin(text string) (plugin, rest string) {
-	for _, logger := range []string{"provider.", "plugin.", "plugin: "} {
+	for _, logger := range []string{"provider.", "plugin.", "plugin: ", ""} {
 		if name, found := strings.CutPrefix(text, logger); found && strings.HasPrefix(name, providerPrefix) {
 			if plugin, rest, found := strings.Cut(name, ":"); found && len(plugin) < 200 {
 				return plugin, strings.TrimPrefix(rest, " ")

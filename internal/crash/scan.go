@@ -3,7 +3,6 @@ package crash
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -40,7 +39,7 @@ func Scan(name string, r io.Reader) (Log, error) {
 	if bytes.IndexByte(head, 0) >= 0 {
 		return Log{}, fmt.Errorf("%s is not text: unpack it if it is an archive, or save it as UTF-8", name)
 	}
-	s := newScanner(name)
+	s := newScanner(name, maxStack)
 	if err := s.read(text); err != nil {
 		return Log{}, fmt.Errorf("reading %s: %w", name, err)
 	}
@@ -60,25 +59,24 @@ const (
 )
 
 type scanner struct {
-	name    string
-	line    int
-	records int
+	name       string
+	stackLimit int
+	line       int
+	records    int
 	// alert counts down the records that are read whatever they hold.
 	alert int
 	open  []*dump
 	// announced is the binary named by a recent "Stack trace from" line.
 	announced string
-	// previous is the last plain text, which after an engine's banner is its panic's message.
-	previous string
-	groups   groups
+	groups    groups
 	// remarks are panics with no stack and no writer, such as the title of a bug report.
 	remarks  []result.Crash
 	versions versions
 	symptoms
 }
 
-func newScanner(name string) *scanner {
-	return &scanner{name: name, versions: versions{}}
+func newScanner(name string, stackLimit int) *scanner {
+	return &scanner{name: name, stackLimit: stackLimit, versions: versions{}}
 }
 
 func (s *scanner) here() result.Location {
@@ -88,7 +86,7 @@ func (s *scanner) here() result.Location {
 // keywords pick the few lines that are worth taking apart.
 var keywords = func() (words [][]byte) {
 	for _, word := range []string{
-		"panic: ", "fatal error: ", "SIG", "goroutine ", "Stack trace", "CRASH", "Error:", "Plugin did", "EOF", "shut down",
+		"panic: ", "fatal error: ", "SIG", "goroutine ", "Stack trace", "CRASH", "Error:", "Plugin did", cancelled, "EOF", "shut down",
 		"plugin process", "plugin failed", "Terraform ", "OpenTofu ", "+ provider", "nstalled ", "gist.", "pastebin.", "crash.log",
 	} {
 		words = append(words, []byte(word))
@@ -112,7 +110,7 @@ func (s *scanner) read(r io.Reader) error {
 func (s *scanner) visit(r record) {
 	s.records++
 	if s.alert = max(s.alert-1, 0); s.alert == 0 {
-		s.announced, s.previous = "", ""
+		s.announced, s.banner.caption, s.banner.open = "", "", false
 	}
 	for len(s.open) > 0 && (len(s.open) > maxOpen || s.records-s.open[0].last > maxGap) {
 		s.close(s.open[0])
@@ -121,7 +119,7 @@ func (s *scanner) visit(r record) {
 		s.versions.read(r.text)
 		s.readSymptoms(r)
 	}
-	if !s.readStack(r) && !r.logged && !bare(r.text) {
+	if !s.readStack(r) && !r.logged && !r.leading && !bare(r.text) {
 		s.readNoise(r)
 	}
 }
@@ -200,10 +198,10 @@ func (s *scanner) adopt(stream string) *dump {
 }
 
 func (s *scanner) start(stream, header string) *dump {
-	d := &dump{stream: strings.Clone(stream), binary: strings.Clone(stream), line: s.line, last: s.records}
+	d := &dump{stream: strings.Clone(stream), binary: strings.Clone(stream), line: s.line, last: s.records, limit: s.stackLimit}
 	if stream == "" {
 		d.binary, s.announced = s.announced, ""
-		header, s.previous = cmp.Or(header, s.previous), ""
+		d.caption = s.banner.caption
 	}
 	if d.header = strings.Clone(header); header != "" {
 		d.write(header)
@@ -217,22 +215,12 @@ var stamp = regexp.MustCompile(`^[\s│>]*(?:\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? )?`)
 
 func (s *scanner) readNoise(r record) {
 	d := s.dumpOf(r.plugin)
-	afterBanner := r.plugin == "" && s.banner.Line > 0 && s.alert > 0
-	if d == nil && !afterBanner {
-		return
-	}
-	text := r.text[:min(len(r.text), maxMessage)]
-	text = strings.Clone(text[len(stamp.FindString(text)):])
-	if afterBanner && s.line-s.banner.Line <= 2 && !strings.Contains(text, "CRASH") {
-		s.previous = text
-	}
 	if d == nil || d.call.text != "" && strings.HasSuffix(strings.TrimSpace(r.text), d.call.text) {
 		return
 	}
-	if d.noise++; d.noise > patience {
+	text := r.text[:min(len(r.text), maxMessage)]
+	if !d.interrupt(text[len(stamp.FindString(text)):]) {
 		s.close(d)
-	} else if d.goroutines == 0 && d.certain && !strings.HasPrefix(text, "{") {
-		d.more = append(d.more, text)
 	}
 }
 

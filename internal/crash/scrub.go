@@ -9,7 +9,7 @@ const scrubbed = "(scrubbed)"
 
 // secrets match what is known to be secret. Their groups are kept, before and after it.
 var secrets = []*regexp.Regexp{
-	regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(?s:.*?-----END [A-Z ]*-----|[\sA-Za-z0-9+/=\\:,-]*)`),
+	regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(?s:.*?-----END [A-Z ]*-----|(?:(?:\s|\\[rn])*[A-Za-z0-9+/=]{16,})*)`),
 	regexp.MustCompile(`(?i)((?:authorization|cookie)\\?["']?\s*[:=] *)[^\n]+`),
 	regexp.MustCompile(`(?i)(\bbearer +)[\w.~+/=-]{8,}`),
 	regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+(@)`),

@@ -3,6 +3,7 @@ package crash
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -12,11 +13,10 @@ import (
 type symptoms struct {
 	// deaths name a provider whose process ended badly.
 	deaths groups
-	losses []loss
+	losses []*loss
 	// pending is the diagnostic that is being read.
 	pending *loss
-	// banner is the last line of exclamation marks that announced a crash.
-	banner result.Location
+	banner  banner
 	// forced is set once the engine says that it kills a provider itself.
 	forced bool
 	links  []string
@@ -32,6 +32,7 @@ type loss struct {
 
 const (
 	cancelled = "Request cancelled"
+	eof       = "unexpected EOF"
 	shutDown  = "connection is shut down"
 
 	keyPattern     = `(?:\[(?:\d+|"(?:[^"\\]|\\.){0,300}")\])?`
@@ -46,11 +47,14 @@ var (
 		`|rpc error: code = Unavailable desc = (?:transport is closing|error reading from server: EOF))` +
 		`|(Error: |Warning: |"summary":)|with (` + addressPattern + `),|GRPCProvider\)\.(\w{1,100})`)
 	// oldLoss is the wording of Terraform 0.11 and older.
-	oldLoss = regexp.MustCompile(`(?:^|[*•] |Error: )(` + addressPattern + `)(?: \(\w+\))?: (?:` + addressPattern + `: )?(unexpected EOF|` + shutDown + `)`)
-	prose   = regexp.MustCompile(`^ (?:while|in|when|on|at|reading) `)
-	crashed = regexp.MustCompile(`The (` + providerPrefix + `\S+) plugin crashed!`)
-	exited  = regexp.MustCompile(`plugin process exited: .*?(` + providerPrefix + `[^\s/\\"]+)"?(?: p?id=\d+)?(?: error="([^"]{1,100})"|\s*$)`)
-	logLink = regexp.MustCompile(`https://(?:(?:gist\.github(?:usercontent)?\.com|pastebin\.com)/[\w./-]{1,300}|[\w.-]{1,100}/[\w./-]{0,300}crash\.log)`)
+	oldLoss = regexp.MustCompile(`(?:^|[*•] |Error: )(` + addressPattern + `)(?: \(\w+\))?: (?:` + addressPattern + `: )?(` + eof + `|` + shutDown + `)`)
+	// failedVertex is an entry in a debug log. On protocol 6, nothing else names the resources.
+	failedVertex = regexp.MustCompile(`^vertex ("(?:[^"\\]|\\.){1,500}") error: (Plugin did not respond|` + cancelled + `)`)
+	wholeAddress = regexp.MustCompile(`^` + addressPattern + `$`)
+	prose        = regexp.MustCompile(`^ (?:while|in|when|on|at|reading) `)
+	crashed      = regexp.MustCompile(`The (` + providerPrefix + `\S+) plugin crashed!`)
+	exited       = regexp.MustCompile(`plugin process exited: .*?(` + providerPrefix + `[^\s/\\"]+)"?(?: p?id=\d+)?(?: error="([^"]{1,100})"|\s*$)`)
+	logLink      = regexp.MustCompile(`https://(?:(?:gist\.github(?:usercontent)?\.com|pastebin\.com)/[\w./-]{1,300}|[\w.-]{1,100}/[\w./-]{0,300}crash\.log)`)
 )
 
 func (s *scanner) readSymptoms(r record) {
@@ -63,7 +67,10 @@ func (s *scanner) readSymptoms(r record) {
 	if has("Plugin did not", cancelled, "code = Unavailable") || s.pending != nil && !r.logged {
 		s.readDiagnostics(r.text)
 	}
-	if has(": unexpected EOF", ": "+shutDown) {
+	if r.logged && has("vertex ") {
+		s.readVertex(r.text)
+	}
+	if has(": "+eof, ": "+shutDown) {
 		for _, m := range oldLoss.FindAllStringSubmatchIndex(r.text, maxResources) {
 			if address := r.text[m[2]:m[3]]; strings.Contains(address, "_") && !prose.MatchString(r.text[m[1]:]) {
 				s.lose(loss{address: strings.Clone(address), words: strings.Clone(r.text[m[4]:m[5]]), at: s.here()})
@@ -71,7 +78,9 @@ func (s *scanner) readSymptoms(r record) {
 		}
 	}
 	if has("! TERRAFORM CRASH !", "! OPENTOFU CRASH !") {
-		s.banner, s.alert = s.here(), patience
+		s.banner, s.alert = readBanner(r.text, s.here()), patience
+	} else if s.banner.open && !r.logged {
+		s.banner.offer(r.text[min(s.banner.margin, len(r.text)):])
 	}
 	s.forced = s.forced || has("plugin failed to exit gracefully")
 	if has("plugin process exited") {
@@ -106,14 +115,24 @@ func (s *scanner) readDiagnostics(text string) {
 	}
 }
 
-// lose returns the loss as it is kept, which is valid until the next one.
+func (s *scanner) readVertex(text string) {
+	if m := failedVertex.FindStringSubmatch(text); m != nil {
+		l := loss{words: strings.Clone(m[2]), at: s.here()}
+		if address, err := strconv.Unquote(m[1]); err == nil && wholeAddress.MatchString(address) {
+			l.address = strings.Clone(address)
+		}
+		s.lose(l)
+	}
+}
+
+// lose returns the loss as it is kept, or nil if there is no room.
 func (s *scanner) lose(l loss) *loss {
 	// An interrupt cancels many requests, which must leave room for a real loss.
 	if len(s.losses) >= 2*maxResources || len(s.losses) >= maxResources && l.words == cancelled {
 		return nil
 	}
-	s.losses = append(s.losses, l)
-	return &s.losses[len(s.losses)-1]
+	s.losses = append(s.losses, &l)
+	return &l
 }
 
 func (s *scanner) readExit(binary, status string) {
@@ -123,10 +142,10 @@ func (s *scanner) readExit(binary, status string) {
 	switch {
 	case status == "" || status == "signal: interrupt" || s.forced && (status == "signal: killed" || status == "exit status 1"):
 		// The engine or its user ended the process.
-	case strings.HasPrefix(status, "signal: "):
+	case status == "signal: killed" || status == "signal: terminated":
 		s.died(binary, result.CauseKilled, status)
-	case status == "exit status 2":
-		// That is how Go ends a panic, whose stack this log may have left out.
+	case status == "exit status 2" || strings.HasPrefix(status, "signal: "):
+		// That is how Go ends after a panic, whose stack this log may have left out.
 		s.died(binary, "", status)
 	default:
 		s.died(binary, result.CauseExit, status)
