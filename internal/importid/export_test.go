@@ -1,0 +1,9 @@
+package importid
+
+import (
+	"maps"
+	"slices"
+)
+
+// Types lists the resource types that have a row.
+func Types() []string { return slices.Sorted(maps.Keys(table())) }
