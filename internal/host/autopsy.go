@@ -1,7 +1,6 @@
 package host
 
 import (
-	"regexp"
 	"strings"
 	"syscall"
 
@@ -15,31 +14,35 @@ const lastWordsBytes = 4 << 10
 // goExitStatus is how Go's runtime ends a program.
 const goExitStatus = 2
 
-var dumpStart = regexp.MustCompile(`(?m)^(panic: |fatal error: )`)
-
 // dump returns what Go's runtime printed as it ended the process, if it did. A
 // stack in the output of a process that ended otherwise was only logged.
 func (p *process) dump() string {
-	stderr := p.child.stderr.String()
-	starts := dumpStart.FindAllStringIndex(stderr, -1)
-	if len(starts) == 0 || p.child.cmd.ProcessState.ExitCode() != goExitStatus {
+	// With GOTRACEBACK=crash the runtime aborts.
+	if p.child.cmd.ProcessState.ExitCode() != goExitStatus && p.signal() != syscall.SIGABRT {
 		return ""
 	}
-	return stderr[starts[len(starts)-1][0]:]
+	return lastDump(p.child.stderr.String())
+}
+
+// signal is the one that ended the process, or 0.
+func (p *process) signal() syscall.Signal {
+	if status, ok := p.child.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return status.Signal()
+	}
+	return 0
 }
 
 // autopsy describes the end of a process that died by itself.
 func (p *process) autopsy() result.Crash {
-	state := p.child.cmd.ProcessState
-	report := result.Crash{Cause: result.CauseExit, Message: state.String(), Stack: p.lastWords()}
+	report := result.Crash{Cause: result.CauseExit, Message: p.child.cmd.ProcessState.String(), Stack: p.lastWords()}
 	if parsed, ok := crash.Parse(p.dump()); ok {
 		report = parsed
 		if m, known := methodNamed(parsed.Call); known {
 			report.Call = m.name
 		}
-	} else if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+	} else if p.signal() != 0 {
 		report.Cause = result.CauseKilled
-		if status.Signal() == syscall.SIGKILL && p.child.oom.Struck() {
+		if p.signal() == syscall.SIGKILL && p.child.oom.Struck() {
 			report.Cause, report.Message = result.CauseOutOfMemory, "killed by the kernel for lack of memory"
 		}
 	}

@@ -71,7 +71,7 @@ func (p *process) send(c *call) ([]byte, error) {
 	}
 	conn := p.conn
 	if c.method.effect == writes {
-		if lane := p.lanes.acquire(c.ctx); lane != nil {
+		if lane := p.lanes.acquire(p.addr); lane != nil {
 			defer p.lanes.release(lane)
 			conn, c.lane = lane.conn, lane.number
 		}
@@ -82,7 +82,8 @@ func (p *process) send(c *call) ([]byte, error) {
 // diedOf reports whether err came from the death of the process, and not from
 // the provider's code.
 func (p *process) diedOf(err error) bool {
-	if status.Code(err) != codes.Unavailable && !errors.Is(err, errUnsent) {
+	// A reply that breaks off halfway gives Internal.
+	if code := status.Code(err); code != codes.Unavailable && code != codes.Internal && !errors.Is(err, errUnsent) {
 		return false
 	}
 	select {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,7 +21,7 @@ const pipeGrace = 200 * time.Millisecond
 type child struct {
 	sandbox *sandbox
 	cmd     *exec.Cmd
-	stdout  *io.PipeReader
+	stdout  greeting
 	// stderr is the descriptor, which gets logs and panics. relayed is what the
 	// provider writes to os.Stderr once it serves, which comes by gRPC.
 	stderr, relayed tail
@@ -36,8 +37,8 @@ type child struct {
 }
 
 func newChild(sandbox *sandbox, provider Provider, dir string) *child {
-	cmd := &exec.Cmd{Path: provider.Binary, Args: []string{provider.Binary}, Dir: dir, WaitDelay: pipeGrace}
-	cmd.Env = environment(provider)
+	binary, err := filepath.Abs(provider.Binary)
+	cmd := &exec.Cmd{Path: binary, Args: []string{binary}, Err: err, Env: environment(provider), Dir: dir, WaitDelay: pipeGrace}
 	return &child{sandbox: sandbox, cmd: cmd, exited: make(chan struct{})}
 }
 
@@ -47,8 +48,8 @@ func (c *child) Start(context.Context) error {
 	if c.killed {
 		return context.Canceled
 	}
-	reader, writer := io.Pipe()
-	c.stdout, c.cmd.Stdout, c.cmd.Stderr = reader, writer, &c.stderr
+	c.stdout.reader, c.stdout.writer = io.Pipe()
+	c.cmd.Stdout, c.cmd.Stderr = &c.stdout, &c.stderr
 	c.oom = proc.WatchOOM()
 	if err := proc.Start(c.cmd); err != nil {
 		return err
@@ -64,7 +65,7 @@ func (c *child) Start(context.Context) error {
 		proc.KillOrphans(pid)
 		c.sandbox.remove(pid)
 		close(c.exited)
-		_ = writer.Close()
+		_ = c.stdout.writer.Close()
 	}()
 	return nil
 }
@@ -95,7 +96,7 @@ func (c *child) diedByItself() bool {
 	return c.cmd.Process != nil && !c.killed
 }
 
-func (c *child) Stdout() io.ReadCloser { return c.stdout }
+func (c *child) Stdout() io.ReadCloser { return c.stdout.reader }
 
 // Stderr gives go-plugin nothing to parse.
 func (c *child) Stderr() io.ReadCloser { return io.NopCloser(strings.NewReader("")) }
@@ -117,29 +118,4 @@ func (c *child) PluginToHost(network, address string) (string, string, error) {
 
 func (c *child) HostToPlugin(network, address string) (string, string, error) {
 	return network, address, nil
-}
-
-// tailBytes is enough for the stacks of several hundred goroutines.
-const tailBytes = 512 << 10
-
-// tail keeps at least the last tailBytes written to it, and at most twice that.
-type tail struct {
-	mu   sync.Mutex
-	data []byte
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.data = append(t.data, p...)
-	if len(t.data) > 2*tailBytes {
-		t.data = t.data[:copy(t.data, t.data[len(t.data)-tailBytes:])]
-	}
-	return len(p), nil
-}
-
-func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return string(t.data)
 }

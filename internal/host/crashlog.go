@@ -28,6 +28,9 @@ type Call struct {
 	// ImportID is set for an import by ID, whose errors carry no address. It
 	// may be a secret.
 	ImportID string
+	// ObjectID is the "id" in the state that the call acts on, if it has one. The
+	// errors of a destroy carry no address. It may be a secret.
+	ObjectID string
 	Role     Role
 }
 

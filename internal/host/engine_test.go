@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -89,9 +89,9 @@ func newRig(t testing.TB, engine string, config host.Config, files ...string) *r
 	for i := 0; i < len(files); i += 2 {
 		r.write(files[i], files[i+1])
 	}
-	config.Dir = r.dir
-	for i := range config.Providers {
-		config.Providers[i].Env = append(config.Providers[i].Env, markKey+"="+r.mark)
+	config.Dir, config.Providers = r.dir, slices.Clone(config.Providers)
+	for i, provider := range config.Providers {
+		config.Providers[i].Env = append(slices.Clone(provider.Env), markKey+"="+r.mark)
 	}
 	var err error
 	r.Host, err = host.Start(t.Context(), config)
@@ -222,15 +222,6 @@ func (r *rig) count(method string) (count, reused int) {
 		}
 	}
 	return count, reused
-}
-
-func eventually(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
 }
 
 // onEngines spreads the two protocols over the three engines.

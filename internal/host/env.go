@@ -2,6 +2,7 @@ package host
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -16,5 +17,13 @@ func environment(provider Provider) []string {
 		// A stack of all goroutines shows which lane a panic came from.
 		"GOTRACEBACK=all",
 	}
+	// A fifth of a provider's time goes to collecting a small, growing heap.
+	if !slices.ContainsFunc(provider.Env, tunesCollector) {
+		defaults = append(defaults, "GOGC=400", "GOMEMLIMIT=1GiB")
+	}
 	return append(defaults, provider.Env...)
+}
+
+func tunesCollector(variable string) bool {
+	return strings.HasPrefix(variable, "GOGC=") || strings.HasPrefix(variable, "GOMEMLIMIT=")
 }

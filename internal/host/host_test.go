@@ -1,12 +1,15 @@
 package host_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/host"
+	"github.com/tfroundtrip/tfroundtrip/internal/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 )
 
@@ -128,7 +131,7 @@ func TestRestartForgetsWhatTheCreatorRemembered(t *testing.T) {
 	if importer := r.logged("import")[1].pid; !strings.Contains(fmt.Sprint(before), importer) {
 		t.Errorf("process %s imported, and not the prewarmed one among %v", importer, before)
 	}
-	eventually(t, "the creator has ended", func() bool { return len(r.pids()) == 1 })
+	host.Eventually(t, "the creator has ended", func() bool { return len(r.pids()) == 1 })
 }
 
 func TestReadOnlyForwardsNoChangeAndKeepsState(t *testing.T) {
@@ -219,4 +222,44 @@ func TestBigMessages(t *testing.T) {
 	if got := fmt.Sprint(r.plan().OutputChanges["size"].After); got != "44" {
 		t.Errorf("size = %s", got)
 	}
+}
+
+func TestStopAndKillLetTheEngineSaveItsState(t *testing.T) {
+	const hanging = `
+resource "faulty_thing" "b" {
+  name  = "${faulty_thing.a.id}-b"
+  fault = "%s-on-create"
+}`
+	onEngines(t, func(t *testing.T, engine string, config host.Config) {
+		for _, effect := range []string{"hang", "stuck"} {
+			r := newRig(t, engine, config, "main.tf", useFaulty+thing("a", "")+fmt.Sprintf(hanging, effect))
+			info, err := json.Marshal(r.Reattach())
+			r.must(err)
+			apply := exec.CommandContext(t.Context(), r.tf.ExecPath(), "apply", "-auto-approve")
+			apply.Dir, apply.Env = r.dir, []string{"CHECKPOINT_DISABLE=1", "TF_REATTACH_PROVIDERS=" + string(info)}
+			r.must(proc.Start(apply))
+			host.Eventually(t, "the create hangs", func() bool { return len(r.logged("create")) == 2 })
+			r.must(proc.Interrupt(apply.Process.Pid))
+			if effect == "stuck" {
+				host.Eventually(t, "the engine has sent Stop", func() bool { count, _ := r.count("StopProvider"); return count > 0 })
+				r.Kill()
+			}
+			if apply.Wait() == nil || !strings.Contains(r.read("terraform.tfstate"), `"thing-a"`) {
+				t.Errorf("%s: the apply succeeded or lost its state", effect)
+			}
+			if effect == "stuck" {
+				if errs := r.failing("destroy"); len(errs) == 0 || errs[0].Summary != "Provider stopped" {
+					t.Errorf("errors after Kill = %+v", errs)
+				}
+				r.Restart()
+			}
+			r.destroy()
+			if deletes := r.logged("delete"); len(deletes) != 1 || deletes[0].pid == r.logged("create")[0].pid {
+				t.Errorf("%s: deletes = %v, want one, by a new process", effect, deletes)
+			}
+			if crashes := r.TakeCrashes(); len(crashes) > 0 {
+				t.Errorf("%s: crashes = %+v", effect, crashes)
+			}
+		}
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
@@ -15,8 +16,11 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 )
 
-// maxLanes is well above the engine's default parallelism of 10.
-const maxLanes = 32
+const (
+	// maxLanes is above the engine's default parallelism of 10.
+	maxLanes    = 16
+	markTimeout = 5 * time.Second
+)
 
 // lanes tell which of several writes panicked, since writes cannot be repeated.
 //
@@ -25,10 +29,10 @@ const maxLanes = 32
 // handlers of one connection share a creator. So the number of watches beside
 // the goroutine that panicked is the number of its lane.
 type lanes struct {
-	addr net.Addr
-
 	mu  sync.Mutex
 	all []*lane
+	// unmarkable is set when the provider did not serve a watch.
+	unmarkable bool
 }
 
 type lane struct {
@@ -38,19 +42,19 @@ type lane struct {
 }
 
 // acquire returns nil when the write has to use the shared connection.
-func (l *lanes) acquire(ctx context.Context) *lane {
+func (l *lanes) acquire(addr net.Addr) *lane {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if i := slices.IndexFunc(l.all, func(lane *lane) bool { return !lane.busy }); i >= 0 {
 		l.all[i].busy = true
 		return l.all[i]
 	}
-	if len(l.all) == maxLanes || l.addr.Network() != "unix" {
+	if len(l.all) == maxLanes || l.unmarkable || addr.Network() != "unix" {
 		return nil
 	}
 	conn, err := grpc.NewClient("passthrough:///provider",
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, l.addr.Network(), l.addr.String())
+			return new(net.Dialer).DialContext(ctx, addr.Network(), addr.String())
 		}),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
@@ -58,7 +62,7 @@ func (l *lanes) acquire(ctx context.Context) *lane {
 		return nil
 	}
 	fresh := &lane{number: len(l.all) + 1, conn: conn, busy: true}
-	if !fresh.mark(ctx) {
+	if l.unmarkable = !fresh.mark(); l.unmarkable {
 		_ = conn.Close()
 		return nil
 	}
@@ -68,8 +72,8 @@ func (l *lanes) acquire(ctx context.Context) *lane {
 
 // mark opens the watches, which last as long as the connection, and waits until
 // the provider serves each.
-func (l *lane) mark(ctx context.Context) bool {
-	defer context.AfterFunc(ctx, func() { _ = l.conn.Close() })()
+func (l *lane) mark() bool {
+	defer time.AfterFunc(markTimeout, func() { _ = l.conn.Close() }).Stop()
 	health := grpc_health_v1.NewHealthClient(l.conn)
 	var watches []grpc_health_v1.Health_WatchClient
 	for range l.number {
@@ -111,7 +115,7 @@ var (
 // 1.21 does not name creators.
 func panickedLane(dump string) int {
 	type origin struct{ function, creator string }
-	origins, watches := map[string]origin{}, map[string]int{}
+	origins, watches, unsure := map[string]origin{}, map[string]int{}, map[string]bool{}
 	headers := goroutineHeader.FindAllStringSubmatchIndex(dump, -1)
 	for i, header := range headers {
 		end := len(dump)
@@ -124,17 +128,19 @@ func panickedLane(dump string) int {
 			if strings.Contains(stack, "grpc/health.(*Server).Watch(") {
 				watches[m[2]]++
 			}
+			unsure[m[2]] = unsure[m[2]] || strings.Contains(stack, "stack unavailable")
 		}
 	}
-	if len(headers) == 0 {
+	if len(headers) == 0 || strings.Contains(dump, gap) {
 		return 0
 	}
 	id := dump[headers[0][2]:headers[0][3]]
 	for range origins {
-		if strings.Contains(origins[id].function, "grpc.(*Server).serveStreams") {
-			return watches[origins[id].creator]
+		from := origins[id]
+		if strings.Contains(from.function, "grpc.(*Server).serveStreams") && !unsure[from.creator] {
+			return watches[from.creator]
 		}
-		id = origins[id].creator
+		id = from.creator
 	}
 	return 0
 }

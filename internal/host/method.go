@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vmihailenco/msgpack/v5"
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
@@ -131,10 +132,17 @@ func (r request) typeName() string {
 }
 
 func (r request) describe(role Role) Call {
-	const importID = 2
+	const importID, priorState, asMsgpack = 2, 2, 1
 	call := Call{Method: r.method.name, TypeName: r.typeName(), Role: role}
-	if r.method.name == importResource {
+	switch r.method.name {
+	case importResource:
 		call.ImportID = string(field(r.body, importID))
+	case "ReadResource", "PlanResourceChange", "ApplyResourceChange":
+		var state struct {
+			ID string `msgpack:"id"`
+		}
+		_ = msgpack.Unmarshal(field(field(r.body, priorState), asMsgpack), &state)
+		call.ObjectID = state.ID
 	}
 	return call
 }

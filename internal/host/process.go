@@ -36,6 +36,7 @@ type process struct {
 	// ready is closed when the start has succeeded, or failed with startErr.
 	ready    chan struct{}
 	startErr error
+	addr     net.Addr
 	protocol int
 	conn     *grpc.ClientConn
 	lanes    lanes
@@ -70,12 +71,11 @@ func (p *process) run(expected *schema) {
 		SyncStderr:      &p.child.relayed,
 		GRPCDialOptions: []grpc.DialOption{grpc.WithIdleTimeout(0)},
 	})
-	addr, err := p.connect(client, expected)
-	if err != nil {
+	if err := p.connect(client, expected); err != nil {
 		p.failStart(client, err)
 		return
 	}
-	if socket, ok := addr.(*net.UnixAddr); ok {
+	if socket, ok := p.addr.(*net.UnixAddr); ok {
 		// Older providers put their socket in the shared temporary folder.
 		_ = os.Chmod(socket.Name, 0o600)
 		defer os.Remove(socket.Name)
@@ -97,30 +97,31 @@ func (p *process) run(expected *schema) {
 	client.Kill()
 }
 
-func (p *process) connect(client *plugin.Client, expected *schema) (net.Addr, error) {
+func (p *process) connect(client *plugin.Client, expected *schema) error {
 	addr, err := client.Start()
 	if err != nil {
-		return nil, err
+		return err
 	}
+	p.addr = addr
 	protocol, err := client.Client()
 	if err != nil {
-		return addr, err
+		return err
 	}
 	p.protocol, p.conn = client.NegotiatedVersion(), protocol.(*plugin.GRPCClient).Conn
-	p.lanes.addr = addr
 	switch {
 	case expected == nil:
-		return addr, nil
+		return nil
 	case expected.protocol != p.protocol:
-		return addr, fmt.Errorf("it speaks protocol %d, but its cached schema is of protocol %d", p.protocol, expected.protocol)
+		return fmt.Errorf("it speaks protocol %d, but its cached schema is of protocol %d", p.protocol, expected.protocol)
 	case expected.optional():
-		return addr, nil
+		return nil
 	}
 	_, err = p.exchange(context.Background(), p.conn, newRequest(getSchema, nil))
-	return addr, err
+	return err
 }
 
-// failStart tells a death from a provider that we could not talk to.
+// failStart tells a death from a program that we could not talk to, such as one
+// that prints something other than the handshake.
 func (p *process) failStart(client *plugin.Client, err error) {
 	if p.conn != nil {
 		p.diedOf(err)
@@ -129,7 +130,7 @@ func (p *process) failStart(client *plugin.Client, err error) {
 	client.Kill()
 	dismissed := p.pool.retire(p)
 	switch {
-	case p.child.diedByItself():
+	case p.child.diedByItself() && (p.addr != nil || p.child.stdout.size == 0):
 		id := p.pool.host.crashes.record(p.autopsy())
 		p.startErr = p.pool.crashFailure(id, Bystander, "The provider died as it started.")
 	case dismissed:
