@@ -30,9 +30,6 @@ type Display struct {
 	w     io.Writer
 	color bool
 	stop  chan struct{}
-	// now and size are replaced in tests.
-	now  func() time.Time
-	size func() (width, height int)
 
 	mu      sync.Mutex
 	live    bool
@@ -53,8 +50,7 @@ func Label(name, engine string) string { return name + " (" + engine + ")" }
 // same terminal. A live one keeps a self-updating line for each running
 // scenario. Any other writes a line when a scenario starts, logs and ends.
 func New(w io.Writer, live, color bool) *Display {
-	d := &Display{w: w, live: live, color: color, stop: make(chan struct{}), now: time.Now}
-	d.size = func() (int, int) { return terminalSize(w) }
+	d := &Display{w: w, live: live, color: color, stop: make(chan struct{})}
 	if live {
 		go d.tick()
 	}
@@ -69,7 +65,7 @@ func (d *Display) Stage(scenario, stage string) {
 	if i >= 0 {
 		d.running[i].stage = stage
 	} else {
-		d.running = append(d.running, task{scenario, stage, d.now()})
+		d.running = append(d.running, task{scenario, stage, time.Now()})
 	}
 	if i < 0 && !d.live {
 		d.show(inert.Line(scenario + ": started"))
@@ -103,12 +99,12 @@ func (d *Display) Done(s *result.Scenario) {
 	took := time.Duration(s.DurationMS) * time.Millisecond
 	if i := d.find(name); i >= 0 {
 		if took == 0 {
-			took = d.now().Sub(d.running[i].started)
+			took = time.Since(d.running[i].started)
 		}
 		d.running = slices.Delete(d.running, i, i+1)
 	}
 	status := d.paint(statusStyle(s.Status), inert.Line(string(s.Status)))
-	d.show(fmt.Sprintf("%s: %s in %s", inert.Line(name), status, took.Round(100*time.Millisecond)))
+	d.show(fmt.Sprintf("%s %s in %s", inert.Line(name+":"), status, took.Round(100*time.Millisecond)))
 }
 
 // Close removes the self-updating lines. Later calls write plain lines.
@@ -164,14 +160,14 @@ func (d *Display) show(lasting ...string) {
 // runningLines fit the screen: a line that wrapped or scrolled away could not
 // be erased.
 func (d *Display) runningLines() []string {
-	width, height := d.size()
+	width, height := terminalSize(d.w)
 	shown := d.running
 	if room := max(height-2, 0); len(shown) > room+1 {
 		shown = shown[:room]
 	}
 	var lines []string
 	for _, t := range shown {
-		state := fmt.Sprintf(": %s %s", inert.Line(t.stage), d.now().Sub(t.started).Truncate(time.Second))
+		state := fmt.Sprintf(": %s %s", inert.Line(t.stage), time.Since(t.started).Truncate(time.Second))
 		// The name gives way first, since the stage and the time are the news.
 		name := ansi.Truncate(inert.Line(t.scenario), max(width-1-ansi.StringWidth(state), width/3), "…")
 		lines = append(lines, name+d.paint(ansi.Style{}.Faint(), state))

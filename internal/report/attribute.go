@@ -57,7 +57,7 @@ func (o Options) attributeRows(f *result.Finding) []row {
 			head.Text, body = o.change(head.Text, before, value{inline: unknownValue, block: unknownValue})
 		case len(a.Before) == 0 && len(a.After) == 0:
 		case holds && len(a.After) == 0:
-			head.Text += " = " + o.clip(inert.Line(before.inline))
+			head.Text += " = " + o.clip(inert.Line(before.inline), shortLine)
 		default:
 			head.Text, body = o.change(head.Text, before, after)
 		}
@@ -69,7 +69,7 @@ func (o Options) attributeRows(f *result.Finding) []row {
 		}
 		head.Text = inert.Line(head.Text + around(" # ", a.Note, ""))
 		rows = append(rows, head)
-		for _, line := range o.shorten(body, shortBlock) {
+		for _, line := range o.shorten(body, shortBlock, shortLine) {
 			rows = append(rows, row{line.Tone, valueIndent + line.Text})
 		}
 	}

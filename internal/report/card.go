@@ -29,6 +29,7 @@ type card struct {
 	Stack   []row
 	Why     string
 	Todo    string
+	Example []row
 	Advice  string
 	Diff    []row
 	// Brief is what follows the title when the card gets one line only.
@@ -48,10 +49,10 @@ func addFact(facts []fact, label, text string) []fact {
 	return append(facts, fact{label, sentence(text)})
 }
 
-// sentence makes running text inert, with spaces for its line breaks.
-func sentence(text string) string { return inert.Line(strings.Join(strings.Fields(text), " ")) }
-
-var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
+var (
+	instanceKey  = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
+	indentedLine = regexp.MustCompile(`(?m)^[ \t]`)
+)
 
 // groupBy keeps groups, and the items in each, in order of first appearance.
 func groupBy[T any](items []T, key func(T) string) [][]T {
@@ -111,12 +112,16 @@ func (o Options) card(group ...result.Finding) card {
 		Finding: f,
 		Title:   inert.Line(string(f.Kind) + around(" in ", f.Resource, "")),
 		Where:   inert.Line(join(", ", place(f.Location), around("", string(f.Stage), " stage"))),
-		Summary: sentence(cmp.Or(f.Summary, g.meaning)),
+		Summary: o.clip(sentence(cmp.Or(f.Summary, g.meaning)), shortMessage),
 		Changes: o.attributeRows(f),
-		Detail:  o.shorten(plainRows(f.Detail), shortBlock),
+		Detail:  o.message(f.Detail),
 		Why:     g.why,
 		Todo:    sentence(cmp.Or(f.Help, g.todo)),
-		Brief:   sentence(join("; ", cmp.Or(o.list(f.Paths), o.clip(f.Summary)), f.Expected)),
+		Brief:   o.brief(f),
+	}
+	// Help with an indented line holds something to copy, whose lines must stay.
+	if first, rest, _ := strings.Cut(f.Help, "\n"); indentedLine.MatchString(rest) {
+		c.Todo, c.Example = sentence(first), o.message(rest)
 	}
 	c.Label, c.Tone = standing(f)
 	if len(group) > 1 {
@@ -140,9 +145,19 @@ func (o Options) card(group ...result.Finding) card {
 		o.addAdvice(&c, f.Advice)
 	}
 	if f.Change == result.Fixed && f.Kind != result.KindStaleRule {
-		c.Why, c.Todo, c.Advice, c.Diff = "", "", "", nil
+		c.Why, c.Todo, c.Example, c.Advice, c.Diff = "", "", nil, "", nil
 	}
 	return c
+}
+
+func (o Options) brief(f *result.Finding) string {
+	paths, summary := o.list(f.Paths), o.clip(sentence(f.Summary), shortLine)
+	what := cmp.Or(paths, summary)
+	if f.Kind == result.KindSchemaChange || f.Kind == result.KindStaleRule {
+		// For these the paths do not tell what happened.
+		what = cmp.Or(summary, paths)
+	}
+	return sentence(join(" ", what, around("(", f.Expected, ")")))
 }
 
 func standing(f *result.Finding) (string, tone) {
@@ -184,12 +199,16 @@ func (o Options) addCrash(c *card, crash *result.Crash) {
 	for _, l := range crash.Seen {
 		seen = append(seen, place(&l))
 	}
+	if crash.Cause == result.CausePanic && crash.Provider != "" && crash.Function != "" && strings.Contains(c.Summary, crash.Function) {
+		// The facts below would say it all again.
+		c.Summary = "The provider panicked."
+	}
 	process := "Provider"
 	if crash.Cause == result.CauseEngine {
 		process = "Engine"
 	}
 	c.Facts = addFact(c.Facts, process, join(" ", crash.Provider, crash.Version))
-	c.Facts = addFact(c.Facts, "Message", o.clip(sentence(crash.Message)))
+	c.Facts = addFact(c.Facts, "Message", o.clip(sentence(crash.Message), shortMessage))
 	c.Facts = addFact(c.Facts, "Function", crash.Function)
 	c.Facts = addFact(c.Facts, "Source", frame)
 	c.Facts = addFact(c.Facts, "Call", crash.Call)
@@ -200,24 +219,24 @@ func (o Options) addCrash(c *card, crash *result.Crash) {
 }
 
 func (o Options) addAdvice(c *card, advice *result.Advice) {
-	outcome := "none of the " + count(advice.Tried, "configuration") + " tried plans empty"
+	outcome := "None of the " + count(advice.Tried, "configuration") + " tried plans empty."
 	switch {
 	case advice.Found:
-		outcome = "confirmed by a plan"
-		c.Diff = o.shorten(diffRows(advice.Diff), 2*shortBlock)
+		outcome = "A plan confirmed this edit."
+		c.Diff = o.shorten(diffRows(advice.Diff), 4*shortBlock, shortMessage)
 		if c.Finding.Help == "" {
 			c.Todo = "Make the edit that is advised below."
 		}
 	case advice.Tried == 0:
-		outcome = "no other configuration was tried"
+		outcome = "No other configuration was tried."
 	case advice.Tried == 1:
-		outcome = "the one configuration tried does not plan empty"
+		outcome = "The one configuration tried does not plan empty."
 	}
 	if !advice.Found && strings.Contains(advice.Summary, "tried") {
 		outcome = ""
 	}
 	if advice.Incomplete {
-		outcome = join("; ", outcome, "the search stopped at its budget, so it is incomplete")
+		outcome = join(" ", outcome, "The search stopped at its budget, so it is incomplete.")
 	}
-	c.Advice = sentence(join(" ", advice.Summary, around("(", outcome, ")")))
+	c.Advice = sentence(join(" ", withStop(advice.Summary), outcome))
 }

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +15,8 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
+
+const draftPrefix = ".tfroundtrip-"
 
 // WriteFile writes a report to path, without colour, making the folders above
 // it. A file is replaced whole or not at all, and a symbolic link is followed.
@@ -101,12 +105,27 @@ func store(path, document string) error {
 	if err := os.MkdirAll(filepath.Dir(to.path), 0o777); err != nil {
 		return err
 	}
-	_, missing := os.Stat(to.path)
-	if err := atomic.WriteFile(to.path, strings.NewReader(document)); err != nil || missing == nil {
-		return err
+	return replace(to.path, document)
+}
+
+// replace is not atomic.WriteFile, whose new files ignore the umask and are
+// private: a later CI step may run as another user.
+func replace(path, document string) error {
+	draft := filepath.Join(filepath.Dir(path), draftPrefix+rand.Text())
+	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return cause(err)
 	}
-	// A new file starts out private, and a later CI step may run as another user.
-	return os.Chmod(to.path, 0o644)
+	defer os.Remove(draft)
+	if old, err := os.Stat(path); err == nil {
+		// Some file systems have no modes to keep.
+		_ = f.Chmod(old.Mode().Perm())
+	}
+	_, err = io.WriteString(f, document)
+	if err := cmp.Or(err, f.Sync(), f.Close()); err != nil {
+		return cause(err)
+	}
+	return atomic.ReplaceFile(draft, path)
 }
 
 func appendTo(path, document string) error {
@@ -135,7 +154,7 @@ func tryFolder(folder string) error {
 			break
 		}
 	}
-	f, err := os.CreateTemp(folder, ".tfroundtrip-")
+	f, err := os.CreateTemp(folder, draftPrefix)
 	if err != nil {
 		return fmt.Errorf("no file can be made in %s: %w", folder, cause(err))
 	}

@@ -27,7 +27,7 @@ var kindGuidance = map[result.Kind]guidance{
 	},
 	result.KindExclusive: {
 		"The imported state holds attributes that the provider refuses together.",
-		"No configuration can say what the state says, and none of those tried planned empty.",
+		"The provider refuses a configuration that matches this state, and no other that was tried plans empty.",
 		"Try a newer provider release, and " + reportToProvider + " if it is still there. Until then, an import comes with a change.",
 	},
 	result.KindInvalidState: {
@@ -38,7 +38,7 @@ var kindGuidance = map[result.Kind]guidance{
 	result.KindStateMismatch: {
 		"The imported state differs from the applied state, though the plan is empty.",
 		"Whatever refers to these attributes gets other values after an import.",
-		"See whether anything refers to them. If nothing does, add an ignore block to scenario.hcl.",
+		"See whether anything refers to them. In a scenario, an ignore block silences this.",
 	},
 	result.KindImportFailed: {
 		"The provider refused an import by an ID that is known to be right.",
@@ -48,7 +48,7 @@ var kindGuidance = map[result.Kind]guidance{
 	result.KindCrash: {
 		"A provider died.",
 		"Every call in flight is lost with the process, and an object that was being created may be missing from the state.",
-		"Try a newer provider release, and " + reportToProvider + " if it is still there; --format markdown writes text for that.",
+		"Try a newer provider release, and " + reportToProvider + " if it is still there.",
 	},
 	result.KindProviderError: {
 		"The provider broke the protocol, or failed on state that it wrote itself.",

@@ -23,6 +23,9 @@ var (
 	pageScript string
 )
 
+// openCards is how many findings of a scenario start unfolded.
+const openCards = 10
+
 // page is what page.html shows.
 type page struct {
 	Title      string
@@ -35,7 +38,7 @@ type page struct {
 	Tables     []table
 	Notes      []string
 	Scenarios  []pageScenario
-	Stages     []result.Stage
+	Stages     []string
 	Total      string
 	Style      template.CSS
 	Script     template.JS
@@ -64,6 +67,7 @@ type pageCard struct {
 	card
 	Kind  string
 	Fails bool
+	Open  bool
 }
 
 // bar is a stage on the timeline, in percent of the whole run.
@@ -74,7 +78,7 @@ type bar struct {
 
 // renderHTML shows everything, as a page has room and can fold it away.
 func renderHTML(r *result.Report) (string, error) {
-	tmpl, err := template.New("page").Parse(pageTemplate)
+	tmpl, err := template.New("page").Funcs(template.FuncMap{"phrases": phrases}).Parse(pageTemplate)
 	if err != nil {
 		return "", err
 	}
@@ -89,14 +93,14 @@ func newPage(r *result.Report) page {
 	// A browser hashes the script after it has made all line ends alike.
 	script := strings.ReplaceAll(pageScript, "\r\n", "\n")
 	hash := sha256.Sum256([]byte(script))
-	span := runSpan(r)
+	span, verbose := runSpan(r), Options{Verbose: true}
 	p := page{
 		Title:      inert.Line(join(" ", toolName, r.Command)),
 		Version:    inert.Line(r.ToolVersion),
 		Summary:    summarize(r),
-		Leftovers:  leftoverTable(r),
+		Leftovers:  verbose.leftoverTable(r),
 		Cleanup:    cleanupHint,
-		Tables:     append([]table{bisectTable(r)}, engineTables(r)...),
+		Tables:     append([]table{verbose.bisectTable(r)}, engineTables(r)...),
 		Notes:      inertAll(r.Notes),
 		Total:      duration(span),
 		Style:      template.CSS(pageStyle),
@@ -109,15 +113,15 @@ func newPage(r *result.Report) page {
 			p.Statuses = append(p.Statuses, statusCount{status, statusTone(status), counts[status]})
 		}
 	}
-	kinds, stages := map[string]bool{}, map[string]bool{}
-	for _, v := range (Options{Verbose: true}).urgentViews(r) {
+	kinds := map[string]bool{}
+	for _, v := range verbose.urgentViews(r) {
 		s := newPageScenario(r, v, span)
 		for _, c := range s.Cards {
 			kinds[c.Kind] = true
 		}
 		for _, b := range s.Bars {
-			if !stages[b.Stage] {
-				stages[b.Stage], p.Stages = true, append(p.Stages, result.Stage(b.Stage))
+			if !slices.Contains(p.Stages, b.Stage) {
+				p.Stages = append(p.Stages, b.Stage)
 			}
 		}
 		p.Scenarios = append(p.Scenarios, s)
@@ -137,8 +141,9 @@ func newPageScenario(r *result.Report, v scenarioView, span int64) pageScenario 
 		Resources:    resourceTable(s),
 		Timings:      scenarioTimings(s),
 	}
-	for _, c := range v.Full {
-		p.Cards = append(p.Cards, pageCard{c, inert.Line(string(c.Finding.Kind)), c.Finding.Fails(r.FailOn)})
+	for i, c := range v.Full {
+		fails := c.Finding.Fails(r.FailOn)
+		p.Cards = append(p.Cards, pageCard{card: c, Kind: inert.Line(string(c.Finding.Kind)), Fails: fails, Open: fails && i < openCards})
 	}
 	if s.Timings == nil {
 		return p
@@ -151,6 +156,24 @@ func newPageScenario(r *result.Report, v scenarioView, span int64) pageScenario 
 		})
 	}
 	return p
+}
+
+// phrase is a stretch of a sentence, either words or a command in backticks.
+type phrase struct {
+	Text string
+	Code bool
+}
+
+func phrases(text string) []phrase {
+	parts := strings.Split(text, "`")
+	if len(parts)%2 == 0 || strings.Contains(text, "``") {
+		return []phrase{{Text: text}}
+	}
+	all := make([]phrase, len(parts))
+	for i, part := range parts {
+		all[i] = phrase{part, i%2 == 1}
+	}
+	return all
 }
 
 // runSpan is the length of the timeline in milliseconds, at least one.

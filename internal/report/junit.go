@@ -33,7 +33,9 @@ func renderJUnit(r *result.Report, opts Options) (string, error) {
 	if err := suites.WriteXML(&b); err != nil {
 		return "", fmt.Errorf("encoding the report: %w", err)
 	}
-	return b.String(), nil
+	// Nor for this attribute, which the library always writes. Inert text holds no
+	// tab, so only the element can match.
+	return strings.ReplaceAll(b.String(), "\t<skipped message=\"\">", "\t<skipped>"), nil
 }
 
 func seconds(ms int64) string { return fmt.Sprintf("%.3f", float64(max(ms, 0))/1000) }
@@ -114,7 +116,7 @@ func (o Options) junitCase(r *result.Report, resource result.Resource, findings 
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(resource.Reason), "\n")
 	switch {
 	case resource.Status == result.Skipped:
-		c.Skipped = &junit.Result{Message: sentence(resource.Reason)}
+		c.Skipped = &junit.Result{Data: inertText(resource.Reason)}
 	case !judged(resource):
 		c.Error = &junit.Result{Message: sentence(firstLine), Data: inertText(resource.Reason)}
 	}

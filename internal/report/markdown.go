@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -40,16 +42,20 @@ const (
 func renderMarkdown(r *result.Report, opts Options) string {
 	w := &markdownWriter{Options: opts, cut: map[piece]int{}}
 	s := summarize(r)
-	w.out.WriteString("## " + join(" ", toolName, prose(Options{}.clip(sentence(r.Command)))) + ": " + strings.ToLower(s.Verdict) + "\n\n")
-	w.add(remarkPiece, paragraph(prose(s.Answer)))
-	w.add(remarkPiece, paragraph("**"+s.Verdict+":** "+prose(s.Counts)))
-	if t := leftoverTable(r); len(t.Rows) > 0 {
+	if r.Command == "triage" && r.ExitCode() == result.ExitFindings {
+		w.bugReport(r)
+		return w.finish()
+	}
+	w.add(remarkPiece, "## "+join(" ", toolName, prose(sentence(r.Command)))+": "+strings.ToLower(s.Verdict)+"\n\n")
+	w.add(remarkPiece, paragraph(around("**", prose(s.Answer), "**")))
+	w.add(remarkPiece, paragraph(prose(s.Counts)))
+	if t := opts.leftoverTable(r); len(t.Rows) > 0 {
 		w.out.WriteString("> [!CAUTION]\n> " + cleanupHint + "\n\n")
 		w.table(leftoverPiece, t)
 	}
-	w.table(rowPiece, bisectTable(r))
+	w.table(rowPiece, opts.bisectTable(r))
 	for _, note := range r.Notes {
-		w.add(remarkPiece, paragraph("**Note:** "+prose(sentence(note))))
+		w.add(remarkPiece, labelled("Note", sentence(note)))
 	}
 	quietOnes := table{Title: "Other scenarios", Header: []string{"Scenario", "Status", "Ran with", "Findings"}}
 	views := opts.urgentViews(r)
@@ -70,8 +76,7 @@ func renderMarkdown(r *result.Report, opts Options) string {
 	for _, t := range opts.timingTables(r) {
 		w.table(rowPiece, t)
 	}
-	w.admitCuts()
-	return strings.TrimSuffix(w.out.String(), "\n")
+	return w.finish()
 }
 
 // hasNews reports whether a row in a table would not do the scenario justice.
@@ -81,7 +86,8 @@ func (v scenarioView) hasNews() bool {
 			return true
 		}
 	}
-	return len(v.Full) > 0 || len(v.Unverified) > 0 || len(v.Scenario.Notes) > 0 || v.Scenario.Flaky
+	return len(v.Full) > 0 || len(v.Unverified) > 0 || len(v.Scenario.Notes) > 0 ||
+		len(v.Scenario.UnrelatedChanges) > 0 || v.Scenario.Flaky
 }
 
 func (w *markdownWriter) fits(text string) bool {
@@ -139,20 +145,47 @@ func briefMarkdown(c card) string {
 
 func factMarkdown(f fact) string { return "- **" + f.Label + ":** " + prose(f.Text) + "\n" }
 
-func (w *markdownWriter) cardMarkdown(c card) string {
-	var facts strings.Builder
-	for _, f := range c.Facts {
-		facts.WriteString(factMarkdown(f))
+func factList(facts []fact) string {
+	var list strings.Builder
+	for _, f := range facts {
+		list.WriteString(factMarkdown(f))
 	}
-	labelled := func(label, text string) string { return around("**"+label+":** ", prose(text), "\n\n") }
+	return around("", list.String(), "\n")
+}
+
+func labelled(label, text string) string { return around("**"+label+":** ", prose(text), "\n\n") }
+
+// bugReport words each crash for the people who maintain what crashed, so it
+// leaves out what we would tell the user, unless that is how to get a stack.
+func (w *markdownWriter) bugReport(r *result.Report) {
+	notes := r.Notes
+	for _, s := range r.Scenarios {
+		for _, c := range w.cards(s.Findings) {
+			title := Options{}.clip(sentence(cmp.Or(c.Finding.Summary, c.Title)), shortLine)
+			facts := addFact(addFact(c.Facts, "Run by", s.Engine), "Stage", string(c.Finding.Stage))
+			stack := around("### Stack trace\n\n", fenced("text", texts(w.shortenStack(c.Stack))), "")
+			if w.add(findingPiece, "## "+prose(title)+"\n\n"+factList(facts)+fenced("text", texts(c.Detail))) {
+				w.add(detailPiece, cmp.Or(stack, labelled("What to do", c.Todo)))
+			}
+		}
+		notes = slices.Concat(notes, s.Notes)
+	}
+	for _, note := range notes {
+		w.add(remarkPiece, labelled("Note", sentence(note)))
+	}
+	w.add(remarkPiece, "<!-- Add the configuration and the command that led to this, and read it all for secrets before you post it. -->\n\n")
+}
+
+func (w *markdownWriter) cardMarkdown(c card) string {
 	return "#### " + prose(c.Label) + ": " + prose(c.Title) + "\n\n" +
-		paragraph(prose(c.Summary)+around(" (", prose(c.Where), ")")) +
+		paragraph(around("At ", prose(c.Where), ". ")+prose(c.Summary)) +
 		fenced("diff", changeLines(c.Changes)) +
 		fenced("text", texts(c.Detail)) +
-		around("", facts.String(), "\n") +
+		factList(c.Facts) +
 		folded("Stack trace", fenced("text", texts(w.shortenStack(c.Stack)))) +
 		labelled("Why it matters", c.Why) +
 		labelled("What to do", c.Todo) +
+		fenced("text", texts(c.Example)) +
 		labelled("Advice", c.Advice) +
 		fenced("diff", texts(c.Diff))
 }
@@ -192,7 +225,8 @@ func (w *markdownWriter) table(p piece, t table) {
 	}
 }
 
-func (w *markdownWriter) admitCuts() {
+// finish says what was left out, and returns the document.
+func (w *markdownWriter) finish() string {
 	var parts []string
 	for _, p := range []piece{leftoverPiece, scenarioPiece, findingPiece, rowPiece, remarkPiece} {
 		parts = append(parts, countIfAny(w.cut[p], string(p)))
@@ -201,4 +235,5 @@ func (w *markdownWriter) admitCuts() {
 	if cut := join(", ", parts...); cut != "" {
 		fmt.Fprintf(&w.out, "> [!NOTE]\n> Left out to fit a comment: %s. The JSON and HTML reports hold everything.\n\n", cut)
 	}
+	return strings.TrimSuffix(w.out.String(), "\n")
 }

@@ -15,7 +15,7 @@ var (
 	backticks = regexp.MustCompile("`+")
 	// A word of prose, or a quotation in single backticks as messages use for commands.
 	proseToken = regexp.MustCompile("`[^` ][^`]*`[.,;:)]*( |$)|[^ ]+ ?")
-	plainWord  = regexp.MustCompile(`^[\pL\pN'"%/,.;=+?!()…-]*$`)
+	plainWord  = regexp.MustCompile(`^[\pL\pM\pN'"%/,.;=+?!()…-]*$`)
 	// What is made of harmless characters and still is a link, a list or a rule.
 	activeWord = regexp.MustCompile(`(?i)www\.|gh-\d`)
 	blockStart = regexp.MustCompile(`^(\d+[.)]|[-+=]+)( |$)`)

@@ -23,11 +23,11 @@ type summary struct {
 
 func (s summary) String() string { return s.Verdict + ": " + s.Counts }
 
-// tally counts what a report holds. Each finding is in one count of the second row.
+// tally counts what a report holds. A finding is counted once.
 type tally struct {
 	scenarios, resources                         map[result.Status]int
 	errors, warnings, expected, fixed, unchanged int
-	verified, leftovers, flaky                   int
+	all, verified, leftovers, flaky              int
 	compared                                     bool
 }
 
@@ -35,6 +35,7 @@ func tallyOf(scenarios ...result.Scenario) tally {
 	t := tally{scenarios: map[result.Status]int{}, resources: map[result.Status]int{}}
 	for _, s := range scenarios {
 		t.scenarios[s.Status]++
+		t.all += len(s.Resources)
 		t.leftovers += len(s.Leftovers)
 		if s.Flaky {
 			t.flaky++
@@ -110,7 +111,7 @@ func summarize(r *result.Report) summary {
 	if r.Shard != nil {
 		shard = fmt.Sprintf("shard %d/%d", r.Shard.Index, r.Shard.Count)
 	}
-	s.Counts = inert.Line(counts + around(" (", join(", ", shard, elapsed(r.DurationMS)), ")") + ".")
+	s.Counts = inert.Line(join("; ", counts, shard, elapsed(r.DurationMS)) + ".")
 	s.Answer = inert.Line(s.Answer)
 	return s
 }
@@ -128,11 +129,21 @@ func runCounts(r *result.Report, t tally) string {
 			findings = "nothing new, " + findings
 		}
 	}
-	resources := join(", ", count(t.verified, "resource")+" checked",
-		ifAny(t.resources[result.Errored], "errored"), ifAny(t.resources[result.Skipped], "skipped"))
-	scenarios := join(", ", ifAny(t.scenarios[result.Failed], "failed"), ifAny(t.scenarios[result.Errored], "errored"),
-		ifAny(t.scenarios[result.Skipped], "skipped"), ifAny(t.flaky, "flaky"))
-	return join("; ", mayRemain(t), findings, resources, join(", ", count(len(r.Scenarios), "scenario"), scenarios))
+	resources := count(t.all, "resource") + " checked"
+	if t.verified < t.all {
+		resources = fmt.Sprintf("%d of %s", t.verified, resources) + aside(unjudged(t.resources))
+	}
+	scenarios := ""
+	if len(r.Scenarios) > 1 || t.verified == 0 || t.flaky > 0 {
+		scenarios = count(len(r.Scenarios), "scenario") + aside(ifAny(t.scenarios[result.Failed], "failed"), unjudged(t.scenarios), ifAny(t.flaky, "flaky"))
+	}
+	return join("; ", mayRemain(t), findings, resources, scenarios)
+}
+
+func aside(parts ...string) string { return around(" (", join(", ", parts...), ")") }
+
+func unjudged(counts map[result.Status]int) string {
+	return join(", ", ifAny(counts[result.Errored], "errored"), ifAny(counts[result.Skipped], "skipped"))
 }
 
 func mayRemain(t tally) string {
@@ -162,8 +173,7 @@ func cleanupCounts(r *result.Report, t tally) string {
 	if len(r.Scenarios) == 0 {
 		return "nothing was destroyed"
 	}
-	return join("; ", mayRemain(t), join(", ", count(len(r.Scenarios), "earlier run"),
-		ifAny(t.scenarios[result.Errored], "errored"), ifAny(t.scenarios[result.Skipped], "skipped")))
+	return join("; ", mayRemain(t), count(len(r.Scenarios), "earlier run")+aside(unjudged(t.scenarios)))
 }
 
 // upgradeAnswer names the versions that ran where all scenarios agree on them,
@@ -215,7 +225,7 @@ func bisectAnswer(r *result.Report) string {
 		return fmt.Sprintf("The result first changes in one of these releases of %s: %s. Skipped releases hide which.",
 			b.Provider, strings.Join(b.Candidates, ", "))
 	}
-	return fmt.Sprintf("No release of %s from %s to %s was found to change the result.", b.Provider, b.From, b.To)
+	return fmt.Sprintf("The search through %s from %s to %s ended without an answer.", b.Provider, b.From, b.To)
 }
 
 func bisectCounts(r *result.Report) string {

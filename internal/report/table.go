@@ -29,24 +29,24 @@ func inertAll(texts []string) []string {
 
 const cleanupHint = "These objects may still exist, and may cost money. Run `tfroundtrip cleanup` to destroy them."
 
-// leftoverTable is never shortened: each row may be somebody's bill.
-func leftoverTable(r *result.Report) table {
+// leftoverTable never leaves out a row: each may be somebody's bill.
+func (o Options) leftoverTable(r *result.Report) table {
 	t := table{Title: "Left behind", Header: []string{"Scenario", "Resource", "ID", "Why"}}
 	for _, s := range r.Scenarios {
 		for _, l := range s.Leftovers {
-			t.add(s.Name, l.Address, cmp.Or(l.ID, "unknown"), Options{}.clip(sentence(l.Reason)))
+			t.add(s.Name, l.Address, cmp.Or(l.ID, "unknown"), o.clip(sentence(l.Reason), shortLine))
 		}
 	}
 	return t
 }
 
-func bisectTable(r *result.Report) table {
+func (o Options) bisectTable(r *result.Report) table {
 	t := table{Title: "Steps", Header: []string{"Step", "Release", "Result", "Time", "Remark"}}
 	if r.Bisect == nil {
 		return t
 	}
 	for i, step := range r.Bisect.Steps {
-		remark := Options{}.clip(sentence(step.Reason))
+		remark := o.clip(sentence(step.Reason), shortLine)
 		if step.Confirmation {
 			remark = join("; ", "second look at the boundary", remark)
 		}

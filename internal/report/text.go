@@ -41,7 +41,7 @@ func renderText(r *result.Report, opts Options) string {
 		w.line(0, w.paint(strong, w.paint(s.Tone, s.Answer)))
 		w.gap()
 	}
-	w.table(0, bisectTable(r))
+	w.table(0, opts.bisectTable(r))
 	for _, v := range opts.views(r) {
 		w.scenario(v)
 	}
@@ -55,7 +55,7 @@ func renderText(r *result.Report, opts Options) string {
 	for _, note := range r.Notes {
 		w.fact(0, quiet, fact{"note", sentence(note)})
 	}
-	if t := leftoverTable(r); len(t.Rows) > 0 {
+	if t := opts.leftoverTable(r); len(t.Rows) > 0 {
 		t.Title = w.paint(bad, "LEFT BEHIND")
 		w.table(2, t)
 		w.line(2, w.paint(strong, cleanupHint))
@@ -90,12 +90,12 @@ func (w *textWriter) scenario(v scenarioView) {
 	var previous card
 	for _, c := range v.Full {
 		shown := c
-		if c.Why == previous.Why && c.Todo == previous.Todo && c.Todo != "" {
+		if c.Why == previous.Why && c.Todo == previous.Todo && c.Todo != "" && len(c.Example) == 0 {
 			shown.Why, shown.Todo = "", "As above."
 		}
 		previous = c
 		w.gap()
-		w.line(2, w.paint(strong, w.paint(c.Tone, c.Label+":"))+" "+w.paint(strong, c.Title))
+		w.line(2, w.paint(strong, w.paint(c.Tone, inert.Line(c.Label+":")))+" "+w.paint(strong, c.Title))
 		w.cardBody(4, shown)
 		w.gap()
 	}
@@ -141,6 +141,7 @@ func (w *textWriter) cardBody(indent int, c card) {
 	}
 	w.fact(indent, strong, fact{"Why it matters", c.Why})
 	w.fact(indent, strong, fact{"What to do", c.Todo})
+	w.block(indent+2, "", c.Example)
 	w.fact(indent, strong, fact{"Advice", c.Advice})
 	w.block(indent+2, "", c.Diff)
 }

@@ -67,12 +67,15 @@ func (o Options) view(r *result.Report, s *result.Scenario) scenarioView {
 		Status:     inert.Line(string(s.Status)),
 		Tone:       statusTone(s.Status),
 		Context:    inert.Line(join(", ", s.Engine, providers(s), elapsed(s.DurationMS))),
-		Reason:     o.shorten(plainRows(s.Reason), 2*shortBlock),
+		Reason:     o.message(s.Reason),
 		Unverified: o.unverified(s.Resources),
 	}
 	if r.Command == "triage" && s.Status == result.Skipped {
 		// A log has no resources to verify, so that is not worth saying.
 		v.Status, v.Tone, v.Reason = "no crash", plain, nil
+	}
+	if r.Command == "triage" && s.Status == result.Failed {
+		v.Status = "crashed"
 	}
 	var full, brief, counted []result.Finding
 	for _, f := range s.Findings {
@@ -118,12 +121,12 @@ func providers(s *result.Scenario) string {
 	for _, source := range slices.Sorted(maps.Keys(s.Providers)) {
 		version := s.Providers[source]
 		if u := s.Upgrade; u != nil && (source == u.Provider || strings.HasSuffix(source, "/"+u.Provider)) {
-			version, upgraded = u.From+" -> "+u.To, true
+			version, upgraded = u.From+" to "+u.To, true
 		}
 		names = append(names, join(" ", source, version))
 	}
 	if u := s.Upgrade; u != nil && !upgraded {
-		names = append(names, u.Provider+" "+u.From+" -> "+u.To)
+		names = append(names, u.Provider+" "+u.From+" to "+u.To)
 	}
 	return strings.Join(names, ", ")
 }
@@ -157,7 +160,7 @@ func (o Options) unverified(resources []result.Resource) []unverified {
 			Status:    inert.Line(string(group[0].Status)),
 			Tone:      statusTone(group[0].Status),
 			Addresses: inert.Line(o.list(addresses)),
-			Reason:    o.shorten(plainRows(group[0].Reason), shortBlock),
+			Reason:    o.message(group[0].Reason),
 		})
 	}
 	return entries

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,8 +18,10 @@ const toolName = "tfroundtrip"
 // How much is shown without Verbose.
 const (
 	shortList  = 5   // names in a sentence
-	shortBlock = 24  // lines of one value, message or diff
-	shortLine  = 200 // columns of one such line
+	shortBlock = 24  // lines of one value or message
+	shortLine  = 200 // columns of a value
+	// shortMessage is generous, as the cause often ends an error's one long line.
+	shortMessage = 2000
 )
 
 // count gives "1 error" or "2 errors".
@@ -103,23 +106,38 @@ func (o Options) list(items []string) string {
 }
 
 // clip shortens a long line, unless verbose.
-func (o Options) clip(line string) string {
+func (o Options) clip(line string, width int) string {
 	if o.Verbose {
 		return line
 	}
-	return ansi.Truncate(line, shortLine, "…")
+	return ansi.Truncate(line, width, "…")
 }
 
 // shorten cuts a block of lines to length and says so, unless verbose.
-func (o Options) shorten(rows []row, most int) []row {
+func (o Options) shorten(rows []row, most, width int) []row {
 	if !o.Verbose && len(rows) > most+1 {
 		rows = append(rows[:most:most], moreLines(len(rows)-most))
 	}
 	for i := range rows {
-		rows[i].Text = o.clip(rows[i].Text)
+		rows[i].Text = o.clip(rows[i].Text, width)
 	}
 	return rows
 }
+
+// message lays out somebody's words, such as a provider's error.
+func (o Options) message(text string) []row {
+	return o.shorten(plainRows(text), 2*shortBlock, shortMessage)
+}
+
+var lineBreak = regexp.MustCompile(`\s*\n\s*|\t`)
+
+// sentence makes running text inert, with spaces for its line breaks.
+func sentence(text string) string {
+	return inert.Line(lineBreak.ReplaceAllString(strings.TrimSpace(text), " "))
+}
+
+// withStop ends text as a sentence, so that another can follow.
+func withStop(text string) string { return around("", strings.TrimRight(text, ". \n"), ".") }
 
 func moreLines(n int) row {
 	return row{quiet, "… " + count(n, "more line") + " (--verbose shows them)"}
@@ -132,6 +150,6 @@ func inertText(text string) string { return strings.Join(inert.Lines(text), "\n"
 func failsRun(r *result.Report, f *result.Finding) bool { return r.Bisect == nil && f.Fails(r.FailOn) }
 
 func leftoverLine(l result.Leftover) string {
-	return sentence(l.Address + around(" (ID ", l.ID, ")") + " may still exist" + around(": ", strings.TrimSuffix(l.Reason, "."), "") +
-		". Run `tfroundtrip cleanup` to destroy it.")
+	return sentence(withStop(l.Address+around(" (ID ", l.ID, ")")+" may still exist"+around(": ", l.Reason, ""))) +
+		" Run `tfroundtrip cleanup` to destroy it."
 }

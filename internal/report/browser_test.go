@@ -1,0 +1,55 @@
+//go:build browser
+
+package report
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+)
+
+// visitor changes the form as a person would, and puts what is left in the title.
+const visitor = `<script>
+const { elements } = document.forms[0];
+const type = (text) => { elements.text.value = text; elements.text.dispatchEvent(new Event("input", { bubbles: true })); };
+const choose = (kind) => { elements.kind.value = kind; type(""); };
+%s;
+const visible = (selector) => [...document.querySelectorAll(selector)].filter((e) => !e.closest("[hidden]"));
+document.title = visible(".scenario > summary > b").map((e) => e.textContent).join(" ") +
+  "; findings " + visible(".finding").length + "; lanes " + visible(".lane").length;
+</script>`
+
+func TestPageFilters(t *testing.T) {
+	// The page's policy would stop the visitor's script, as it must any but its own.
+	page := regexp.MustCompile(`<meta http-equiv="Content-Security-Policy".*`).ReplaceAllString(rendered(t, HTML, nightly(), Options{}), "")
+	for name, c := range map[string]struct{ action, want string }{
+		"by status":    {`elements.status[1].click()`, "aws/iam tls/certificate random/keepers time/static; findings 2; lanes 1"},
+		"by kind":      {`choose("exclusive")`, "aws/lb-listener; findings 2; lanes 1"},
+		"by attribute": {`type("AVAILABILITY_zone")`, "aws/lb-listener; findings 1; lanes 1"},
+		"by address":   {`type("time_static.now")`, "time/static; findings 0; lanes 0"},
+		"failing only": {`elements.failing.click(); type("random/")`, "random/apply-panic random/password; findings 2; lanes 0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			path := filepath.Join(dir, "report.html")
+			if err := os.WriteFile(path, []byte(page+fmt.Sprintf(visitor, c.action)), 0o644); err != nil {
+				t.Fatal(err)
+			}
+			args := []string{
+				"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+				"--disable-component-update", "--disable-sync", "--user-data-dir=" + filepath.Join(dir, "profile"), "--dump-dom",
+			}
+			if os.Geteuid() == 0 {
+				args = append(args, "--no-sandbox")
+			}
+			dom, err := exec.Command("chromium", append(args, "file://"+path)...).Output()
+			if err != nil {
+				t.Fatal(err)
+			}
+			wantAll(t, string(dom), "<title>"+c.want+"</title>")
+		})
+	}
+}
