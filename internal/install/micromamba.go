@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-version"
@@ -24,15 +26,40 @@ func micromamba(ctx context.Context, dir string, packageDirs []string, verb stri
 	if err != nil {
 		return nil, errNoMicromamba
 	}
-	env := []string{"CONDA_PKGS_DIRS=" + strings.Join(packageDirs, ",")}
+	// micromamba would lock even the folders that it only reads, and so make each
+	// install wait for all others. The one that it writes is under our own lock.
+	env := []string{"CONDA_PKGS_DIRS=" + strings.Join(packageDirs, ","), "MAMBA_USE_LOCKFILES=false"}
 	cmd := command(ctx, dir, env, program, append([]string{verb, "--channel", "conda-forge", "--override-channels"}, args...)...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("micromamba %s: %w", verb, failure(ctx, err, append(stderr.Bytes(), out...)))
+		return nil, fmt.Errorf("micromamba %s: %w", verb, failure(ctx, err, complaints(out, stderr.String())))
 	}
 	return out, nil
+}
+
+// logClutter is warnings, the start of each log line, and advice about a package cache that we do not use.
+var logClutter = regexp.MustCompile(`(?m)^warning .*|^\w+ +libmamba |^ *If you .*|.*(mamba clean|mamba-org/mamba/issues|Multiple errors occurred).*`)
+
+// complaints puts micromamba's errors on one line. With --json they are in its output.
+func complaints(stdout []byte, stderr string) []byte {
+	var reply struct {
+		Log []struct{ Level, Message string } `json:"log_history"`
+	}
+	_ = json.Unmarshal(stdout, &reply) // other output has no errors in it
+	for _, record := range reply.Log {
+		if record.Level == "error" || record.Level == "critical" {
+			stderr += "\n" + record.Message
+		}
+	}
+	var lines []string
+	for line := range strings.Lines(logClutter.ReplaceAllString(stderr, "")) {
+		if line = strings.TrimSpace(line); line != "" && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return []byte(strings.Join(lines, "; "))
 }
 
 const condaIndexName = "conda-forge index"
@@ -85,7 +112,7 @@ func (c *Cache) condaCreate(ctx context.Context, dir, what string, args ...strin
 	downloads := filepath.Join(dir, "downloads")
 	defer c.announce(what, func() int64 { return sizeOf(downloads) })()
 
-	flags := []string{"--yes", "--quiet", "--no-pin", "--no-always-softlink", "--no-allow-softlinks", "--prefix", filepath.Join(dir, condaPrefixName)}
+	flags := []string{"--yes", "--no-pin", "--no-always-softlink", "--no-allow-softlinks", "--prefix", filepath.Join(dir, condaPrefixName)}
 	if _, err := micromamba(ctx, dir, []string{filepath.Base(downloads), index}, "create", append(flags, args...)...); err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func (o PruneOptions) choose(e Entry) bool {
 
 // List describes what the cache holds, from all sources.
 func (c *Cache) List() ([]Entry, error) {
-	return c.visit(func(_ string, e Entry) (bool, error) { return true, nil })
+	return c.visit(func(string, Entry) (bool, error) { return true, nil })
 }
 
 // Prune removes the chosen entries that are not in use, and returns them.
