@@ -23,7 +23,11 @@ func jsonDocument(text string) (cty.Value, bool) {
 	if !plain {
 		return cty.NilVal, false
 	}
-	document, err := decode(json.RawMessage(text), cty.DynamicPseudoType)
+	var decoded any
+	if err := newDecoder(text).Decode(&decoded); err != nil {
+		return cty.NilVal, false
+	}
+	document, err := decodeUntyped(decoded)
 	if err != nil {
 		return cty.NilVal, false
 	}
@@ -39,8 +43,7 @@ func jsonDocument(text string) (cty.Value, bool) {
 // countTokens also reports whether all numbers are free of exponents, which HCL
 // would write out digit by digit.
 func countTokens(text string) (count int, plain bool) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
+	decoder := newDecoder(text)
 	for ; ; count++ {
 		next, err := decoder.Token()
 		if err != nil {
@@ -50,4 +53,10 @@ func countTokens(text string) (count int, plain bool) {
 			return count, false
 		}
 	}
+}
+
+func newDecoder(text string) *json.Decoder {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	return decoder
 }

@@ -178,17 +178,46 @@ func (n node) blank() bool {
 }
 
 func decode(value any, t cty.Type) (cty.Value, error) {
+	// A JSON state does not say which type a dynamic value has.
+	if t == cty.NilType || t.HasDynamicTypes() {
+		return decodeUntyped(value)
+	}
 	text, err := json.Marshal(value)
 	if err != nil {
 		return cty.NilVal, err
 	}
-	// A JSON state does not say which type a dynamic value has.
-	if t == cty.NilType || t.HasDynamicTypes() {
-		if t, err = ctyjson.ImpliedType(text); err != nil {
-			return cty.NilVal, err
-		}
-	}
 	return ctyjson.Unmarshal(text, t)
+}
+
+// decodeUntyped stands in for ctyjson.ImpliedType, whose result does not fit an
+// object with a key that is not in Unicode's normal form.
+func decodeUntyped(value any) (_ cty.Value, err error) {
+	switch value := value.(type) {
+	case nil:
+		return cty.NullVal(cty.DynamicPseudoType), nil
+	case string:
+		return cty.StringVal(value), nil
+	case bool:
+		return cty.BoolVal(value), nil
+	case []any:
+		elements := make([]cty.Value, len(value))
+		for i, element := range value {
+			if elements[i], err = decodeUntyped(element); err != nil {
+				return cty.NilVal, err
+			}
+		}
+		return cty.TupleVal(elements), nil
+	case map[string]any:
+		members := map[string]cty.Value{}
+		for name, member := range value {
+			if members[name], err = decodeUntyped(member); err != nil {
+				return cty.NilVal, err
+			}
+		}
+		return cty.ObjectVal(members), nil
+	default:
+		return decode(value, cty.Number)
+	}
 }
 
 // IsEmpty reports whether a known value is null, "" or a collection of nothing.

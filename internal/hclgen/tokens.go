@@ -2,6 +2,7 @@ package hclgen
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -51,10 +52,14 @@ func (s Style) element(item Item, value cty.Value) hclwrite.Tokens {
 	return s.literal(item, value)
 }
 
+// plainName is narrower than hclsyntax.ValidIdentifier, which passes a leading
+// byte order mark.
+var plainName = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+
 // member quotes a key that would not be read as a plain name.
 func member(key string, value hclwrite.Tokens) hclwrite.ObjectAttrTokens {
 	name := hclwrite.TokensForValue(cty.StringVal(key))
-	if hclsyntax.ValidIdentifier(key) && !slices.Contains([]string{"for", "null", "true", "false"}, key) {
+	if plainName.MatchString(key) && !slices.Contains([]string{"for", "null", "true", "false"}, key) {
 		name = hclwrite.TokensForIdentifier(key)
 	}
 	return hclwrite.ObjectAttrTokens{Name: name, Value: value}
