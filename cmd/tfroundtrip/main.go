@@ -1,0 +1,65 @@
+// Command tfroundtrip verifies Terraform and OpenTofu imports.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() { os.Exit(execute()) }
+
+func execute() (status int) {
+	// Go exits 2 on a panic, which here would mean "findings".
+	defer func() {
+		if p := recover(); p != nil {
+			fmt.Fprintf(os.Stderr, "tfroundtrip itself failed; please report this: %v\n%s", p, debug.Stack())
+			status = result.ExitUnverified
+		}
+	}()
+	var said exitStatus
+	switch err := newRootCommand().Execute(); {
+	case err == nil:
+		return result.ExitClean
+	case errors.As(err, &said):
+		return int(said)
+	default:
+		fmt.Fprintln(os.Stderr, "Error:", err)
+		return result.ExitUnverified
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tfroundtrip",
+		Short: "Verify that Terraform and OpenTofu imports plan clean",
+		Long: `tfroundtrip imports resources with the real engine and the real provider, plans,
+and reports any change, any attributes that the provider refuses together, and any crash.
+
+Exit status: 0 verified and clean, 2 findings, 1 something could not be verified or was left behind.`,
+		Example: `  tfroundtrip demo                  see a real import bug, with no cloud account
+  tfroundtrip check                 verify this root module's import blocks, read-only
+  tfroundtrip run ./fixtures/queue  create, import, plan and destroy a fixture`,
+		Version:       toolVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		newRunCommand(), newListCommand(), newReportCommand(), newTriageCommand(),
+		newInstallCommand(), newCleanupCommand(), newCacheCommand(), newVersionCommand(),
+	)
+	return root
+}

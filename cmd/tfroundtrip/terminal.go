@@ -1,0 +1,93 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/progress"
+	"github.com/tfroundtrip/tfroundtrip/result"
+	"github.com/tfroundtrip/tfroundtrip/runner"
+)
+
+var errInterrupted = errors.New("it was interrupted")
+
+// attend runs a workflow with progress on standard error, approval from the
+// terminal, and interrupts: the first stops the work, the second the clean-up.
+func (s *settings) attend(workflow func(context.Context, runner.Options) error) error {
+	options, err := s.resolve()
+	if err != nil {
+		return err
+	}
+	display := progress.New(os.Stderr, isTerminal(os.Stderr) && os.Getenv("CI") == "", colored(os.Stderr))
+	defer display.Close()
+
+	ctx, stop := context.WithCancelCause(context.Background())
+	defer stop(nil)
+	abort, signals := make(chan struct{}), make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// Taking it makes a write to a closed pipe an error, not the end before destroy.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		<-signals
+		display.Log("", "Stopping. What was created will be destroyed; interrupt again to leave it.")
+		stop(errInterrupted)
+		// A closing terminal hangs up more than once, and means it only once.
+		for received := range signals {
+			if received != syscall.SIGHUP {
+				break
+			}
+		}
+		display.Log("", "Stopping the clean-up. `tfroundtrip cleanup` can finish it.")
+		close(abort)
+	}()
+
+	options.Progress, options.Abort, options.Approve = display, abort, s.approve
+	err = workflow(ctx, options)
+	if errors.Is(err, runner.ErrNotApproved) && !isTerminal(os.Stdin) {
+		return fmt.Errorf("%w; there is no terminal to ask on, so add --auto-approve", err)
+	}
+	return err
+}
+
+// report is attend for a workflow that ends in a report.
+func (s *settings) report(out *output, workflow func(context.Context, runner.Options) (*result.Report, error)) error {
+	if err := out.check(); err != nil {
+		return err
+	}
+	var r *result.Report
+	if err := s.attend(func(ctx context.Context, options runner.Options) (err error) {
+		r, err = workflow(ctx, options)
+		return err
+	}); err != nil {
+		return err
+	}
+	return out.finish(r)
+}
+
+func (s *settings) approve(ctx context.Context, risks []string) bool {
+	if s.autoApprove {
+		return true
+	}
+	fmt.Fprintf(os.Stderr, "This will create and then destroy real infrastructure:\n  %s\n", strings.Join(risks, "\n  "))
+	if !isTerminal(os.Stdin) {
+		return false
+	}
+	fmt.Fprint(os.Stderr, "Only 'yes' will go on: ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // The end of input is not "yes".
+		answer <- strings.TrimSpace(line)
+	}()
+	select {
+	case line := <-answer:
+		return line == "yes"
+	case <-ctx.Done():
+		return false
+	}
+}

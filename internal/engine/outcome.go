@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"os/exec"
+	"strings"
+)
+
+// Outcome is what a command said. Its texts may hold secrets.
+type Outcome struct {
+	Failed bool
+	// Killed is set when a signal that was not ours ended the engine.
+	Killed bool
+	// Errors are the error diagnostics, without their source snippets.
+	Errors []Diagnostic
+	Events []Event
+	Stderr string
+}
+
+// Diagnostic is an error reported by the engine.
+type Diagnostic struct {
+	Summary, Detail string
+	// Address is the resource instance, when the engine names one.
+	Address string
+	// File is relative to the root module, and empty when there is no range.
+	File string
+	Line int
+}
+
+// Text joins the summary and the detail.
+func (d Diagnostic) Text() string {
+	return strings.TrimSuffix(d.Summary+": "+strings.TrimSpace(d.Detail), ": ")
+}
+
+// Event is a step in the life of one resource instance.
+type Event struct {
+	// Type is, for example, "planned_change", "apply_start" or "apply_complete".
+	Type    string
+	Address string
+	Action  string
+	ID      string
+}
+
+func newOutcome(err error, stderr string) Outcome {
+	outcome := Outcome{Failed: err != nil, Stderr: stderr}
+	var exit *exec.ExitError
+	if errors.As(err, &exit) {
+		outcome.Killed = !exit.Exited()
+	}
+	if err != nil && strings.TrimSpace(stderr) == "" {
+		outcome.Stderr = strings.TrimSpace(err.Error())
+	}
+	return outcome
+}
+
+// Explain gives the engine's own words for a failure.
+func (o Outcome) Explain() string {
+	var texts []string
+	for _, d := range o.Errors {
+		texts = append(texts, d.Text())
+	}
+	return cmp.Or(strings.Join(texts, "\n"), strings.TrimSpace(o.Stderr))
+}
+
+// message is a line of the engine's -json output.
+type message struct {
+	Type       string
+	Diagnostic struct {
+		Severity, Summary, Detail, Address string
+		Range                              struct {
+			Filename string
+			Start    struct{ Line int }
+		}
+	}
+	Hook, Change struct {
+		Resource struct{ Addr string }
+		Action   string
+		IDValue  string `json:"id_value"`
+	}
+}
+
+// read takes in -json output. A line that is not a message, such as the last
+// one of a killed engine, is passed over.
+func (o *Outcome) read(stream io.Reader) {
+	lines := bufio.NewReader(stream)
+	for {
+		line, err := lines.ReadBytes('\n')
+		var m message
+		if json.Unmarshal(line, &m) == nil {
+			o.add(m)
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (o *Outcome) add(m message) {
+	if d := m.Diagnostic; d.Severity == "error" {
+		o.Errors = append(o.Errors, Diagnostic{d.Summary, d.Detail, d.Address, d.Range.Filename, d.Range.Start.Line})
+	}
+	if step := cmp.Or(m.Hook, m.Change); step.Resource.Addr != "" {
+		o.Events = append(o.Events, Event{m.Type, step.Resource.Addr, step.Action, step.IDValue})
+	}
+}

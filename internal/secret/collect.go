@@ -1,0 +1,149 @@
+package secret
+
+import (
+	"encoding/json"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// minDigits is the length from which a sensitive number is looked for in text.
+const minDigits = 4
+
+// AddValue remembers every string and long number in a value.
+func (s *Set) AddValue(value cty.Value) {
+	if value == cty.NilVal {
+		return
+	}
+	for _, v := range cty.DeepValues(value) {
+		switch {
+		case v.IsNull() || !v.IsKnown():
+		case v.Type() == cty.String:
+			s.Add(v.AsString())
+		case v.Type() == cty.Number:
+			s.addAll(json.Number(v.AsBigFloat().Text('f', -1)))
+		}
+	}
+}
+
+// SchemaOf finds the schema of a resource or data source; nil is unknown.
+type SchemaOf func(provider string, mode tfjson.ResourceMode, typeName string) *tfjson.SchemaBlock
+
+// AddPlan remembers all that a plan marks, or a schema declares, sensitive.
+func (s *Set) AddPlan(plan *tfjson.Plan, schemaOf SchemaOf) {
+	for _, rc := range append(plan.ResourceDrift[:len(plan.ResourceDrift):len(plan.ResourceDrift)], plan.ResourceChanges...) {
+		if rc.Change != nil {
+			s.addChange(rc.Change)
+			s.AddDeclared(rc.Change.After, schemaOf(rc.ProviderName, rc.Mode, rc.Type))
+		}
+	}
+	for _, change := range plan.OutputChanges {
+		s.addChange(change)
+	}
+	if plan.PriorState != nil && plan.PriorState.Values != nil {
+		s.addModule(plan.PriorState.Values.RootModule, schemaOf)
+	}
+	if plan.Config != nil && plan.Config.RootModule != nil {
+		for name, declared := range plan.Config.RootModule.Variables {
+			if given := plan.Variables[name]; declared.Sensitive && given != nil {
+				s.addAll(given.Value)
+			}
+		}
+	}
+}
+
+// addChange applies the marks of each side to both: an imported value is bare
+// where its configured twin is marked.
+func (s *Set) addChange(c *tfjson.Change) {
+	for _, value := range []any{c.Before, c.After} {
+		s.addMarked(value, c.BeforeSensitive)
+		s.addMarked(value, c.AfterSensitive)
+	}
+}
+
+func (s *Set) addModule(module *tfjson.StateModule, schemaOf SchemaOf) {
+	if module == nil {
+		return
+	}
+	for _, r := range module.Resources {
+		var marks any
+		if json.Unmarshal(r.SensitiveValues, &marks) == nil {
+			s.addMarked(r.AttributeValues, marks)
+		}
+		s.AddDeclared(r.AttributeValues, schemaOf(r.ProviderName, r.Mode, r.Type))
+	}
+	for _, child := range module.ChildModules {
+		s.addModule(child, schemaOf)
+	}
+}
+
+func (s *Set) addMarked(value, marks any) {
+	switch marks := marks.(type) {
+	case bool:
+		if marks {
+			s.addAll(value)
+		}
+	case map[string]any:
+		object, _ := value.(map[string]any)
+		for name, mark := range marks {
+			s.addMarked(object[name], mark)
+		}
+	case []any:
+		list, _ := value.([]any)
+		for i := range min(len(list), len(marks)) {
+			s.addMarked(list[i], marks[i])
+		}
+	}
+}
+
+// AddDeclared remembers the parts of a decoded JSON object that its schema
+// declares sensitive.
+func (s *Set) AddDeclared(value any, schema *tfjson.SchemaBlock) {
+	object, _ := value.(map[string]any)
+	if schema == nil || object == nil {
+		return
+	}
+	for name, attribute := range schema.Attributes {
+		if nested := attribute.AttributeNestedType; attribute.Sensitive {
+			s.addAll(object[name])
+		} else if nested != nil {
+			s.addNested(object[name], nested.NestingMode, &tfjson.SchemaBlock{Attributes: nested.Attributes})
+		}
+	}
+	for name, block := range schema.NestedBlocks {
+		s.addNested(object[name], block.NestingMode, block.Block)
+	}
+}
+
+func (s *Set) addNested(value any, mode tfjson.SchemaNestingMode, schema *tfjson.SchemaBlock) {
+	if mode == tfjson.SchemaNestingModeSingle || mode == tfjson.SchemaNestingModeGroup {
+		s.AddDeclared(value, schema)
+		return
+	}
+	for _, element := range elements(value) {
+		s.AddDeclared(element, schema)
+	}
+}
+
+func (s *Set) addAll(value any) {
+	switch v := value.(type) {
+	case string:
+		s.Add(v)
+	case json.Number:
+		if len(v) >= minDigits {
+			s.Add(v.String())
+		}
+	}
+	for _, element := range elements(value) {
+		s.addAll(element)
+	}
+}
+
+func elements(value any) []any {
+	all, _ := value.([]any)
+	object, _ := value.(map[string]any)
+	for _, element := range object {
+		all = append(all, element)
+	}
+	return all
+}

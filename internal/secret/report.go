@@ -1,0 +1,55 @@
+package secret
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// ScrubScenario masks the secrets in all values and free text of a result.
+// Addresses and paths are left as they are: they hold no sensitive value, and
+// fingerprints depend on them.
+func (s *Set) ScrubScenario(scenario *result.Scenario) {
+	texts := []*string{&scenario.Reason}
+	for i := range scenario.Notes {
+		texts = append(texts, &scenario.Notes[i])
+	}
+	for i := range scenario.Resources {
+		texts = append(texts, &scenario.Resources[i].Reason)
+	}
+	for i := range scenario.Leftovers {
+		texts = append(texts, &scenario.Leftovers[i].ID, &scenario.Leftovers[i].Reason)
+	}
+	for i := range scenario.Findings {
+		f := &scenario.Findings[i]
+		texts = append(texts, &f.Summary, &f.Detail, &f.Help)
+		if f.Crash != nil {
+			texts = append(texts, &f.Crash.Message, &f.Crash.Stack)
+		}
+		if f.Advice != nil {
+			texts = append(texts, &f.Advice.Summary, &f.Advice.Diff)
+		}
+		for j := range f.Attributes {
+			if a := &f.Attributes[j]; s.inJSON(a.Before) || s.inJSON(a.After) {
+				a.Before, a.After, a.Sensitive = nil, nil, true
+			}
+		}
+	}
+	for _, text := range texts {
+		*text = s.Scrub(*text)
+	}
+}
+
+func (s *Set) inJSON(raw json.RawMessage) bool {
+	var value any
+	if json.Unmarshal(raw, &value) != nil {
+		return false
+	}
+	return s.inValue(value) || value != nil && value != true && value != false && s.In(string(raw))
+}
+
+func (s *Set) inValue(value any) bool {
+	text, _ := value.(string)
+	return s.In(text) || slices.ContainsFunc(elements(value), s.inValue)
+}

@@ -1,0 +1,154 @@
+// Package secret keeps sensitive values out of everything that a person sees.
+// The engines mark values only in some places, so each one seen is remembered
+// and looked for in all text.
+package secret
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Mask takes the place of a secret in text.
+const Mask = "(sensitive value)"
+
+// minInside is the length from which a secret is looked for inside words.
+// Shorter ones would blot out parts of ordinary words.
+const minInside = 6
+
+// Set is safe for concurrent use. The zero value is empty.
+type Set struct {
+	mu     sync.Mutex
+	values map[string]bool
+	// forms holds every spelling, the longest first; nil when out of date.
+	forms []string
+}
+
+// Add remembers secrets.
+func (s *Set) Add(values ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.values == nil {
+		s.values = map[string]bool{}
+	}
+	for _, value := range values {
+		if strings.TrimSpace(value) != "" && !s.values[value] {
+			s.values[value], s.forms = true, nil
+		}
+	}
+}
+
+var credentialName = regexp.MustCompile(`(?i)SECRET|PASSW|TOKEN|CREDENTIAL|(ACCESS|API|PRIVATE)_?KEY`)
+
+// IsCredential tells by its name whether an environment variable holds one.
+func IsCredential(name string) bool { return credentialName.MatchString(name) }
+
+// minCredential is the length below which a credential is a switch, or a dummy
+// such as "test".
+const minCredential = 8
+
+// AddCredential remembers the value of an argument that IsCredential.
+func (s *Set) AddCredential(value cty.Value) {
+	if value.Type() == cty.String && !value.IsNull() && len(value.AsString()) >= minCredential {
+		s.Add(value.AsString())
+	}
+}
+
+// AddEnv remembers the credentials in an environment.
+func (s *Set) AddEnv(env []string) {
+	for _, entry := range env {
+		if name, value, _ := strings.Cut(entry, "="); IsCredential(name) && len(value) >= minCredential {
+			s.Add(value)
+		}
+	}
+}
+
+// Values lists the secrets.
+func (s *Set) Values() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Sorted(maps.Keys(s.values))
+}
+
+func (s *Set) spellings() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.forms == nil {
+		for value := range s.values {
+			s.forms = append(s.forms, spellings(value)...)
+		}
+		slices.SortFunc(s.forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+		s.forms = slices.Compact(s.forms)
+	}
+	return s.forms
+}
+
+func spellings(value string) []string {
+	unquoted := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	asJSON, _ := json.Marshal(value) // A string always marshals.
+	asGo := unquoted(strconv.Quote(value))
+	forms := []string{
+		value, asGo, unquoted(string(asJSON)), url.QueryEscape(value), url.PathEscape(value),
+		strings.NewReplacer("${", "$${", "%{", "%%{").Replace(asGo),
+	}
+	if len(value) >= minInside {
+		forms = append(forms, base64.RawStdEncoding.EncodeToString([]byte(value)))
+	}
+	// A key or a certificate is often quoted a line at a time.
+	for line := range strings.Lines(value) {
+		if line = strings.TrimSpace(line); len(line) >= 16 && !strings.HasPrefix(line, "-----") {
+			forms = append(forms, line)
+		}
+	}
+	return forms
+}
+
+// Scrub masks the secrets in a text.
+func (s *Set) Scrub(text string) string {
+	// A character that no text holds keeps one mask from being masked again.
+	const placeholder = "\x00"
+	text = strings.ReplaceAll(text, placeholder, "")
+	for _, form := range s.spellings() {
+		switch {
+		case !strings.Contains(text, form):
+		case len(form) >= minInside:
+			text = strings.ReplaceAll(text, form, placeholder)
+		default:
+			text = replaceWord(text, form, placeholder)
+		}
+	}
+	return strings.ReplaceAll(text, placeholder, Mask)
+}
+
+func replaceWord(text, word, with string) string {
+	isWordByte := func(i int) bool {
+		if i < 0 || i >= len(text) {
+			return false
+		}
+		c := text[i] | 0x20
+		return 'a' <= c && c <= 'z' || '0' <= text[i] && text[i] <= '9' || text[i] == '_'
+	}
+	var out strings.Builder
+	for i := 0; i < len(text); {
+		if strings.HasPrefix(text[i:], word) && !isWordByte(i-1) && !isWordByte(i+len(word)) {
+			out.WriteString(with)
+			i += len(word)
+		} else {
+			out.WriteByte(text[i])
+			i++
+		}
+	}
+	return out.String()
+}
+
+// In reports whether a text holds a secret.
+func (s *Set) In(text string) bool { return s.Scrub(text) != text }

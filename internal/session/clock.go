@@ -1,0 +1,66 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// Clock records where one scenario's time goes.
+type Clock struct {
+	start   time.Time
+	onStage func(stage string)
+	timings result.Timings
+}
+
+// NewClock starts a clock. onStage, if set, is told of each stage as it begins.
+func NewClock(onStage func(stage string)) *Clock {
+	return &Clock{start: time.Now(), onStage: onStage}
+}
+
+// Stage ends the current stage and begins another.
+func (c *Clock) Stage(name string) {
+	c.timings.Stages = append(c.Timings().Stages, result.Span{Name: name, StartMS: c.ElapsedMS()})
+	if c.onStage != nil {
+		c.onStage(name)
+	}
+}
+
+// ElapsedMS is the time since the clock was started.
+func (c *Clock) ElapsedMS() int64 { return time.Since(c.start).Milliseconds() }
+
+// Timings are those up to now.
+func (c *Clock) Timings() *result.Timings {
+	timings := c.timings
+	timings.Stages = append([]result.Span{}, timings.Stages...)
+	if n := len(timings.Stages); n > 0 {
+		timings.Stages[n-1].DurationMS = c.ElapsedMS() - timings.Stages[n-1].StartMS
+	}
+	return &timings
+}
+
+// Commands counts the engine commands so far.
+func (c *Clock) Commands() int { return len(c.timings.Commands) }
+
+func (c *Clock) command(name string, start time.Time) {
+	span := result.Span{Name: name, StartMS: start.Sub(c.start).Milliseconds(), DurationMS: time.Since(start).Milliseconds()}
+	if n := len(c.timings.Stages); n > 0 {
+		span.Stage = c.timings.Stages[n-1].Name
+	}
+	c.timings.Commands = append(c.timings.Commands, span)
+}
+
+func (c *Clock) addCalls(more []result.Calls) {
+	for _, calls := range more {
+		i := slices.IndexFunc(c.timings.Calls, func(have result.Calls) bool {
+			return have.Provider == calls.Provider && have.Method == calls.Method
+		})
+		if i < 0 {
+			c.timings.Calls = append(c.timings.Calls, calls)
+			continue
+		}
+		sum := &c.timings.Calls[i]
+		sum.Count, sum.Reused, sum.DurationMS = sum.Count+calls.Count, sum.Reused+calls.Reused, sum.DurationMS+calls.DurationMS
+	}
+}

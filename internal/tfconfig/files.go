@@ -1,0 +1,105 @@
+package tfconfig
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclparse"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// configFiles lists the files that the engine reads, override files last.
+func configFiles(dir string, tofu bool) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	names := map[string]bool{}
+	for _, e := range entries {
+		names[e.Name()] = !e.IsDir()
+	}
+	var primary, overrides []string
+	for _, e := range entries {
+		name := e.Name()
+		plain := strings.TrimSuffix(name, ".json")
+		ext := filepath.Ext(plain)
+		stem := strings.TrimSuffix(plain, ext)
+		shadowed := tofu && names[stem+".tofu"+name[len(plain):]]
+		used := ext == ".tf" && !shadowed || ext == ".tofu" && tofu
+		switch {
+		case !used || e.IsDir() || strings.HasPrefix(name, "."):
+		case stem == "override" || strings.HasSuffix(stem, "_override"):
+			overrides = append(overrides, filepath.Join(dir, name))
+		default:
+			primary = append(primary, filepath.Join(dir, name))
+		}
+	}
+	return slices.Concat(primary, overrides), nil
+}
+
+func parseFile(path string) (*hcl.File, hcl.Diagnostics) {
+	src, err := os.ReadFile(path)
+	if err != nil {
+		return nil, failure(nil, "Cannot read a file", err.Error())
+	}
+	if strings.HasSuffix(path, ".json") {
+		return hclparse.NewParser().ParseJSON(src, path)
+	}
+	return hclparse.NewParser().ParseHCL(src, path)
+}
+
+// stringLiterals lists the fixed parts of all strings in a file.
+func stringLiterals(file *hcl.File) []string {
+	body, native := file.Body.(*hclsyntax.Body)
+	if !native {
+		return strings.FieldsFunc(string(file.Bytes), func(r rune) bool { return strings.ContainsRune(`"\{}$`, r) })
+	}
+	var found []string
+	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
+		if lit, ok := node.(*hclsyntax.LiteralValueExpr); ok && lit.Val.Type() == cty.String && lit.Val.IsKnown() {
+			found = append(found, lit.Val.AsString())
+		}
+		return nil
+	})
+	return found
+}
+
+// parentPaths lists the strings of a file that lead out of its folder, such as
+// "${path.module}/../policies/a.json".
+func parentPaths(file *hcl.File) []string {
+	var paths []string
+	for _, s := range stringLiterals(file) {
+		if s = strings.TrimPrefix(strings.TrimPrefix(s, "/"), "./"); strings.HasPrefix(s, "../") {
+			paths = append(paths, s)
+		}
+	}
+	return paths
+}
+
+// content reads the named attributes and unlabelled blocks of a body and
+// leaves the rest, and any complaint, to the engine.
+func content(body hcl.Body, attributes []string, blocks ...hcl.BlockHeaderSchema) *hcl.BodyContent {
+	schema := &hcl.BodySchema{Blocks: blocks}
+	for _, name := range attributes {
+		schema.Attributes = append(schema.Attributes, hcl.AttributeSchema{Name: name})
+	}
+	found, _, _ := body.PartialContent(schema)
+	return found
+}
+
+func header(name string, labels ...string) hcl.BlockHeaderSchema {
+	return hcl.BlockHeaderSchema{Type: name, LabelNames: labels}
+}
+
+// literal gives the value of an expression that is a constant string.
+func literal(expr hcl.Expression) (string, bool) {
+	v, diags := expr.Value(nil)
+	if diags.HasErrors() || v.IsNull() || v.Type() != cty.String {
+		return "", false
+	}
+	return v.AsString(), true
+}

@@ -1,0 +1,60 @@
+package tfconfig
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/gohcl"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+)
+
+// LockFile is the name of the dependency lock file.
+const LockFile = ".terraform.lock.hcl"
+
+// Lock is one provider's entry in the lock file.
+type Lock struct {
+	Source  string   `hcl:"source,label"`
+	Version string   `hcl:"version"`
+	Hashes  []string `hcl:"hashes,optional"`
+	Rest    hcl.Body `hcl:",remain"`
+}
+
+// Locks is the content of a lock file.
+type Locks []Lock
+
+// ReadLocks reads the lock file in dir, which need not have one.
+func ReadLocks(dir string) (Locks, error) {
+	path := filepath.Join(dir, LockFile)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	file, diags := parseFile(path)
+	if diags.HasErrors() {
+		return nil, Error(diags)
+	}
+	var decoded struct {
+		Locks Locks    `hcl:"provider,block"`
+		Rest  hcl.Body `hcl:",remain"`
+	}
+	diags = gohcl.DecodeBody(file.Body, nil, &decoded)
+	return decoded.Locks, Error(diags)
+}
+
+// Find gives the entry for a source. An entry under the other engine's registry
+// fixes the version only, as the two registries serve different builds.
+func (locks Locks) Find(source tfaddr.Provider) (lock Lock, found bool) {
+	for _, l := range locks {
+		locked, err := tfaddr.ParseProviderSource(l.Source)
+		switch {
+		case err != nil:
+		case locked == source:
+			return l, true
+		case Name(locked) == Name(source):
+			lock, found = Lock{Source: l.Source, Version: l.Version}, true
+		}
+	}
+	return lock, found
+}

@@ -1,0 +1,240 @@
+package tfconfig
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Module is one folder of configuration.
+type Module struct {
+	Dir   string
+	Files []string
+	// Resources is keyed by "type.name", "data.type.name" or "ephemeral.type.name".
+	Resources map[string]*Resource
+	Calls     map[string]Call
+	Variables map[string]*Variable
+	Outputs   map[string]hcl.Range
+	Imports   []Import
+	// Backend is nil without a backend or cloud block.
+	Backend        *Backend
+	ProviderBlocks []ProviderBlock
+	// PreventDestroy holds the ranges of all prevent_destroy values.
+	PreventDestroy []hcl.Range
+	// ParentPaths are strings that name something outside the folder.
+	ParentPaths []string
+	// Sensitive holds the constants that are passed to sensitive().
+	Sensitive []cty.Value
+
+	providers       map[string]*localProvider
+	requiredVersion version.Constraints
+	types           []string
+}
+
+// Resource is a resource, data or ephemeral block.
+type Resource struct {
+	Type string
+	// Range spans the whole block in native syntax, and its name in JSON.
+	Range           hcl.Range
+	IgnoresChanges  bool
+	HasProvisioners bool
+	// Provider is the local name of its provider.
+	Provider string
+
+	body hcl.Body
+}
+
+// Call is a module block.
+type Call struct {
+	Source string
+	Range  hcl.Range
+}
+
+// Import is an import block.
+type Import struct {
+	// To is the target's address without instance keys.
+	To string
+	// Provider is "name" or "name.alias" when the block names one.
+	Provider string
+	Range    hcl.Range
+	Body     hcl.Body
+}
+
+// Backend is a backend block, or a cloud block with the Type "cloud".
+type Backend struct {
+	Type  string
+	Range hcl.Range
+	Body  hcl.Body
+}
+
+var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+	header("terraform"), header("provider", "name"), header("variable", "name"), header("output", "name"),
+	header("module", "name"), header("resource", "type", "name"), header("data", "type", "name"),
+	header("ephemeral", "type", "name"), header("action", "type", "name"), header("check", "name"),
+	header("import"), header("moved"), header("removed"),
+}}
+
+func loadModule(dir string, tofu bool) (*Module, hcl.Diagnostics) {
+	files, err := configFiles(dir, tofu)
+	if err != nil {
+		return nil, failure(nil, "Cannot read a module's folder", err.Error())
+	}
+	m := &Module{
+		Dir: dir, Files: files, Resources: map[string]*Resource{}, Calls: map[string]Call{},
+		Variables: map[string]*Variable{}, Outputs: map[string]hcl.Range{}, providers: map[string]*localProvider{},
+	}
+	var diags hcl.Diagnostics
+	for _, path := range files {
+		file, parseDiags := parseFile(path)
+		if diags = append(diags, parseDiags...); parseDiags.HasErrors() {
+			continue
+		}
+		m.ParentPaths = append(m.ParentPaths, parentPaths(file)...)
+		m.Sensitive = append(m.Sensitive, sensitiveConstants(file)...)
+		found, _, blockDiags := file.Body.PartialContent(fileSchema)
+		diags = append(diags, blockDiags...)
+		for _, block := range found.Blocks {
+			diags = append(diags, m.add(block)...)
+		}
+	}
+	for _, imp := range m.Imports {
+		// A target with no resource block yet still needs its provider.
+		if m.Resources[imp.To] == nil && strings.Count(imp.To, ".") == 1 {
+			name, _, _ := strings.Cut(cmp.Or(imp.Provider, impliedProvider(imp.To)), ".")
+			m.provider(name, imp.Range)
+		}
+	}
+	return m, diags
+}
+
+func (m *Module) add(block *hcl.Block) hcl.Diagnostics {
+	switch block.Type {
+	case "terraform":
+		return m.addSettings(block)
+	case "provider":
+		m.addProviderBlock(block)
+	case "variable":
+		m.addVariable(block)
+	case "output":
+		m.Outputs[block.Labels[0]] = block.DefRange
+	case "module":
+		if source := content(block.Body, []string{"source"}).Attributes["source"]; source != nil {
+			text, _ := literal(source.Expr)
+			m.Calls[block.Labels[0]] = Call{Source: text, Range: source.Range}
+		}
+	case "resource", "data", "ephemeral", "action":
+		m.addResource(block)
+	case "check":
+		for _, data := range content(block.Body, nil, header("data", "type", "name")).Blocks {
+			m.addResource(data)
+		}
+	case "import":
+		m.addImport(block)
+	case "moved", "removed":
+		if from := content(block.Body, []string{"from"}).Attributes["from"]; from != nil {
+			m.types = append(m.types, names(from.Expr)...)
+		}
+	}
+	return nil
+}
+
+func (m *Module) addSettings(block *hcl.Block) hcl.Diagnostics {
+	var diags hcl.Diagnostics
+	found := content(block.Body, []string{"required_version"}, header("required_providers"), header("backend", "type"), header("cloud"))
+	if attr := found.Attributes["required_version"]; attr != nil {
+		text, _ := literal(attr.Expr)
+		constraints, err := version.NewConstraint(text)
+		if err != nil {
+			diags = failure(&attr.Range, "Invalid required_version", err.Error())
+		}
+		m.requiredVersion = append(m.requiredVersion, constraints...)
+	}
+	for _, b := range found.Blocks {
+		switch b.Type {
+		case "required_providers":
+			diags = append(diags, m.addRequirements(b)...)
+		case "backend":
+			m.Backend = &Backend{Type: b.Labels[0], Range: b.DefRange, Body: b.Body}
+		case "cloud":
+			m.Backend = &Backend{Type: "cloud", Range: b.DefRange, Body: b.Body}
+		}
+	}
+	return diags
+}
+
+func (m *Module) addResource(block *hcl.Block) {
+	local := strings.TrimPrefix(block.Type+"."+block.Labels[0]+"."+block.Labels[1], "resource.")
+	r := m.Resources[local]
+	if r == nil {
+		r = &Resource{Type: block.Labels[0], Range: block.DefRange, Provider: impliedProvider(block.Labels[0]), body: block.Body}
+		if body, native := block.Body.(*hclsyntax.Body); native {
+			r.Range = hcl.RangeBetween(block.DefRange, body.SrcRange)
+		}
+		m.Resources[local] = r
+		m.types = append(m.types, r.Type)
+	}
+	found := content(block.Body, []string{"provider"}, header("lifecycle"), header("provisioner", "type"))
+	if attr := found.Attributes["provider"]; attr != nil && len(names(attr.Expr)) > 0 {
+		r.Provider = names(attr.Expr)[0]
+	}
+	m.provider(r.Provider, block.DefRange)
+	for _, b := range found.Blocks {
+		if b.Type == "provisioner" {
+			r.HasProvisioners = true
+			continue
+		}
+		lifecycle := content(b.Body, []string{"prevent_destroy", "ignore_changes"}).Attributes
+		r.IgnoresChanges = r.IgnoresChanges || lifecycle["ignore_changes"] != nil
+		if attr := lifecycle["prevent_destroy"]; attr != nil {
+			m.PreventDestroy = append(m.PreventDestroy, attr.Expr.Range())
+		}
+	}
+}
+
+func (m *Module) addImport(block *hcl.Block) {
+	imp := Import{Range: block.DefRange, Body: block.Body}
+	attrs := content(block.Body, []string{"to", "provider"}).Attributes
+	if attrs["to"] != nil {
+		to := names(attrs["to"].Expr)
+		imp.To = strings.Join(to, ".")
+		m.types = append(m.types, to...)
+		if attrs["provider"] != nil {
+			imp.Provider = strings.Join(names(attrs["provider"].Expr), ".")
+		}
+	}
+	m.Imports = append(m.Imports, imp)
+}
+
+// names lists the names in an address expression, without its keys, which may
+// be expressions themselves.
+func names(expr hcl.Expression) []string {
+	var steps hcl.Traversal
+	var before []string
+	switch e := expr.(type) {
+	case *hclsyntax.IndexExpr:
+		return names(e.Collection)
+	case *hclsyntax.RelativeTraversalExpr:
+		before, steps = names(e.Source), e.Traversal
+	case *hclsyntax.ScopeTraversalExpr:
+		steps = e.Traversal
+	default:
+		if v, diags := expr.Value(nil); !diags.HasErrors() && !v.IsNull() && v.Type() == cty.String {
+			if parsed, diags := hclsyntax.ParseExpression([]byte(v.AsString()), "", hcl.InitialPos); !diags.HasErrors() {
+				return names(parsed)
+			}
+		}
+	}
+	for _, step := range steps {
+		switch s := step.(type) {
+		case hcl.TraverseRoot:
+			before = append(before, s.Name)
+		case hcl.TraverseAttr:
+			before = append(before, s.Name)
+		}
+	}
+	return before
+}

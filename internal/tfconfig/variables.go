@@ -1,0 +1,136 @@
+package tfconfig
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Variable is a variable block.
+type Variable struct {
+	Range hcl.Range
+	// Sensitive is also set for an ephemeral variable.
+	Sensitive bool
+	// Default is cty.NilVal for a required variable.
+	Default cty.Value
+	// structured is set when a value on the command line is an expression
+	// rather than a string.
+	structured bool
+}
+
+func (m *Module) addVariable(block *hcl.Block) {
+	v := m.Variables[block.Labels[0]]
+	if v == nil {
+		v = &Variable{Range: block.DefRange}
+		m.Variables[block.Labels[0]] = v
+	}
+	for name, attr := range content(block.Body, []string{"type", "default", "sensitive", "ephemeral"}).Attributes {
+		value, _ := attr.Expr.Value(nil)
+		switch name {
+		case "type":
+			v.structured = !slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(attr.Expr))
+		case "default":
+			v.Default = value
+		default:
+			v.Sensitive = v.Sensitive || !value.RawEquals(cty.False)
+		}
+	}
+}
+
+// Inputs are the sources of variable values besides the module's own .tfvars
+// files. Later fields win.
+type Inputs struct {
+	// Env is searched for TF_VAR_NAME, which the module's own files override.
+	Env    []string
+	Values map[string]cty.Value
+	Files  []string
+	Flags  map[string]string
+}
+
+// Values resolves the variables that the module declares, in the engine's order
+// of precedence. Defaults are left to the engine.
+func (m *Module) Values(in Inputs) (map[string]cty.Value, error) {
+	values := map[string]cty.Value{}
+	fromEnv := map[string]string{}
+	for _, entry := range in.Env {
+		if assignment, ok := strings.CutPrefix(entry, "TF_VAR_"); ok {
+			name, text, _ := strings.Cut(assignment, "=")
+			fromEnv[name] = text
+		}
+	}
+	diags := m.parseValues(values, fromEnv)
+	diags = append(diags, readValues(values, m.automaticFiles())...)
+	maps.Copy(values, in.Values)
+	diags = append(diags, readValues(values, in.Files)...)
+	diags = append(diags, m.parseValues(values, in.Flags)...)
+
+	maps.DeleteFunc(values, func(name string, _ cty.Value) bool { return m.Variables[name] == nil })
+	if diags.HasErrors() {
+		return nil, Error(diags)
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Variables)) {
+		if _, set := values[name]; !set && m.Variables[name].Default == cty.NilVal {
+			detail := fmt.Sprintf("Give one with --var %s=VALUE, --var-file or TF_VAR_%[1]s.", name)
+			diags = append(diags, failure(&m.Variables[name].Range, fmt.Sprintf("No value for the variable %q", name), detail)...)
+		}
+	}
+	return values, Error(diags)
+}
+
+func (m *Module) automaticFiles() []string {
+	var fixed, auto []string
+	entries, _ := os.ReadDir(m.Dir) // Load has just read it.
+	for _, e := range entries {
+		switch name := strings.TrimSuffix(e.Name(), ".json"); {
+		case name == "terraform.tfvars":
+			fixed = append(fixed, filepath.Join(m.Dir, e.Name()))
+		case strings.HasSuffix(name, ".auto.tfvars"):
+			auto = append(auto, filepath.Join(m.Dir, e.Name()))
+		}
+	}
+	return append(fixed, auto...)
+}
+
+func (m *Module) parseValues(into map[string]cty.Value, texts map[string]string) hcl.Diagnostics {
+	var all hcl.Diagnostics
+	for name, text := range texts {
+		v := m.Variables[name]
+		if v == nil || !v.structured {
+			into[name] = cty.StringVal(text)
+			continue
+		}
+		expr, diags := hclsyntax.ParseExpression([]byte(text), name, hcl.InitialPos)
+		if !diags.HasErrors() {
+			into[name], diags = expr.Value(nil)
+		}
+		if diags.HasErrors() {
+			// The detail could quote a secret.
+			all = append(all, failure(&v.Range, fmt.Sprintf("The value given for %q is not a constant expression", name), diags[0].Summary)...)
+		}
+	}
+	return all
+}
+
+func readValues(into map[string]cty.Value, paths []string) hcl.Diagnostics {
+	var all hcl.Diagnostics
+	for _, path := range paths {
+		file, diags := parseFile(path)
+		if all = append(all, diags...); diags.HasErrors() {
+			continue
+		}
+		attrs, diags := file.Body.JustAttributes()
+		all = append(all, diags...)
+		for name, attr := range attrs {
+			into[name], diags = attr.Expr.Value(nil)
+			all = append(all, diags...)
+		}
+	}
+	return all
+}

@@ -1,0 +1,116 @@
+package tfstate
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Object is one instance of a managed resource.
+type Object struct {
+	owner  resource
+	fields fields
+}
+
+// Address is the object's instance address.
+func (o Object) Address() string {
+	addr := strings.TrimPrefix(o.owner.Module+"."+o.owner.Type+"."+o.owner.Name, ".")
+	switch key := o.fields["index_key"]; {
+	case key == nil:
+		return addr
+	case key[0] == '"':
+		return addr + "[" + keyText(cty.StringVal(o.text("index_key"))) + "]"
+	default:
+		return addr + "[" + string(key) + "]"
+	}
+}
+
+// Type is the object's resource type.
+func (o Object) Type() string { return o.owner.Type }
+
+// ID is the object's id attribute, if it has one that is a string.
+func (o Object) ID() string {
+	var attributes struct{ ID string }
+	_ = json.Unmarshal(o.fields["attributes"], &attributes) // Another type leaves it empty.
+	return attributes.ID
+}
+
+// Identity is the object's resource identity as JSON, or nil.
+func (o Object) Identity() json.RawMessage { return o.fields["identity"] }
+
+// As gives the same object as the only instance of another resource of its
+// type, with no dependencies.
+func (o Object) As(module, name string) Object {
+	o.owner.Module, o.owner.Name = module, name
+	o.fields = maps.Clone(o.fields)
+	delete(o.fields, "index_key")
+	delete(o.fields, "dependencies")
+	return o
+}
+
+func (o Object) text(field string) string {
+	var text string
+	_ = json.Unmarshal(o.fields[field], &text) // A missing field leaves it empty.
+	return text
+}
+
+func keyText(key cty.Value) string {
+	return string(hclwrite.TokensForValue(key).Bytes())
+}
+
+// Key is equal for all spellings of one address; engines differ from JSON in
+// how they escape an instance key.
+func Key(addr string) string {
+	if !strings.ContainsAny(addr, `\$%`) {
+		return addr
+	}
+	steps, diags := hclsyntax.ParseTraversalAbs([]byte(addr), "", hcl.InitialPos)
+	if diags.HasErrors() {
+		return addr
+	}
+	var key strings.Builder
+	for _, step := range steps {
+		switch s := step.(type) {
+		case hcl.TraverseRoot:
+			key.WriteString(s.Name)
+		case hcl.TraverseAttr:
+			key.WriteString("." + s.Name)
+		case hcl.TraverseIndex:
+			key.WriteString("[" + keyText(s.Key) + "]")
+		}
+	}
+	return key.String()
+}
+
+var providerAddress = regexp.MustCompile(`^(?:(.*)\.)?provider\["([^"]+)"\](?:\.(.+))?$`)
+
+// ProviderConfig is the provider block that manages an object.
+type ProviderConfig struct {
+	// Module is the address of the module with the block; empty for the root.
+	Module string
+	Source tfaddr.Provider
+	Alias  string
+}
+
+// Provider tells which provider block manages the object.
+func (o Object) Provider() (ProviderConfig, error) {
+	text := o.owner.Provider
+	if text == "" {
+		// OpenTofu stores it by instance when the provider has for_each.
+		text = o.text("provider")
+	}
+	parts := providerAddress.FindStringSubmatch(text)
+	if parts == nil {
+		return ProviderConfig{}, fmt.Errorf("%s has the unknown provider address %q", o.Address(), text)
+	}
+	source, err := tfaddr.ParseProviderSource(parts[2])
+	return ProviderConfig{Module: parts[1], Source: source, Alias: parts[3]}, err
+}

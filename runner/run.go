@@ -1,0 +1,127 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/engine"
+	"github.com/tfroundtrip/tfroundtrip/internal/probe"
+	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/verify"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// Run creates each scenario's resources, imports them again, plans, and destroys them.
+func Run(ctx context.Context, suite Suite, options Options) (*result.Report, error) {
+	w, err := openWorkshop(options)
+	if err != nil {
+		return nil, err
+	}
+	defer w.close()
+	sel, err := w.selectJobs(suite)
+	if err != nil {
+		return nil, err
+	}
+	return w.runSuite(ctx, "run", sel, w.roundTrip)
+}
+
+func (w *workshop) roundTrip(ctx context.Context, j *job) result.Scenario {
+	f := w.newFixture(j)
+	f.within(ctx, nil, func(ctx context.Context) error {
+		baseline, err := f.create(ctx)
+		if err != nil {
+			return err
+		}
+		return f.verifyImports(ctx, &f.tally, baseline)
+	})
+	f.applyRules(&f.tally)
+	return f.finish()
+}
+
+// create runs the stages before import, and returns the last plan of them.
+func (f *fixture) create(ctx context.Context) (*verify.Snapshot, error) {
+	s, hooks := f.job.scenario, scenario.HookContext{Run: f.run, Dir: f.session.Workspace.Dir, Env: f.env}
+	if err := s.RunBeforeApply(ctx, hooks); err != nil {
+		return nil, err
+	}
+
+	f.clock.Stage("apply")
+	if err := f.record(); err != nil {
+		return nil, err
+	}
+	created, err := verify.Apply(ctx, f.creator, &f.tally)
+	if err != nil {
+		return nil, err
+	}
+
+	f.clock.Stage("replan")
+	f.session.FreshProviders()
+	request := engine.PlanRequest{Targets: verify.Narrow(created)}
+	applied, err := verify.Look(ctx, f.session, &f.tally, result.StageReplan, request)
+	if err != nil {
+		return nil, err
+	}
+	verify.Settled(&f.tally, result.StageReplan, applied)
+	if len(s.AfterApply) == 0 {
+		return applied, nil
+	} else if applied.Partial {
+		// The hooks count on resources that a fault has blocked.
+		return nil, verify.ErrAccounted
+	}
+
+	f.clock.Stage("change")
+	if hooks.Applied, err = applied.Applied(); err != nil {
+		return nil, err
+	}
+	if err := s.RunAfterApply(ctx, hooks); err != nil {
+		return nil, err
+	}
+	f.session.FreshProviders()
+	changed, err := verify.Look(ctx, f.session, &f.tally, result.StageChange, request)
+	if err != nil {
+		return nil, err
+	}
+	verify.Notice(f.session, &f.tally, s.Notices, applied, changed)
+	return changed, nil
+}
+
+// verifyImports runs the import stage and the searches that follow it.
+func (f *fixture) verifyImports(ctx context.Context, t *verify.Tally, baseline *verify.Snapshot) error {
+	f.clock.Stage("import")
+	s := f.job.scenario
+	targets, err := verify.Targets(f.session, t, baseline, s, f.run, cmp.Or(f.ImportMethod, s.ImportMethod))
+	if err != nil {
+		return err
+	}
+	importer := &verify.Importer{Session: f.session, Command: f.creator.Import, Baseline: baseline, Tally: t, GuessHelp: verify.ScenarioBlockHelp}
+	imported, err := importer.Run(ctx, targets)
+	if err != nil {
+		return err
+	}
+	return f.examine(ctx, importer, imported)
+}
+
+// examine searches imported resources for exclusive attributes.
+func (w *workshop) examine(ctx context.Context, importer *verify.Importer, imported []verify.Imported) error {
+	s := importer.Session
+	if w.NoProbe {
+		s.Note("Exclusive attributes were not looked for.")
+		return nil
+	}
+	s.Clock.Stage("probe")
+	return probe.Run(ctx, s, importer.Tally, importer.Baseline.State, imported, probe.DefaultBudget)
+}
+
+// applyRules applies the scenario's expect and ignore blocks.
+func (f *fixture) applyRules(t *verify.Tally) {
+	if f.session == nil || f.session.Config == nil {
+		return
+	}
+	t.Findings = f.job.scenario.ApplyRules(t.Findings, scenario.RuleContext{
+		Resources:       t.Addresses(),
+		ProviderVersion: func(addr string) string { return f.session.ProviderOf(addr).Version },
+		Verified: func(addr string, stage result.Stage) bool {
+			return f.result.Status != result.Errored && t.Status(addr) != result.Errored && t.Judged(addr, stage)
+		},
+	})
+}
