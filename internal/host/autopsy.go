@@ -24,6 +24,15 @@ func (p *process) dump() string {
 	return lastDump(p.child.stderr.String())
 }
 
+// asByDefault drops the other goroutines from the dump of a panic, which are
+// there only because we asked. For a fatal error Go always prints them.
+func asByDefault(dump string) string {
+	if headers := goroutineHeader.FindAllStringIndex(dump, 2); len(headers) == 2 && strings.HasPrefix(dump, "panic: ") {
+		return dump[:headers[1][0]]
+	}
+	return dump
+}
+
 // signal is the one that ended the process, or 0.
 func (p *process) signal() syscall.Signal {
 	if status, ok := p.child.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
@@ -35,7 +44,7 @@ func (p *process) signal() syscall.Signal {
 // autopsy describes the end of a process that died by itself.
 func (p *process) autopsy() result.Crash {
 	report := result.Crash{Cause: result.CauseExit, Message: p.child.cmd.ProcessState.String(), Stack: p.lastWords()}
-	if parsed, ok := crash.Parse(p.dump()); ok {
+	if parsed, ok := crash.Parse(asByDefault(p.dump())); ok {
 		report = parsed
 		if m, known := methodNamed(parsed.Call); known {
 			report.Call = m.name

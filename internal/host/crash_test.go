@@ -129,6 +129,7 @@ func TestWritesAreNeverRepeatedAndBlamedOnlyOnEvidence(t *testing.T) {
 	for effect, want := range map[string]map[host.Role]int{
 		"panic": {host.Culprit: 1, host.Bystander: 4},
 		"exit":  {host.Candidate: 5},
+		"oom":   {host.Candidate: 5},
 	} {
 		t.Run(effect, func(t *testing.T) {
 			t.Parallel()
@@ -250,6 +251,5 @@ resource "random_password" "slow_to_hash" {
 		if culprits := r.byRole(errs, crash)[host.Culprit]; len(culprits) != 1 || culprits[0].Address != "random_string.code" {
 			t.Errorf("errors = %+v", errs)
 		}
-		t.Log(len(errs))
 	})
 }

@@ -164,7 +164,7 @@ func (f *fake) start() *fake {
 	var err error
 	f.Host, err = Start(f.t.Context(), f.config)
 	f.must(err)
-	f.t.Cleanup(f.Host.Close)
+	f.t.Cleanup(f.Close)
 	return f
 }
 

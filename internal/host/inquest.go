@@ -48,12 +48,14 @@ func (p *process) inquest() {
 
 // suspects narrows the calls that were not repeated, on evidence alone.
 func (p *process) suspects(calls []*call, report result.Crash, reproduced bool) []*call {
-	if lane := panickedLane(p.dump()); lane != 0 {
+	// Memory runs out under whichever call asks next, so that stack proves nothing.
+	telling := report.Cause == result.CausePanic
+	if lane := panickedLane(p.dump()); telling && lane != 0 {
 		if onLane, _ := partition(calls, func(c *call) bool { return c.lane == lane }); len(onLane) > 0 {
 			return onLane
 		}
 	}
-	if report.Call != "" {
+	if telling && report.Call != "" {
 		ofMethod, _ := partition(calls, func(c *call) bool { return c.method.name == report.Call })
 		return ofMethod
 	}
