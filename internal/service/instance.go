@@ -194,15 +194,13 @@ func (in *instance) get(ctx context.Context, path string) error {
 }
 
 func (in *instance) alive() error {
-	err := in.dial()
+	// A dying server drops its clients, then its port, and only then has an exit status.
+	patience, err := pollInterval, in.dial()
 	if err != nil {
-		// A port closes a moment before the exit status, the better cause, is known.
-		in.server.wait(time.Second)
+		patience = time.Second
 	}
-	select {
-	case <-in.server.done:
+	if in.server.wait(patience) {
 		err = in.server.exit()
-	default:
 	}
 	if err != nil {
 		return fmt.Errorf("%s: service %q died during the run: %w%s", in.spec.Location, in.spec.Name, err, in.output())

@@ -3,10 +3,13 @@
 package service
 
 import (
+	"bytes"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -38,7 +41,29 @@ func (a account) reachable(prefix, root string) (string, error) {
 		return prefix, nil
 	}
 	duplicate := filepath.Join(root, "prefix")
-	return duplicate, os.CopyFS(duplicate, os.DirFS(prefix))
+	if err := os.CopyFS(duplicate, os.DirFS(prefix)); err != nil {
+		return "", err
+	}
+	return duplicate, relocate(prefix, duplicate)
+}
+
+// relocate points a copied installation at itself: conda writes the prefix into
+// scripts and binaries. Slashes pad the new path, so that no offset moves.
+func relocate(from, to string) error {
+	if len(to) > len(from) {
+		return fmt.Errorf("%s is too short a path to be moved to %s; use a longer --cache-dir", from, to)
+	}
+	old, padded := []byte(from), []byte(to+strings.Repeat("/", len(from)-len(to)))
+	return filepath.WalkDir(to, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		if err != nil || !bytes.Contains(data, old) {
+			return err
+		}
+		return os.WriteFile(path, bytes.ReplaceAll(data, old, padded), 0o600)
+	})
 }
 
 // own hands what is below root over to the account. Root itself stays ours, so
