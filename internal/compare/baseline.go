@@ -9,10 +9,18 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
+const (
+	erroredNote  = "This scenario errored in the baseline, so a finding that is marked new may be older."
+	notRunPrefix = "In the baseline but not in this run, so not compared: "
+)
+
 // Baseline marks the findings of r against those of an earlier report, and
 // settles r again. Scenarios are paired by name and engine, whatever the
 // engine's version. Nothing is fixed that this run did not judge.
 func Baseline(r, baseline *result.Report) {
+	if r.Upgrade == nil && r.Bisect == nil {
+		forgetComparison(r)
+	}
 	r.Settle()
 	earlier := map[string][]*result.Scenario{}
 	for i, s := range baseline.Scenarios {
@@ -24,7 +32,7 @@ func Baseline(r, baseline *result.Report) {
 		if before := counterpart(s, earlier[s.Name]); before != nil {
 			old = before.Findings
 			if before.Status == result.Errored && len(s.Findings) > 0 {
-				s.Notes = append(s.Notes, "This scenario errored in the baseline, so a finding that is marked new may be older.")
+				s.Notes = append(s.Notes, erroredNote)
 			}
 		}
 		s.Findings = Findings(old, s.Findings, verifier(s, r.Upgrade != nil))
@@ -37,6 +45,22 @@ func Baseline(r, baseline *result.Report) {
 		r.Notes = append(r.Notes, notRunNote(earlier))
 	}
 	r.Settle()
+}
+
+// forgetComparison undoes an earlier Baseline, as what was unchanged against that
+// baseline may be new against this one.
+func forgetComparison(r *result.Report) {
+	for i := range r.Scenarios {
+		s := &r.Scenarios[i]
+		s.Findings = slices.DeleteFunc(slices.Clone(s.Findings), func(f result.Finding) bool {
+			return isFixed(f) && f.Kind != result.KindStaleRule
+		})
+		for j := range s.Findings {
+			s.Findings[j].Change = ""
+		}
+		s.Notes = slices.DeleteFunc(slices.Clone(s.Notes), func(note string) bool { return note == erroredNote })
+	}
+	r.Notes = slices.DeleteFunc(slices.Clone(r.Notes), func(note string) bool { return strings.HasPrefix(note, notRunPrefix) })
 }
 
 // counterpart prefers the very same engine, as a report can hold several
@@ -83,5 +107,5 @@ func notRunNote(scenarios map[string][]*result.Scenario) string {
 	if len(names) > most {
 		list += fmt.Sprintf(" and %d more", len(names)-most)
 	}
-	return "In the baseline but not in this run, so not compared: " + list + "."
+	return notRunPrefix + list + "."
 }

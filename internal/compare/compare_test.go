@@ -144,19 +144,20 @@ func TestBaseline(t *testing.T) {
 		want         string
 		exit         int
 	}{
-		"nothing new":           {old: "drift a", current: "drift a", want: "unchanged drift a"},
-		"only the news fails":   {old: "drift a", current: "drift a; drift b on=x.b", want: "unchanged drift a; new drift b", exit: 2},
-		"fixed":                 {old: "drift a", want: "fixed drift a"},
-		"a fixed output":        {old: "drift on=output.url action=output", want: "fixed drift"},
-		"a newer engine":        {old: "drift a", current: "drift a", edit: func(s *result.Scenario) { s.Engine = "terraform@1.15.5" }, want: "unchanged drift a"},
-		"another engine":        {old: "drift a", current: "drift a", edit: func(s *result.Scenario) { s.Engine = "tofu@1.11.5" }, want: "new drift a", exit: 2},
-		"another scenario":      {old: "drift a", current: "drift a", edit: func(s *result.Scenario) { s.Name = "t" }, want: "new drift a", exit: 2},
-		"the scenario errored":  {old: "drift a", edit: func(s *result.Scenario) { s.Status = result.Errored }, exit: 1},
-		"the resource errored":  {old: "drift a", edit: func(s *result.Scenario) { s.Resources[0].Status = result.Errored }, exit: 1},
-		"the resource skipped":  {old: "drift a", edit: func(s *result.Scenario) { s.Resources[0].Status = result.Skipped }},
-		"the resource vanished": {old: "drift a", edit: func(s *result.Scenario) { s.Resources = s.Resources[1:] }},
-		"a known crash blocks":  {old: "crash on=x.b; drift a", current: "crash on= stage=apply", want: "unchanged crash"},
-		"no upgrade was run":    {old: "replace a stage=upgrade"},
+		"nothing new":                      {old: "drift a", current: "drift a", want: "unchanged drift a"},
+		"only the news fails":              {old: "drift a", current: "drift a; drift b on=x.b", want: "unchanged drift a; new drift b", exit: 2},
+		"fixed":                            {old: "drift a", want: "fixed drift a"},
+		"a fixed output":                   {old: "drift on=output.url action=output", want: "fixed drift"},
+		"a newer engine":                   {old: "drift a", current: "drift a", edit: func(s *result.Scenario) { s.Engine = "terraform@1.15.5" }, want: "unchanged drift a"},
+		"another engine":                   {old: "drift a", current: "drift a", edit: func(s *result.Scenario) { s.Engine = "tofu@1.11.5" }, want: "new drift a", exit: 2},
+		"another scenario":                 {old: "drift a", current: "drift a", edit: func(s *result.Scenario) { s.Name = "t" }, want: "new drift a", exit: 2},
+		"the scenario errored":             {old: "drift a", edit: func(s *result.Scenario) { s.Status = result.Errored }, exit: 1},
+		"the resource errored":             {old: "drift a", edit: func(s *result.Scenario) { s.Resources[0].Status = result.Errored }, exit: 1},
+		"the resource skipped":             {old: "drift a", edit: func(s *result.Scenario) { s.Resources[0].Status = result.Skipped }},
+		"the resource vanished":            {old: "drift a", edit: func(s *result.Scenario) { s.Resources = s.Resources[1:] }},
+		"a known crash blocks":             {old: "crash on=x.b; drift a", current: "crash on= stage=apply", want: "unchanged crash"},
+		"an earlier baseline is forgotten": {current: "drift a change=unchanged; drift b on=x.b change=fixed", want: "new drift a", exit: 2},
+		"no upgrade was run":               {old: "replace a stage=upgrade"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := scenario(c.current)

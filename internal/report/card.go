@@ -50,7 +50,9 @@ func addFact(facts []fact, label, text string) []fact {
 }
 
 var (
-	instanceKey  = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
+	instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
+	// openEnded is a line with no full stop that another sentence follows.
+	openEnded    = regexp.MustCompile(`(\w)\n(\p{Lu})`)
 	indentedLine = regexp.MustCompile(`(?m)^[ \t]`)
 )
 
@@ -116,7 +118,7 @@ func (o Options) card(group ...result.Finding) card {
 		Changes: o.attributeRows(f),
 		Detail:  o.message(f.Detail),
 		Why:     g.why,
-		Todo:    sentence(cmp.Or(f.Help, g.todo)),
+		Todo:    sentence(openEnded.ReplaceAllString(cmp.Or(f.Help, g.todo), "$1. $2")),
 		Brief:   o.brief(f),
 	}
 	// Help with an indented line holds something to copy, whose lines must stay.

@@ -29,7 +29,8 @@ func TestParseFormat(t *testing.T) {
 func TestWriteChangesNothing(t *testing.T) {
 	r := nightly()
 	for _, format := range Formats() {
-		if rendered(t, format, r, Options{Timings: true}) != rendered(t, format, r, Options{Timings: true}) {
+		first := rendered(t, format, r, Options{Timings: true})
+		if first != rendered(t, format, r, Options{Timings: true}) {
 			t.Errorf("%s differs from one call to the next", format)
 		}
 	}

@@ -113,20 +113,20 @@ func newPage(r *result.Report) page {
 			p.Statuses = append(p.Statuses, statusCount{status, statusTone(status), counts[status]})
 		}
 	}
-	kinds := map[string]bool{}
+	kinds, stages := map[string]bool{}, map[string]bool{}
 	for _, v := range verbose.urgentViews(r) {
 		s := newPageScenario(r, v, span)
 		for _, c := range s.Cards {
 			kinds[c.Kind] = true
 		}
 		for _, b := range s.Bars {
-			if !slices.Contains(p.Stages, b.Stage) {
-				p.Stages = append(p.Stages, b.Stage)
-			}
+			stages[b.Stage] = true
 		}
 		p.Scenarios = append(p.Scenarios, s)
 	}
-	p.Kinds = slices.Sorted(maps.Keys(kinds))
+	p.Kinds, p.Stages = slices.Sorted(maps.Keys(kinds)), slices.Sorted(maps.Keys(stages))
+	order := func(stage string) int { return slices.Index(result.Stages(), result.Stage(stage)) }
+	slices.SortStableFunc(p.Stages, func(a, b string) int { return order(a) - order(b) })
 	return p
 }
 

@@ -173,7 +173,8 @@ func cleanupCounts(r *result.Report, t tally) string {
 	if len(r.Scenarios) == 0 {
 		return "nothing was destroyed"
 	}
-	return join("; ", mayRemain(t), count(len(r.Scenarios), "earlier run")+aside(unjudged(t.scenarios)))
+	return join("; ", mayRemain(t), around("", countIfAny(t.verified, "object"), " destroyed"),
+		count(len(r.Scenarios), "earlier run")+aside(unjudged(t.scenarios)))
 }
 
 // upgradeAnswer names the versions that ran where all scenarios agree on them,

@@ -109,6 +109,9 @@ func TestFindingWording(t *testing.T) {
 		"help replaces the default": {
 			edit: func(f *result.Finding) { f.Help = "Do this." }, want: []string{"What to do: Do this.\n"}, lack: []string{"Make the configuration"},
 		},
+		"lines of help do not run together": {
+			edit: func(f *result.Finding) { f.Help = "Run: a b\nThen wait." }, want: []string{"Run: a b. Then wait."},
+		},
 		"help keeps a block to copy": {
 			edit: func(f *result.Finding) { f.Help = "Add:\nignore {\n  paths = []\n}" }, want: []string{"      ignore {\n        paths = []\n"},
 		},
@@ -161,6 +164,7 @@ func TestSummary(t *testing.T) {
 			report: result.Report{Command: "triage", Scenarios: one(result.Scenario{Name: "a.log"})}, line: "Done: no crash found.",
 		},
 		"nothing to clean up": {report: result.Report{Command: "cleanup"}, line: "Done: nothing was destroyed."},
+		"cleaned up":          {report: result.Report{Command: "cleanup", Scenarios: one(scenario("a"))}, line: "Done: 1 object destroyed; 1 earlier run."},
 		"a harmless upgrade": {
 			report: result.Report{Upgrade: upgrade, Scenarios: one(scenario("a"))},
 			line:   "Passed: no findings; 1 resource checked.", answer: "Upgrading tls from 1 to 2 breaks nothing that was checked.",

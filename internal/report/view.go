@@ -70,15 +70,17 @@ func (o Options) view(r *result.Report, s *result.Scenario) scenarioView {
 		Reason:     o.message(s.Reason),
 		Unverified: o.unverified(s.Resources),
 	}
-	if r.Command == "triage" && s.Status == result.Skipped {
-		// A log has no resources to verify, so that is not worth saying.
+	// These commands verify nothing, so the usual words would mislead.
+	switch {
+	case r.Command == "triage" && s.Status == result.Skipped:
 		v.Status, v.Tone, v.Reason = "no crash", plain, nil
-	}
-	if r.Command == "triage" && s.Status == result.Failed {
+	case r.Command == "triage" && s.Status == result.Failed:
 		v.Status = "crashed"
+	case r.Command == "cleanup" && s.Status == result.Passed:
+		v.Status = "destroyed"
 	}
 	var full, brief, counted []result.Finding
-	for _, f := range s.Findings {
+	for _, f := range newsFirst(s.Findings, r.FailOn) {
 		switch {
 		case o.Verbose || f.Fails(r.FailOn):
 			full = append(full, f)
@@ -102,6 +104,14 @@ func (o Options) view(r *result.Report, s *result.Scenario) scenarioView {
 		v.Remarks = addFact(v.Remarks, "note", note)
 	}
 	return v
+}
+
+// newsFirst orders findings as failing, new, fixed, and the rest.
+func newsFirst(findings []result.Finding, failOn result.Severity) []result.Finding {
+	rank := func(f result.Finding) int {
+		return slices.Index([]bool{f.Fails(failOn), f.Change == result.New && f.Expected == "", f.Change == result.Fixed, true}, true)
+	}
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b result.Finding) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
 func statusTone(status result.Status) tone {

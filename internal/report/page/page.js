@@ -18,6 +18,7 @@ function filter() {
         (!failing || "fails" in finding.dataset) &&
         holdsWords(heading + " " + textOf([finding]))
       );
+      if (!finding.hidden && !holdsWords(heading)) finding.open = true;
       anyFinding ||= !finding.hidden;
     }
     const matchesItself = !kind && !failing && holdsWords(textOf(scenario.querySelectorAll(".about")));
