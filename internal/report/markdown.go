@@ -178,7 +178,7 @@ func (w *markdownWriter) bugReport(r *result.Report) {
 
 func (w *markdownWriter) cardMarkdown(c card) string {
 	return "#### " + prose(c.Label) + ": " + prose(c.Title) + "\n\n" +
-		paragraph(around("At ", prose(c.Where), ". ")+prose(c.Summary)) +
+		paragraph(around("At ", prose(c.Where), ": ")+prose(c.Summary)) +
 		fenced("diff", changeLines(c.Changes)) +
 		fenced("text", texts(c.Detail)) +
 		factList(c.Facts) +
