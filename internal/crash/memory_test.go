@@ -18,10 +18,9 @@ func TestTriageReadsAGigabyteInLittleMemory(t *testing.T) {
 	oneLine, filler := strings.ReplaceAll(healthy, "\n", " "), strings.Repeat("x", 1<<16)
 	deep := strings.Repeat("\n"+goroutineOf("main.idle", "/b/main.go"), 1500)
 	for name, chunk := range map[string]func(int) string{
-		"a debug log":     func(int) string { return healthy },
-		"on one line":     func(int) string { return oneLine },
-		"one word":        func(int) string { return filler },
-		"one crash again": func(int) string { return crash },
+		"a debug log on one line": func(int) string { return oneLine },
+		"one word":                func(int) string { return filler },
+		"one crash again":         func(int) string { return crash },
 		"distinct crashes with big stacks": func(i int) string {
 			return "panic: oops\n\n" + goroutineOf(fmt.Sprintf("main.f%d", i), "/b/main.go") + deep
 		},

@@ -97,6 +97,10 @@ var keywords = func() (words [][]byte) {
 func (s *scanner) read(r io.Reader) error {
 	err := eachLine(r, func(number int, line []byte) {
 		s.line = number
+		// Text copied from a web page has these for spaces.
+		if noBreak := []byte("\u00a0"); bytes.Contains(line, noBreak) {
+			line = bytes.ReplaceAll(line, noBreak, []byte(" "))
+		}
 		if len(s.open) > 0 || s.alert > 0 || slices.ContainsFunc(keywords, func(word []byte) bool { return bytes.Contains(line, word) }) {
 			eachRecord(string(line), s.visit)
 		}

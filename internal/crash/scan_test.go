@@ -144,6 +144,7 @@ var savings = map[string]func(string) string{
 	"UTF-16 LE":         utf16(unicode.LittleEndian),
 	"UTF-16 BE":         utf16(unicode.BigEndian),
 	"tabs as spaces":    replaced("\t", "    "),
+	"no-break spaces":   replaced(" ", "\u00a0"),
 	"escapes lost":      replaced("\x1b", ""),
 	"Actions stamps":    prefixed("2026-03-04T05:06:07.1234567Z "),
 	"Jenkins stamps":    prefixed("[2026-03-04T05:06:07.123Z] "),
@@ -278,6 +279,18 @@ func TestScanRefuses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			if _, err := Scan("a.log", test.input); err == nil || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("error = %v, want %q", err, test.want)
+			}
+		})
+	}
+}
+
+func BenchmarkScan(b *testing.B) {
+	for _, name := range []string{"no-crash-debug", "terraform-plain"} {
+		b.Run(name, func(b *testing.B) {
+			text := strings.Repeat(readLog(b, name), 200)
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				scan(b, text)
 			}
 		})
 	}

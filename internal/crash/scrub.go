@@ -21,10 +21,12 @@ var secrets = []*regexp.Regexp{
 		`AIza[\w-]{35}|ya29\.[\w.-]{20,}|hv[sb]\.[\w-]{20,}|\w+\.atlasv1\.[\w-]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),
 }
 
+var controls = regexp.MustCompile(`[^\P{Cc}\n\t]`)
+
 // Scrub replaces the secrets that can be told by their form, or by the name
-// before them, and any bytes that are not text.
+// before them, and any control characters or bytes that are not text.
 func Scrub(text string) string {
-	text = strings.ToValidUTF8(text, "\uFFFD")
+	text = controls.ReplaceAllString(strings.ToValidUTF8(text, "\uFFFD"), "\uFFFD")
 	for _, secret := range secrets {
 		text = secret.ReplaceAllString(text, "${1}"+scrubbed+"${2}")
 	}

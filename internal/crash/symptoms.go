@@ -31,6 +31,9 @@ type loss struct {
 }
 
 const (
+	// maxAddress keeps a line of nonsense from being held as an address.
+	maxAddress = 1000
+
 	cancelled = "Request cancelled"
 	eof       = "unexpected EOF"
 	shutDown  = "connection is shut down"
@@ -107,6 +110,7 @@ func (s *scanner) readDiagnostics(text string) {
 			s.pending, s.alert = s.lose(loss{words: strings.Clone(summary), at: s.here()}), patience
 		case other != "" || s.pending == nil:
 			s.pending = nil
+		case len(address) > maxAddress:
 		case address != "":
 			s.pending.address = strings.Clone(address)
 		default:
@@ -128,7 +132,7 @@ func (s *scanner) readVertex(text string) {
 // lose returns the loss as it is kept, or nil if there is no room.
 func (s *scanner) lose(l loss) *loss {
 	// An interrupt cancels many requests, which must leave room for a real loss.
-	if len(s.losses) >= 2*maxResources || len(s.losses) >= maxResources && l.words == cancelled {
+	if len(l.address) > maxAddress || len(s.losses) >= 2*maxResources || len(s.losses) >= maxResources && l.words == cancelled {
 		return nil
 	}
 	s.losses = append(s.losses, &l)

@@ -138,6 +138,12 @@ func TestTriageScrubsSecrets(t *testing.T) {
 	}
 }
 
+func TestScrubDisarmsTerminalCommands(t *testing.T) {
+	if got, want := Scrub("a\x1b]0;title\a\xff\n\té"), "a\uFFFD]0;title\uFFFD\uFFFD\n\té"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestScrubLeavesStacksAlone(t *testing.T) {
 	text := readLog(t, "aws-import") + goroutineOf(shopModule+"/secret.(*token).password", "/b/secret/token.go")
 	if diff := cmp.Diff(text, Scrub(text)); diff != "" {
