@@ -30,7 +30,7 @@ type Change struct {
 	// Unknown says that the new value, or part of it, is known only after apply.
 	Unknown bool
 	// Sensitive says that the value, or part of it, is sensitive on either side
-	// or in the schema.
+	// or in the schema, or is a copy of such a value in the same resource.
 	Sensitive bool
 	// ForcesReplacement says that the plan names this value as a reason to
 	// replace the resource.

@@ -131,6 +131,8 @@ func TestResourceSecrets(t *testing.T) {
 			`list[0]: ? -> ? sensitive; list[1]: ? -> ? sensitive`},
 		{"bare twin under another key", `{"tags":{"a":"s"}}`, `{"tags":{"b":"s"}}`, `,"after_sensitive":{"tags":{"b":true}}`,
 			`tags["a"]: ? -> ? sensitive; tags["b"]: ? -> ? sensitive`},
+		{"bare twin in another attribute", `{"password":"hunter2"}`, `{"password":"hunter2","name":"hunter2"}`, ``, `name: ? -> ? sensitive`},
+		{"a short value may be equal by chance", `{"password":"green"}`, `{"password":"green","name":"green"}`, ``, `name: null -> "green"`},
 		{"bare twin of an unknown", `{"set":["s"]}`, `{"set":["a",null]}`,
 			`,"after_sensitive":{"set":[false,true]},"after_unknown":{"set":[false,true]}`, `set: ? -> ? sensitive unknown`},
 	})

@@ -5,20 +5,29 @@ import (
 	"slices"
 )
 
-// secrets is a set of strings and numbers in canonical form. A value can be
-// marked on one side only and sit at another index or key on the other, so its
-// bare twin is recognised by value.
+// secrets is a set of strings and numbers in canonical form. A marked value can
+// have a bare twin at another index or key, or in an attribute to which the
+// provider copied it, so twins are recognised by value.
 type secrets map[string]bool
 
+// minDistinctive is the length from which an equal string in another attribute
+// is taken for a copy and not for chance.
+const minDistinctive = 6
+
+// withSecrets adds the pair's own sensitive values to those it knows of.
 func (p pair) withSecrets() pair {
-	p.secrets = secrets{}
+	known := secrets{}
+	maps.Copy(known, p.secrets)
 	for _, side := range []any{p.before, p.after} {
 		eachLeaf(side, p.shape, p.marks, func(leaf any, sensitive bool) {
-			if _, isBool := leaf.(bool); sensitive && !isBool && leaf != "" {
-				p.secrets[canonical(leaf, shape{}, exact)] = true
+			_, isBool := leaf.(bool)
+			text, _ := leaf.(string)
+			if sensitive && !isBool && leaf != "" && (!p.resource || len(text) >= minDistinctive) {
+				known[canonical(leaf, shape{}, exact)] = true
 			}
 		})
 	}
+	p.secrets = known
 	return p
 }
 

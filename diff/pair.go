@@ -17,7 +17,6 @@ type pair struct {
 	// are unknown or sensitive.
 	unknown any
 	marks   []any
-	// secrets are the sensitive values in the enclosing top-level attribute.
 	secrets secrets
 	// resource is set at a resource's root, whose attribute names are no secret.
 	resource bool
@@ -28,7 +27,7 @@ func (p pair) asResource() pair {
 	p.before, _ = p.before.(map[string]any)
 	p.after, _ = p.after.(map[string]any)
 	p.resource = true
-	return p
+	return p.withSecrets()
 }
 
 func (p pair) changes() []Change {

@@ -24,6 +24,7 @@ const schemaJSON = `{
     "on": {"type": "bool", "optional": true},
     "list": {"type": ["list", "string"], "optional": true},
     "any": {"type": "dynamic", "optional": true},
+    "route": {"type": ["set", ["object", {"cidr": "string", "via": ["list", "string"]}]], "optional": true},
     "users": {"optional": true, "nested_type": {"nesting_mode": "map", "attributes": {
       "uid": {"type": "number", "computed": true}, "role": {"type": "string", "optional": true},
       "token": {"type": "string", "optional": true, "sensitive": true}}}},
@@ -115,6 +116,13 @@ zone "a$${b}" {
 `
 	if d := cmp.Diff(want, written(fromState(t, stateJSON), hclgen.Style{})); d != "" {
 		t.Error(d)
+	}
+}
+
+func TestEmptyStringsInBlockLikeObjectsAreUnset(t *testing.T) {
+	const want = `name = "n" route = [ { cidr = null via = [""] }, ]`
+	if got := oneLine(fromState(t, `{"name": "n", "route": [{"cidr": "", "via": [""]}]}`)); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 
@@ -225,6 +233,7 @@ func TestJSONEncodeOnlyWhereItKeepsTheMeaning(t *testing.T) {
 		{"escape that HCL would normalise", `["e\u0301"]`, `"[\"e\\u0301\"]"`},
 		{"key that HCL would normalise", `{"e\u0301":1}`, `"{\"e\\u0301\":1}"`},
 		{"key after a byte order mark", `{"\ufeffa":1}`, "jsonencode({\n  \"\\ufeffa\" = 1\n})"},
+		{"accent that jsonencode would join to an escape", `["\r\u0301"]`, `"[\"\\r\\u0301\"]"`},
 		{"huge exponent", `[1e999999999]`, `"[1e999999999]"`},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 )
@@ -31,12 +31,12 @@ func jsonDocument(text string) (cty.Value, bool) {
 	if err != nil {
 		return cty.NilVal, false
 	}
-	encoded, err := ctyjson.SimpleJSONValue{Value: document}.MarshalJSON()
+	encoded, err := stdlib.JSONEncode(document)
 	if err != nil {
 		return cty.NilVal, false
 	}
-	countAgain, _ := countTokens(string(encoded))
-	changes := diff.Output(&tfjson.Change{Before: text, After: string(encoded)})
+	countAgain, _ := countTokens(encoded.AsString())
+	changes := diff.Output(&tfjson.Change{Before: text, After: encoded.AsString()})
 	return document, count == countAgain && (len(changes) == 0 || changes[0].OnlyJSONForm)
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
 
@@ -132,8 +133,8 @@ func roundTrip(t *rapid.T, value any, style hclgen.Style) cty.Value {
 func TestWhatIsWrittenParsesBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := drawJSON(t, 3)
-		got := must(stdlib.JSONEncode(roundTrip(t, value, hclgen.Style{}))).AsString()
-		if d := cmp.Diff(normalized(value), parseJSON([]byte(got))); d != "" {
+		got := must(ctyjson.SimpleJSONValue{Value: roundTrip(t, value, hclgen.Style{})}.MarshalJSON())
+		if d := cmp.Diff(normalized(value), parseJSON(got)); d != "" {
 			t.Fatal(d)
 		}
 	})

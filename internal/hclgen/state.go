@@ -101,8 +101,23 @@ func readAttribute(name string, value any, schema *tfjson.SchemaAttribute, at pl
 	if n.Value, err = decode(value, schema.AttributeType); err != nil {
 		return n, at.mismatch()
 	}
-	n.omitted = !n.Required && IsEmpty(n.Value)
-	return n, nil
+	n.omitted = !n.Required && isEmpty(n.Value)
+	if t := n.Value.Type(); (t.IsListType() || t.IsSetType()) && t.ElementType().IsObjectType() {
+		n.Value, err = cty.Transform(n.Value, unsetEmptyString)
+	}
+	return n, err
+}
+
+// unsetEmptyString is for the blocks that a schema shows as a list or set of
+// objects. Each object must name all its attributes, so an unset one is written
+// as null: the state has "", which a provider may refuse.
+func unsetEmptyString(path cty.Path, value cty.Value) (cty.Value, error) {
+	if len(path) > 0 && value.RawEquals(cty.StringVal("")) {
+		if _, isAttribute := path[len(path)-1].(cty.GetAttrStep); isAttribute {
+			return cty.NullVal(cty.String), nil
+		}
+	}
+	return value, nil
 }
 
 func readBlocks(name string, value any, schema *tfjson.SchemaBlockType, at place) (n node, err error) {
@@ -220,7 +235,7 @@ func decodeUntyped(value any) (_ cty.Value, err error) {
 	}
 }
 
-// IsEmpty reports whether a known value is null, "" or a collection of nothing.
-func IsEmpty(value cty.Value) bool {
+// isEmpty reports whether a known value is null, "" or a collection of nothing.
+func isEmpty(value cty.Value) bool {
 	return value.IsNull() || value.RawEquals(cty.StringVal("")) || value.CanIterateElements() && value.LengthInt() == 0
 }
