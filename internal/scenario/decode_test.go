@@ -114,6 +114,9 @@ func TestBadFiles(t *testing.T) {
 		"too large":           {strings.Repeat("#", maxFileBytes+1), "limit of 1 MiB"},
 		"too deep":            {"tags = " + strings.Repeat("[", 1000), "The limit is 64 levels"},
 		"operator chain":      {"tags = " + strings.Repeat("!", 20_000) + "true", "Too many operators"},
+		"index chain":         {"tags = f()" + strings.Repeat("[x]", 20_000), "Too many operators"},
+		"huge number":         {"description = 1e99999999", "Number out of range"},
+		"CR line ends":        {"# comment\rtags = []\r", "scenario.hcl:1: a line ends in a bare carriage return"},
 		"error flood":         {strings.Repeat("x {}\n", 100), "and 70 more"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -151,7 +154,7 @@ func FuzzDecode(f *testing.F) {
 		if s == nil && len(diags) == 0 {
 			t.Error("refused without a reason")
 		} else if s != nil {
-			s.checkExpressions()
+			_ = s.checkExpressions() // It must not panic.
 		}
 	})
 }

@@ -48,7 +48,7 @@ func Load(dir string) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(named.real)
+	entries, err := os.ReadDir(named.resolved)
 	if err != nil {
 		return nil, err
 	}
@@ -111,8 +111,8 @@ func resolve(name string) (folder, error) {
 			return folder{}, err
 		}
 	}
-	real, err := filepath.EvalSymlinks(logical)
-	return folder{logical, real}, err
+	resolved, err := filepath.EvalSymlinks(logical)
+	return folder{logical, resolved}, err
 }
 
 func physical(name string) (string, error) {

@@ -58,7 +58,7 @@ func TestImportID(t *testing.T) {
 		import "random_password.own" { id = "own" }
 		import "x_bad.null" { id = x_vpc.main.none }
 		import "x_bad.empty" { id = "" }
-		import "x_bad.typo" { id = self.nmae }`)
+		import "x_bad.typo" { id = self.title }`)
 	for name, c := range map[string]struct {
 		address string
 		values  attributes
@@ -77,7 +77,7 @@ func TestImportID(t *testing.T) {
 		"no id":                 {address: "x_c.d"},
 		"null":                  {address: "x_bad.null", errors: []string{"x_bad.null: scenario.hcl:10", "null"}},
 		"empty":                 {address: "x_bad.empty", errors: []string{"The ID is empty"}},
-		"no such attribute":     {address: "x_bad.typo", values: attributes{"name": "n"}, errors: []string{"scenario.hcl:12", "nmae"}},
+		"no such attribute":     {address: "x_bad.typo", values: attributes{"name": "n"}, errors: []string{"scenario.hcl:12", "title"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			id, err := s.ImportID(resource(c.address, c.values), sampleRun, sampleApplied())

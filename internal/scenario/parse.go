@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"regexp"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
@@ -21,12 +22,15 @@ const (
 	maxOperators = 10_000
 )
 
+// hugeExponent marks a number that would take minutes to write as text.
+var hugeExponent = regexp.MustCompile(`[eE][+-]?\d{4}`)
+
 // parseFile returns nil if the file cannot be decoded at all.
 func parseFile(path string) (*hclsyntax.Body, hcl.Diagnostics) {
 	name := shown(path)
 	source, diags := readFile(path, name)
 	if diags == nil {
-		diags = checkNesting(source, name)
+		diags = checkLimits(source, name)
 	}
 	if diags != nil {
 		return nil, diags
@@ -63,23 +67,28 @@ func readFile(path, name string) ([]byte, hcl.Diagnostics) {
 		return nil, problem("%s is not UTF-8 text; save it as UTF-8", name)
 	}
 	// HCL reads CRLF, but would keep it in heredocs.
-	return bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n")), nil
+	source = bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n"))
+	// It does not read CR, so a comment would swallow the lines after it.
+	if before, _, found := bytes.Cut(source, []byte("\r")); found {
+		return nil, problem("%s:%d: a line ends in a bare carriage return; save the file with LF or CRLF", name, 1+bytes.Count(before, []byte("\n")))
+	}
+	return source, nil
 }
 
-func checkNesting(source []byte, name string) hcl.Diagnostics {
+func checkLimits(source []byte, name string) hcl.Diagnostics {
 	tokens, _ := hclsyntax.LexConfig(source, name, hcl.InitialPos)
 	var e evaluator
 	depth, operators := 0, 0
 	for _, token := range tokens {
 		switch token.Type {
-		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
 			depth++
-		case hclsyntax.TokenTemplateControl:
+		case hclsyntax.TokenOBrack, hclsyntax.TokenTemplateControl:
 			depth++
 			operators++
 		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
 			depth = max(0, depth-1)
-		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash,
+		case hclsyntax.TokenDot, hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash,
 			hclsyntax.TokenPercent, hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr,
 			hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual, hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq,
 			hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq:
@@ -88,6 +97,9 @@ func checkNesting(source []byte, name string) hcl.Diagnostics {
 		switch {
 		case depth > maxNesting:
 			e.fail(token.Range, "Nested too deeply", "The limit is %d levels.", maxNesting)
+			return e.diags
+		case token.Type == hclsyntax.TokenNumberLit && hugeExponent.Match(token.Bytes):
+			e.fail(token.Range, "Number out of range", "An exponent can have three digits at most.")
 			return e.diags
 		case operators > maxOperators:
 			e.fail(token.Range, "Too many operators", "The limit is %d in a file.", maxOperators)

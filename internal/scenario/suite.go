@@ -12,7 +12,7 @@ import (
 )
 
 // folder is a folder as it was reached, and as it is with links resolved.
-type folder struct{ logical, real string }
+type folder struct{ logical, resolved string }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
@@ -45,28 +45,28 @@ func (l *loader) file(path string) *Scenario {
 // load reads the scenario in dir, found at or below the folder that was named.
 func (l *loader) load(dir, named folder) *Scenario {
 	// Behind a link there are two sets of parents, and either may hold the fence.
-	logical, real := l.suites(dir.logical, named.logical), l.suites(dir.real, named.real)
+	logical, resolved := l.suites(dir.logical, named.logical), l.suites(dir.resolved, named.resolved)
 	var files []string
-	for _, suite := range slices.Concat(logical, real) {
-		resolved, err := filepath.EvalSymlinks(suite)
+	for _, suite := range slices.Concat(logical, resolved) {
+		target, err := filepath.EvalSymlinks(suite)
 		if err != nil {
 			l.diags = append(l.diags, problem("%s", err)...)
-		} else if file := filepath.Join(resolved, suiteFile); !slices.Contains(files, file) {
+		} else if file := filepath.Join(target, suiteFile); !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 	}
-	if own := filepath.Join(dir.real, scenarioFile); exists(own) {
+	if own := filepath.Join(dir.resolved, scenarioFile); exists(own) {
 		files = append(files, own)
 	}
 
-	s := &Scenario{Dir: dir.real, Providers: map[string]string{}}
+	s := &Scenario{Dir: dir.resolved, Providers: map[string]string{}}
 	switch {
-	case len(real) > 0:
-		s.Name = nameBelow(real[0], dir.real)
+	case len(resolved) > 0:
+		s.Name = nameBelow(resolved[0], dir.resolved)
 	case len(logical) > 0:
 		s.Name = nameBelow(logical[0], dir.logical)
 	case dir == named:
-		s.Name = filepath.Base(dir.real)
+		s.Name = filepath.Base(dir.resolved)
 	default:
 		s.Name = nameBelow(named.logical, dir.logical)
 	}

@@ -59,16 +59,16 @@ func (w *walker) discover(name string) {
 }
 
 func (s *search) visit(dir folder, inScenario bool) {
-	if s.visited[dir.real] {
+	if s.visited[dir.resolved] {
 		return
 	}
-	s.visited[dir.real] = true
-	entries, err := os.ReadDir(dir.real)
+	s.visited[dir.resolved] = true
+	entries, err := os.ReadDir(dir.resolved)
 	if err != nil {
 		s.diags = append(s.diags, problem("%s", err)...)
 		return
 	}
-	terraform, marked := slices.ContainsFunc(entries, isTerraformFile), exists(filepath.Join(dir.real, scenarioFile))
+	terraform, marked := slices.ContainsFunc(entries, isTerraformFile), exists(filepath.Join(dir.resolved, scenarioFile))
 	switch {
 	case terraform && dir == s.named:
 		s.add(dir)
@@ -77,12 +77,12 @@ func (s *search) visit(dir folder, inScenario bool) {
 		s.add(dir)
 		inScenario = true
 	case marked:
-		s.diags = append(s.diags, problem("%s has a %s but no Terraform files; what scenarios share belongs in a %s", shown(dir.real), scenarioFile, suiteFile)...)
+		s.diags = append(s.diags, problem("%s has a %s but no Terraform files; what scenarios share belongs in a %s", shown(dir.resolved), scenarioFile, suiteFile)...)
 	case terraform && !inScenario:
-		s.plain = append(s.plain, dir.real)
+		s.plain = append(s.plain, dir.resolved)
 	}
 	for _, entry := range entries {
-		child := folder{filepath.Join(dir.logical, entry.Name()), filepath.Join(dir.real, entry.Name())}
+		child := folder{filepath.Join(dir.logical, entry.Name()), filepath.Join(dir.resolved, entry.Name())}
 		switch {
 		case strings.HasPrefix(entry.Name(), "."):
 		case entry.IsDir():
@@ -94,21 +94,21 @@ func (s *search) visit(dir folder, inScenario bool) {
 }
 
 func (s *search) queue(child folder, inScenario bool) {
-	target, err := filepath.EvalSymlinks(child.real)
+	target, err := filepath.EvalSymlinks(child.resolved)
 	if err != nil {
-		s.note("%s is a link that leads nowhere", shown(child.real))
+		s.note("%s is a link that leads nowhere", shown(child.resolved))
 		return
 	}
 	// A link to a parent would bring in scenarios beside the folder that was named.
-	if info, err := os.Stat(target); err == nil && info.IsDir() && !within(target, child.real) {
+	if info, err := os.Stat(target); err == nil && info.IsDir() && !within(target, child.resolved) {
 		s.links = append(s.links, link{folder{child.logical, target}, inScenario})
 	}
 }
 
 func (s *search) add(dir folder) {
 	s.found = true
-	if !s.loaded[dir.real] {
-		s.loaded[dir.real] = true
+	if !s.loaded[dir.resolved] {
+		s.loaded[dir.resolved] = true
 		s.scenarios = append(s.scenarios, s.load(dir, s.named))
 	}
 }
