@@ -15,7 +15,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/guard"
-	"github.com/tfroundtrip/tfroundtrip/internal/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/ledger"
 	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/service"
@@ -43,6 +42,13 @@ type fixture struct {
 	env []string
 	// providerEnv, if set, changes it for each provider.
 	providerEnv func(provider string, env []string) []string
+	// provenIDs holds the addresses whose import IDs a provider has taken.
+	provenIDs map[string]bool
+	// destroyers, if any, are tried in turn until one leaves nothing: each picks
+	// the providers to destroy with.
+	destroyers []func(context.Context) error
+	// timeLimits, if set, is how many times the scenario's time limit it may take.
+	timeLimits int
 	// recorded is set once the ledger has a record, and so things may exist.
 	recorded bool
 	// holdRecord keeps the record even when the state holds nothing.
@@ -54,7 +60,7 @@ type fixture struct {
 func (w *workshop) newFixture(j *job) *fixture {
 	s := j.scenario
 	f := &fixture{
-		workshop: w, job: j, run: scenario.Run{Suffix: strings.ToLower(rand.Text()[:8])},
+		workshop: w, job: j, provenIDs: map[string]bool{}, run: scenario.Run{Suffix: strings.ToLower(rand.Text()[:8])},
 		result: result.Scenario{
 			Name: s.Name, Description: s.Description, Tags: s.Tags, Engine: j.engine, StartMS: time.Since(w.start).Milliseconds(),
 		},
@@ -64,41 +70,33 @@ func (w *workshop) newFixture(j *job) *fixture {
 }
 
 // within sets the fixture up, runs stages within its time limit, and destroys
-// what they made whatever becomes of them. providers win over all other choices.
-func (f *fixture) within(ctx context.Context, providers map[string]string, stages func(context.Context) error) {
+// what they made whatever becomes of them.
+func (f *fixture) within(ctx context.Context, stages func(context.Context) error) {
 	err := guarded(func() error {
 		if err := cmp.Or(f.job.err, context.Cause(ctx)); err != nil {
 			return err
 		}
-		if err := f.setUp(ctx, providers); err != nil {
+		if err := f.setUp(ctx); err != nil {
 			return err
 		}
-		ctx, cancel := limited(ctx, cmp.Or(f.Timeout, f.job.scenario.Timeout, defaultTimeout), "timeout")
+		limit := cmp.Or(f.Timeout, f.job.scenario.Timeout, defaultTimeout) * time.Duration(max(f.timeLimits, 1))
+		ctx, cancel := limited(ctx, limit, "timeout")
 		defer cancel()
 		if err := f.session.Start(ctx, session.StartOptions{Env: f.env, ProviderEnv: f.providerEnv}); err != nil {
 			return err
 		}
 		return stages(ctx)
 	})
-	var died *host.CrashError
-	if errors.As(err, &died) {
-		f.tally.AddCrashes(result.StageValidate, []session.Crash{{Report: died.Crash.Report}})
-		err = nil
-	}
-	f.fail(err)
+	f.fail(startFailure(&f.tally, result.StageValidate, err))
 	if f.recorded {
 		f.fail(guarded(func() error { return f.destroy(false, true) }))
 	}
 	f.checkServices()
 }
 
-func (f *fixture) fail(err error) {
-	if err != nil && !errors.Is(err, verify.ErrAccounted) {
-		f.result.Status, f.result.Reason = result.Errored, strings.TrimSpace(f.result.Reason+"\n"+err.Error())
-	}
-}
+func (f *fixture) fail(err error) { recordFailure(&f.result, err) }
 
-func (f *fixture) setUp(ctx context.Context, providers map[string]string) error {
+func (f *fixture) setUp(ctx context.Context) error {
 	f.clock.Stage("install")
 	stateDir, err := f.stateDir()
 	if err != nil {
@@ -110,7 +108,7 @@ func (f *fixture) setUp(ctx context.Context, providers map[string]string) error 
 	s := f.job.scenario
 	options := f.sessionOptions(s.Dir, f.entry.Dir, f.job.engine, s.Providers)
 	options.Parallelism, options.Clock = s.Parallelism, f.clock
-	options.Providers = merged(options.Providers, providers)
+	options.Providers = merged(options.Providers, f.job.providers)
 	if f.session, err = session.Prepare(ctx, options); err != nil {
 		return err
 	}
@@ -235,8 +233,18 @@ func (f *fixture) destroy(refreshes ...bool) error {
 	f.clock.Stage("destroy")
 	ctx, cancel := limited(f.abort, cmp.Or(f.DestroyTimeout, f.job.scenario.DestroyTimeout, defaultDestroyTimeout), "destroy_timeout")
 	defer cancel()
-	verify.Destroy(ctx, f.creator, &f.tally, refreshes...)
-	return nil
+	var errs []error
+	for i := range max(len(f.destroyers), 1) {
+		if i < len(f.destroyers) {
+			errs = append(errs, f.destroyers[i](ctx), f.record())
+		}
+		if verify.Destroy(ctx, f.creator, &f.tally, refreshes...); !f.stateHolds() {
+			return nil
+		} else if ctx.Err() != nil {
+			break
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // finish stops all that the fixture started, and returns its result.
@@ -264,11 +272,7 @@ func (f *fixture) closeEntry() error {
 		f.result.Notes = append(f.result.Notes, "Its state is kept in "+f.entry.Dir+" for `tfroundtrip cleanup`.")
 		return f.entry.Release()
 	}
-	if f.Keep && f.session != nil && f.session.Workspace != nil {
-		f.result.Notes = append(f.result.Notes, "The work folder, which may hold secrets, is kept in "+f.session.Workspace.Dir+".")
-		return f.entry.Keep()
-	}
-	return f.entry.Remove()
+	return f.closeWork(f.entry, f.session, &f.result)
 }
 
 func (f *fixture) stateHolds() bool {

@@ -38,20 +38,32 @@ func Install(ctx context.Context, suite Suite, options Options) ([]string, error
 	return slices.Sorted(maps.Keys(installed)), errors.Join(errs...)
 }
 
-func (w *workshop) install(ctx context.Context, j *job, installed map[string]bool) error {
+// inspectCopy installs what a job needs, and shows look its session, which is not started.
+func (w *workshop) inspectCopy(ctx context.Context, j *job, look func(*session.Session) error) error {
 	work, err := os.MkdirTemp("", "tfroundtrip-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(work)
-	s, err := session.Prepare(ctx, w.sessionOptions(j.scenario.Dir, work, j.engine, j.scenario.Providers))
-	var outcome result.Scenario
-	if s.Finish(&outcome); err != nil {
+	options := w.sessionOptions(j.scenario.Dir, work, j.engine, j.scenario.Providers)
+	options.Providers = merged(options.Providers, j.providers)
+	s, err := session.Prepare(ctx, options)
+	defer s.Finish(&result.Scenario{})
+	if err != nil {
 		return errors.New(s.Secrets.Scrub(err.Error()))
 	}
-	installed[outcome.Engine] = true
-	for name, version := range outcome.Providers {
-		installed[name+"@"+version] = true
+	return look(s)
+}
+
+func (w *workshop) install(ctx context.Context, j *job, installed map[string]bool) error {
+	if err := w.inspectCopy(ctx, j, func(s *session.Session) error {
+		installed[s.Engine.String()] = true
+		for name, version := range s.Versions() {
+			installed[name+"@"+version] = true
+		}
+		return nil
+	}); err != nil {
+		return err
 	}
 	for _, spec := range j.scenario.Services {
 		if len(spec.Packages) == 0 {

@@ -90,6 +90,9 @@ type Suite struct {
 	Baseline *result.Report
 	// Retries is how often to try again a scenario that could not be verified.
 	Retries int
+
+	// provider, if set, keeps the scenarios that use it.
+	provider string
 }
 
 func (o Options) validate() error {

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/engine"
-	"github.com/tfroundtrip/tfroundtrip/internal/probe"
 	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/verify"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -27,11 +26,12 @@ func Run(ctx context.Context, suite Suite, options Options) (*result.Report, err
 
 func (w *workshop) roundTrip(ctx context.Context, j *job) result.Scenario {
 	f := w.newFixture(j)
-	f.within(ctx, nil, func(ctx context.Context) error {
+	f.within(ctx, func(ctx context.Context) error {
 		baseline, err := f.create(ctx)
 		if err != nil {
 			return err
 		}
+		defer verify.Withhold(&f.tally, baseline)
 		return f.verifyImports(ctx, &f.tally, baseline)
 	})
 	f.applyRules(&f.tally)
@@ -89,27 +89,23 @@ func (f *fixture) create(ctx context.Context) (*verify.Snapshot, error) {
 func (f *fixture) verifyImports(ctx context.Context, t *verify.Tally, baseline *verify.Snapshot) error {
 	f.clock.Stage("import")
 	s := f.job.scenario
-	targets, err := verify.Targets(f.session, t, baseline, s, f.run, cmp.Or(f.ImportMethod, s.ImportMethod))
+	targets, err := verify.Targets(f.session, t, baseline, baseline.Addresses(), s, f.run, cmp.Or(f.ImportMethod, s.ImportMethod))
 	if err != nil {
 		return err
+	}
+	for i := range targets {
+		// An ID that one release of the provider took is no guess for the next.
+		targets[i].Known = targets[i].Known || f.provenIDs[targets[i].Address]
 	}
 	importer := &verify.Importer{Session: f.session, Command: f.creator.Import, Baseline: baseline, Tally: t, GuessHelp: verify.ScenarioBlockHelp}
 	imported, err := importer.Run(ctx, targets)
 	if err != nil {
 		return err
 	}
-	return f.examine(ctx, importer, imported)
-}
-
-// examine searches imported resources for exclusive attributes.
-func (w *workshop) examine(ctx context.Context, importer *verify.Importer, imported []verify.Imported) error {
-	s := importer.Session
-	if w.NoProbe {
-		s.Note("Exclusive attributes were not looked for.")
-		return nil
+	for _, im := range imported {
+		f.provenIDs[im.Target.Address] = true
 	}
-	s.Clock.Stage("probe")
-	return probe.Run(ctx, s, importer.Tally, importer.Baseline.State, imported, probe.DefaultBudget)
+	return f.examine(ctx, f.session, t, baseline, imported)
 }
 
 // applyRules applies the scenario's expect and ignore blocks.

@@ -29,6 +29,8 @@ var ErrNotApproved = errors.New("nothing was created, as it was not approved")
 type job struct {
 	scenario *scenario.Scenario
 	engine   string
+	// providers win over all other choices of providers.
+	providers map[string]string
 	// label names the job in progress lines.
 	label string
 	// requirements are the providers that its local modules name.
@@ -86,7 +88,40 @@ func (w *workshop) selectJobs(suite Suite) (*selection, error) {
 	if err := w.checkNames(sel.jobs); err != nil {
 		return nil, err
 	}
-	return sel, sel.cut(scenarios)
+	if err := w.keepUsers(sel); err != nil {
+		return nil, err
+	}
+	return sel, sel.cut()
+}
+
+// keepUsers drops the jobs that do not use the provider whose releases are compared.
+func (w *workshop) keepUsers(sel *selection) error {
+	name, all := sel.suite.provider, len(sel.jobs)
+	if name == "" {
+		return nil
+	}
+	if sel.jobs = slices.DeleteFunc(sel.jobs, func(j *job) bool { return !j.mayUse(name) }); len(sel.jobs) == 0 {
+		return fmt.Errorf("no scenario uses a provider called %q", name)
+	} else if len(sel.jobs) < all {
+		sel.notes = append(sel.notes, fmt.Sprintf("Scenarios that do not use %s were left out: %d.", name, all-len(sel.jobs)))
+	}
+	for _, j := range sel.jobs {
+		for other := range w.Providers {
+			if slices.ContainsFunc(j.requirements, func(r tfconfig.Requirement) bool { return r.Matches(name) && r.Matches(other) }) {
+				return fmt.Errorf("the releases of %s are chosen by --from and --to, not by --provider", name)
+			}
+		}
+	}
+	return nil
+}
+
+// with gives the job with another release of a provider; an empty choice changes nothing.
+func (j *job) with(provider, choice string) *job {
+	other := *j
+	if choice != "" {
+		other.providers = map[string]string{provider: choice}
+	}
+	return &other
 }
 
 func (j *job) inspect() error {
@@ -130,7 +165,7 @@ func (w *workshop) checkNames(jobs []*job) error {
 }
 
 // cut keeps the jobs of the suite's shard.
-func (sel *selection) cut(scenarios []*scenario.Scenario) error {
+func (sel *selection) cut() error {
 	if sel.suite.Shard == "" {
 		return nil
 	}
@@ -139,10 +174,10 @@ func (sel *selection) cut(scenarios []*scenario.Scenario) error {
 		return err
 	}
 	var names []string
-	for _, s := range scenarios {
-		names = append(names, s.Name)
+	for _, j := range sel.jobs {
+		names = append(names, j.scenario.Name)
 	}
-	names, sel.shard = shard.Select(names, index, count, sel.suite.Baseline)
+	names, sel.shard = shard.Select(slices.Compact(names), index, count, sel.suite.Baseline)
 	sel.jobs = slices.DeleteFunc(sel.jobs, func(j *job) bool { return !slices.Contains(names, j.scenario.Name) })
 	return nil
 }

@@ -8,13 +8,16 @@ import (
 	"maps"
 	"os"
 	"runtime/debug"
+	"strings"
 	"time"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/ledger"
 	"github.com/tfroundtrip/tfroundtrip/internal/service"
 	"github.com/tfroundtrip/tfroundtrip/internal/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/internal/verify"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -107,6 +110,36 @@ func (w *workshop) settle(scenario result.Scenario) result.Scenario {
 	r := result.Report{FailOn: w.FailOn, Scenarios: []result.Scenario{scenario}}
 	r.Settle()
 	return r.Scenarios[0]
+}
+
+// recordFailure marks a result as errored, unless its findings account for err.
+func recordFailure(scenario *result.Scenario, err error) {
+	if err == nil || errors.Is(err, verify.ErrAccounted) {
+		return
+	}
+	if scenario.Status != result.Errored {
+		scenario.Reason = ""
+	}
+	scenario.Status, scenario.Reason = result.Errored, strings.TrimSpace(scenario.Reason+"\n"+err.Error())
+}
+
+// startFailure turns the death of a provider that was starting into a finding.
+func startFailure(t *verify.Tally, stage result.Stage, err error) error {
+	var died *host.CrashError
+	if !errors.As(err, &died) {
+		return err
+	}
+	t.AddCrashes(stage, []session.Crash{{Report: died.Crash.Report}})
+	return verify.ErrAccounted
+}
+
+// closeWork removes a work folder with nothing left to destroy, or keeps it if asked to.
+func (w *workshop) closeWork(entry *ledger.Entry, s *session.Session, scenario *result.Scenario) error {
+	if !w.Keep || s == nil || s.Workspace == nil {
+		return entry.Remove()
+	}
+	scenario.Notes = append(scenario.Notes, "The work folder, which may hold secrets, is kept in "+s.Workspace.Dir+".")
+	return entry.Keep()
 }
 
 // guarded turns a panic of ours into an error, so that destroy still runs and

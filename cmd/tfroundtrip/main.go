@@ -58,7 +58,8 @@ Exit status: 0 verified and clean, 2 findings, 1 something could not be verified
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		newRunCommand(), newListCommand(), newReportCommand(), newTriageCommand(),
+		newRunCommand(), newCheckCommand(), newUpgradeCommand(), newBisectCommand(),
+		newListCommand(), newReportCommand(), newTriageCommand(),
 		newInstallCommand(), newCleanupCommand(), newCacheCommand(), newVersionCommand(),
 	)
 	return root

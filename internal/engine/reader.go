@@ -146,6 +146,27 @@ func (r *Reader) Init(ctx context.Context, pluginDir string) error {
 	})
 }
 
+// Workspaces lists the workspaces in the backend.
+func (r *Reader) Workspaces(ctx context.Context) (names []string, err error) {
+	failure := r.must(ctx, "workspace list", func() error {
+		names, _, err = r.tf.WorkspaceList(ctx)
+		return err
+	})
+	return names, failure
+}
+
+// PullState reads the state from the backend, with no lock.
+func (r *Reader) PullState(ctx context.Context) (*tfstate.State, error) {
+	var text string
+	if err := r.must(ctx, "state pull", func() (err error) {
+		text, err = r.tf.StatePull(ctx)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return tfstate.Parse([]byte(text))
+}
+
 // PlanRequest says what to plan.
 type PlanRequest struct {
 	// State takes the place of the workspace's state, when set.

@@ -9,11 +9,9 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclwrite"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/engine"
@@ -96,7 +94,7 @@ func (l *Lab) tryChunk(ctx context.Context, variants []Variant, deltas bool) ([]
 		}
 	}()
 	for i, v := range variants {
-		s, err := l.stage(i, v)
+		s, err := l.stage(ctx, i, v)
 		if err != nil {
 			return nil, err
 		}
@@ -196,13 +194,17 @@ func (l *Lab) readDeltas(ctx context.Context, run session.Run, open map[int]stag
 
 // stage writes a variant into a file of its own, as the engine's own errors have
 // a range and no address. It goes beside the provider block of its object.
-func (l *Lab) stage(i int, v Variant) (staged, error) {
+func (l *Lab) stage(ctx context.Context, i int, v Variant) (staged, error) {
 	provider, err := v.Object.Provider()
 	if err != nil {
 		return staged{}, err
 	}
 	moduleKey, _ := address.Split(provider.Module)
-	local, err := l.providerName(moduleKey, provider)
+	module := l.Session.Config.Modules[moduleKey]
+	if module == nil {
+		return staged{}, fmt.Errorf("the provider block in %s is gone", provider.Module)
+	}
+	local, err := l.Session.LocalName(ctx, module, provider.Source)
 	if err != nil {
 		return staged{}, err
 	}
@@ -216,28 +218,7 @@ func (l *Lab) stage(i int, v Variant) (staged, error) {
 	body.SetAttributeTraversal("provider", reference)
 	v.Body.Write(body, hclgen.Style{})
 
-	s := staged{file: filepath.Join(l.Session.Config.Modules[moduleKey].Dir, name+".tf"), object: v.Object.As(provider.Module, name)}
+	s := staged{file: filepath.Join(module.Dir, name+".tf"), object: v.Object.As(provider.Module, name)}
 	s.address = s.object.Address()
 	return s, os.WriteFile(s.file, file.Bytes(), 0o600)
-}
-
-// providerName gives a module's local name for a provider. The root gets one
-// for a provider that only its children name.
-func (l *Lab) providerName(moduleKey string, provider tfstate.ProviderConfig) (string, error) {
-	s := l.Session
-	module := s.Config.Modules[moduleKey]
-	if module == nil {
-		return "", fmt.Errorf("the provider block in %s is gone", provider.Module)
-	}
-	if name, found := module.ProviderName(provider.Source, s.Engine.RegistryHost()); found {
-		return name, nil
-	}
-	name := "tfroundtrip-" + strings.ReplaceAll(provider.Source.Namespace, "_", "-") + "-" + provider.Source.Type
-	file := hclwrite.NewEmptyFile()
-	file.Body().AppendNewBlock("terraform", nil).Body().AppendNewBlock("required_providers", nil).Body().
-		SetAttributeValue(name, cty.ObjectVal(map[string]cty.Value{"source": cty.StringVal(provider.Source.String())}))
-	if err := os.WriteFile(filepath.Join(module.Dir, name+"_override.tf"), file.Bytes(), 0o600); err != nil {
-		return "", err
-	}
-	return name, s.Reload()
 }

@@ -60,7 +60,7 @@ func Run(ctx context.Context, s *session.Session, t *verify.Tally, state *tfstat
 		case subject.Done() && graded:
 			t.Findings = append(t.Findings, subject.findings(settled[subject], tried[subject])...)
 		case crashed:
-			t.Skip(subject.Address, "a crash kept it from being probed")
+			t.Block(subject.Address, "a crash kept it from being probed")
 		default:
 			t.Error(subject.Address, "the search for exclusive attributes did not finish: "+err.Error())
 		}

@@ -10,7 +10,11 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/apparentlymart/go-versions/versions"
 	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/tfconfig"
@@ -36,6 +40,9 @@ func (s *Session) installProviders(ctx context.Context) error {
 		}
 	}
 	for _, r := range requirements {
+		if slices.ContainsFunc(s.Providers, func(p install.Provider) bool { return p.Source == r.Source }) {
+			continue
+		}
 		var provider install.Provider
 		if choice := cmp.Or(choiceFor(r, s.options.Providers), choiceFor(r, s.options.DefaultProviders)); choice != "" {
 			provider, err = s.chosen(ctx, r, choice)
@@ -82,9 +89,9 @@ func allows(constraints, release string) bool {
 	if constraints == "" {
 		return true
 	}
-	parsed, err := version.NewConstraint(constraints)
-	v, versionErr := version.NewVersion(release)
-	return err == nil && versionErr == nil && parsed.Check(v)
+	allowed, err := versions.MeetingConstraintsStringRuby(constraints)
+	v, versionErr := versions.ParseVersion(release)
+	return err == nil && versionErr == nil && allowed.Has(v)
 }
 
 // IsRelease tells a version or "latest" from the path of a local build.
@@ -93,9 +100,8 @@ func IsRelease(choice string) bool {
 	return err == nil || choice == "latest"
 }
 
-// chosen installs a version, "latest" or a local build, and lifts the pins that
-// might refuse it.
-func (s *Session) chosen(ctx context.Context, r tfconfig.Requirement, choice string) (provider install.Provider, err error) {
+// fetch installs a version, "latest" or a local build.
+func (s *Session) fetch(ctx context.Context, r tfconfig.Requirement, choice string) (provider install.Provider, err error) {
 	switch {
 	case choice == "latest":
 		provider, err = s.options.Cache.Provider(ctx, s.Engine, install.ProviderRequest{Source: r.Source})
@@ -106,6 +112,23 @@ func (s *Session) chosen(ctx context.Context, r tfconfig.Requirement, choice str
 		provider, err = s.options.Cache.LocalProvider(r.Source, choice)
 		s.local[provider.Key] = true
 	}
+	return provider, err
+}
+
+// Fetch installs a provider for a later UseProvider, and gives the choice that
+// names exactly it.
+func (s *Session) Fetch(ctx context.Context, name, choice string) (string, error) {
+	r, err := s.Requirement(name)
+	if err != nil {
+		return "", err
+	}
+	provider, err := s.fetch(ctx, r, choice)
+	return s.Choice(provider), err
+}
+
+// chosen is fetch, and lifts the pins that might refuse the provider.
+func (s *Session) chosen(ctx context.Context, r tfconfig.Requirement, choice string) (install.Provider, error) {
+	provider, err := s.fetch(ctx, r, choice)
 	if err != nil {
 		return provider, err
 	}
@@ -129,27 +152,54 @@ func (s *Session) Requirement(name string) (tfconfig.Requirement, error) {
 	return tfconfig.Requirement{}, fmt.Errorf("the configuration uses no provider called %q", name)
 }
 
+// LocalName gives a module's local name for a provider, and declares one if it
+// has none. A provider that is new to the session is installed, for the next Start.
+func (s *Session) LocalName(ctx context.Context, module *tfconfig.Module, source tfaddr.Provider) (string, error) {
+	if name, found := module.ProviderName(source, s.Engine.RegistryHost()); found {
+		return name, nil
+	}
+	name := "tfroundtrip-" + source.Namespace + "-" + source.Type
+	file := hclwrite.NewEmptyFile()
+	file.Body().AppendNewBlock("terraform", nil).Body().AppendNewBlock("required_providers", nil).Body().
+		SetAttributeValue(name, cty.ObjectVal(map[string]cty.Value{"source": cty.StringVal(source.String())}))
+	if err := os.WriteFile(filepath.Join(module.Dir, "zz_"+name+"_override.tf"), file.Bytes(), 0o600); err != nil {
+		return "", err
+	}
+	if err := s.Reload(); err != nil {
+		return "", err
+	}
+	return name, s.installProviders(ctx)
+}
+
+// Provider finds the installed provider with a local name or source.
+func (s *Session) Provider(name string) (install.Provider, error) {
+	r, err := s.Requirement(name)
+	if err != nil {
+		return install.Provider{}, err
+	}
+	return s.Providers[slices.IndexFunc(s.Providers, func(p install.Provider) bool { return p.Source == r.Source })], nil
+}
+
 // UseProvider swaps one provider for a version, "latest" or a local build, and
-// starts the session again if it was started. When the provider cannot be
-// installed, the session stays as it was.
+// starts the session again. When the provider cannot be installed, the session
+// stays as it was.
 func (s *Session) UseProvider(ctx context.Context, name, choice string) (install.Provider, error) {
 	r, err := s.Requirement(name)
 	if err != nil {
 		return install.Provider{}, err
 	}
+	i := slices.IndexFunc(s.Providers, func(p install.Provider) bool { return p.Source == r.Source })
+	if s.Started() && s.Choice(s.Providers[i]) == choice {
+		return s.Providers[i], nil
+	}
 	provider, err := s.chosen(ctx, r, choice)
 	if err != nil {
 		return provider, err
 	}
-	started := s.reader != nil
 	s.Stop()
-	i := slices.IndexFunc(s.Providers, func(p install.Provider) bool { return p.Source == r.Source })
 	s.options.Cache.Release(s.Providers[i])
 	s.Providers[i] = provider
-	if started {
-		err = s.Start(ctx, s.start)
-	}
-	return provider, err
+	return provider, s.Start(ctx, s.start)
 }
 
 // Choice is what UseProvider takes to get the same provider again.
@@ -162,11 +212,11 @@ func (s *Session) Choice(p install.Provider) string {
 
 // Versions maps each provider's short source to the version that runs.
 func (s *Session) Versions() map[string]string {
-	versions := map[string]string{}
+	running := map[string]string{}
 	for _, p := range s.Providers {
-		versions[tfconfig.Name(p.Source)] = cmp.Or(p.Version, LocalBuild)
+		running[tfconfig.Name(p.Source)] = cmp.Or(p.Version, LocalBuild)
 	}
-	return versions
+	return running
 }
 
 // ProviderOf finds the provider of a resource; the zero value is none.

@@ -52,11 +52,10 @@ type Options struct {
 type Session struct {
 	Workspace *workspace.Workspace
 	// Config is read from the copy.
-	Config  *tfconfig.Config
-	Engine  install.Engine
-	Secrets *secret.Set
-	Clock   *Clock
-	// Providers are in the order of their sources.
+	Config    *tfconfig.Config
+	Engine    install.Engine
+	Secrets   *secret.Set
+	Clock     *Clock
 	Providers []install.Provider
 
 	options Options
@@ -108,7 +107,7 @@ func (s *Session) copyConfig(ctx context.Context) (err error) {
 	}
 	if s.Config.HasRemoteModules {
 		// Fetching takes the user's own credentials and proxy, not the fence.
-		fetcher, err := engine.NewReader(s.engineConfig(os.Environ()))
+		fetcher, err := s.BareReader()
 		if err != nil {
 			return err
 		}
@@ -117,6 +116,12 @@ func (s *Session) copyConfig(ctx context.Context) (err error) {
 		}
 	}
 	return s.Reload()
+}
+
+// BareReader runs the engine in the copy with the user's own environment, for
+// commands that need no provider.
+func (s *Session) BareReader() (*engine.Reader, error) {
+	return engine.NewReader(s.engineConfig(os.Environ()))
 }
 
 // Inspect reads a root module in place, and installs the engine for it.
@@ -221,7 +226,9 @@ func (s *Session) Finish(scenario *result.Scenario) {
 	if s.Engine.Version != nil {
 		scenario.Engine = s.Engine.String()
 	}
-	scenario.Providers = s.Versions()
+	if scenario.Providers == nil {
+		scenario.Providers = s.Versions()
+	}
 	for _, p := range s.Providers {
 		for _, note := range p.Notes {
 			s.Note(note)
@@ -230,6 +237,11 @@ func (s *Session) Finish(scenario *result.Scenario) {
 	}
 	s.Providers = nil
 	scenario.Notes = append(scenario.Notes, s.notes...)
+	s.Dress(scenario)
+}
+
+// Dress gives the findings of a result their source lines, and removes every secret.
+func (s *Session) Dress(scenario *result.Scenario) {
 	for i := range scenario.Findings {
 		if f := &scenario.Findings[i]; f.Location == nil && s.Config != nil {
 			f.Location = s.Locate(f.Resource)

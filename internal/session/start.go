@@ -122,7 +122,17 @@ func (s *Session) initialise(ctx context.Context, config engine.Config, provider
 	if s.reader, err = engine.NewReader(config); err != nil {
 		return err
 	}
-	return s.reader.Init(ctx, mirror)
+	if err := s.reader.Init(ctx, mirror); err != nil {
+		return err
+	}
+	// Which backend wins among override files is the engine's decision.
+	if backend, err := tfconfig.ReadBackend(filepath.Join(s.Workspace.Dir, ".terraform")); err != nil {
+		return err
+	} else if backend != nil && (backend.Type != "local" || backend.Config.Path != "") {
+		s.Stop()
+		return fmt.Errorf("refusing to go on: the private copy would use the %s backend of the original", backend.Type)
+	}
+	return nil
 }
 
 func (s *Session) types() []string { return append(s.Config.Types(), s.start.Types...) }

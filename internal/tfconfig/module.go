@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -60,13 +61,9 @@ type Import struct {
 	To string
 	// Provider is "name" or "name.alias" when the block names one.
 	Provider string
-	Range    hcl.Range
-	Body     hcl.Body
-}
-
-// Backend is a backend block, or a cloud block with the Type "cloud".
-type Backend struct {
-	Type  string
+	// Instance is the target with its keys, and ID the import ID, where constant.
+	Instance, ID string
+	// Range spans the whole block in native syntax, and the word "import" in JSON.
 	Range hcl.Range
 	Body  hcl.Body
 }
@@ -158,9 +155,9 @@ func (m *Module) addSettings(block *hcl.Block) hcl.Diagnostics {
 		case "required_providers":
 			diags = append(diags, m.addRequirements(b)...)
 		case "backend":
-			m.Backend = &Backend{Type: b.Labels[0], Range: b.DefRange, Body: b.Body}
+			m.Backend = &Backend{Type: b.Labels[0], Range: b.DefRange, body: b.Body}
 		case "cloud":
-			m.Backend = &Backend{Type: "cloud", Range: b.DefRange, Body: b.Body}
+			m.Backend = &Backend{Type: "cloud", Range: b.DefRange}
 		}
 	}
 	return diags
@@ -196,9 +193,18 @@ func (m *Module) addResource(block *hcl.Block) {
 }
 
 func (m *Module) addImport(block *hcl.Block) {
-	imp := Import{Range: block.DefRange, Body: block.Body}
-	attrs := content(block.Body, []string{"to", "provider"}).Attributes
+	imp := Import{Range: block.TypeRange, Body: block.Body}
+	if body, native := block.Body.(*hclsyntax.Body); native {
+		imp.Range = hcl.RangeBetween(block.DefRange, body.SrcRange)
+	}
+	attrs := content(block.Body, []string{"to", "id", "provider"}).Attributes
+	if attrs["id"] != nil {
+		imp.ID, _ = literal(attrs["id"].Expr)
+	}
 	if attrs["to"] != nil {
+		if steps, diags := hcl.AbsTraversalForExpr(attrs["to"].Expr); !diags.HasErrors() {
+			imp.Instance = string(hclwrite.TokensForTraversal(steps).Bytes())
+		}
 		to := names(attrs["to"].Expr)
 		imp.To = strings.Join(to, ".")
 		m.types = append(m.types, to...)

@@ -112,9 +112,9 @@ func (m *Module) ProviderSource(name, registry string) (tfaddr.Provider, error) 
 	return source, nil
 }
 
-// ProviderName finds the module's local name for a source.
+// ProviderName finds the local name under which the module uses a source.
 func (m *Module) ProviderName(source tfaddr.Provider, registry string) (string, bool) {
-	for _, name := range append(slices.Sorted(maps.Keys(m.providers)), source.Type) {
+	for _, name := range slices.Sorted(maps.Keys(m.providers)) {
 		if found, err := m.ProviderSource(name, registry); err == nil && found == source {
 			return name, true
 		}

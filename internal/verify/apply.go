@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/engine"
 	"github.com/tfroundtrip/tfroundtrip/internal/session"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -75,6 +77,44 @@ func culpritBlocks(s *session.Session, run session.Run) []hcl.Range {
 	return blocks
 }
 
+// Withhold takes back the findings on resources that something that was never
+// created refers to. Such a resource is often finished by what refers to it, so
+// its state is not yet that of the fixture.
+func Withhold(t *Tally, baseline *Snapshot) {
+	unfinished := map[string]bool{}
+	var walk func(prefix string, module *tfjson.ConfigModule)
+	walk = func(prefix string, module *tfjson.ConfigModule) {
+		for _, r := range module.Resources {
+			if !slices.ContainsFunc(t.uncreated, func(addr string) bool { return address.Config(addr) == prefix+r.Address }) {
+				continue
+			}
+			references := slices.Clone(r.DependsOn)
+			for _, expression := range r.Expressions {
+				if expression != nil && expression.ExpressionData != nil {
+					references = append(references, expression.References...)
+				}
+			}
+			for _, reference := range references {
+				unfinished[prefix+address.Config(reference)] = true
+			}
+		}
+		for name, call := range module.ModuleCalls {
+			walk(prefix+"module."+name+".", call.Module)
+		}
+	}
+	if config := baseline.Plan.Config; len(t.uncreated) > 0 && config != nil {
+		walk("", config.RootModule)
+	}
+	t.Findings = slices.DeleteFunc(t.Findings, func(f result.Finding) bool {
+		doubtful := unfinished[address.Config(f.Resource)] && f.Kind != result.KindCrash && f.Stage != result.StageApply
+		if doubtful && f.Severity == result.Error {
+			t.Block(f.Resource, "its plan is not empty, but what builds on it was never created; run again once the fault is gone")
+			delete(t.judged[f.Stage], f.Resource)
+		}
+		return doubtful
+	})
+}
+
 func survivors(t *Tally, run session.Run) ([]string, error) {
 	var created []string
 	for _, e := range run.Events {
@@ -83,8 +123,11 @@ func survivors(t *Tally, run session.Run) ([]string, error) {
 		}
 	}
 	for _, e := range run.Events {
-		if e.Type == "planned_change" && e.Action == "create" && t.Status(e.Address) == "" && !slices.Contains(created, e.Address) {
-			t.Skip(e.Address, "a fault of the provider kept it from being created")
+		if e.Type != "planned_change" || e.Action != "create" || slices.Contains(created, e.Address) {
+			continue
+		}
+		if t.uncreated = append(t.uncreated, e.Address); t.Status(e.Address) == "" {
+			t.Block(e.Address, "a fault of the provider kept it from being created")
 		}
 	}
 	if len(created) == 0 {

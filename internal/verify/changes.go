@@ -68,6 +68,23 @@ func (d Delta) Minus(earlier Delta) Delta {
 	return update(rest)
 }
 
+// withoutCopyPaths leaves out the changes that arise only because the plan was
+// made in a copy of the folder, as with path.cwd and abspath.
+func (d Delta) withoutCopyPaths(unmirror func(string) string) Delta {
+	rest := slices.DeleteFunc(slices.Clone(d.Changes), func(c diff.Change) bool {
+		return c.After != nil && !bytes.Equal(c.Before, c.After) && unmirror(string(c.After)) == string(c.Before)
+	})
+	switch {
+	case len(rest) == len(d.Changes):
+		return d
+	case slices.ContainsFunc(rest, forces):
+		return Delta{Action: "replace", Changes: rest, Reason: d.Reason}
+	case slices.ContainsFunc(rest, known):
+		return update(rest)
+	}
+	return Delta{}
+}
+
 func forces(c diff.Change) bool { return c.ForcesReplacement }
 func known(c diff.Change) bool  { return !c.Unknown }
 

@@ -94,7 +94,7 @@ func (im *Importer) importable(targets []Target) []Target {
 		case im.Baseline.Resources[t.Address].ProviderName == "terraform.io/builtin/terraform":
 			im.Tally.Skip(t.Address, "it exists only in state, so there is nothing to import")
 		case followers[t.Address] != "" && im.Baseline.Deltas[t.Address].Action == "replace":
-			im.Tally.Skip(t.Address, "the change of "+followers[t.Address]+" replaces it, whatever an import gives")
+			im.Tally.Block(t.Address, "the change of "+followers[t.Address]+" replaces it, whatever an import gives")
 		default:
 			return false
 		}

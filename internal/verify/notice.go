@@ -34,7 +34,7 @@ func Notice(s *session.Session, t *Tally, notices []scenario.Notice, before, aft
 		switch {
 		case f.Summary != "" && announced:
 			t.Add(f)
-			t.Skip(addr, "after_apply deleted it")
+			t.Block(addr, "after_apply deleted it")
 		case f.Summary != "":
 			t.Add(f)
 		case gone && announced:

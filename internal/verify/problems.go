@@ -45,7 +45,7 @@ func (t *Tally) sortProblems(stage result.Stage, problems []session.Problem) (re
 			reported[p.Resource] = true
 			t.Add(providerError(stage, p, "the provider broke the rules of the plugin protocol"))
 			if p.Resource != "" {
-				t.Skip(p.Resource, "the provider broke the protocol on it")
+				t.Block(p.Resource, "the provider broke the protocol on it")
 				t.Judge(stage, p.Resource)
 			}
 		}

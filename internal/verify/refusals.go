@@ -74,7 +74,7 @@ func (im *Importer) blameCrashes(trial *trial, missing []Target, alone bool) []T
 	}
 	im.Tally.AddCrashes(result.StageImport, trial.Crashes)
 	if alone && len(trial.Crashes) > 0 && len(missing) > 0 {
-		im.Tally.Skip(missing[0].Address, "a crash kept it from being imported")
+		im.Tally.Block(missing[0].Address, "a crash kept it from being imported")
 		return nil
 	}
 	return missing

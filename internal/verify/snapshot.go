@@ -39,6 +39,9 @@ func Read(ctx context.Context, s *session.Session, run session.Run) (*Snapshot, 
 		return nil, err
 	}
 	snapshot := NewSnapshot(plan, s.Schema)
+	for addr, delta := range snapshot.Deltas {
+		snapshot.Deltas[addr] = delta.withoutCopyPaths(s.Workspace.Unmirror)
+	}
 	snapshot.Partial = run.Failed
 	snapshot.State, err = tfstate.FromPlan(run.File)
 	return snapshot, err
@@ -143,7 +146,7 @@ func Interpret(ctx context.Context, s *session.Session, t *Tally, stage result.S
 	}
 	for addr, r := range snapshot.Resources {
 		if run.Failed && r.Mode == tfjson.ManagedResourceMode && snapshot.Changes[addr] == nil && t.Status(addr) == "" {
-			t.Skip(addr, "a failure elsewhere kept it out of the plan")
+			t.Block(addr, "a failure elsewhere kept it out of the plan")
 		}
 	}
 	return snapshot, nil

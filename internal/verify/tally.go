@@ -18,6 +18,8 @@ type Tally struct {
 	Findings  []result.Finding
 	Leftovers []result.Leftover
 	resources map[string]result.Resource
+	// uncreated lists the instances that a fault kept the apply from creating.
+	uncreated []string
 	// judged holds, by stage, the resources that got a verdict.
 	judged map[result.Stage]map[string]bool
 }
@@ -35,12 +37,24 @@ func (t *Tally) Set(r result.Resource) {
 	}
 }
 
+// Resource is the verdict on a resource so far.
+func (t *Tally) Resource(addr string) result.Resource { return t.resources[addr] }
+
 // Status is the status that a resource has been given, or empty.
 func (t *Tally) Status(addr string) result.Status { return t.resources[addr].Status }
 
-// Skip marks a resource that a finding, or its type, keeps from being verified.
+// Skip marks a resource of which there is nothing to verify.
 func (t *Tally) Skip(addr, reason string) {
 	t.Set(result.Resource{Address: addr, Status: result.Skipped, Reason: reason})
+}
+
+// blocked is a status of the tally only. Fill tells what becomes of it.
+const blocked result.Status = "blocked"
+
+// Block marks a resource that a finding keeps from being verified. It counts as
+// skipped while an error accounts for it, and otherwise as errored.
+func (t *Tally) Block(addr, reason string) {
+	t.Set(result.Resource{Address: addr, Status: blocked, Reason: reason})
 }
 
 // Error marks a resource that could not be verified.
@@ -74,11 +88,6 @@ func (t *Tally) Judged(addr string, stage result.Stage) bool {
 // Addresses lists the resources that have a status.
 func (t *Tally) Addresses() []string { return slices.Sorted(maps.Keys(t.resources)) }
 
-// Crashed reports whether a crash has been entered.
-func (t *Tally) Crashed() bool {
-	return slices.ContainsFunc(t.Findings, func(f result.Finding) bool { return f.Kind == result.KindCrash })
-}
-
 // AddCrashes enters one finding for each place of death, however often and in
 // whichever stages the provider died there. It returns their positions in Findings.
 func (t *Tally) AddCrashes(stage result.Stage, crashes []session.Crash) []int {
@@ -104,7 +113,7 @@ func (t *Tally) AddCrashes(stage result.Stage, crashes []session.Crash) []int {
 			t.Findings[i] = crash.Finding(c.Report, t.Findings[i].Stage, culprit)
 		}
 		for _, addr := range c.Culprits {
-			t.Skip(addr, "it crashes the provider")
+			t.Block(addr, "it crashes the provider")
 			t.Judge(stage, addr)
 		}
 		positions = append(positions, i)
@@ -120,4 +129,14 @@ func (t *Tally) Fill(scenario *result.Scenario) {
 		return cmp.Or(cmp.Compare(address.Resource(a.Address), address.Resource(b.Address)),
 			cmp.Compare(len(a.Address), len(b.Address)), cmp.Compare(a.Address, b.Address))
 	})
+	accounted := slices.ContainsFunc(t.Findings, func(f result.Finding) bool {
+		return f.Severity == result.Error && f.Change != result.Fixed && f.Kind != result.KindStaleRule
+	})
+	for i := range scenario.Resources {
+		if r := &scenario.Resources[i]; r.Status == blocked && accounted {
+			r.Status = result.Skipped
+		} else if r.Status == blocked {
+			r.Status = result.Errored
+		}
+	}
 }

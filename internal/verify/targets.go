@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -30,21 +31,21 @@ func (s *Snapshot) Applied() (*scenario.Applied, error) {
 // still gets to say whether the type has an importer.
 const noID = "unknown"
 
-// Targets says how to import each instance that is in the baseline's state and
-// has no status yet. method holds where no import block names one.
-func Targets(s *session.Session, t *Tally, baseline *Snapshot, rules *scenario.Scenario, run scenario.Run, method string) ([]Target, error) {
+// Targets says how to import those of the addresses that have no status yet.
+// method holds where no import block of the scenario names one.
+func Targets(s *session.Session, t *Tally, baseline *Snapshot, addresses []string, rules *scenario.Scenario, run scenario.Run, method string) ([]Target, error) {
 	applied, err := baseline.Applied()
 	if err != nil {
 		return nil, err
 	}
 	objects := baseline.State.Index()
 	var targets []Target
-	for _, addr := range baseline.Addresses() {
+	for _, addr := range addresses {
 		r := baseline.Resources[addr]
 		if t.Status(addr) != "" {
 			continue
 		} else if r == nil {
-			t.Skip(addr, "it is gone from the state after a refresh")
+			t.Block(addr, "it is gone from the state after a refresh")
 			continue
 		}
 		id, err := rules.ImportID(r, run, applied)
@@ -70,11 +71,19 @@ func importsByIdentity(engine install.Engine) bool {
 	return engine.Version.Core().GreaterThanOrEqual(version.Must(version.NewVersion("1.12.0")))
 }
 
+// RootBlockHelp gives the import block of a root module that sets a target's ID.
+func RootBlockHelp(t Target) string {
+	block, _ := ImportBlocks([]Target{{Address: t.Address, ID: "THE ID"}}) // Only an identity can be wrong.
+	return lookUpID + "and add to the root module, where it changes nothing while the resource is in state:\n\n" + strings.TrimSpace(string(block))
+}
+
+const lookUpID = "Look up the ID's form under \"Import\" on the resource's page in the provider's documentation, "
+
 // ScenarioBlockHelp gives the import block of scenario.hcl that sets a target's ID.
 func ScenarioBlockHelp(t Target) string {
 	file := hclwrite.NewEmptyFile()
 	file.Body().AppendNewBlock("import", []string{address.Config(t.Address)})
 	header := file.Bytes()[:len(file.Bytes())-len("}\n")]
-	return "Look up the ID's form under \"Import\" on the resource's page in the provider's documentation, and add to scenario.hcl:\n\n" +
+	return lookUpID + "and add to scenario.hcl:\n\n" +
 		string(header) + "  id = \"${self.FIRST_ATTRIBUTE}/${self.SECOND_ATTRIBUTE}\"\n}"
 }

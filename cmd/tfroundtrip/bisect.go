@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfroundtrip/tfroundtrip/result"
+	"github.com/tfroundtrip/tfroundtrip/runner"
+)
+
+func newBisectCommand() *cobra.Command {
+	var (
+		set  settings
+		out  output
+		span runner.Range
+	)
+	cmd := &cobra.Command{
+		Use:   "bisect NAME [PATH] --from VERSION --to VERSION",
+		Short: "Find the first release of a provider in which a result changes",
+		Long: `Bisect searches the releases between two versions for the first in which a finding appears or goes.
+A fault that comes and goes between the two ends can be missed.`,
+		Example: "  tfroundtrip bisect aws scenarios/aws/lb-listener --from 5.46.0 --to 5.100.0 --finding exclusive",
+		Args:    cobra.RangeArgs(1, 2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if span.Provider = args[0]; len(args) == 2 {
+				span.Path = args[1]
+			}
+			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
+				return runner.Bisect(ctx, span, options)
+			})
+		},
+	}
+	set.registerCreate(cmd)
+	out.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&span.From, "from", "", "the older `VERSION` (default: the lock file or the pin)")
+	flags.StringVar(&span.To, "to", "", "the newer `VERSION`, or latest")
+	flags.StringVar(&span.Finding, "finding", "", "follow only this KIND, RESOURCE, KIND:RESOURCE or fingerprint")
+	cobra.CheckErr(cmd.MarkFlagRequired("to"))
+	return cmd
+}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfroundtrip/tfroundtrip/result"
+	"github.com/tfroundtrip/tfroundtrip/runner"
+)
+
+func newCheckCommand() *cobra.Command {
+	var (
+		set           settings
+		out           output
+		check         runner.CheckOptions
+		plan, upgrade string
+	)
+	cmd := &cobra.Command{
+		Use:   "check [DIR]",
+		Short: "Verify an existing root module's imports, changing nothing",
+		Long: `Check plans the pending import blocks of a root module on a private copy of the folder and its state.
+It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
+		Example: `  tfroundtrip check
+  tfroundtrip check --resource aws_lb_listener.http   would it import cleanly if the state were lost?
+  tfroundtrip check --upgrade aws=6.46.0              what would this provider release change?
+  tfroundtrip check --plan plan.json                  no engine and no credentials`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if plan != "" {
+				return checkPlan(&out, plan, result.Severity(set.failOn))
+			}
+			if len(args) == 1 {
+				check.Dir = args[0]
+			}
+			if upgrade != "" {
+				name, to, _ := strings.Cut(upgrade, "=")
+				if name == "" || to == "" {
+					return errors.New("--upgrade takes NAME=VERSION or NAME=PATH")
+				}
+				check.Upgrade = &result.Upgrade{Provider: name, To: to}
+			}
+			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
+				return runner.Check(ctx, check, options)
+			})
+		},
+	}
+	set.registerVerify(cmd)
+	out.register(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&check.All, "all", false, "also import again all that is in state")
+	flags.StringArrayVar(&check.Resources, "resource", nil, "check only this resource or module `ADDRESS`, pending or in state; may be repeated")
+	flags.StringVar(&plan, "plan", "", "judge a saved plan or its show -json `FILE` instead")
+	flags.StringVar(&upgrade, "upgrade", "", "tell what another provider release changes, as `NAME=VERSION|PATH`")
+	flags.StringVar(&set.options.ImportMethod, "import-method", "", "import what is in state by id (default) or identity")
+	for _, other := range []string{"all", "resource", "upgrade"} {
+		cmd.MarkFlagsMutuallyExclusive("plan", other)
+	}
+	return cmd
+}
+
+func checkPlan(out *output, path string, failOn result.Severity) error {
+	if err := out.check(); err != nil {
+		return err
+	}
+	report, err := runner.CheckPlan(path, failOn)
+	if err != nil {
+		return err
+	}
+	return out.finish(report)
+}

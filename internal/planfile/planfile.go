@@ -1,0 +1,77 @@
+// Package planfile reads a plan with no engine: its JSON form, or the saved plan itself.
+package planfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxBytes is far above the plan of tens of thousands of resources.
+const maxBytes = 1 << 30
+
+// Plan is a plan as far as it can be read.
+type Plan struct {
+	*tfjson.Plan
+	// Errored is set when planning failed, so that resources may be missing.
+	Errored bool
+	// Saved is set for a saved plan. It has only resource changes, and may lack the
+	// marks of values that a schema makes sensitive, so no value may be shown.
+	Saved bool
+}
+
+// Read reads a saved plan, or the output of show -json.
+func Read(path string) (*Plan, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	var plan *Plan
+	switch {
+	case len(data) > maxBytes:
+		err = fmt.Errorf("it is larger than %d MiB, the most that is read", maxBytes>>20)
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		plan, err = readSaved(data)
+	default:
+		plan, err = readJSON(data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return plan, nil
+}
+
+func readJSON(data []byte) (*Plan, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, err
+	}
+	var head struct {
+		Errored       bool
+		PlannedValues *struct{} `json:"planned_values"`
+	}
+	const want = "this is neither a saved plan nor the output of `show -json PLAN`"
+	if err := json.Unmarshal(data, &head); err != nil {
+		return nil, fmt.Errorf("%s: %w", want, err)
+	} else if head.PlannedValues == nil && !head.Errored {
+		return nil, errors.New(want)
+	}
+	plan := &tfjson.Plan{}
+	plan.UseJSONNumber(true)
+	if err := json.Unmarshal(data, plan); err != nil {
+		return nil, err
+	}
+	return &Plan{Plan: plan, Errored: head.Errored}, nil
+}

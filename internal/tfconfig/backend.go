@@ -1,0 +1,55 @@
+package tfconfig
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// Backend is a backend block, or a cloud block with the Type "cloud".
+type Backend struct {
+	Type  string
+	Range hcl.Range
+	body  hcl.Body
+}
+
+// Setting gives an argument of a backend block; ok is false if it is not constant.
+func (b *Backend) Setting(name string) (value string, ok bool) {
+	if attr := content(b.body, []string{name}).Attributes[name]; attr != nil {
+		return literal(attr.Expr)
+	}
+	return "", true
+}
+
+// BackendFile is the file in the data folder in which init notes the backend.
+const BackendFile = "terraform.tfstate"
+
+// InitialisedBackend is what init noted, with the settings of a local backend.
+type InitialisedBackend struct {
+	Type   string
+	Config struct {
+		Path         string
+		WorkspaceDir string `json:"workspace_dir"`
+	}
+}
+
+// ReadBackend reads a data folder's BackendFile; nil means that there is no backend.
+func ReadBackend(dataDir string) (*InitialisedBackend, error) {
+	path := filepath.Join(dataDir, BackendFile)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var file struct{ Backend *InitialisedBackend }
+	if err := json.Unmarshal(data, &file); err != nil {
+		return nil, fmt.Errorf("%s: %w", Display(path), err)
+	}
+	return file.Backend, nil
+}
