@@ -1,0 +1,3 @@
+description = "A workgroup that keeps encrypted results"
+tags        = ["athena"]
+variables   = { suffix = run.suffix }

@@ -1,0 +1,3 @@
+description = "A repository with a lifecycle policy and an access policy"
+tags        = ["ecr"]
+variables   = { suffix = run.suffix }

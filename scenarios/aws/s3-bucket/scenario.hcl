@@ -1,0 +1,3 @@
+description = "A private bucket with a policy that demands TLS"
+tags        = ["s3"]
+variables   = { suffix = run.suffix }

@@ -1,0 +1,3 @@
+description = "A nightly schedule in a group, with a flexible window and retries"
+tags        = ["scheduler"]
+variables   = { suffix = run.suffix }

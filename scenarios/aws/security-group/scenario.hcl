@@ -1,0 +1,3 @@
+description = "A security group with dynamic inline rules"
+tags        = ["ec2"]
+variables   = { suffix = run.suffix }

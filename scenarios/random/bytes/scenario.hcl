@@ -1,0 +1,2 @@
+description = "Two signing keys, whose import IDs are secret"
+tags        = ["random", "count"]

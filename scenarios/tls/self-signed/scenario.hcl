@@ -1,0 +1,2 @@
+description = "A self-signed certificate for a host with a random name"
+tags        = ["tls", "random"]
