@@ -114,6 +114,10 @@ func (b *bisection) search(ctx context.Context, stop func() error, judge bisect.
 // onOneFixture creates the objects once, with the oldest release. host is the
 // result of that fixture.
 func (b *bisection) onOneFixture(ctx context.Context) (outcome bisect.Outcome, host result.Scenario, err error) {
+	if b.job.scenario.Recording {
+		// Nothing is created, and each release has the take that suits it.
+		return outcome, host, errNoSharedFixture
+	}
 	name, from := b.span.Provider, b.releases[0]
 	f := b.newFixture(b.job.with(name, from))
 	// The limit is for one release, and each may have to be fetched first.

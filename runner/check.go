@@ -25,6 +25,7 @@ type CheckOptions struct {
 	// Upgrade, if set, names a provider and the release to go To. Only what that
 	// release makes new fails.
 	Upgrade *result.Upgrade
+	Record  Record
 }
 
 // Check verifies the imports of an existing root module. It changes nothing in
@@ -33,16 +34,21 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 	if options.ImportMethod == verify.ByCommand {
 		return nil, errors.New("check cannot use the import command, which writes state")
 	}
+	tape, err := newCheckTape(check, options)
+	if err != nil {
+		return nil, err
+	}
 	w, err := openWorkshop(options)
 	if err != nil {
 		return nil, err
 	}
 	defer w.close()
 	report, err := w.inspectRoot(ctx, "check", check.Dir, func(ctx context.Context, r *realRoot) error {
-		return (&checker{realRoot: r, CheckOptions: check, provenIDs: map[string]string{}}).run(ctx)
+		return (&checker{realRoot: r, CheckOptions: check, provenIDs: map[string]string{}}).record(ctx, tape)
 	})
 	if err == nil {
 		report.Upgrade = check.Upgrade
+		w.reportTape(ctx, tape, report.Scenarios[0].Name, &report.Scenarios[0])
 	}
 	return report, err
 }
@@ -54,11 +60,15 @@ type checker struct {
 	rules *scenario.Scenario
 	// provenIDs are import IDs that the configuration gave or a provider took.
 	provenIDs map[string]string
+	// baseline is the first plan, once there is one.
+	baseline *verify.Snapshot
 }
 
 func (c *checker) run(ctx context.Context) (err error) {
-	if c.rules, err = scenario.Load(c.session.Workspace.Source); err != nil {
-		return err
+	if c.rules == nil {
+		if c.rules, err = scenario.Load(c.session.Workspace.Source); err != nil {
+			return err
+		}
 	}
 	var to string
 	if c.Upgrade != nil {
@@ -78,12 +88,13 @@ func (c *checker) run(ctx context.Context) (err error) {
 	if snapshot == nil {
 		return planErr
 	}
+	c.baseline = snapshot
 	pending, inState, err := c.choose(snapshot)
 	if err != nil {
 		return errors.Join(planErr, err)
 	}
 	c.result.UnrelatedChanges = snapshot.Unrelated(pending)
-	imported, err := verify.Pending(ctx, c.session, &c.tally, c.state, snapshot, pending)
+	imported, err := verify.Pending(ctx, c.session, &c.tally, snapshot, pending)
 	if err == nil {
 		err = c.reimport(ctx, &c.tally, snapshot, inState, imported)
 	}
@@ -155,7 +166,7 @@ func (c *checker) reimport(ctx context.Context, t *verify.Tally, snapshot *verif
 		}
 		imported = append(imported, again...)
 	}
-	return c.examine(ctx, c.session, t, snapshot, imported)
+	return c.examine(ctx, c.session, t, c.rules, snapshot, imported)
 }
 
 // upgrade plans the same state with the new release, and repeats the imports.
@@ -170,7 +181,7 @@ func (c *checker) upgrade(ctx context.Context, to string, before *verify.Snapsho
 		if snapshot == nil {
 			return planErr
 		}
-		imported, err := verify.Pending(ctx, c.session, &c.tally, state, snapshot, pending)
+		imported, err := verify.Pending(ctx, c.session, &c.tally, snapshot, pending)
 		if err == nil {
 			err = c.reimport(ctx, &c.tally, snapshot, nil, imported)
 		}

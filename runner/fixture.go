@@ -42,6 +42,8 @@ type fixture struct {
 	env []string
 	// providerEnv, if set, changes it for each provider.
 	providerEnv func(provider string, env []string) []string
+	// tape is nil unless the run is recorded.
+	tape *tape
 	// provenIDs holds the addresses whose import IDs a provider has taken.
 	provenIDs map[string]bool
 	// destroyers, if any, are tried in turn until one leaves nothing: each picks
@@ -130,6 +132,9 @@ func (f *fixture) setUp(ctx context.Context) error {
 		if given, declared := f.variables[name]; declared && given.RawEquals(value) {
 			f.ownVariables = append(f.ownVariables, name)
 		}
+	}
+	if err := f.openTape(ctx); err != nil {
+		return err
 	}
 	f.clock.Stage("start")
 	return nil
@@ -249,6 +254,7 @@ func (f *fixture) destroy(refreshes ...bool) error {
 
 // finish stops all that the fixture started, and returns its result.
 func (f *fixture) finish() result.Scenario {
+	f.tape.close()
 	f.tally.Fill(&f.result)
 	if f.fence != nil {
 		if hosts := f.fence.Blocked(); len(hosts) > 0 {

@@ -45,8 +45,10 @@ func (w *workshop) inspectCopy(ctx context.Context, j *job, look func(*session.S
 		return err
 	}
 	defer os.RemoveAll(work)
-	options := w.sessionOptions(j.scenario.Dir, work, j.engine, j.scenario.Providers)
-	options.Providers = merged(options.Providers, j.providers)
+	options, err := w.jobOptions(j, work)
+	if err != nil {
+		return err
+	}
 	s, err := session.Prepare(ctx, options)
 	defer s.Finish(&result.Scenario{})
 	if err != nil {

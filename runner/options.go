@@ -90,6 +90,8 @@ type Suite struct {
 	Baseline *result.Report
 	// Retries is how often to try again a scenario that could not be verified.
 	Retries int
+	// Record is for Run alone.
+	Record Record
 
 	// provider, if set, keeps the scenarios that use it.
 	provider string

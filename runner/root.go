@@ -27,6 +27,8 @@ type realRoot struct {
 	session   *session.Session
 	state     *tfstate.State
 	variables map[string]cty.Value
+	// env is the environment of the engine and the providers.
+	env []string
 	// providerEnv, if set, changes the environment of each provider.
 	providerEnv func(provider string, env []string) []string
 	tally       verify.Tally
@@ -51,7 +53,7 @@ func (w *workshop) inspectRoot(ctx context.Context, command, dir string, stages 
 	}
 	var results []result.Scenario
 	for _, engine := range engines {
-		r := &realRoot{workshop: w, result: result.Scenario{Name: filepath.Base(dir), Engine: engine}}
+		r := &realRoot{workshop: w, env: os.Environ(), result: result.Scenario{Name: filepath.Base(dir), Engine: engine}}
 		r.inspect(ctx, dir, engine, stages)
 		shown := w.settle(r.result)
 		w.Progress.Done(&shown)
@@ -117,8 +119,8 @@ func (r *realRoot) open(ctx context.Context, options session.Options) (err error
 	return errors.Join(errs...)
 }
 
-// start starts the providers, with the user's own credentials.
+// start starts the providers.
 func (r *realRoot) start(ctx context.Context) error {
 	r.session.Clock.Stage("start")
-	return r.session.Start(ctx, session.StartOptions{Env: os.Environ(), ProviderEnv: r.providerEnv, Types: r.state.Types()})
+	return r.session.Start(ctx, session.StartOptions{Env: r.env, ProviderEnv: r.providerEnv, Types: r.state.Types()})
 }

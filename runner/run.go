@@ -21,10 +21,16 @@ func Run(ctx context.Context, suite Suite, options Options) (*result.Report, err
 	if err != nil {
 		return nil, err
 	}
+	if err := w.planRecordings(sel); err != nil {
+		return nil, err
+	}
 	return w.runSuite(ctx, "run", sel, w.roundTrip)
 }
 
 func (w *workshop) roundTrip(ctx context.Context, j *job) result.Scenario {
+	if j.scenario.Recording {
+		return w.replay(ctx, j, nil)
+	}
 	f := w.newFixture(j)
 	f.within(ctx, func(ctx context.Context) error {
 		baseline, err := f.create(ctx)
@@ -32,10 +38,15 @@ func (w *workshop) roundTrip(ctx context.Context, j *job) result.Scenario {
 			return err
 		}
 		defer verify.Withhold(&f.tally, baseline)
-		return f.verifyImports(ctx, &f.tally, baseline)
+		if err := f.verifyImports(ctx, &f.tally, baseline); err != nil {
+			return err
+		}
+		return f.saveTape(ctx, baseline)
 	})
 	f.applyRules(&f.tally)
-	return f.finish()
+	outcome := f.finish()
+	w.reportTape(ctx, f.tape, j.label, &outcome)
+	return outcome
 }
 
 // create runs the stages before import, and returns the last plan of them.
@@ -55,8 +66,11 @@ func (f *fixture) create(ctx context.Context) (*verify.Snapshot, error) {
 	}
 
 	f.clock.Stage("replan")
-	f.session.FreshProviders()
 	request := engine.PlanRequest{Targets: verify.Narrow(created)}
+	if err := f.beforePlan(result.StageReplan, request.Targets); err != nil {
+		return nil, err
+	}
+	f.session.FreshProviders()
 	applied, err := verify.Look(ctx, f.session, &f.tally, result.StageReplan, request)
 	if err != nil {
 		return nil, err
@@ -74,6 +88,9 @@ func (f *fixture) create(ctx context.Context) (*verify.Snapshot, error) {
 		return nil, err
 	}
 	if err := s.RunAfterApply(ctx, hooks); err != nil {
+		return nil, err
+	}
+	if err := f.beforePlan(result.StageChange, request.Targets); err != nil {
 		return nil, err
 	}
 	f.session.FreshProviders()
@@ -105,7 +122,7 @@ func (f *fixture) verifyImports(ctx context.Context, t *verify.Tally, baseline *
 	for _, im := range imported {
 		f.provenIDs[im.Target.Address] = true
 	}
-	return f.examine(ctx, f.session, t, baseline, imported)
+	return f.examine(ctx, f.session, t, s, baseline, imported)
 }
 
 // applyRules applies the scenario's expect and ignore blocks.

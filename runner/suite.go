@@ -15,6 +15,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/guard"
 	"github.com/tfroundtrip/tfroundtrip/internal/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/progress"
+	"github.com/tfroundtrip/tfroundtrip/internal/replay"
 	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/shard"
@@ -43,6 +44,9 @@ type job struct {
 	err  error
 	// unmatched are provider names that only its remote modules can still match.
 	unmatched []string
+	// recording is what the job replays, and record where it is recorded.
+	recording *replay.Folder
+	record    Record
 }
 
 // selection is the part of a suite that one command runs.
@@ -125,6 +129,9 @@ func (j *job) with(provider, choice string) *job {
 }
 
 func (j *job) inspect() error {
+	if j.scenario.Recording {
+		return j.inspectRecording()
+	}
 	config, err := session.Read(j.scenario.Dir, j.engine)
 	if err != nil {
 		return err

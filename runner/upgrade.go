@@ -40,6 +40,9 @@ func Upgrade(ctx context.Context, upgrade result.Upgrade, suite Suite, options O
 }
 
 func (w *workshop) upgrade(ctx context.Context, j *job, upgrade result.Upgrade) result.Scenario {
+	if j.scenario.Recording {
+		return w.replay(ctx, j, &upgrade)
+	}
 	f := w.newFixture(j)
 	f.within(ctx, func(ctx context.Context) error {
 		from, to, err := resolveUpgrade(ctx, f.session, upgrade)

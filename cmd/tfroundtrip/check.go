@@ -48,6 +48,7 @@ It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
 		},
 	}
 	set.registerVerify(cmd)
+	registerRecord(cmd, &check.Record)
 	out.register(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&check.All, "all", false, "also import again all that is in state")
@@ -55,7 +56,7 @@ It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
 	flags.StringVar(&plan, "plan", "", "judge a saved plan or its show -json `FILE` instead")
 	flags.StringVar(&upgrade, "upgrade", "", "tell what another provider release changes, as `NAME=VERSION|PATH`")
 	flags.StringVar(&set.options.ImportMethod, "import-method", "", "import what is in state by id (default) or identity")
-	for _, other := range []string{"all", "resource", "upgrade"} {
+	for _, other := range []string{"all", "resource", "upgrade", "record"} {
 		cmd.MarkFlagsMutuallyExclusive("plan", other)
 	}
 	return cmd

@@ -81,6 +81,11 @@ func pairs(usage string, entries []string, mayBeEmpty bool) (map[string]string, 
 	return all, nil
 }
 
+func registerRecord(cmd *cobra.Command, record *runner.Record) {
+	cmd.Flags().StringVar(&record.Dir, "record", "", "keep the providers' calls in a `folder`, which run can replay with no cloud")
+	cmd.Flags().BoolVar(&record.AnonymizeAccounts, "anonymize-accounts", false, "replace AWS account numbers in the recording")
+}
+
 // selector holds the flags that become a runner.Suite.
 type selector struct {
 	suite    runner.Suite

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +16,7 @@ func newRunCommand() *cobra.Command {
 		set    settings
 		choose selector
 		out    output
+		also   []string
 	)
 	cmd := &cobra.Command{
 		Use:   "run [PATH...]",
@@ -21,7 +24,8 @@ func newRunCommand() *cobra.Command {
 		Long: `Run applies each scenario, imports every resource again, plans, and destroys what it made.
 
 A PATH is a folder of Terraform, or a folder below which scenario.hcl files are found.
-It refuses a folder with a backend, state or import blocks: use check for those.`,
+It refuses a folder with a backend, state or import blocks: use check for those.
+A folder made by --record is replayed: nothing is created, and no cloud is reached.`,
 		Example: `  tfroundtrip run ./fixtures/queue
   tfroundtrip run scenarios --tags aws --provider aws=./terraform-provider-aws
   tfroundtrip run scenarios --baseline last.json --output json=new.json --output html=report.html`,
@@ -30,6 +34,13 @@ It refuses a folder with a backend, state or import blocks: use check for those.
 			if err != nil {
 				return err
 			}
+			for _, entry := range also {
+				name, version, _ := strings.Cut(entry, "=")
+				if name == "" || version == "" {
+					return errors.New("--record-also takes NAME=VERSION or NAME=PATH")
+				}
+				suite.Record.Also = append(suite.Record.Also, runner.Release{Provider: name, Version: version})
+			}
 			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
 				return runner.Run(ctx, suite, options)
 			})
@@ -37,6 +48,8 @@ It refuses a folder with a backend, state or import blocks: use check for those.
 	}
 	set.registerCreate(cmd)
 	choose.register(cmd)
+	registerRecord(cmd, &choose.suite.Record)
+	cmd.Flags().StringArrayVar(&also, "record-also", nil, "record this release too, on the same objects, as `NAME=VERSION`; may be repeated")
 	out.register(cmd)
 	return cmd
 }

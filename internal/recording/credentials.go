@@ -123,5 +123,5 @@ var (
 	webToken = regexp.MustCompile(`^eyJ[\w-]+\.[\w-]+\.[\w-]*$`)
 	// dummyWebToken is for the clients that read a token's claims.
 	dummyWebToken = base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none"}`)) + "." +
-		base64.RawURLEncoding.EncodeToString([]byte(`{"exp":4102444800}`)) + "." + dummyCredential
+		base64.RawURLEncoding.EncodeToString([]byte(`{"exp":4102444800}`)) + "." + DummyCredential
 )

@@ -1,5 +1,5 @@
 // Package recording captures the HTTP calls of providers, stores them without
-// credentials, and serves them again with no network. README.md
+// credentials, and serves them again with no network. docs/recordings.md
 // describes the format and how requests are matched.
 package recording
 

@@ -40,7 +40,7 @@ func TestVersion1Replays(t *testing.T) {
 				`{"Parameter":{"Value":"redactedsecretvalue00001","Version":1.0}}`)
 			expect(t, "binary", ask{url: "$EXAMPLE_URL/logo?size=2"}.send(t, env).body, "\xff\x00")
 			expect(t, "second answer", ask{url: "$EXAMPLE_URL/logo?size=2"}.send(t, env).status, 404)
-			expect(t, "environment", parseEnv(env)["AWS_REGION"]+" "+parseEnv(env)["EXAMPLE_TOKEN"], "eu-west-1 "+dummyCredential)
+			expect(t, "environment", parseEnv(env)["AWS_REGION"]+" "+parseEnv(env)["EXAMPLE_TOKEN"], "eu-west-1 "+DummyCredential)
 		})
 	}
 }

@@ -13,7 +13,8 @@ import (
 // Placeholders are counted, so they tell nothing of what they stand for. No
 // escaping changes them, and the two of 24 letters pass for base64.
 const (
-	dummyCredential    = "redactedcredentialvalue0"
+	// DummyCredential stands for every credential.
+	DummyCredential    = "redactedcredentialvalue0"
 	secretPlaceholder  = "redactedsecretvalue%05d"
 	numberPlaceholder  = "99990%04d"
 	accountPlaceholder = "99999999%04d"
@@ -24,11 +25,14 @@ const minSecret = 4
 
 var (
 	countedPlaceholder = regexp.MustCompile(`redactedsecretvalue\d{5}|99999999\d{4}|\b99990\d{4}\b`)
-	wordPlaceholder    = regexp.MustCompile(`redactedsecretvalue\d{5}|` + dummyCredential)
+	wordPlaceholder    = regexp.MustCompile(`redactedsecretvalue\d{5}|` + DummyCredential)
 	digits             = regexp.MustCompile(`^\d+$`)
 	accountInARN       = regexp.MustCompile(`arn(?::|%3A)aws[\w-]*(?::|%3A)[\w-]+(?::|%3A)[\w-]*(?::|%3A)(\d{12})\b`)
 	accountField       = regexp.MustCompile(`(?i)(account|owner|registry|catalog|requester)_?(id)?$`)
 )
+
+// Placeholders lists those in a text that stand for a secret or an account.
+func Placeholders(text string) []string { return countedPlaceholder.FindAllString(text, -1) }
 
 // placeholders maps each text that must not be stored to what stands for it.
 type placeholders struct {
@@ -45,7 +49,7 @@ func (p *placeholders) addCredentials(credentials []string) {
 		case webToken.MatchString(credential):
 			p.of[credential] = dummyWebToken
 		default:
-			p.of[credential] = dummyCredential
+			p.of[credential] = DummyCredential
 		}
 	}
 }
@@ -76,7 +80,7 @@ func (p *placeholders) addSecret(secret string) (replaced bool) {
 }
 
 func isPlaceholder(text string) bool {
-	return text == dummyCredential || text == dummyWebToken || countedPlaceholder.FindString(text) == text
+	return text == DummyCredential || text == dummyWebToken || countedPlaceholder.FindString(text) == text
 }
 
 // composedOf gives the values in a JSON document that holds another secret, and

@@ -89,7 +89,7 @@ func (p *Player) Env(provider string, env []string) []string {
 	p.listeners.route(provider, changed)
 
 	for _, name := range append([]string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "GOOGLE_OAUTH_ACCESS_TOKEN"}, p.environment.Credentials...) {
-		changed[name] = dummyCredential
+		changed[name] = DummyCredential
 	}
 	if p.environment.AWSRegion != "" {
 		changed["AWS_REGION"] = p.environment.AWSRegion
@@ -143,7 +143,7 @@ func (p *Player) answer(at site, live *http.Request) *http.Response {
 	p.served[e]++
 	p.mu.Unlock()
 	if c.request.tokenExchange() {
-		a.Body = bytes.ReplaceAll(a.Body, []byte(dummyCredential), []byte(accessKeyOf(c.request.parameters().Get("RoleArn"))))
+		a.Body = bytes.ReplaceAll(a.Body, []byte(DummyCredential), []byte(accessKeyOf(c.request.parameters().Get("RoleArn"))))
 		a.Body = expiration.ReplaceAll(a.Body, []byte("${1}2100-01-01T00:00:00Z"))
 	}
 	return a.response(live)
@@ -155,16 +155,16 @@ var expiration = regexp.MustCompile(`(<Expiration>)[^<]+`)
 // two roles may ask the same and be told about different accounts.
 func accessKeyOf(role string) string {
 	if role == "" {
-		return dummyCredential
+		return DummyCredential
 	}
 	sum := sha256.Sum256([]byte(role))
-	return dummyCredential + hex.EncodeToString(sum[:6])
+	return DummyCredential + hex.EncodeToString(sum[:6])
 }
 
 func (p *Player) find(c call) *exchange {
 	candidates := p.exchanges[c.request.key()]
-	accessKey := dummyCredential
-	if strings.HasPrefix(c.accessKey, dummyCredential) {
+	accessKey := DummyCredential
+	if strings.HasPrefix(c.accessKey, DummyCredential) {
 		accessKey = c.accessKey
 	}
 	for _, e := range candidates {
@@ -173,7 +173,7 @@ func (p *Player) find(c call) *exchange {
 		}
 	}
 	// A role that a profile assumed is not assumed on replay.
-	if len(candidates) == 1 && accessKey == dummyCredential {
+	if len(candidates) == 1 && accessKey == DummyCredential {
 		return candidates[0]
 	}
 	return nil

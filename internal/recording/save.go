@@ -102,7 +102,7 @@ func (r *Recorder) placeholders(newer, older []exchange, scrub Scrub) *placehold
 	for name, value := range r.given {
 		if r.sent[value] && storable(name, credentialVariable) && p.of[value] != "" {
 			// This is what the variable holds on replay, whatever its form was.
-			p.of[value] = dummyCredential
+			p.of[value] = DummyCredential
 		}
 	}
 	p.addSecrets(scrub.Secrets)

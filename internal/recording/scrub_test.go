@@ -145,8 +145,8 @@ func TestNoCredentialIsStored(t *testing.T) {
 	expectAbsent(t, stored(dir), "planted", "OTHER_SECRET", "metadata")
 
 	_, env := replay(t, dir)
-	expect(t, "the token that was used", parseEnv(env)["EXAMPLE_TOKEN"], dummyCredential)
-	for _, call := range calls(dummyCredential, "other") {
+	expect(t, "the token that was used", parseEnv(env)["EXAMPLE_TOKEN"], DummyCredential)
+	for _, call := range calls(DummyCredential, "other") {
 		got := call.send(t, env)
 		if got.status != http.StatusOK || !json.Valid([]byte(got.body)) {
 			t.Errorf("%s: got %v", call.url, got)

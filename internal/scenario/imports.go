@@ -47,6 +47,9 @@ func (d *decoder) importRule(block *hcl.Block) importRule {
 // ImportID takes the ID from the most specific import block, else from the
 // built-in table, else from the id attribute.
 func (s *Scenario) ImportID(r *tfjson.StateResource, run Run, applied *Applied) (ID, error) {
+	if id, recorded := s.recordedIDs[r.Address]; recorded {
+		return id, nil
+	}
 	instance, ok := parseAddress(r.Address)
 	if !ok {
 		return ID{}, fmt.Errorf("the state holds an address that cannot be read: %s", r.Address)

@@ -21,7 +21,9 @@ type Scenario struct {
 	// Name is relative to the outermost suite, with forward slashes.
 	Name string
 	// Dir is absolute, with links resolved.
-	Dir         string
+	Dir string
+	// Recording is set for a folder to replay. Only its name, description and tags are loaded.
+	Recording   bool
 	Description string
 	Tags        []string
 	// Engine is the default for --engine, such as "terraform@1.7.5" or an absolute path.
@@ -43,6 +45,8 @@ type Scenario struct {
 	imports   []importRule
 	expects   []expectRule
 	ignores   []ignoreRule
+	// recordedIDs are by instance address.
+	recordedIDs map[string]ID
 }
 
 // Run is what differs from one run of a scenario to the next.

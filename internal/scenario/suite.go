@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/replay"
 )
 
 // folder is a folder as it was reached, and as it is with links resolved.
@@ -44,6 +46,9 @@ func (l *loader) file(path string) *Scenario {
 
 // load reads the scenario in dir, found at or below the folder that was named.
 func (l *loader) load(dir, named folder) *Scenario {
+	if replay.Is(dir.resolved) {
+		return loadRecording(dir, named)
+	}
 	// Behind a link there are two sets of parents, and either may hold the fence.
 	logical, resolved := l.suites(dir.logical, named.logical), l.suites(dir.resolved, named.resolved)
 	var files []string

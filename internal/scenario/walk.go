@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/replay"
 )
 
 // walker searches folders for scenarios.
@@ -70,7 +72,7 @@ func (s *search) visit(dir folder, inScenario bool) {
 	}
 	terraform, marked := slices.ContainsFunc(entries, isTerraformFile), exists(filepath.Join(dir.resolved, scenarioFile))
 	switch {
-	case terraform && dir == s.named:
+	case terraform && dir == s.named, replay.Is(dir.resolved):
 		s.add(dir)
 		return
 	case terraform && marked:

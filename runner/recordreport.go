@@ -1,0 +1,96 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/replay"
+	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// reportTape tells in a finished result what was recorded, and whether a replay
+// gives the same findings.
+func (w *workshop) reportTape(ctx context.Context, t *tape, label string, live *result.Scenario) {
+	if t == nil {
+		return
+	}
+	if t.saved == nil {
+		live.Notes = append(live.Notes, "Nothing was recorded, since the imports were not planned to the end.")
+		return
+	}
+	saved, dir := t.saved, filepath.ToSlash(t.Dir)
+	note := func(format string, args ...any) { live.Notes = append(live.Notes, fmt.Sprintf(format, args...)) }
+	list := func(format string, items []string) {
+		if len(items) > 0 {
+			note(format, strings.Join(items, ", "))
+		}
+	}
+	note("Recorded in %s; `tfroundtrip run %[1]s` replays it. Its configuration, state and answers hold real data: read the files before you share them.", dir)
+	list("Hosts kept: %s.", saved.Hosts)
+	list("Calls kept: %s.", saved.Calls)
+	list("Files kept with the configuration: %s.", saved.Files)
+	list("These calls have binary bodies, which you cannot read in the file: %s.", saved.Binary)
+	list("These calls got no answer that could be kept: %s.", saved.Unrecorded)
+	list("Earlier answers to these calls were dropped, as their placeholders may now mean other values: %s.", saved.Dropped)
+	list("Not recordable, as no HTTP call of theirs came through the recorder: %s. A provider may use another protocol, ignore the proxy, "+
+		"or have a loopback endpoint in its block; give such an endpoint in the environment instead.",
+		slices.DeleteFunc(slices.Clone(saved.Silent), replay.Callless))
+	list("A replay runs these providers only when --provider names them by their whole source: %s.",
+		slices.DeleteFunc(slices.Sorted(maps.Keys(saved.Take.Providers)), replay.Familiar))
+	if saved.ShortSecrets > 0 {
+		note("Sensitive values too short to replace, which are in the files as they are: %d.", saved.ShortSecrets)
+	}
+	if saved.Others > 0 {
+		note("This is %s; the folder's other takes are as they were.", filepath.Base(saved.Take.Dir))
+	}
+	note("%s", w.proveTape(ctx, t, label, w.settle(*live)))
+}
+
+// proveTape replays a take once, with the programs that recorded it.
+func (w *workshop) proveTape(ctx context.Context, t *tape, label string, live result.Scenario) string {
+	quiet := *w
+	// The variables are in the take, and the user's may be the secrets.
+	quiet.Vars, quiet.VarFiles, quiet.Providers, quiet.Keep = nil, nil, nil, false
+	take := *t.saved.Take
+	j := &job{scenario: &scenario.Scenario{Name: live.Name, Recording: true}, label: label, engine: t.engine, providers: t.choices}
+	if take.Dir, j.err = filepath.Abs(take.Dir); j.err == nil {
+		take.Dir, j.err = filepath.EvalSymlinks(take.Dir)
+	}
+	if j.recording = (&replay.Folder{Origin: t.draft.Origin, Takes: []*replay.Take{&take}}); j.err == nil {
+		j.err = j.inspectTakes()
+	}
+	w.Progress.Log(label, "replaying the recording once")
+	again := w.settle(quiet.replay(ctx, j, nil))
+	if again.Status == result.Errored && (live.Status != result.Errored || len(again.Resources) == 0) {
+		return "The recording does not replay: " + again.Reason
+	}
+	replayed := func(s result.Scenario, spell func(string) string) (findings []string) {
+		for _, f := range s.Findings {
+			if f.Stage == result.StageImport || f.Stage == result.StageReplan && take.Baseline == f.Stage {
+				findings = append(findings, spell(strings.TrimSpace(fmt.Sprintf("%s %s in %s %s", f.Kind, f.Severity, f.Resource, strings.Join(f.Paths, " ")))))
+			}
+		}
+		return findings
+	}
+	was, now := replayed(live, t.saved.Replace), replayed(again, strings.Clone)
+	var differences []string
+	for _, side := range []struct {
+		name        string
+		have, other []string
+	}{{"only live: ", was, now}, {"only replayed: ", now, was}} {
+		for _, finding := range side.have {
+			if !slices.Contains(side.other, finding) {
+				differences = append(differences, side.name+finding)
+			}
+		}
+	}
+	if len(differences) > 0 {
+		return "A replay gave other findings, as it can when a secret has been replaced (" + strings.Join(differences, "; ") + ")."
+	}
+	return "A replay gave the same findings."
+}

@@ -1,0 +1,100 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/replay"
+	"github.com/tfroundtrip/tfroundtrip/internal/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// inspectRecording is inspect for a recording, which never needs approval.
+func (j *job) inspectRecording() (err error) {
+	if j.recording, err = replay.Open(j.scenario.Dir); err != nil {
+		return err
+	}
+	return j.inspectTakes()
+}
+
+func (j *job) inspectTakes() error {
+	for _, take := range j.recording.Takes {
+		configs, err := take.Vet()
+		if err != nil {
+			return err
+		}
+		for _, config := range configs {
+			requirements, err := config.Requirements("registry.terraform.io")
+			if err != nil {
+				return err
+			}
+			j.requirements = append(j.requirements, requirements...)
+			j.variables = slices.AppendSeq(j.variables, maps.Keys(config.Root.Variables))
+		}
+	}
+	return nil
+}
+
+// chooseTake picks a take by the releases that are asked for. It refuses a
+// provider that only the recording has chosen, as that is a program too.
+func (w *workshop) chooseTake(j *job, upgrade *result.Upgrade) (*replay.Take, error) {
+	choices := merged(w.Providers, j.providers)
+	var wanted []replay.Release
+	for _, r := range j.requirements {
+		source, named := tfconfig.Name(r.Source), false
+		for _, name := range slices.Sorted(maps.Keys(choices)) {
+			if r.Matches(name) {
+				wanted = append(wanted, replay.Release{Source: source, Choice: choices[name]})
+				// The recording says what a short name stands for.
+				named = named || strings.EqualFold(name, source) || name == r.Source.String() || !session.IsRelease(choices[name])
+			}
+		}
+		if upgrade != nil && r.Matches(upgrade.Provider) {
+			wanted = append(wanted, replay.Release{Source: source, Choice: upgrade.To})
+		}
+		if !named && !replay.Familiar(source) {
+			return nil, fmt.Errorf("the recording asks for the provider %s, which would run on this machine; if you trust it, add --provider %[1]s=%s",
+				source, cmp.Or(append(slices.Clip(j.recording.Takes[0].Providers[source]), "VERSION")...))
+		}
+	}
+	take := j.recording.Choose(wanted)
+	for _, source := range slices.Sorted(maps.Keys(take.Providers)) {
+		if take.Providers[source][0] == replay.LocalBuild && !slices.ContainsFunc(wanted, func(r replay.Release) bool { return r.Source == source }) {
+			return nil, fmt.Errorf("it was recorded with a local build of %s; name one, or a release, with --provider", source)
+		}
+	}
+	return take, nil
+}
+
+// takeOptions always use the host, through which alone a provider gets its own environment.
+func (w *workshop) takeOptions(j *job, take *replay.Take, work string) session.Options {
+	defaults := map[string]string{}
+	for source, releases := range take.Providers {
+		if releases[0] != replay.LocalBuild {
+			defaults[source] = releases[0]
+		}
+	}
+	options := w.sessionOptions(take.RootDir(), work, cmp.Or(j.engine, take.Engine), defaults)
+	options.Providers, options.Locks, options.NoHost = merged(options.Providers, j.providers), tfconfig.Locks{}, false
+	return options
+}
+
+// jobOptions are those of a job's session, whether or not it is a recording.
+func (w *workshop) jobOptions(j *job, work string) (session.Options, error) {
+	if !j.scenario.Recording {
+		options := w.sessionOptions(j.scenario.Dir, work, j.engine, j.scenario.Providers)
+		options.Providers = merged(options.Providers, j.providers)
+		return options, nil
+	} else if j.err != nil {
+		return session.Options{}, j.err
+	}
+	take, err := w.chooseTake(j, nil)
+	if err != nil {
+		return session.Options{}, err
+	}
+	return w.takeOptions(j, take, work), nil
+}
