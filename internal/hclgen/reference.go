@@ -1,0 +1,96 @@
+package hclgen
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// minIdentifier is the length below which an equal ID is likely to be chance.
+const minIdentifier = 6
+
+// Referent is a resource that configuration may refer to.
+type Referent struct {
+	// Address is as an expression in the same module spells it.
+	Address string
+	Type    string
+	Values  map[string]any
+	Schema  *tfjson.SchemaBlock
+}
+
+// Referents finds the resource that a value stands for. The zero value is empty.
+type Referents struct {
+	byIdentifier map[string][]Referent
+}
+
+// Add lets values refer to a resource.
+func (r *Referents) Add(referent Referent) {
+	if r.byIdentifier == nil {
+		r.byIdentifier = map[string][]Referent{}
+	}
+	for _, value := range slices.Compact([]string{referent.text("arn"), referent.text("id")}) {
+		if value != "" && referent.Schema != nil {
+			r.byIdentifier[value] = append(r.byIdentifier[value], referent)
+		}
+	}
+}
+
+// Find gives the one other resource whose ID or ARN the value of an argument
+// plainly is, and the expression for it.
+//
+// An identifier that the cloud made up is plain wherever it stands. One that
+// repeats a name chosen by a person counts only in an argument that is called
+// after the type, as "role" is after a type that ends in "_role".
+func (r *Referents) Find(from Referent, argument, value string) (address, expression string) {
+	var minted, named []Referent
+	for _, other := range r.byIdentifier[value] {
+		switch chosen := other.chosen(value); {
+		case !chosen && len(value) >= minIdentifier:
+			minted = append(minted, other)
+		case chosen && other.namedBy(argument):
+			named = append(named, other)
+		}
+	}
+	if len(minted) == 0 {
+		minted = named
+	}
+	if len(minted) != 1 || minted[0].Address == from.Address {
+		return "", ""
+	}
+	found, attributes := minted[0], []string{"arn", "name", "id"}
+	attribute := attributes[slices.IndexFunc(attributes, func(name string) bool { return found.text(name) == value })]
+	return found.Address, found.Address + "." + attribute
+}
+
+func (r Referent) text(attribute string) string {
+	text, _ := r.Values[attribute].(string)
+	return text
+}
+
+// chosen reports whether the identifier repeats one of the resource's arguments.
+func (r Referent) chosen(identifier string) bool {
+	for name, attribute := range r.Schema.Attributes {
+		// Older SDKs let id and arn be set, to no effect.
+		settable := attribute.Required || attribute.Optional && name != "id" && name != "arn"
+		if settable && r.text(name) == identifier {
+			return true
+		}
+	}
+	return false
+}
+
+func (r Referent) namedBy(argument string) bool {
+	noun := r.Type[strings.LastIndex(r.Type, "_")+1:]
+	return slices.ContainsFunc(strings.Split(argument, "_"), func(word string) bool { return word == noun || word == noun+"s" })
+}
+
+// Source gives tokens that write an expression as it is.
+func Source(expression string) hclwrite.Tokens {
+	return hclwrite.Tokens{token(hclsyntax.TokenIdent, expression)}
+}
+
+// Key writes the key of an object's member.
+func Key(key string) string { return string(member(key, nil).Name.Bytes()) }

@@ -1,0 +1,76 @@
+package verify
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/engine"
+	"github.com/tfroundtrip/tfroundtrip/internal/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/tfstate"
+)
+
+// Again is a plan that repeats imports, after the copy's files were edited.
+type Again struct {
+	// State holds the imported addresses, which the plan takes out.
+	State   *tfstate.State
+	Imports []Imported
+	// Addresses are the instances to plan, the imported ones among them.
+	Addresses []string
+	// Frozen are instances whose blocks are kept from changing, one for each block.
+	Frozen []string
+}
+
+// Plan imports with the configuration's own import blocks while the copy has
+// them, and otherwise with ours. The snapshot is nil if no plan was saved.
+func (a Again) Plan(ctx context.Context, s *session.Session) (*Snapshot, session.Run, error) {
+	var gone []string
+	var targets []Target
+	for _, im := range a.Imports {
+		if im.Target.Method == ByIdentity && im.Target.Identity == nil {
+			im.Target.Identity = im.Object.Identity()
+		}
+		gone, targets = append(gone, im.Target.Address), append(targets, im.Target)
+	}
+	files := a.overrides(s)
+	if len(s.Config.Root.Imports) == 0 {
+		text, err := ImportBlocks(targets)
+		if err != nil {
+			return nil, session.Run{}, err
+		}
+		files[filepath.Join(s.Workspace.Dir, importsFile)] = text
+	}
+	for path, text := range files {
+		defer os.Remove(path)
+		if err := os.WriteFile(path, text, 0o600); err != nil {
+			return nil, session.Run{}, err
+		}
+	}
+	run, err := s.Plan(ctx, engine.PlanRequest{State: a.State.Without(gone...), Targets: Narrow(a.Addresses)})
+	if err != nil || run.File == "" {
+		return nil, run, err
+	}
+	snapshot, err := Read(ctx, s, run)
+	return snapshot, run, err
+}
+
+func (a Again) overrides(s *session.Session) map[string][]byte {
+	files := map[string][]byte{}
+	for _, addr := range a.Frozen {
+		module, local := address.Split(addr)
+		file := hclwrite.NewEmptyFile()
+		file.Body().AppendNewBlock("resource", strings.Split(local, ".")).Body().AppendNewBlock("lifecycle", nil).Body().
+			SetAttributeTraversal("ignore_changes", hcl.Traversal{hcl.TraverseRoot{Name: "all"}})
+		path := filepath.Join(s.Config.Modules[module].Dir, "zz_tfroundtrip_frozen_override.tf")
+		files[path] = append(files[path], file.Bytes()...)
+	}
+	return files
+}
+
+// MayFollow reports whether a change upstream could explain all of the delta.
+func (d Delta) MayFollow() bool { return d.mayFollow() }
