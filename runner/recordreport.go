@@ -90,7 +90,11 @@ func (w *workshop) proveTape(ctx context.Context, t *tape, label string, live re
 		}
 	}
 	if len(differences) > 0 {
-		return "A replay gave other findings, as it can when a secret has been replaced (" + strings.Join(differences, "; ") + ")."
+		caveat := "A replay gave other findings, as it can when a secret has been replaced (" + strings.Join(differences, "; ") + ")."
+		if err := take.SetCaveat(caveat); err != nil {
+			return caveat + " That could not be noted in the recording: " + err.Error()
+		}
+		return caveat
 	}
 	return "A replay gave the same findings."
 }

@@ -95,6 +95,9 @@ func (r *replayer) setUp(ctx context.Context, clock *session.Clock, onMiss func(
 	}
 	r.session.Note(fmt.Sprintf("The providers' calls were answered from a recording, made by `%s` of %s on %s.",
 		r.job.recording.Command, r.job.recording.Name, r.take.Recorded))
+	if r.take.Caveat != "" {
+		r.session.Note("When it was recorded: " + r.take.Caveat)
+	}
 	if err := r.restore(); err != nil {
 		return err
 	}

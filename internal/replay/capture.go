@@ -25,6 +25,8 @@ type Config struct {
 	// root and the keys of files are relative to one folder, with forward slashes.
 	root  string
 	files map[string]file
+	// literals are the strings in it and in its variables.
+	literals []string
 }
 
 type file struct {
@@ -72,7 +74,7 @@ func Capture(config *tfconfig.Config, variables map[string]cty.Value, secrets *s
 			return nil, err
 		}
 	}
-	captured := &Config{root: relative(top, config.Root.Dir), files: map[string]file{}}
+	captured := &Config{root: relative(top, config.Root.Dir), files: map[string]file{}, literals: c.needs.mentioned}
 	for path, f := range c.files {
 		captured.files[relative(top, c.place(path))] = f
 	}

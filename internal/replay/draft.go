@@ -6,11 +6,13 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/recording"
+	"github.com/tfroundtrip/tfroundtrip/internal/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/tfstate"
 )
 
@@ -70,6 +72,27 @@ func (d Draft) write(dir string, summary recording.Summary) (*Take, error) {
 		}
 	}
 	return &take, nil
+}
+
+// withParts adds the passwords and the like that the configuration spells out to
+// build a sensitive JSON object, since nothing marks those themselves.
+func (d Draft) withParts(secrets []string) []string {
+	all := slices.Clone(secrets)
+	for _, whole := range secrets {
+		var value ctyjson.SimpleJSONValue
+		if !strings.HasPrefix(whole, "{") || value.UnmarshalJSON([]byte(whole)) != nil {
+			continue
+		}
+		for at, part := range cty.DeepValues(value.Value) {
+			if len(at) == 0 || part.Type() != cty.String || !slices.Contains(d.Config.literals, part.AsString()) {
+				continue
+			}
+			if step, named := at[len(at)-1].(cty.GetAttrStep); named && secret.IsCredential(step.Name) {
+				all = append(all, part.AsString())
+			}
+		}
+	}
+	return all
 }
 
 // needed leaves out data sources, which each plan reads anew, and the lineage,

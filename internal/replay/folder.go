@@ -83,6 +83,8 @@ type Take struct {
 	Providers map[string][]string `json:"providers"`
 	// Silent lists the providers of which no call was seen.
 	Silent []string `json:"silent_providers,omitempty"`
+	// Caveat warns of findings that come from recording, not from the provider.
+	Caveat string `json:"caveat,omitempty"`
 	// Root is the root module, relative to the configuration's folder.
 	Root      string                     `json:"root"`
 	Workspace string                     `json:"workspace,omitempty"`

@@ -103,6 +103,7 @@ func Save(dir string, draft Draft, recorder *recording.Recorder, scrub recording
 	}
 	defer os.RemoveAll(staging)
 	fresh := filepath.Join(staging, "new")
+	scrub.Secrets = draft.withParts(scrub.Secrets)
 	if saved.Summary, err = recorder.Save(fresh, scrub); err != nil {
 		return saved, err
 	}
@@ -163,6 +164,12 @@ func (f *Folder) put(dir string, take *Take, place int, aside string) error {
 		m.Takes = append(m.Takes, filepath.Base(t.Dir))
 	}
 	return writeJSON(filepath.Join(dir, ManifestFile), m)
+}
+
+// SetCaveat stores how the take's first replay differed from the live run.
+func (t *Take) SetCaveat(text string) error {
+	t.Caveat = text
+	return writeJSON(filepath.Join(t.Dir, takeFile), t)
 }
 
 func exists(path string) bool {
