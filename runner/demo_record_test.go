@@ -4,9 +4,11 @@ package runner_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/replay"
@@ -116,4 +118,17 @@ func TestRecordDemo(t *testing.T) {
 	target := filepath.Join("..", "scenarios", "demo")
 	must(t, os.RemoveAll(target))
 	must(t, os.CopyFS(target, os.DirFS(fresh)))
+}
+
+// call makes a call of a query API, and returns one element of the answer.
+func (c motoCloud) call(t *testing.T, service, action, element string, form url.Values) string {
+	t.Helper()
+	form.Set("Action", action)
+	form.Set("Version", map[string]string{"ec2": "2016-11-15", "elasticloadbalancing": "2015-12-01"}[service])
+	answer := c.send(t, service, form.Encode(), http.Header{"Content-Type": {"application/x-www-form-urlencoded"}})
+	match := regexp.MustCompile("<" + element + ">([^<]+)<").FindSubmatch(answer)
+	if match == nil {
+		t.Fatalf("%s gave no %s:\n%s", action, element, answer)
+	}
+	return string(match[1])
 }

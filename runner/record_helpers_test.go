@@ -1,18 +1,16 @@
+//go:build slow || demo
+
 package runner_test
 
 import (
 	"io"
 	"net/http"
-	"net/url"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 )
-
-const sameFindings = "A replay gave the same findings."
 
 // motoCloud is an emulator that stands for the user's own account.
 type motoCloud struct{ testenv.MotoServer }
@@ -39,35 +37,21 @@ func useMoto(t *testing.T, engine string, releases ...string) motoCloud {
 	return motoCloud{server}
 }
 
-// call makes a call of a query API, and returns one element of the answer.
-func (c motoCloud) call(t *testing.T, service, action, element string, form url.Values) string {
+// send makes one call, and returns the answer.
+func (c motoCloud) send(t *testing.T, service, body string, header http.Header) []byte {
 	t.Helper()
-	form.Set("Action", action)
-	form.Set("Version", map[string]string{"ec2": "2016-11-15", "elasticloadbalancing": "2015-12-01", "sns": "2010-03-31"}[service])
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, c.URL, strings.NewReader(form.Encode()))
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, c.URL, strings.NewReader(body))
 	must(t, err)
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header = header
 	// moto reads the region and the API from the signature, which it does not check.
-	request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=test/20240101/us-east-1/"+service+"/aws4_request")
+	header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=test/20240101/us-east-1/"+service+"/aws4_request")
 	response, err := http.DefaultClient.Do(request)
 	must(t, err)
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
 	must(t, err)
-	match := regexp.MustCompile("<" + element + ">([^<]+)<").FindSubmatch(answer)
-	if match == nil {
-		t.Fatalf("%s gave no %s:\n%s", action, element, answer)
+	if response.StatusCode != http.StatusOK {
+		t.Fatalf("%s: %s", response.Status, answer)
 	}
-	return string(match[1])
-}
-
-// editRecorded replaces the first occurrence of a text that a file must hold.
-func editRecorded(t *testing.T, path, old, replacement string) {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	must(t, err)
-	if !strings.Contains(string(data), old) {
-		t.Fatalf("%s does not hold %q:\n%s", path, old, data)
-	}
-	must(t, os.WriteFile(path, []byte(strings.Replace(string(data), old, replacement, 1)), 0o644))
+	return answer
 }
