@@ -119,4 +119,3 @@ func wantFile(t testing.TB, path, want string) {
 		t.Errorf("%s (-want +got):\n%s", filepath.Base(path), difference)
 	}
 }
-

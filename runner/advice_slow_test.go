@@ -184,7 +184,7 @@ func TestAdviceOnTheKnownCases(t *testing.T) {
 		{"random/keepers", "3.4.3", "id", map[string]bool{"random_uuid.tenant": true}},
 		{"random/password", "3.9.0", "result", map[string]bool{"random_password.db": true}},
 		{"aws/key-pair", "6.46.0", "id", map[string]bool{"aws_key_pair.deploy": false}},
-		{"aws/stuck-destroy", "6.46.0", "id", map[string]bool{"aws_iam_user.temp": false}},
+		{"aws/stuck-destroy", "6.46.0", "id", map[string]bool{"aws_iam_user.temp": true}},
 		{"aws/unset-defaults", "6.46.0", "id", map[string]bool{"aws_sns_topic_subscription.pager": false, "aws_ssm_parameter.colour": false}},
 	} {
 		t.Run(c.folder, func(t *testing.T) {

@@ -57,10 +57,14 @@ func (r *Referents) Find(from Referent, argument, value string) (address, expres
 	if len(minted) == 0 {
 		minted = named
 	}
-	if len(minted) != 1 || minted[0].Address == from.Address {
+	// A policy or a version may carry the identifier of the object that it is part of.
+	owners := slices.DeleteFunc(slices.Clone(minted), func(part Referent) bool {
+		return slices.ContainsFunc(minted, func(whole Referent) bool { return strings.HasPrefix(part.Type, whole.Type+"_") })
+	})
+	if len(owners) != 1 || owners[0].Address == from.Address {
 		return "", ""
 	}
-	found, attributes := minted[0], []string{"arn", "name", "id"}
+	found, attributes := owners[0], []string{"arn", "name", "id"}
 	attribute := attributes[slices.IndexFunc(attributes, func(name string) bool { return found.text(name) == value })]
 	return found.Address, found.Address + "." + attribute
 }

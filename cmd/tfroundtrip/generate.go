@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfroundtrip/tfroundtrip/result"
+	"github.com/tfroundtrip/tfroundtrip/runner"
+)
+
+func newGenerateCommand() *cobra.Command {
+	var (
+		set     settings
+		out     output
+		request runner.GenerateOptions
+	)
+	cmd := &cobra.Command{
+		Use:   "generate [DIR] --out FILE",
+		Short: "Write configuration that plans empty, for import blocks that have none",
+		Long: `Generate imports the objects on a private copy of the folder and its state, asks the provider which
+arguments it takes and needs, and confirms the result with a last plan. It writes FILE and changes nothing else.`,
+		Example: `  tfroundtrip generate --out imported.tf
+  tfroundtrip generate infra --out infra/imported.tf --force`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				request.Dir = args[0]
+			}
+			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
+				return runner.Generate(ctx, request, options)
+			})
+		},
+	}
+	set.registerVerify(cmd)
+	out.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&request.Out, "out", "", "the `FILE` to write, relative to the current folder")
+	flags.BoolVar(&request.Force, "force", false, "replace FILE if it exists")
+	for _, idle := range []string{"no-probe", "no-advice", "parallel"} {
+		flags.Lookup(idle).Hidden = true
+	}
+	return cmd
+}

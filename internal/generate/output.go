@@ -1,0 +1,71 @@
+package generate
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Output is a file that may be written.
+type Output struct {
+	// Path is absolute, with links resolved.
+	Path  string
+	force bool
+}
+
+// Reserve checks, before any work is done, that a file may be written. It creates nothing.
+func Reserve(name string, force bool) (*Output, error) {
+	if name == "" {
+		return nil, errors.New("name the file to write, with --out FILE")
+	} else if strings.HasSuffix(name, ".json") {
+		return nil, fmt.Errorf("%s would be read as JSON, and generate writes native syntax; name a .tf file", name)
+	}
+	path, err := filepath.Abs(name)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := filepath.EvalSymlinks(filepath.Dir(path))
+	if err != nil {
+		return nil, fmt.Errorf("the folder of %s: %w", name, err)
+	}
+	out := &Output{Path: filepath.Join(dir, filepath.Base(path)), force: force}
+	switch info, err := os.Lstat(out.Path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return out, nil
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is a folder, a link or a device, and only a plain file is replaced", name)
+	case !force:
+		return nil, fmt.Errorf("%s exists; --force replaces it", name)
+	}
+	return out, nil
+}
+
+// Write puts the whole text in place at once. Unless forced, it leaves alone a
+// file that has appeared in the meantime.
+func (o *Output) Write(text []byte) error {
+	// The engine does not read a name that begins with a dot.
+	partial, err := os.CreateTemp(filepath.Dir(o.Path), ".tfroundtrip-*")
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", o.Path, err)
+	}
+	defer os.Remove(partial.Name())
+	_, err = partial.Write(text)
+	if err := errors.Join(err, partial.Chmod(0o644), partial.Sync(), partial.Close()); err != nil {
+		return fmt.Errorf("writing %s: %w", o.Path, err)
+	}
+	if !o.force {
+		claim, err := os.OpenFile(o.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+		if err != nil {
+			return err
+		}
+		if err := claim.Close(); err != nil {
+			return err
+		}
+	}
+	return os.Rename(partial.Name(), o.Path)
+}
