@@ -159,10 +159,14 @@ func (d *draft) agreement(object values) (n int) {
 	return n
 }
 
+// likeness counts the values that two objects share. What both lack only breaks a tie.
 func likeness(a, b values) (n int) {
 	for name, value := range a {
-		if reflect.DeepEqual(value, b[name]) || blank(value) && blank(b[name]) {
+		switch {
+		case blank(value) && blank(b[name]):
 			n++
+		case reflect.DeepEqual(value, b[name]):
+			n += len(a)
 		}
 	}
 	return n

@@ -17,6 +17,8 @@ type enclosure struct {
 	open, close int
 	// assignments are the attributes or items, in order, from name to end of value.
 	assignments []hcl.Range
+	// object is set where commas may part the members.
+	object bool
 }
 
 func blockEnclosure(block *hclsyntax.Block) *enclosure {
@@ -29,7 +31,7 @@ func blockEnclosure(block *hclsyntax.Block) *enclosure {
 }
 
 func objectEnclosure(object *hclsyntax.ObjectConsExpr) *enclosure {
-	e := &enclosure{open: object.SrcRange.Start.Byte, close: object.SrcRange.End.Byte - 1}
+	e := &enclosure{open: object.SrcRange.Start.Byte, close: object.SrcRange.End.Byte - 1, object: true}
 	for _, item := range object.Items {
 		e.assignments = append(e.assignments, hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range()))
 	}
@@ -123,7 +125,9 @@ func (ed *editor) place(a *addition) {
 	outer := ed.indent(a.open)
 	indent, assignments := outer+"  ", format(strings.Join(a.assignments, ""))
 	if ed.lineStart(a.open) == ed.lineStart(a.close) || strings.TrimSpace(ed.text[ed.lineStart(a.close):a.close]) != "" {
-		ed.unfold(a, ed.lines(assignments+strings.Join(a.blocks, ""), indent), outer)
+		if !ed.extendLine(a) {
+			ed.unfold(a, ed.lines(assignments+strings.Join(a.blocks, ""), indent), outer)
+		}
 		return
 	}
 	if len(a.enclosure.assignments) > 0 && ed.lineStart(a.enclosure.assignments[0].Start.Byte) > a.open {
@@ -163,12 +167,34 @@ func align(above string, assignments []string) string {
 	return "\n" + alone
 }
 
+// extendLine adds to an object on the line of its last member, if that is possible.
+func (ed *editor) extendLine(a *addition) bool {
+	var members []string
+	for _, assignment := range a.assignments {
+		members = append(members, strings.TrimSpace(format(assignment)))
+	}
+	text := strings.Join(members, ", ")
+	if !a.object || len(a.enclosure.assignments) == 0 || strings.Contains(text, "\n") {
+		return false
+	}
+	if last := a.enclosure.assignments[len(a.enclosure.assignments)-1]; ed.removed(last) {
+		ed.insert(last.Start.Byte, text+" ")
+	} else {
+		ed.insert(last.End.Byte, ", "+text)
+	}
+	return true
+}
+
 // unfold adds lines to braces whose last member is on the line that closes them.
 func (ed *editor) unfold(a *addition, lines, outer string) {
 	inside := ed.text[a.open+1 : a.close]
 	kept := slices.ContainsFunc(a.enclosure.assignments, func(r hcl.Range) bool { return !ed.removed(r) })
-	if first := a.close - len(strings.TrimLeft(inside, " \t")); kept && ed.lineStart(a.open) == ed.lineStart(a.close) {
-		ed.edits = append(ed.edits, udiff.Edit{Start: a.open + 1, End: first, New: ed.newline() + outer + "  "})
+	if first := a.close - len(strings.TrimLeft(inside, " \t")); first < a.close && ed.lineStart(a.open) == ed.lineStart(a.close) {
+		opening := udiff.Edit{Start: a.open + 1, End: first}
+		if kept {
+			opening.New = ed.newline() + outer + "  "
+		}
+		ed.edits = append(ed.edits, opening)
 	}
 	last := a.open + 1 + len(strings.TrimRight(inside, " \t"))
 	for _, e := range ed.edits {
