@@ -45,8 +45,13 @@ func (s *Scenario) settle(failOn Severity) {
 	for i := range s.Resources {
 		switch r := &s.Resources[i]; {
 		case r.Status == Errored:
-		case failing[r.Address]:
+		case failing[r.Address] && r.Status == Passed:
 			r.Status, r.Reason = Failed, ""
+		case failing[r.Address]:
+			r.Status = Failed
+		case r.Status == Failed && r.Reason != "":
+			// Its finding no longer fails, but it did keep it from being verified.
+			r.Status = Skipped
 		case r.Status == Failed:
 			r.Status = Passed
 		}
