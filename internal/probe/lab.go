@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -37,6 +38,8 @@ type Variant struct {
 type Verdict struct {
 	// Errors is empty when the variant was accepted.
 	Errors []engine.Diagnostic
+	// arguments holds, for each error, the argument on whose line it is.
+	arguments []string
 	// Invalid is set when validation refused it, which hides errors of the plan.
 	Invalid bool
 	// Delta is what the plan of an accepted variant does, if that was asked for.
@@ -84,6 +87,19 @@ func (l *Lab) Try(ctx context.Context, variants []Variant, deltas bool) ([]Verdi
 type staged struct {
 	file, address string
 	object        tfstate.Object
+	text          string
+}
+
+func (s staged) argumentAt(line int) string {
+	lines := strings.Split(s.text, "\n")
+	if line < 1 || line > len(lines) {
+		return ""
+	}
+	name, _, isArgument := strings.Cut(lines[line-1], " = ")
+	if !isArgument {
+		return ""
+	}
+	return strings.TrimSpace(name)
 }
 
 func (l *Lab) tryChunk(ctx context.Context, variants []Variant, deltas bool) ([]Verdict, error) {
@@ -112,6 +128,9 @@ func (l *Lab) tryChunk(ctx context.Context, variants []Variant, deltas bool) ([]
 		}
 		for i, diagnostics := range refused {
 			verdicts[i] = Verdict{Errors: diagnostics, Invalid: run.File == ""}
+			for _, d := range diagnostics {
+				verdicts[i].arguments = append(verdicts[i].arguments, open[i].argumentAt(d.Line))
+			}
 			os.Remove(open[i].file)
 			delete(open, i)
 		}
@@ -219,6 +238,6 @@ func (l *Lab) stage(ctx context.Context, i int, v Variant) (staged, error) {
 	v.Body.Write(body, hclgen.Style{})
 
 	s := staged{file: filepath.Join(module.Dir, name+".tf"), object: v.Object.As(provider.Module, name)}
-	s.address = s.object.Address()
+	s.address, s.text = s.object.Address(), string(file.Bytes())
 	return s, os.WriteFile(s.file, file.Bytes(), 0o600)
 }

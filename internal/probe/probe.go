@@ -8,9 +8,11 @@ package probe
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/hclgen"
 	"github.com/tfroundtrip/tfroundtrip/internal/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/internal/verify"
@@ -122,6 +124,14 @@ func seekEmptyPlans(ctx context.Context, lab *Lab, subjects []*Subject, settled 
 	return tried, nil
 }
 
+var elementNumber = regexp.MustCompile(`\[\d+\]`)
+
+// pathOf goes on into a set with [*], which tells the arguments of a pair apart
+// and shows nothing of the element.
+func pathOf(item hclgen.Item) string {
+	return item.Path + elementNumber.ReplaceAllString(strings.TrimPrefix(item.Key, item.Path), "[*]")
+}
+
 func (s *Subject) findings(settled bool, tried int) []result.Finding {
 	base := result.Finding{Severity: result.Warning, Stage: result.StageImport, Resource: s.Address}
 	invalid := base
@@ -131,7 +141,7 @@ func (s *Subject) findings(settled bool, tried int) []result.Finding {
 	for _, r := range s.Refusals {
 		var paths, names []string
 		for _, item := range r.Items {
-			paths, names = append(paths, item.Path), append(names, item.Name)
+			paths, names = append(paths, pathOf(item)), append(names, item.Name)
 		}
 		if len(r.Items) == 1 {
 			invalid.Paths, invalid.Detail = append(invalid.Paths, paths...), strings.TrimSpace(invalid.Detail+"\n"+r.Said)
@@ -148,6 +158,10 @@ func (s *Subject) findings(settled bool, tried int) []result.Finding {
 		if !slices.ContainsFunc(findings, func(have result.Finding) bool { return slices.Equal(have.Paths, f.Paths) }) {
 			findings = append(findings, f)
 		}
+	}
+	if len(invalid.Paths) == 0 {
+		invalid.Summary = "written as configuration, the imported state is refused whichever argument is left out"
+		invalid.Help = "The provider probably wants an argument that the import did not fill in. Set it by hand in generated configuration."
 	}
 	if invalid.Detail != "" {
 		findings = append(findings, invalid)

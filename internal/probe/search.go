@@ -97,34 +97,43 @@ func answer(ctx context.Context, lab *Lab, searches []*search) (again []*search,
 // one member of each refusal. It reports whether s.verdict is still up to date.
 func (s *search) advance(items []hclgen.Item, verdicts []Verdict) bool {
 	errors := s.subject.signatures(s.verdict)
-	after := make([]map[string]string, len(items))
+	after := make([]map[string]complaint, len(items))
 	for i, v := range verdicts {
 		after[i] = s.subject.signatures(v)
 	}
 	harmless := func(i int) bool {
 		for signature := range after[i] {
-			if errors[signature] == "" {
+			if _, old := errors[signature]; !old {
 				return false
 			}
 		}
 		return true
 	}
+	// Validation stops at the first error of each argument, and the plan waits for validation.
+	hides := func(i int, c complaint) bool {
+		for signature, other := range after[i] {
+			if _, old := errors[signature]; !old && c.argument != "" && other.argument == c.argument {
+				return true
+			}
+		}
+		return verdicts[i].Invalid && !s.verdict.Invalid
+	}
 	var found []Refusal
 	for _, signature := range slices.Sorted(maps.Keys(errors)) {
 		var cures, clean []hclgen.Item
 		for i, item := range items {
-			if after[i][signature] == "" && (s.verdict.Invalid || !verdicts[i].Invalid) {
+			if _, stays := after[i][signature]; !stays && !hides(i, errors[signature]) {
 				if cures = append(cures, item); harmless(i) {
 					clean = append(clean, item)
 				}
 			}
 		}
-		// Validation lists all its errors, so there nothing is hidden.
+		// A plan may stop at its first error, wherever that is.
 		if !s.verdict.Invalid && len(clean) > 0 {
 			cures = clean
 		}
 		if len(cures) > 0 {
-			found = append(found, Refusal{Items: innermost(cures), Said: errors[signature], doubtful: !s.verdict.Invalid && len(clean) == 0})
+			found = append(found, Refusal{Items: innermost(cures), Said: errors[signature].said, doubtful: !s.verdict.Invalid && len(clean) == 0})
 		}
 	}
 	if found = smallest(found); len(found) == 0 {
@@ -217,11 +226,14 @@ func smallest(refusals []Refusal) []Refusal {
 	return kept
 }
 
+// complaint is an error, and the argument that it points at, if any.
+type complaint struct{ said, argument string }
+
 // signatures maps each line of a verdict's errors, with the subject's own values
 // taken out, to the whole error. Providers join several errors in one.
-func (s *Subject) signatures(v Verdict) map[string]string {
-	signatures := map[string]string{}
-	for _, d := range v.Errors {
+func (s *Subject) signatures(v Verdict) map[string]complaint {
+	signatures := map[string]complaint{}
+	for i, d := range v.Errors {
 		heading, lines := d.Summary, d.Detail
 		if strings.TrimSpace(lines) == "" {
 			heading, lines = "", d.Summary
@@ -229,7 +241,7 @@ func (s *Subject) signatures(v Verdict) map[string]string {
 		for line := range strings.Lines(lines) {
 			if line = strings.TrimSpace(line); line != "" {
 				signature := s.ownValues.Replace(variantName.ReplaceAllString(heading+"|"+line, ""))
-				signatures[signature] = variantName.ReplaceAllString(d.Text(), "imported")
+				signatures[signature] = complaint{variantName.ReplaceAllString(d.Text(), "imported"), v.arguments[i]}
 			}
 		}
 	}

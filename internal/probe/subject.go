@@ -95,7 +95,7 @@ func Search(ctx context.Context, lab *Lab, subjects []*Subject) error {
 				s.Left, s.Refusals = search.left, smallest(search.refusals)
 				switch {
 				case search.stuck:
-					s.Incurable = strings.Join(slices.Compact(slices.Sorted(maps.Values(search.subject.signatures(search.verdict)))), "\n")
+					s.Incurable = search.said()
 				case s == search.subject:
 					s.Accepted = true
 				default:
@@ -110,6 +110,16 @@ func Search(ctx context.Context, lab *Lab, subjects []*Subject) error {
 			s.Accepted = verdicts[i].Accepted()
 		}
 	}
+}
+
+// said joins the errors that remain.
+func (s *search) said() string {
+	var texts []string
+	for _, c := range s.subject.signatures(s.verdict) {
+		texts = append(texts, c.said)
+	}
+	slices.Sort(texts)
+	return strings.Join(slices.Compact(texts), "\n")
 }
 
 // group starts one search for each set of unfinished subjects that are alike.
