@@ -33,7 +33,7 @@ func CheckPlan(path string, failOn result.Severity) (*result.Report, error) {
 			"`tfroundtrip check` in the root module does both."},
 	}
 	if plan.Errored {
-		scenario.Status, scenario.Reason = result.Errored, "planning failed, so imports may be missing from the plan"
+		scenario.Status, scenario.Reason = result.Errored, "the plan failed or is not whole, so imports may be missing from the plan"
 	}
 	t.Fill(&scenario)
 	if plan.Saved {

@@ -6,10 +6,10 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -33,7 +33,7 @@ func newListCommand() *cobra.Command {
 				return err
 			}
 			for _, note := range found.Notes {
-				fmt.Fprintln(cmd.ErrOrStderr(), cell(note))
+				fmt.Fprintln(cmd.ErrOrStderr(), inert.Line(note))
 			}
 			type entry struct {
 				Name        string   `json:"name"`
@@ -68,16 +68,11 @@ func writeListing[T any](w io.Writer, format string, rows [][]string, document T
 		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 		for _, row := range rows {
 			for i := range row {
-				row[i] = cell(row[i])
+				row[i] = inert.Line(row[i])
 			}
 			fmt.Fprintln(table, strings.Join(row, "\t"))
 		}
 		return table.Flush()
 	}
 	return fmt.Errorf("the format of a list is text or json, not %q", format)
-}
-
-// cell keeps a user's text from steering the terminal or the table.
-func cell(text string) string {
-	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
 }

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/progress"
+	"github.com/tfroundtrip/tfroundtrip/internal/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
@@ -74,7 +75,10 @@ func (s *settings) approve(ctx context.Context, risks []string) bool {
 	if s.autoApprove {
 		return true
 	}
-	fmt.Fprintf(os.Stderr, "This will create and then destroy real infrastructure:\n  %s\n", strings.Join(risks, "\n  "))
+	fmt.Fprintln(os.Stderr, "This will create and then destroy what may be real infrastructure:")
+	for _, risk := range risks {
+		fmt.Fprintln(os.Stderr, " ", inert.Line(risk))
+	}
 	if !isTerminal(os.Stdin) {
 		return false
 	}

@@ -3,6 +3,7 @@
 package address
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -21,6 +22,19 @@ func Resource(addr string) string {
 		return addr
 	}
 	return addr[:keys[len(keys)-1][0]]
+}
+
+// Compare orders addresses by their text, but puts [2] before [10].
+func Compare(a, b string) int {
+	padded := func(addr string) string {
+		return instanceKey.ReplaceAllStringFunc(addr, func(key string) string {
+			if key[1] == '"' {
+				return key
+			}
+			return fmt.Sprintf("[%020s", key[1:])
+		})
+	}
+	return strings.Compare(padded(a), padded(b))
 }
 
 // Split gives the module's key ("a.b"; empty for the root) and the address of

@@ -211,10 +211,9 @@ func (r *Reader) Plan(ctx context.Context, request PlanRequest) (Plan, error) {
 		_, err := r.tf.PlanJSON(ctx, &stream, options...)
 		return err
 	})
-	if err != nil {
-		return Plan{}, err
+	if outcome.read(&stream); err != nil {
+		return Plan{Outcome: Outcome{Events: outcome.Events, Errors: outcome.Errors}}, err
 	}
-	outcome.read(&stream)
 	if _, err := os.Stat(file); err != nil {
 		file = ""
 	}

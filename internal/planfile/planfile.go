@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"golang.org/x/text/encoding/unicode"
@@ -59,13 +60,13 @@ func readJSON(data []byte) (*Plan, error) {
 		return nil, err
 	}
 	var head struct {
-		Errored       bool
+		Errored       *bool
 		PlannedValues *struct{} `json:"planned_values"`
 	}
 	const want = "this is neither a saved plan nor the output of `show -json PLAN`"
 	if err := json.Unmarshal(data, &head); err != nil {
 		return nil, fmt.Errorf("%s: %w", want, err)
-	} else if head.PlannedValues == nil && !head.Errored {
+	} else if head.PlannedValues == nil && head.Errored == nil {
 		return nil, errors.New(want)
 	}
 	plan := &tfjson.Plan{}
@@ -73,5 +74,28 @@ func readJSON(data []byte) (*Plan, error) {
 	if err := json.Unmarshal(data, plan); err != nil {
 		return nil, err
 	}
-	return &Plan{Plan: plan, Errored: head.Errored}, nil
+	if head.Errored == nil {
+		// Terraform 1.5 does not say that a plan failed.
+		return &Plan{Plan: plan, Errored: plan.Config != nil && leavesOut(plan, "", plan.Config.RootModule)}, nil
+	}
+	return &Plan{Plan: plan, Errored: *head.Errored}, nil
+}
+
+// leavesOut reports whether a plan lacks a resource that is sure to have an instance.
+func leavesOut(plan *tfjson.Plan, prefix string, module *tfjson.ConfigModule) bool {
+	if module == nil {
+		return false
+	}
+	for _, r := range module.Resources {
+		single := r.Mode == tfjson.ManagedResourceMode && r.CountExpression == nil && r.ForEachExpression == nil
+		if single && !slices.ContainsFunc(plan.ResourceChanges, func(rc *tfjson.ResourceChange) bool { return rc.Address == prefix+r.Address }) {
+			return true
+		}
+	}
+	for name, call := range module.ModuleCalls {
+		if call.CountExpression == nil && call.ForEachExpression == nil && leavesOut(plan, prefix+"module."+name+".", call.Module) {
+			return true
+		}
+	}
+	return false
 }

@@ -64,10 +64,11 @@ func (o Options) attributeRows(f *result.Finding) []row {
 		if holds && len(a.After) == 0 {
 			head.Text = "!" + strings.TrimPrefix(head.Text, "~")
 		}
+		remark := a.Note
 		if a.ForcesReplacement {
-			head = row{bad, head.Text + " # forces replacement"}
+			head.Tone, remark = bad, join("; ", "forces replacement", a.Note)
 		}
-		head.Text = inert.Line(head.Text + around(" # ", a.Note, ""))
+		head.Text = inert.Line(head.Text + around(" # ", remark, ""))
 		rows = append(rows, head)
 		for _, line := range o.shorten(body, shortBlock, shortLine) {
 			rows = append(rows, row{line.Tone, valueIndent + line.Text})

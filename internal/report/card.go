@@ -237,7 +237,7 @@ func (o Options) addAdvice(c *card, advice *result.Advice) {
 	if !advice.Found && strings.Contains(advice.Summary, "tried") {
 		outcome = ""
 	}
-	if advice.Incomplete {
+	if advice.Incomplete && !strings.Contains(advice.Summary, "cut short") {
 		outcome = join(" ", outcome, "The search stopped at its budget, so it is incomplete.")
 	}
 	c.Advice = sentence(join(" ", withStop(advice.Summary), outcome))

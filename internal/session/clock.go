@@ -45,10 +45,15 @@ func (c *Clock) Commands() int { return len(c.timings.Commands) }
 
 func (c *Clock) command(name string, start time.Time) {
 	span := result.Span{Name: name, StartMS: start.Sub(c.start).Milliseconds(), DurationMS: time.Since(start).Milliseconds()}
-	if n := len(c.timings.Stages); n > 0 {
-		span.Stage = c.timings.Stages[n-1].Name
-	}
+	span.Stage = c.current()
 	c.timings.Commands = append(c.timings.Commands, span)
+}
+
+func (c *Clock) current() string {
+	if n := len(c.timings.Stages); n > 0 {
+		return c.timings.Stages[n-1].Name
+	}
+	return ""
 }
 
 func (c *Clock) addCalls(more []result.Calls) {

@@ -103,9 +103,12 @@ func (s *Session) plainCrash(run *Run, outcome engine.Outcome, oom proc.OOMWatch
 	if len(lost) == 0 {
 		return
 	}
+	if slices.ContainsFunc(lost, func(p Problem) bool { return p.Resource == "" }) {
+		lost = append(slices.DeleteFunc(lost, func(p Problem) bool { return p.Resource == "" }), unanswered(run)...)
+	}
 	c := Crash{Report: s.plainReport(outcome, lost, oom)}
 	// The errors name the call that failed, and the stack the one that crashed.
-	inCall := func(p Problem) bool { return strings.Contains(p.Text(), c.Report.Call) }
+	inCall := func(p Problem) bool { return p.Summary == "" || strings.Contains(p.Text(), c.Report.Call) }
 	if !slices.ContainsFunc(lost, inCall) {
 		inCall = func(Problem) bool { return true }
 	}
@@ -126,6 +129,33 @@ func (s *Session) plainCrash(run *Run, outcome engine.Outcome, oom proc.OOMWatch
 		}
 	}
 	run.Crashes = append(run.Crashes, c)
+}
+
+// unanswered stands in for errors that have no address: it lists the resources
+// whose step began and did not succeed, and a nameless one unless that is all
+// that can have been in flight.
+func unanswered(run *Run) []Problem {
+	open := map[string]bool{}
+	applying := false
+	for _, e := range run.Events {
+		switch e.Type {
+		case "apply_start", "refresh_start":
+			open[e.Address], applying = true, e.Type == "apply_start"
+		case "apply_complete", "refresh_complete":
+			delete(open, e.Address)
+		}
+	}
+	for _, p := range run.Problems {
+		delete(open, p.Resource)
+	}
+	var lost []Problem
+	for addr := range open {
+		lost = append(lost, Problem{Resource: addr})
+	}
+	if !applying {
+		lost = append(lost, Problem{})
+	}
+	return lost
 }
 
 func (s *Session) plainReport(outcome engine.Outcome, lost []Problem, oom proc.OOMWatch) result.Crash {

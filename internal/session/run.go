@@ -99,7 +99,9 @@ func (s *Session) execute(ctx context.Context, command func() (engine.Outcome, e
 		outcome, err = command()
 	}
 	run := Run{Failed: outcome.Failed, Events: outcome.Events, Problems: s.problems(outcome)}
-	if err != nil {
+	if err != nil && ctx.Err() != nil {
+		return run, fmt.Errorf("%w in the %s stage%s", err, s.Clock.current(), waitingFor(run))
+	} else if err != nil {
 		return run, err
 	}
 	s.findCrashes(&run, outcome, oom)
@@ -107,6 +109,22 @@ func (s *Session) execute(ctx context.Context, command func() (engine.Outcome, e
 		run.Problems = []Problem{{Diagnostic: engine.Diagnostic{Summary: "The engine failed", Detail: s.Workspace.Unmirror(outcome.Explain())}}}
 	}
 	return run, nil
+}
+
+// waitingFor names the resources that a command had not finished with.
+func waitingFor(run Run) string {
+	var names []string
+	for _, p := range append(unanswered(&run), run.Problems...) {
+		if p.Resource != "" {
+			names = append(names, p.Resource)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	return ", while waiting for " + strings.Join(names[:min(len(names), maxExplained)], ", ")
 }
 
 func (s *Session) doubts(outcome engine.Outcome) bool {

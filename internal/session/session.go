@@ -15,6 +15,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/crash"
 	"github.com/tfroundtrip/tfroundtrip/internal/engine"
 	"github.com/tfroundtrip/tfroundtrip/internal/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/install"
@@ -248,4 +249,9 @@ func (s *Session) Dress(scenario *result.Scenario) {
 		}
 	}
 	s.Secrets.ScrubScenario(scenario)
+	for _, f := range scenario.Findings {
+		if f.Crash != nil {
+			f.Crash.Message, f.Crash.Stack = crash.Scrub(f.Crash.Message), crash.Scrub(f.Crash.Stack)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package tfconfig
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-version"
@@ -95,7 +96,7 @@ func loadModule(dir string, tofu bool) (*Module, hcl.Diagnostics) {
 		found, _, blockDiags := file.Body.PartialContent(fileSchema)
 		diags = append(diags, blockDiags...)
 		for _, block := range found.Blocks {
-			diags = append(diags, m.add(block)...)
+			diags = append(diags, m.add(block, extent(file, block))...)
 		}
 	}
 	for _, imp := range m.Imports {
@@ -108,7 +109,18 @@ func loadModule(dir string, tofu bool) (*Module, hcl.Diagnostics) {
 	return m, diags
 }
 
-func (m *Module) add(block *hcl.Block) hcl.Diagnostics {
+// extent spans a whole block in native syntax, and is empty in JSON.
+func extent(file *hcl.File, block *hcl.Block) hcl.Range {
+	if body, native := file.Body.(*hclsyntax.Body); native {
+		i, _ := slices.BinarySearchFunc(body.Blocks, block.TypeRange.Start.Byte, func(b *hclsyntax.Block, start int) int {
+			return b.TypeRange.Start.Byte - start
+		})
+		return body.Blocks[i].Range()
+	}
+	return hcl.Range{}
+}
+
+func (m *Module) add(block *hcl.Block, whole hcl.Range) hcl.Diagnostics {
 	switch block.Type {
 	case "terraform":
 		return m.addSettings(block)
@@ -124,13 +136,13 @@ func (m *Module) add(block *hcl.Block) hcl.Diagnostics {
 			m.Calls[block.Labels[0]] = Call{Source: text, Range: source.Range}
 		}
 	case "resource", "data", "ephemeral", "action":
-		m.addResource(block)
+		m.addResource(block, whole)
 	case "check":
 		for _, data := range content(block.Body, nil, header("data", "type", "name")).Blocks {
-			m.addResource(data)
+			m.addResource(data, data.DefRange)
 		}
 	case "import":
-		m.addImport(block)
+		m.addImport(block, whole)
 	case "moved", "removed":
 		if from := content(block.Body, []string{"from"}).Attributes["from"]; from != nil {
 			m.types = append(m.types, names(from.Expr)...)
@@ -163,14 +175,11 @@ func (m *Module) addSettings(block *hcl.Block) hcl.Diagnostics {
 	return diags
 }
 
-func (m *Module) addResource(block *hcl.Block) {
+func (m *Module) addResource(block *hcl.Block, whole hcl.Range) {
 	local := strings.TrimPrefix(block.Type+"."+block.Labels[0]+"."+block.Labels[1], "resource.")
 	r := m.Resources[local]
 	if r == nil {
-		r = &Resource{Type: block.Labels[0], Range: block.DefRange, Provider: impliedProvider(block.Labels[0]), body: block.Body}
-		if body, native := block.Body.(*hclsyntax.Body); native {
-			r.Range = hcl.RangeBetween(block.DefRange, body.SrcRange)
-		}
+		r = &Resource{Type: block.Labels[0], Range: cmp.Or(whole, block.DefRange), Provider: impliedProvider(block.Labels[0]), body: block.Body}
 		m.Resources[local] = r
 		m.types = append(m.types, r.Type)
 	}
@@ -192,11 +201,8 @@ func (m *Module) addResource(block *hcl.Block) {
 	}
 }
 
-func (m *Module) addImport(block *hcl.Block) {
-	imp := Import{Range: block.TypeRange, Body: block.Body}
-	if body, native := block.Body.(*hclsyntax.Body); native {
-		imp.Range = hcl.RangeBetween(block.DefRange, body.SrcRange)
-	}
+func (m *Module) addImport(block *hcl.Block, whole hcl.Range) {
+	imp := Import{Range: cmp.Or(whole, block.TypeRange), Body: block.Body}
 	attrs := content(block.Body, []string{"to", "id", "provider"}).Attributes
 	if attrs["id"] != nil {
 		imp.ID, _ = literal(attrs["id"].Expr)

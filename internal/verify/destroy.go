@@ -11,6 +11,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/engine"
+	"github.com/tfroundtrip/tfroundtrip/internal/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -31,9 +32,10 @@ func Destroy(ctx context.Context, c *session.Creator, t *Tally, refreshes ...boo
 		c.Revive()
 		run, err := c.Destroy(ctx, refresh)
 		if err != nil {
-			reason = "destroy stopped: " + err.Error()
+			reason = err.Error()
 			break
 		}
+		nameDeleteCulprits(state, run.Crashes)
 		t.AddCrashes(result.StageDestroy, run.Crashes)
 		t.Judge(result.StageDestroy)
 		if !run.Failed {
@@ -54,6 +56,25 @@ func Destroy(ctx context.Context, c *session.Creator, t *Tally, refreshes ...boo
 	for i := range t.Leftovers {
 		left := &t.Leftovers[i]
 		left.Reason = cmp.Or(left.Reason, reasons[left.Address], reason)
+	}
+}
+
+// nameDeleteCulprits finds the objects behind the calls that crashed, as the
+// errors of deletes have no address.
+func nameDeleteCulprits(state *tfstate.State, crashes []session.Crash) {
+	for i := range crashes {
+		c := &crashes[i]
+		for _, object := range state.Objects() {
+			for _, call := range c.Calls {
+				switch addr := object.Address(); {
+				case call.TypeName != object.Type() || call.ObjectID != object.ID() || slices.Contains(c.Culprits, addr):
+				case call.Role == host.Culprit:
+					c.Culprits = append(c.Culprits, addr)
+				case call.Role == host.Candidate && !slices.Contains(c.Report.Candidates, addr):
+					c.Report.Candidates = append(c.Report.Candidates, addr)
+				}
+			}
+		}
 	}
 }
 

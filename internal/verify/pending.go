@@ -44,12 +44,12 @@ func LookPending(ctx context.Context, s *session.Session, t *Tally, state *tfsta
 		})
 	}
 	snapshot, err := Interpret(ctx, s, t, result.StageImport, request, run)
-	if err != nil && strings.Contains(err.Error(), "-generate-config-out") {
-		err = errors.Join(err, errors.New("`tfroundtrip generate --out FILE` writes the missing configuration"))
-	}
 	if err == nil && len(unowned) > 0 {
 		s.LearnSecrets(ctx)
 		err = errors.New("the plan failed: " + session.Explain(unowned))
+	}
+	if err != nil && slices.ContainsFunc(s.Config.Root.Imports, func(imp tfconfig.Import) bool { return s.Config.Resource(imp.To) == nil }) {
+		err = errors.Join(err, errors.New("`tfroundtrip generate --out FILE` writes the configuration that import blocks lack"))
 	}
 	return snapshot, err
 }
@@ -134,9 +134,11 @@ const maxFreezes = 4
 
 // Pending judges imports of the user's own import blocks. Where a change may
 // come from upstream, it plans again with the other changes held back.
-func Pending(ctx context.Context, s *session.Session, t *Tally, state *tfstate.State, snapshot *Snapshot, addresses []string) ([]Imported, error) {
+func Pending(ctx context.Context, s *session.Session, t *Tally, snapshot *Snapshot, addresses []string) ([]Imported, error) {
 	imported, doubtful := JudgePending(t, snapshot, addresses)
 	frozen := map[*tfconfig.Resource]string{}
+	// The plan's own state is in the form that the present providers write.
+	state := snapshot.State.Without(snapshot.Importing()...)
 	for range maxFreezes {
 		before := len(frozen)
 		for addr, delta := range snapshot.Deltas {

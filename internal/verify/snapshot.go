@@ -109,6 +109,19 @@ func (s *Snapshot) Followers() map[string]string {
 	return followers
 }
 
+// unharmed lists the instances in state that have no status yet, and depend on
+// none that has one.
+func (s *Snapshot) unharmed(t *Tally) []string {
+	harmed := map[string]bool{}
+	for _, addr := range t.Addresses() {
+		harmed[address.Config(addr)] = true
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Resources)), func(addr string) bool {
+		return s.Resources[addr].Mode != tfjson.ManagedResourceMode || t.Status(addr) != "" ||
+			slices.ContainsFunc(s.Upstream(addr), func(block string) bool { return harmed[block] })
+	})
+}
+
 // Look plans as it is asked to. It enters the crashes and the errors of single
 // resources, and returns the plan of the rest.
 func Look(ctx context.Context, s *session.Session, t *Tally, stage result.Stage, request engine.PlanRequest) (*Snapshot, error) {
@@ -121,6 +134,7 @@ func Look(ctx context.Context, s *session.Session, t *Tally, stage result.Stage,
 
 // Interpret is Look for the latest run of the session, made by request.
 func Interpret(ctx context.Context, s *session.Session, t *Tally, stage result.Stage, request engine.PlanRequest, run session.Run) (snapshot *Snapshot, err error) {
+	judgedBefore := len(t.Addresses())
 	t.AddCrashes(stage, run.Crashes)
 	if run.File != "" {
 		if snapshot, err = Read(ctx, s, run); err != nil {
@@ -144,8 +158,15 @@ func Interpret(ctx context.Context, s *session.Session, t *Tally, stage result.S
 	if err := isolate(ctx, s, t, stage, request, run.Crashes); err != nil {
 		return nil, err
 	}
+	// What merely lost its connection is planned again, without the culprits.
+	sound := snapshot.unharmed(t)
+	lost := slices.ContainsFunc(sound, func(addr string) bool { return snapshot.Changes[addr] == nil })
+	if len(run.Crashes) > 0 && lost && len(t.Addresses()) > judgedBefore {
+		request.Targets = Narrow(sound)
+		return Look(ctx, s, t, stage, request)
+	}
 	for addr, r := range snapshot.Resources {
-		if run.Failed && r.Mode == tfjson.ManagedResourceMode && snapshot.Changes[addr] == nil && t.Status(addr) == "" {
+		if snapshot.Partial && r.Mode == tfjson.ManagedResourceMode && snapshot.Changes[addr] == nil && t.Status(addr) == "" {
 			t.Block(addr, "a failure elsewhere kept it out of the plan")
 		}
 	}
@@ -167,7 +188,13 @@ func isolate(ctx context.Context, s *session.Session, t *Tally, stage result.Sta
 			if err != nil {
 				return err
 			}
-			if t.AddCrashes(stage, run.Crashes); len(run.Crashes) > 0 && len(run.Crashes[0].Culprits) > 0 {
+			if len(run.Crashes) == 0 {
+				continue
+			}
+			if again := &run.Crashes[0]; len(again.Culprits) == 0 && slices.Equal(again.Report.Candidates, request.Targets) {
+				again.Culprits, again.Report.Candidates = request.Targets, nil
+			}
+			if t.AddCrashes(stage, run.Crashes); len(run.Crashes[0].Culprits) > 0 {
 				break
 			}
 		}

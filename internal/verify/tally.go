@@ -3,7 +3,6 @@
 package verify
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -113,7 +112,9 @@ func (t *Tally) AddCrashes(stage result.Stage, crashes []session.Crash) []int {
 			t.Findings[i] = crash.Finding(c.Report, t.Findings[i].Stage, culprit)
 		}
 		for _, addr := range c.Culprits {
-			t.Block(addr, "it crashes the provider")
+			if stage != result.StageDestroy || t.Status(addr) == "" {
+				t.Block(addr, "it crashes the provider")
+			}
 			t.Judge(stage, addr)
 		}
 		positions = append(positions, i)
@@ -125,9 +126,7 @@ func (t *Tally) AddCrashes(stage result.Stage, crashes []session.Crash) []int {
 func (t *Tally) Fill(scenario *result.Scenario) {
 	scenario.Findings, scenario.Leftovers = t.Findings, t.Leftovers
 	scenario.Resources = slices.SortedFunc(maps.Values(t.resources), func(a, b result.Resource) int {
-		// Comparing lengths first puts [2] before [10].
-		return cmp.Or(cmp.Compare(address.Resource(a.Address), address.Resource(b.Address)),
-			cmp.Compare(len(a.Address), len(b.Address)), cmp.Compare(a.Address, b.Address))
+		return address.Compare(a.Address, b.Address)
 	})
 	accounted := slices.ContainsFunc(t.Findings, func(f result.Finding) bool {
 		return f.Severity == result.Error && f.Change != result.Fixed && f.Kind != result.KindStaleRule

@@ -19,7 +19,7 @@ import (
 func Upgrade(ctx context.Context, s *session.Session, t *Tally, old *Snapshot) (*Snapshot, error) {
 	request := engine.PlanRequest{State: old.State}
 	if old.Partial {
-		request.Targets = Narrow(old.Addresses())
+		request = old.only(old.Addresses())
 	}
 	run, err := s.Plan(ctx, request)
 	if err != nil {
@@ -40,6 +40,15 @@ func Upgrade(ctx context.Context, s *session.Session, t *Tally, old *Snapshot) (
 		return nil, errors.New("the plan after the upgrade failed: " + session.Explain(problems))
 	}
 	blameUpgrade(t, old, run, problems)
+	if sound := old.unharmed(t); run.Failed && run.File != "" && snapshot == nil && len(sound) > 0 {
+		if again, err := s.Plan(ctx, old.only(sound)); err != nil {
+			return nil, err
+		} else if !again.Failed {
+			if snapshot, err = Read(ctx, s, again); err != nil {
+				return nil, err
+			}
+		}
+	}
 	for _, addr := range old.Addresses() {
 		if (snapshot == nil || snapshot.Changes[addr] == nil) && t.Status(addr) == "" {
 			t.Block(addr, "a failure elsewhere kept it out of the plan after the upgrade")
@@ -59,6 +68,18 @@ func Upgrade(ctx context.Context, s *session.Session, t *Tally, old *Snapshot) (
 		t.Findings = append(t.Findings, outputFindings(result.StageUpgrade, snapshot.Plan, old.Plan)...)
 	}
 	return snapshot, nil
+}
+
+// only asks for a plan of some instances, with no others in the state. The engine
+// cannot show a plan whose state holds an object that was not upgraded.
+func (s *Snapshot) only(addresses []string) engine.PlanRequest {
+	var others []string
+	for addr := range s.Resources {
+		if _, wanted := slices.BinarySearch(addresses, addr); !wanted {
+			others = append(others, addr)
+		}
+	}
+	return engine.PlanRequest{State: s.State.Without(others...), Targets: Narrow(addresses)}
 }
 
 // blameUpgrade turns errors into findings. The old provider had none, so they
