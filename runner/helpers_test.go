@@ -105,19 +105,37 @@ func (r *faultyRoot) Run(t *testing.T) *result.Report {
 // Plain runs the engine itself in the folder, as its owner would.
 func (r *faultyRoot) Plain(t testing.TB, args ...string) string {
 	t.Helper()
+	return plainEngine(t, r.Options.Engines[0], r.Dir, r.plainEnv(t), args...)
+}
+
+// PlainFails is Plain for a command that must fail.
+func (r *faultyRoot) PlainFails(t testing.TB, args ...string) {
+	t.Helper()
+	if out, err := engineCommand(t, r.Options.Engines[0], r.Dir, r.plainEnv(t), args...).Output(); err == nil {
+		t.Fatalf("%v succeeded:\n%s", args, out)
+	}
+}
+
+func (r *faultyRoot) plainEnv(t testing.TB) []string {
+	t.Helper()
 	config := filepath.Join(t.TempDir(), "dev.tfrc")
 	must(t, os.WriteFile(config, fmt.Appendf(nil, "provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n  filesystem_mirror {\n    path = %q\n  }\n}\n",
 		testenv.FaultySource, filepath.Dir(r.Options.Providers["faulty"]), filepath.Dir(config)), 0o600))
-	return plainEngine(t, r.Options.Engines[0], r.Dir, []string{"TF_CLI_CONFIG_FILE=" + config}, args...)
+	return []string{"TF_CLI_CONFIG_FILE=" + config}
+}
+
+func engineCommand(t testing.TB, engine, dir string, env []string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), testenv.Engine(t, engine).Path, args...)
+	cmd.Dir, cmd.Env = dir, append([]string{"CHECKPOINT_DISABLE=1", "HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}, env...)
+	return cmd
 }
 
 // plainEngine runs an engine command that must succeed, and returns its standard output.
 func plainEngine(t testing.TB, engine, dir string, env []string, args ...string) string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), testenv.Engine(t, engine).Path, args...)
 	var stderr strings.Builder
-	cmd.Dir, cmd.Stderr = dir, &stderr
-	cmd.Env = append([]string{"CHECKPOINT_DISABLE=1", "HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}, env...)
+	cmd := engineCommand(t, engine, dir, env, args...)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s %v: %v\n%s%s", engine, args, err, out, &stderr)
