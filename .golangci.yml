@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [slow]
+  build-tags: [slow, bench, browser, demo]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nilerr, revive, unconvert, usetesting]

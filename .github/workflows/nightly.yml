@@ -40,4 +40,4 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - run: go test -tags slow -timeout 110m ./...
+      - run: make test-slow

@@ -1,0 +1,120 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+const (
+	engine     = "terraform@1.15.5"
+	awsVersion = "6.46.0"
+	// parallel is how many fixtures each tool runs at once.
+	parallel = "2"
+)
+
+func must(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+func goTool(b *testing.B, dir string, args ...string) {
+	b.Helper()
+	cmd := exec.Command("go", args...)
+	cmd.Dir = dir
+	if out, err := cmd.CombinedOutput(); err != nil {
+		b.Fatalf("go %v: %v\n%s", args, err, out)
+	}
+}
+
+// tool runs the command, built from this checkout.
+type tool struct {
+	binary, cache string
+	env           []string
+}
+
+func newTool(b *testing.B, env []string) tool {
+	b.Helper()
+	t := tool{binary: filepath.Join(b.TempDir(), "tfroundtrip"), cache: testenv.CacheDir(b), env: env}
+	goTool(b, "..", "build", "-o", t.binary, "./cmd/tfroundtrip")
+	return t
+}
+
+// measurement is of one run. The peaks are those of the command's own process.
+type measurement struct {
+	report          result.Report
+	seconds, peakMB float64
+	peakFiles       int
+}
+
+var peakMemory = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
+
+// run requires that exactly so many resources are verified and clean.
+func (t tool) run(b *testing.B, verified int, args ...string) measurement {
+	b.Helper()
+	m := t.measure(b, args...)
+	passed := 0
+	for _, s := range m.report.Scenarios {
+		for _, r := range s.Resources {
+			if r.Status == result.Passed {
+				passed++
+			}
+		}
+	}
+	if passed != verified || m.report.ExitCode() != result.ExitClean {
+		b.Fatalf("%d resources passed, want %d: %+v", passed, verified, m.report)
+	}
+	return m
+}
+
+func (t tool) measure(b *testing.B, args ...string) (m measurement) {
+	b.Helper()
+	cmd := exec.Command(t.binary, append([]string{
+		"run", "--format", "json", "--auto-approve", "--source", "conda-forge", "--cache-dir", t.cache, "--engine", engine, "--parallel", parallel,
+	}, args...)...)
+	var stdout, stderr bytes.Buffer
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(t.env, "TFROUNDTRIP_STATE_DIR="+b.TempDir()), &stdout, &stderr
+	start := time.Now()
+	must(b, cmd.Start())
+	ended := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // The report tells how it went.
+		m.seconds = time.Since(start).Seconds()
+		close(ended)
+	}()
+	for {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+		if found := peakMemory.FindSubmatch(status); found != nil {
+			kilobytes, _ := strconv.ParseFloat(string(found[1]), 64)
+			m.peakMB = max(m.peakMB, kilobytes/1000)
+		}
+		files, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", cmd.Process.Pid))
+		m.peakFiles = max(m.peakFiles, len(files))
+		select {
+		case <-time.After(25 * time.Millisecond):
+		case <-ended:
+			if err := json.Unmarshal(stdout.Bytes(), &m.report); err != nil {
+				b.Fatalf("%v\n%s", err, &stderr)
+			}
+			return m
+		}
+	}
+}
+
+func (m measurement) commands() float64 {
+	return float64(len(m.report.Scenarios[0].Timings.Commands))
+}

@@ -1,0 +1,49 @@
+// Package peer runs the benchmark's fixtures on terraform-plugin-testing. It is a
+// module of its own, so that the product does not depend on that library.
+package peer
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+)
+
+var resourceBlock = regexp.MustCompile(`resource "(\w+)" "(\w+)"`)
+
+// TestRoundTrip creates each fixture, plans it with an import block, and destroys it.
+func TestRoundTrip(t *testing.T) {
+	fixtures, err := filepath.Glob(filepath.Join(os.Getenv("PEER_FIXTURES"), "*", "main.tf"))
+	if err != nil || len(fixtures) == 0 {
+		t.Fatal("PEER_FIXTURES names no fixtures; run `make bench`")
+	}
+	for _, path := range fixtures {
+		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
+			// The library writes the terraform block itself.
+			_, provider, _ := strings.Cut(read(t, filepath.Join(filepath.Dir(path), "providers.tf")), "\nprovider ")
+			config := "provider " + provider + read(t, path)
+			block := resourceBlock.FindStringSubmatch(config)
+			resource.ParallelTest(t, resource.TestCase{
+				ExternalProviders: map[string]resource.ExternalProvider{
+					"aws": {Source: "hashicorp/aws", VersionConstraint: os.Getenv("PEER_PROVIDER_VERSION")},
+				},
+				Steps: []resource.TestStep{
+					{Config: config},
+					{ResourceName: block[1] + "." + block[2], ImportState: true, ImportStateKind: resource.ImportBlockWithID},
+				},
+			})
+		})
+	}
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
