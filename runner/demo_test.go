@@ -71,7 +71,7 @@ func TestDamagedRecordings(t *testing.T) {
 		}, "newer format 2"},
 		"another provider under a known name": {func(t *testing.T, dir string) {
 			editRecorded(t, filepath.Join(dir, "take-1", "config", "main.tf"), "hashicorp/aws", "example.com/stranger/aws")
-		}, "if you trust it, add --provider example.com/stranger/aws=VERSION"},
+		}, "as in --provider example.com/stranger/aws=VERSION"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, options := savedDemo(t), replayOptions(t)

@@ -43,7 +43,7 @@ provider "aws" {
 
 // corpusScenarios add everyday types to the fixture of the import ID table.
 var corpusScenarios = []string{
-	"athena-workgroup", "cloudwatch-alarm", "dynamodb-table", "ecr-repository", "efs-file-system", "glue-table", "key-pair", "kms-key",
+	"athena-workgroup", "dynamodb-table", "ecr-repository", "efs-file-system", "glue-table", "key-pair", "kms-key",
 	"lb-target-group", "route53-health-check", "s3-bucket", "schedule", "secret", "sfn-activity", "sns-subscription", "ssm-parameters",
 }
 

@@ -120,8 +120,9 @@ func (t *tape) addImports(s *session.Session, baseline *verify.Snapshot, address
 
 func (t *tape) save(ctx context.Context, s *session.Session) error {
 	t.recorder.Pause()
-	if ctx.Err() != nil {
-		return nil
+	// A block that no plan has shown may hold secrets too.
+	if s.LearnSecrets(ctx); ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
 	saved, err := replay.Save(t.Dir, t.draft, t.recorder, recording.Scrub{Secrets: s.Secrets.Values(), AnonymizeAccounts: t.AnonymizeAccounts})
 	if err != nil {
@@ -221,21 +222,17 @@ func (f *fixture) saveTape(ctx context.Context, baseline *verify.Snapshot) error
 	}
 	f.destroyers = append(f.destroyers, restore)
 	for _, also := range f.tape.Also {
-		if ctx.Err() != nil {
-			break
-		}
 		f.Progress.Log(f.job.label, "recording "+also.Provider+" "+also.Version)
 		var unreported verify.Tally
 		_, err := crossOver(ctx, f.session, also.Provider, also.Version, &verify.Tally{}, &unreported, baseline, func(after *verify.Snapshot) error {
 			return f.verifyImports(ctx, &unreported, after)
 		})
-		if err == nil || errors.Is(err, verify.ErrAccounted) {
-			f.tape.addReleases(f.session)
-		} else {
-			f.fail(fmt.Errorf("recording %s %s: %w", also.Provider, also.Version, err))
+		if err != nil && !errors.Is(err, verify.ErrAccounted) {
+			return fmt.Errorf("recording %s %s: %w", also.Provider, also.Version, err)
 		}
+		f.tape.addReleases(f.session)
 	}
-	return errors.Join(context.Cause(ctx), f.tape.save(ctx, f.session))
+	return f.tape.save(ctx, f.session)
 }
 
 // newCheckTape is nil when nothing is to be recorded.
@@ -267,7 +264,7 @@ func (c *checker) record(ctx context.Context, t *tape) (err error) {
 		return err
 	}
 	runErr := c.run(ctx)
-	if c.baseline == nil {
+	if c.baseline == nil || ctx.Err() != nil {
 		return runErr
 	}
 	pending, inState, err := c.choose(c.baseline)

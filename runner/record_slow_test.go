@@ -93,6 +93,12 @@ resource "aws_ssm_parameter" "password" {
 data "aws_secretsmanager_secret_version" "existing" {
   secret_id = "existing"
 }
+resource "aws_ssm_parameter" "switched_off" {
+  count = 0
+  name  = "off"
+  type  = "SecureString"
+  value = "planted-in-no-plan"
+}
 resource "aws_sns_topic" "alerts" {
   name = "alerts"
 }

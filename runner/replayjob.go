@@ -43,21 +43,28 @@ func (j *job) inspectTakes() error {
 // provider that only the recording has chosen, as that is a program too.
 func (w *workshop) chooseTake(j *job, upgrade *result.Upgrade) (*replay.Take, error) {
 	choices := merged(w.Providers, j.providers)
+	names := slices.Sorted(maps.Keys(choices))
 	var wanted []replay.Release
 	for _, r := range j.requirements {
-		source, named := tfconfig.Name(r.Source), false
-		for _, name := range slices.Sorted(maps.Keys(choices)) {
+		source := tfconfig.Name(r.Source)
+		// The recording says what a short name stands for. That does not matter if only local builds run.
+		named, released := false, !slices.ContainsFunc(names, r.Matches)
+		choose := func(name, choice string) {
 			if r.Matches(name) {
-				wanted = append(wanted, replay.Release{Source: source, Choice: choices[name]})
-				// The recording says what a short name stands for.
-				named = named || strings.EqualFold(name, source) || name == r.Source.String() || !session.IsRelease(choices[name])
+				wanted = append(wanted, replay.Release{Source: source, Choice: choice})
+				named = named || strings.EqualFold(name, source) || name == r.Source.String()
+				released = released || session.IsRelease(choice)
 			}
 		}
-		if upgrade != nil && r.Matches(upgrade.Provider) {
-			wanted = append(wanted, replay.Release{Source: source, Choice: upgrade.To})
+		for _, name := range names {
+			choose(name, choices[name])
 		}
-		if !named && !replay.Familiar(source) {
-			return nil, fmt.Errorf("the recording asks for the provider %s, which would run on this machine; if you trust it, add --provider %[1]s=%s",
+		if upgrade != nil {
+			choose(upgrade.Provider, upgrade.To)
+		}
+		if released && !named && !replay.Familiar(source) {
+			return nil, fmt.Errorf("the recording asks for the provider %s, which would run on this machine; "+
+				"if you trust it, name it by that whole source, as in --provider %[1]s=%s",
 				source, cmp.Or(append(slices.Clip(j.recording.Takes[0].Providers[source]), "VERSION")...))
 		}
 	}

@@ -25,7 +25,7 @@ import (
 // ManifestFile marks a folder as a recording, whatever else it holds.
 const ManifestFile = "tfroundtrip-recording.json"
 
-// RulesFile, in a take, holds its expect and ignore blocks. It is optional.
+// RulesFile holds a take's expect and ignore blocks. It is optional.
 const RulesFile = "rules.hcl"
 
 // No name here is one that a usual .gitignore leaves out.

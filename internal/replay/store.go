@@ -120,7 +120,7 @@ func Save(dir string, draft Draft, recorder *recording.Recorder, scrub recording
 	} else {
 		place = slices.IndexFunc(folder.Takes, take.covers)
 	}
-	if err := writeJSON(filepath.Join(fresh, takeFile), take); err != nil {
+	if err := errors.Join(writeJSON(filepath.Join(fresh, takeFile), take), os.Chmod(filepath.Join(fresh, recording.FileName), 0o644)); err != nil {
 		return saved, err
 	}
 	if len(folder.Takes) == 0 {

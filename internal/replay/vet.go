@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tfconfig"
 )
@@ -58,7 +57,8 @@ func isLoopbackURL(text string) bool {
 }
 
 // Familiar reports whether a provider is replayed without being named. These are
-// HashiCorp's own that use only HTTP, or no network, and run no program.
+// HashiCorp's own that use only HTTP, or no network, and in which Vet
+// knows what can run a program.
 func Familiar(source string) bool {
 	name, official := strings.CutPrefix(source, "hashicorp/")
 	return Callless(source) || official && slices.Contains([]string{"aws", "awscc", "azuread", "azurerm", "google", "google-beta"}, name)
@@ -99,10 +99,6 @@ func (t *Take) Vet() (configs []*tfconfig.Config, err error) {
 	return configs, nil
 }
 
-var pathsHere = &hcl.EvalContext{Variables: map[string]cty.Value{"path": cty.ObjectVal(map[string]cty.Value{
-	"module": cty.StringVal("."), "root": cty.StringVal("."), "cwd": cty.StringVal("."),
-})}}
-
 func vetFile(tree, path string) error {
 	src, err := readFile(path)
 	if err != nil {
@@ -111,12 +107,12 @@ func vetFile(tree, path string) error {
 	all, err := settings(path, src)
 	for _, s := range all {
 		var fault string
-		switch text, _ := s.text(pathsHere); {
+		switch text, _ := s.text(nil); {
 		case s.barred():
 			fault = "may not set " + strings.Join(s.path, ".")
 		case s.is("module", "*", "source") && (!isLocalSource(s) || !within(tree, filepath.Join(filepath.Dir(path), text))):
 			fault = "may call only the modules that it holds"
-		case s.name() == "output_path" && slices.Contains(s.path, "archive_file") && !filepath.IsLocal(text):
+		case s.name() == "output_path" && slices.Contains(s.path, "archive_file") && !isFixedInside(s):
 			fault = "may write an archive only to a fixed path inside its module"
 		default:
 			continue
@@ -126,6 +122,18 @@ func vetFile(tree, path string) error {
 	return err
 }
 
+// isFixedInside accepts a constant path, which may follow path.module or the like.
+func isFixedInside(s setting) bool {
+	if template, ok := s.expr.(*hclsyntax.TemplateExpr); ok && len(template.Parts) == 2 {
+		start, isReference := template.Parts[0].(*hclsyntax.ScopeTraversalExpr)
+		text, _ := setting{expr: template.Parts[1]}.text(nil)
+		rest, below := strings.CutPrefix(text, "/")
+		return isReference && start.Traversal.RootName() == "path" && below && filepath.IsLocal(rest)
+	}
+	text, _ := s.text(nil)
+	return filepath.IsLocal(text)
+}
+
 func isLocalSource(s setting) bool {
 	source, _ := s.text(nil)
 	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
@@ -133,6 +141,11 @@ func isLocalSource(s setting) bool {
 
 func (t *Take) vetConfig(tree string, config *tfconfig.Config) error {
 	for _, module := range config.Each() {
+		for _, r := range module.Resources {
+			if r.Type == "local_command" {
+				return fmt.Errorf("%s: a recording may not use %s, which runs programs while planning", tfconfig.Position(r.Range), r.Type)
+			}
+		}
 		for _, reached := range reach(config, module) {
 			if !within(tree, reached) {
 				return fmt.Errorf("%s: a recording may not use a path that leads out of it", tfconfig.Display(module.Dir))
