@@ -2,6 +2,7 @@ package runner_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -249,4 +250,37 @@ func TestCheckPlanFiles(t *testing.T) {
 			wantErrors(t, report, 1)
 		}
 	})
+}
+
+func TestModulesOutsideTheFolderAreCopiedToo(t *testing.T) {
+	t.Parallel()
+	const module = "-- m/main.tf --\n" + faultyRequirement + "module \"inner\" { source = \"../inner\" }\n" +
+		"-- inner/main.tf --\n" + faultyRequirement
+	guarded := thing("a", "zone = \"z\"\nfault = \"lost-zone\"\nlifecycle { prevent_destroy = true }")
+	for name, source := range map[string]func(t *testing.T, dir string) string{
+		"an absolute path": func(_ *testing.T, dir string) string { return dir + "//m" },
+		"git": func(t *testing.T, dir string) string {
+			for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.test commit -qm module"} {
+				must(t, exec.Command("git", append([]string{"-C", dir}, strings.Fields(args)...)...).Run())
+			}
+			return "git::file://" + dir + "//m"
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			outside := writeFiles(t, t.TempDir(), module+guarded)
+			config := "module \"m\" { source = \"" + source(t, outside) + "\" }"
+			keepsUnchanged(t, outside)
+			const want = "replace import module.m.module.inner.faulty_thing.a zone"
+			wantErrors(t, newFaultyRoot(t, config).Run(t), 2, want)
+			wantErrors(t, applied(t, recentEngine, config).Check(t, runner.CheckOptions{All: true}), 2, want)
+		})
+	}
+}
+
+func TestCheckFindsFilesByComputedPaths(t *testing.T) {
+	t.Parallel()
+	root := applied(t, recentEngine, "locals { env = \"dev\" }\n"+
+		thing("a", `value = "${file("${path.module}/../${local.env}.txt")}${file("../conf/app-${local.env}.txt")}"`)+"-- ../dev.txt --\na\n-- ../conf/app-dev.txt --\nb")
+	wantErrors(t, root.Check(t, runner.CheckOptions{All: true}), 0)
 }

@@ -154,7 +154,7 @@ func (f *fixture) checkCopy() error {
 	if err := guard.Fixture(config, f.session.Workspace.Original); err != nil {
 		return err
 	}
-	if risk := guard.Risk(config, f.job.scenario.Owned()); risk != "" && f.job.risk == "" {
+	if risk := guard.Risk(config, f.job.scenario.Owned(), f.job.values); risk != "" && f.job.risk == "" {
 		return fmt.Errorf("it needs approval, as %s; name the engine with --engine", risk)
 	}
 	for _, name := range f.job.unmatched {

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/compare"
@@ -17,6 +18,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/progress"
 	"github.com/tfroundtrip/tfroundtrip/internal/replay"
 	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/service"
 	"github.com/tfroundtrip/tfroundtrip/internal/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/shard"
 	"github.com/tfroundtrip/tfroundtrip/internal/tfconfig"
@@ -37,6 +39,8 @@ type job struct {
 	// requirements are the providers that its local modules name.
 	requirements []tfconfig.Requirement
 	variables    []string
+	// values are those of its variables, as far as they are known in advance.
+	values map[string]cty.Value
 	// remote is set when modules that are not fetched yet may name more providers.
 	remote bool
 	// risk says why it needs approval, and err why it cannot run.
@@ -85,7 +89,7 @@ func (w *workshop) selectJobs(suite Suite) (*selection, error) {
 			if len(engines) > 1 {
 				j.label = progress.Label(s.Name, engine)
 			}
-			j.err = j.inspect()
+			j.err = j.inspect(w.inputs())
 			sel.jobs = append(sel.jobs, j)
 		}
 	}
@@ -128,7 +132,7 @@ func (j *job) with(provider, choice string) *job {
 	return &other
 }
 
-func (j *job) inspect() error {
+func (j *job) inspect(inputs tfconfig.Inputs) error {
 	if j.scenario.Recording {
 		return j.inspectRecording()
 	}
@@ -140,7 +144,14 @@ func (j *job) inspect() error {
 	if j.requirements, err = config.Requirements("registry.terraform.io"); err != nil {
 		return err
 	}
-	j.risk = guard.Risk(config, j.scenario.Owned())
+	// No service runs yet. An error in the values is reported once they do.
+	trial := scenario.Run{Services: map[string]service.Running{}}
+	for _, spec := range j.scenario.Services {
+		trial.Services[spec.Name] = service.Running{Name: spec.Name, Port: 1}
+	}
+	inputs.Values, _ = j.scenario.Variables(trial)
+	j.values, _ = config.Root.Values(inputs)
+	j.risk = guard.Risk(config, j.scenario.Owned(), j.values)
 	return guard.Fixture(config, func(path string) string { return path })
 }
 

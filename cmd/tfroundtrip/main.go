@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -34,7 +36,7 @@ func execute() (status int) {
 	case errors.As(err, &said):
 		return int(said)
 	default:
-		fmt.Fprintln(os.Stderr, "Error:", err)
+		fmt.Fprintln(os.Stderr, "Error:", strings.Join(inert.Lines(err.Error()), "\n"))
 		return result.ExitUnverified
 	}
 }
@@ -58,7 +60,7 @@ Exit status: 0 verified and clean, 2 findings, 1 something could not be verified
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		newRunCommand(), newCheckCommand(), newUpgradeCommand(), newBisectCommand(),
+		newDemoCommand(), newRunCommand(), newCheckCommand(), newGenerateCommand(), newUpgradeCommand(), newBisectCommand(),
 		newListCommand(), newReportCommand(), newTriageCommand(),
 		newInstallCommand(), newCleanupCommand(), newCacheCommand(), newVersionCommand(),
 	)

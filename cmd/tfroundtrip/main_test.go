@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"testing"
 
@@ -55,7 +56,8 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script", RequireExplicitExec: true, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, commandEnv(t, filepath.Join(env.WorkDir, "home"))...)
-			env.Vars = append(env.Vars, "ENGINE=--engine=terraform@1.15.5", "TERRAFORM="+engine.Path)
+			env.Vars = append(env.Vars, "ENGINE=--engine=terraform@1.15.5", "TERRAFORM="+engine.Path, "CHECKPOINT_DISABLE=1",
+				"PLATFORM="+runtime.GOOS+"_"+runtime.GOARCH)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
+	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -49,8 +51,9 @@ var (
 )
 
 // Risk says why applying a configuration needs approval, or is empty. fenced
-// says that it runs behind the fence, with services of its own only.
-func Risk(config *tfconfig.Config, fenced bool) string {
+// says that it runs behind the fence, with services of its own only; variables
+// are the values given for the root module.
+func Risk(config *tfconfig.Config, fenced bool, variables map[string]cty.Value) string {
 	requirements, err := config.Requirements("registry.terraform.io")
 	if err != nil {
 		return "its providers are not known"
@@ -61,9 +64,13 @@ func Risk(config *tfconfig.Config, fenced bool) string {
 				return local + " has a provisioner"
 			}
 		}
+		var scope *hcl.EvalContext
+		if module == config.Root {
+			scope = variableScope(module, variables)
+		}
 		for _, block := range module.ProviderBlocks {
 			for _, name := range slices.Sorted(maps.Keys(block.Arguments)) {
-				if fenced && (proxyArgument.MatchString(name) || hostArgument.MatchString(name) && !isLoopback(block.Arguments[name].Expr)) {
+				if fenced && (proxyArgument.MatchString(name) || hostArgument.MatchString(name) && !staysFenced(block.Arguments[name].Expr, scope)) {
 					return fmt.Sprintf("the %s argument of provider %q can lead past the fence", name, block.Name)
 				}
 			}
@@ -80,11 +87,31 @@ func Risk(config *tfconfig.Config, fenced bool) string {
 	return ""
 }
 
-func isLoopback(expr hcl.Expression) bool {
-	value, diags := expr.Value(nil)
-	if diags.HasErrors() || value.IsNull() || value.Type() != cty.String {
+func variableScope(root *tfconfig.Module, given map[string]cty.Value) *hcl.EvalContext {
+	values := map[string]cty.Value{}
+	for name, variable := range root.Variables {
+		if variable.Default != cty.NilVal {
+			values[name] = variable.Default
+		}
+	}
+	maps.Copy(values, given)
+	return &hcl.EvalContext{Variables: map[string]cty.Value{"var": cty.ObjectVal(values)}}
+}
+
+// staysFenced reports whether an address is known to be on loopback.
+func staysFenced(expr hcl.Expression, scope *hcl.EvalContext) bool {
+	value, diags := expr.Value(scope)
+	if diags.HasErrors() || !value.IsKnown() || value.IsNull() || value.Type() != cty.String {
 		return false
 	}
-	ip, err := netip.ParseAddr(value.AsString())
-	return value.AsString() == "localhost" || err == nil && ip.IsLoopback()
+	host := value.AsString()
+	if !strings.Contains(host, "://") {
+		host = "//" + host
+	}
+	parsed, err := url.Parse(host)
+	if err != nil {
+		return false
+	}
+	ip, err := netip.ParseAddr(parsed.Hostname())
+	return parsed.Hostname() == "localhost" || err == nil && ip.IsLoopback()
 }

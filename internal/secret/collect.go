@@ -2,6 +2,7 @@ package secret
 
 import (
 	"encoding/json"
+	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
@@ -31,10 +32,12 @@ type SchemaOf func(provider string, mode tfjson.ResourceMode, typeName string) *
 
 // AddPlan remembers all that a plan marks, or a schema declares, sensitive.
 func (s *Set) AddPlan(plan *tfjson.Plan, schemaOf SchemaOf) {
-	for _, rc := range append(plan.ResourceDrift[:len(plan.ResourceDrift):len(plan.ResourceDrift)], plan.ResourceChanges...) {
+	for _, rc := range slices.Concat(plan.ResourceDrift, plan.ResourceChanges) {
 		if rc.Change != nil {
 			s.addChange(rc.Change)
-			s.AddDeclared(rc.Change.After, schemaOf(rc.ProviderName, rc.Mode, rc.Type))
+			schema := schemaOf(rc.ProviderName, rc.Mode, rc.Type)
+			s.AddDeclared(rc.Change.Before, schema)
+			s.AddDeclared(rc.Change.After, schema)
 		}
 	}
 	for _, change := range plan.OutputChanges {

@@ -115,6 +115,13 @@ func (s *Session) copyConfig(ctx context.Context) (err error) {
 		if err := fetcher.Get(ctx); err != nil {
 			return s.explain(err)
 		}
+		fetched, err := tfconfig.Load(s.Workspace.Dir, s.Engine.Kind == install.Tofu)
+		if err != nil {
+			return s.explain(err)
+		}
+		if err := s.Workspace.Enclose(fetched); err != nil {
+			return err
+		}
 	}
 	return s.Reload()
 }
@@ -157,10 +164,17 @@ func Read(dir, engineSpec string) (*tfconfig.Config, error) {
 // Reload reads Config again, after files of the copy have changed.
 func (s *Session) Reload() error {
 	config, err := tfconfig.Load(s.Workspace.Dir, s.Engine.Kind == install.Tofu)
-	if err == nil {
-		s.Config = config
+	if err != nil {
+		return s.explain(err)
 	}
-	return err
+	for _, module := range config.Each() {
+		// Searches write beside a module's files.
+		if !s.Workspace.Holds(module.Dir) {
+			return fmt.Errorf("the module in %s could not be copied", module.Dir)
+		}
+	}
+	s.Config = config
+	return nil
 }
 
 // Edit replaces ranges of Config with a text, in the copy.

@@ -26,12 +26,61 @@ type copier struct {
 	bytes     int64
 }
 
-func skipped(name string) bool {
+// skipped leaves out the root module's own state. A copy of another folder's is
+// harmless, and terraform_remote_state may read it.
+func (c *copier) skipped(dir, name string) bool {
 	switch name {
 	case ".git", ".terraform", ".terragrunt-cache", tfconfig.LockFile:
 		return true
 	}
-	return strings.HasPrefix(name, "terraform.tfstate") || strings.HasPrefix(name, ".terraform.tfstate")
+	return dir == c.workspace.Source && strings.HasPrefix(strings.TrimPrefix(name, "."), "terraform.tfstate")
+}
+
+// copyModules mirrors the modules of a configuration that are outside the
+// workspace, and what their strings name.
+func (c *copier) copyModules(config *tfconfig.Config) error {
+	w := c.workspace
+	for _, module := range config.Each() {
+		if within(w.Base, module.Dir) {
+			continue
+		}
+		if err := c.copy(module.Dir); err != nil {
+			return err
+		}
+		for _, path := range module.ParentPaths {
+			// A path is relative to its module or to the working folder.
+			if err := errors.Join(c.copyNamed(filepath.Join(module.Dir, path)), c.copyNamed(filepath.Join(w.Source, path))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// maxGuessedBytes bounds a file that is copied only because it might be meant.
+const maxGuessedBytes = 1 << 20
+
+// copyNamed mirrors what a string names. For the start of a computed path, such
+// as "../" or "../config-", that is the small files in its folder.
+func (c *copier) copyNamed(path string) error {
+	dir, prefix := path, ""
+	if _, err := os.Stat(path); err != nil {
+		dir, prefix = filepath.Split(path)
+	} else if !within(path, c.workspace.Source) {
+		return c.copy(path)
+	}
+	entries, _ := os.ReadDir(dir) // The string need not be a path at all.
+	for _, e := range entries {
+		file := filepath.Join(dir, e.Name())
+		info, err := os.Stat(file)
+		if err != nil || !info.Mode().IsRegular() || info.Size() > maxGuessedBytes || !strings.HasPrefix(e.Name(), prefix) || c.skipped(dir, e.Name()) {
+			continue
+		}
+		if err := c.copy(file); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // copy mirrors a file or a folder. What is missing or unreadable is left out:
@@ -74,7 +123,7 @@ func (c *copier) copyDir(path string) error {
 		return err
 	}
 	for _, e := range entries {
-		if skipped(e.Name()) {
+		if c.skipped(path, e.Name()) {
 			continue
 		}
 		if err := c.copy(filepath.Join(path, e.Name())); err != nil {

@@ -46,37 +46,14 @@ func Create(base string, config *tfconfig.Config) (*Workspace, error) {
 		return nil, err
 	}
 	c := copier{workspace: w, seen: map[string]bool{}}
-	roots := []string{w.Source}
-	if config.HasRemoteModules {
-		roots = append(roots, filepath.Join(w.Source, ".terraform", "modules"))
+	if err := c.copyModules(config); err != nil || !config.HasRemoteModules {
+		return w, err
 	}
-	for _, module := range config.Each() {
-		roots = append(roots, module.Dir)
-		for _, path := range module.ParentPaths {
-			// A path is relative to its module or to the working folder.
-			roots = append(roots, filepath.Join(module.Dir, path), filepath.Join(w.Source, path))
-		}
-	}
-	for _, root := range roots {
-		// "../" is the start of a computed path, not a wish for the whole parent.
-		if root != w.Source && within(root, w.Source) && !isModule(config, root) {
-			continue
-		}
-		if err := c.copy(root); err != nil {
-			return nil, err
-		}
-	}
-	return w, nil
+	return w, c.copy(filepath.Join(w.Source, ".terraform", "modules"))
 }
 
-func isModule(config *tfconfig.Config, dir string) bool {
-	for _, module := range config.Each() {
-		if module.Dir == dir {
-			return true
-		}
-	}
-	return false
-}
+// Holds reports whether a path, with links resolved, is in the copy.
+func (w *Workspace) Holds(path string) bool { return within(w.tree(), path) }
 
 func within(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)
