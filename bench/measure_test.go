@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -87,7 +88,7 @@ func (t tool) measure(b *testing.B, args ...string) (m measurement) {
 		"run", "--format", "json", "--auto-approve", "--source", "conda-forge", "--cache-dir", t.cache, "--engine", engine, "--parallel", parallel,
 	}, args...)...)
 	var stdout, stderr bytes.Buffer
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(t.env, "TFROUNDTRIP_STATE_DIR="+b.TempDir()), &stdout, &stderr
+	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(t.env, []string{"TFROUNDTRIP_STATE_DIR=" + b.TempDir()}), &stdout, &stderr
 	start := time.Now()
 	must(b, cmd.Start())
 	ended := make(chan struct{})

@@ -75,7 +75,7 @@ func runPeer(b *testing.B, moto testenv.MotoServer) (seconds float64) {
 
 	dir, paths := fixtures(b)
 	cmd := exec.Command(binary, "-test.v", "-test.parallel", parallel)
-	cmd.Dir, cmd.Env = work, append(moto.Env, "TF_ACC=1", "TF_ACC_TERRAFORM_PATH="+terraform.Path, "TF_CLI_CONFIG_FILE="+config,
+	cmd.Dir, cmd.Env = work, append(slices.Clip(moto.Env), "TF_ACC=1", "TF_ACC_TERRAFORM_PATH="+terraform.Path, "TF_CLI_CONFIG_FILE="+config,
 		"CHECKPOINT_DISABLE=1", "PEER_FIXTURES="+dir, "PEER_PROVIDER_VERSION="+awsVersion)
 	start := time.Now()
 	out, err := cmd.CombinedOutput()

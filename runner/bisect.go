@@ -184,12 +184,12 @@ func (b *bisection) onOwnFixtures(ctx context.Context) (outcome bisect.Outcome, 
 // report shows the findings on the far side of the boundary against the near side.
 func (b *bisection) report(ctx context.Context, outcome bisect.Outcome, scenario result.Scenario, err error) *result.Report {
 	if after := outcome.After; after != nil {
-		real := func(findings []result.Finding) []result.Finding {
+		observed := func(findings []result.Finding) []result.Finding {
 			return slices.DeleteFunc(slices.Clone(findings), func(f result.Finding) bool { return f.Kind == result.KindStaleRule })
 		}
 		scenario.Providers, scenario.Resources = after.Providers, after.Resources
 		scenario.Findings = append(scenario.Findings,
-			compare.Findings(real(outcome.Before.Findings), real(after.Findings), func(result.Finding) bool { return true })...)
+			compare.Findings(observed(outcome.Before.Findings), observed(after.Findings), func(result.Finding) bool { return true })...)
 	}
 	if err != nil {
 		scenario.Status, scenario.Reason = result.Errored, err.Error()

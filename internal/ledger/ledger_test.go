@@ -54,7 +54,7 @@ func TestClaimTakesOnlyRunsThatHaveEnded(t *testing.T) {
 		return e
 	}
 	living, ended, kept := begin(), begin(), begin()
-	defer living.Release()
+	defer func() { must(t, living.Release()) }()
 	must(t, errors.Join(ended.Release(), kept.Keep(), os.MkdirAll(filepath.Join(dir, "runs", "somebody-elses", "x"), 0o700)))
 	claimed, alive, err := Claim(dir)
 	if must(t, err); alive != 1 || len(claimed) != 1 || claimed[0].Dir != ended.Dir {

@@ -21,7 +21,8 @@ func NewClock(onStage func(stage string)) *Clock {
 
 // Stage ends the current stage and begins another.
 func (c *Clock) Stage(name string) {
-	c.timings.Stages = append(c.Timings().Stages, result.Span{Name: name, StartMS: c.ElapsedMS()})
+	c.timings.Stages = c.Timings().Stages
+	c.timings.Stages = append(c.timings.Stages, result.Span{Name: name, StartMS: c.ElapsedMS()})
 	if c.onStage != nil {
 		c.onStage(name)
 	}

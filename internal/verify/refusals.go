@@ -36,7 +36,7 @@ func (im *Importer) importBatch(ctx context.Context, batch []Target) error {
 
 	var unclear []Target
 	for _, t := range missing {
-		if problems, clear := im.problemsOf(trial, t, missing); clear {
+		if problems, plain := im.problemsOf(trial, t, missing); plain {
 			im.refuse(trial, t, problems)
 		} else {
 			unclear = append(unclear, t)
@@ -83,7 +83,7 @@ func (im *Importer) blameCrashes(trial *trial, missing []Target, alone bool) []T
 func (im *Importer) typeOf(t Target) string { return im.Baseline.Resources[t.Address].Type }
 
 // problemsOf finds the errors behind one missing target, if that is plain.
-func (im *Importer) problemsOf(trial *trial, t Target, missing []Target) (problems []session.Problem, clear bool) {
+func (im *Importer) problemsOf(trial *trial, t Target, missing []Target) (problems []session.Problem, plain bool) {
 	var unowned []session.Problem
 	for _, p := range trial.Problems {
 		switch {
