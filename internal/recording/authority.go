@@ -1,32 +1,18 @@
 package recording
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"errors"
 	"os"
 	"path/filepath"
-	"time"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/authority"
 )
 
-// newAuthority makes a certificate authority whose key never leaves memory, and
-// writes its certificate to a new file in dir.
-func newAuthority(dir string) (authority *tls.Certificate, path string, err error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, "", err
-	}
-	now := time.Now()
-	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "tfroundtrip, for one run"}, NotBefore: now.Add(-time.Hour), NotAfter: now.AddDate(0, 0, 7),
-		KeyUsage: x509.KeyUsageCertSign, IsCA: true, BasicConstraintsValid: true,
-	}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+// newAuthority makes the run's certificate authority, and writes its certificate
+// to a new file in dir.
+func newAuthority(dir string) (signer *tls.Certificate, path string, err error) {
+	made, err := authority.New()
 	if err != nil {
 		return nil, "", err
 	}
@@ -41,6 +27,6 @@ func newAuthority(dir string) (authority *tls.Certificate, path string, err erro
 	if err != nil {
 		return nil, "", err
 	}
-	err = errors.Join(pem.Encode(out, &pem.Block{Type: "CERTIFICATE", Bytes: der}), out.Close())
-	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, out.Name(), err
+	_, err = out.Write(made.PEM())
+	return made.Signer(), out.Name(), errors.Join(err, out.Close())
 }

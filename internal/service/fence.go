@@ -28,7 +28,7 @@ func NewFence(home string) (*Fence, error) {
 		return nil, err
 	}
 	f := &Fence{home: home, caFile: filepath.Join(home, ".fence-ca.pem"), proxy: proxy}
-	if err := os.WriteFile(f.caFile, proxy.authority.pem(), 0o600); err != nil {
+	if err := os.WriteFile(f.caFile, proxy.authority.PEM(), 0o600); err != nil {
 		f.Close()
 		return nil, err
 	}

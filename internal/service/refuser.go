@@ -2,13 +2,7 @@ package service
 
 import (
 	"bufio"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"fmt"
 	"io"
 	"maps"
@@ -18,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/authority"
 )
 
 // refuser is a proxy that forwards nothing.
@@ -28,14 +24,14 @@ import (
 type refuser struct {
 	address   string
 	listener  net.Listener
-	authority authority
+	authority *authority.Authority
 
 	mu    sync.Mutex
 	asked map[string]bool
 }
 
 func startRefuser() (*refuser, error) {
-	authority, err := newAuthority()
+	signer, err := authority.New()
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +39,7 @@ func startRefuser() (*refuser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting the fence: %w", err)
 	}
-	r := &refuser{address: listener.Addr().String(), listener: listener, authority: authority, asked: map[string]bool{}}
+	r := &refuser{address: listener.Addr().String(), listener: listener, authority: signer, asked: map[string]bool{}}
 	go func() {
 		for {
 			conn, err := listener.Accept()
@@ -86,7 +82,7 @@ func (r *refuser) refuse(conn net.Conn) {
 	if request.Method == http.MethodConnect {
 		_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n")
 		conn = tls.Server(conn, &tls.Config{
-			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return r.authority.issue(host) },
+			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return r.authority.Issue(host) },
 		})
 		if request, err = http.ReadRequest(bufio.NewReader(conn)); err != nil {
 			return
@@ -99,43 +95,4 @@ func (r *refuser) refuse(conn net.Conn) {
 		StatusCode: http.StatusForbidden, ProtoMajor: 1, ProtoMinor: 1, Request: request, Close: true,
 		ContentLength: int64(len(message)), Body: io.NopCloser(strings.NewReader(message)),
 	}).Write(conn)
-}
-
-// authority signs certificates with a key that never leaves memory.
-type authority struct {
-	key  *ecdsa.PrivateKey
-	cert *x509.Certificate
-}
-
-func newAuthority() (authority, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return authority{}, err
-	}
-	template := &x509.Certificate{
-		Subject:   pkix.Name{CommonName: "tfroundtrip fence"},
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(0, 1, 0),
-		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
-	}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	if err != nil {
-		return authority{}, err
-	}
-	cert, err := x509.ParseCertificate(der)
-	return authority{key, cert}, err
-}
-
-func (a authority) pem() []byte {
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: a.cert.Raw})
-}
-
-func (a authority) issue(host string) (*tls.Certificate, error) {
-	template := &x509.Certificate{NotBefore: a.cert.NotBefore, NotAfter: a.cert.NotAfter}
-	if ip := net.ParseIP(host); ip != nil {
-		template.IPAddresses = []net.IP{ip}
-	} else {
-		template.DNSNames = []string{host}
-	}
-	der, err := x509.CreateCertificate(rand.Reader, template, a.cert, a.key.Public(), a.key)
-	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: a.key}, err
 }

@@ -37,7 +37,7 @@ func (a Again) Plan(ctx context.Context, s *session.Session) (*Snapshot, session
 		}
 		gone, targets = append(gone, im.Target.Address), append(targets, im.Target)
 	}
-	files := a.overrides(s)
+	files := freezing(s, a.Frozen)
 	if len(s.Config.Root.Imports) == 0 {
 		text, err := ImportBlocks(targets)
 		if err != nil {
@@ -45,13 +45,7 @@ func (a Again) Plan(ctx context.Context, s *session.Session) (*Snapshot, session
 		}
 		files[filepath.Join(s.Workspace.Dir, importsFile)] = text
 	}
-	for path, text := range files {
-		defer os.Remove(path)
-		if err := os.WriteFile(path, text, 0o600); err != nil {
-			return nil, session.Run{}, err
-		}
-	}
-	run, err := s.Plan(ctx, engine.PlanRequest{State: a.State.Without(gone...), Targets: Narrow(a.Addresses)})
+	run, err := planWith(ctx, s, files, engine.PlanRequest{State: a.State.Without(gone...), Targets: Narrow(a.Addresses)})
 	if err != nil || run.File == "" {
 		return nil, run, err
 	}
@@ -59,9 +53,21 @@ func (a Again) Plan(ctx context.Context, s *session.Session) (*Snapshot, session
 	return snapshot, run, err
 }
 
-func (a Again) overrides(s *session.Session) map[string][]byte {
+// planWith plans with files that are in the copy for that plan only.
+func planWith(ctx context.Context, s *session.Session, files map[string][]byte, request engine.PlanRequest) (session.Run, error) {
+	for path, text := range files {
+		defer os.Remove(path)
+		if err := os.WriteFile(path, text, 0o600); err != nil {
+			return session.Run{}, err
+		}
+	}
+	return s.Plan(ctx, request)
+}
+
+// freezing gives the override files, by path, that keep these instances' blocks from changing.
+func freezing(s *session.Session, frozen []string) map[string][]byte {
 	files := map[string][]byte{}
-	for _, addr := range a.Frozen {
+	for _, addr := range frozen {
 		module, local := address.Split(addr)
 		file := hclwrite.NewEmptyFile()
 		file.Body().AppendNewBlock("resource", strings.Split(local, ".")).Body().AppendNewBlock("lifecycle", nil).Body().
@@ -71,6 +77,3 @@ func (a Again) overrides(s *session.Session) map[string][]byte {
 	}
 	return files
 }
-
-// MayFollow reports whether a change upstream could explain all of the delta.
-func (d Delta) MayFollow() bool { return d.mayFollow() }

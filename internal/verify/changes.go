@@ -97,8 +97,8 @@ func (d Delta) causes() []diff.Change {
 	return causes
 }
 
-// mayFollow reports whether an upstream change could explain all of the delta.
-func (d Delta) mayFollow() bool {
+// MayFollow reports whether an upstream change could explain all of the delta.
+func (d Delta) MayFollow() bool {
 	if d.Action == "replace" {
 		return !slices.ContainsFunc(d.Changes, func(c diff.Change) bool { return forces(c) && known(c) })
 	}

@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/engine"
@@ -84,7 +81,7 @@ func (s *Snapshot) Unrelated(checked []string) []string {
 // inDoubt reports whether an instance's change may only follow from another.
 // An object that is being imported has no recorded dependencies to go by.
 func (s *Snapshot) inDoubt(addr string) bool {
-	if !s.Deltas[addr].mayFollow() {
+	if !s.Deltas[addr].MayFollow() {
 		return false
 	}
 	for other, delta := range s.Deltas {
@@ -168,23 +165,7 @@ func Pending(ctx context.Context, s *session.Session, t *Tally, snapshot *Snapsh
 
 // planFrozen plans with ignore_changes = all on some blocks. It gives nil if that fails.
 func planFrozen(ctx context.Context, s *session.Session, frozen map[*tfconfig.Resource]string, request engine.PlanRequest) (*Snapshot, error) {
-	files := map[string]*hclwrite.File{}
-	for _, addr := range slices.Sorted(maps.Values(frozen)) {
-		module, local := address.Split(addr)
-		path := filepath.Join(s.Config.Modules[module].Dir, "zz_tfroundtrip_frozen_override.tf")
-		if files[path] == nil {
-			files[path] = hclwrite.NewEmptyFile()
-		}
-		files[path].Body().AppendNewBlock("resource", strings.Split(local, ".")).Body().AppendNewBlock("lifecycle", nil).Body().
-			SetAttributeTraversal("ignore_changes", hcl.Traversal{hcl.TraverseRoot{Name: "all"}})
-	}
-	for path, file := range files {
-		defer os.Remove(path)
-		if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
-			return nil, err
-		}
-	}
-	run, err := s.Plan(ctx, request)
+	run, err := planWith(ctx, s, freezing(s, slices.Sorted(maps.Values(frozen))), request)
 	if err != nil || run.Failed {
 		return nil, err
 	}

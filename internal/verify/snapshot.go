@@ -102,7 +102,7 @@ func (s *Snapshot) Followers() map[string]string {
 	}
 	for addr, delta := range s.Deltas {
 		upstream := s.Upstream(addr)
-		if i := slices.IndexFunc(upstream, func(block string) bool { return changed[block] }); i >= 0 && delta.mayFollow() {
+		if i := slices.IndexFunc(upstream, func(block string) bool { return changed[block] }); i >= 0 && delta.MayFollow() {
 			followers[addr] = upstream[i]
 		}
 	}
