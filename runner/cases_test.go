@@ -2,7 +2,6 @@ package runner_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
@@ -91,7 +91,7 @@ func (c knownCase) verify(t *testing.T, options runner.Options) *result.Report {
 // findings with and without the host.
 func agreeWithoutHost(t *testing.T, c knownCase) {
 	t.Helper()
-	onEngines(t, func(t *testing.T, engine string) {
+	onEach(t, testenv.Engines, func(t *testing.T, engine string) {
 		var fingerprints [2][]string
 		for i, noHost := range []bool{false, true} {
 			options := testOptions(t)
@@ -147,30 +147,6 @@ func TestBenchFixturesAreClean(t *testing.T) {
 	if verified := slices.DeleteFunc(report.Scenarios, func(s result.Scenario) bool { return s.Status != passed }); len(verified) != 10 {
 		t.Errorf("%d fixtures passed, want 10", len(verified))
 	}
-}
-
-// copyAWSCase copies a case together with the suite file that gives it moto.
-func copyAWSCase(t *testing.T, name string) string {
-	t.Helper()
-	dir := filepath.Join(t.TempDir(), name)
-	must(t, os.CopyFS(dir, os.DirFS(casePath("aws/"+name))))
-	suite, err := os.ReadFile(casePath("aws/suite.hcl"))
-	must(t, err)
-	must(t, os.WriteFile(filepath.Join(dir, "suite.hcl"), suite, 0o644))
-	return dir
-}
-
-func TestListenerImportBreaksInAnUpgrade(t *testing.T) {
-	t.Parallel()
-	dir := copyAWSCase(t, "lb-listener-quick")
-	config, err := os.ReadFile(filepath.Join(dir, "main.tf"))
-	must(t, err)
-	head, _, _ := strings.Cut(string(config), "    forward {")
-	writeFiles(t, dir, head+"    target_group_arn = aws_lb_target_group.app.arn\n  }\n}\n")
-	options := testOptions(t)
-	options.Engines = nil
-	report := upgradeFolder(t, dir, result.Upgrade{Provider: "aws", From: "5.35.0", To: "5.36.0"}, options)
-	wantErrors(t, report, 2, "new drift import aws_lb_listener.http default_action[0].forward", "new "+listenerExclusive)
 }
 
 // A value that is refused by itself is no conflict, although leaving out its

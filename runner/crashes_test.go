@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,6 +30,7 @@ func onlyCrash(t *testing.T, report *result.Report) *result.Crash {
 
 func TestCrashes(t *testing.T) {
 	t.Parallel()
+	engines := []string{recentEngine, "tofu@1.11.5"}
 	for _, c := range []struct {
 		fault, stage, function string
 		cause                  result.CrashCause
@@ -42,9 +44,9 @@ func TestCrashes(t *testing.T) {
 		{"kill-on-read", "replan", "", result.CauseKilled},
 		{"oom-on-read", "replan", "", result.CauseOutOfMemory},
 	} {
-		for _, engine := range []string{recentEngine, "tofu@1.11.5"} {
+		for _, engine := range engines {
 			for _, noHost := range []bool{false, true} {
-				if noHost && c.cause != result.CausePanic {
+				if noHost && (c.cause != result.CausePanic || !slices.Contains(testenv.Sample(t, engines), engine)) {
 					continue
 				}
 				t.Run(fmt.Sprintf("%s on %s, no host %t", c.fault, engine, noHost), func(t *testing.T) {

@@ -245,10 +245,15 @@ func keepsUnchanged(t *testing.T, dirs ...string) {
 	}
 }
 
-// onEngines runs a test on the oldest Terraform, a recent one and OpenTofu.
+// onEngines runs a test on a sample of the engines.
 func onEngines(t *testing.T, test func(t *testing.T, engine string)) {
 	t.Helper()
-	for _, engine := range testenv.Engines {
+	onEach(t, testenv.Sample(t, testenv.Engines), test)
+}
+
+func onEach(t *testing.T, engines []string, test func(t *testing.T, engine string)) {
+	t.Helper()
+	for _, engine := range engines {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
 			test(t, engine)

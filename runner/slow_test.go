@@ -4,6 +4,7 @@ package runner_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -92,4 +93,28 @@ resource "aws_subnet" "zone" {
 	if one > 10 || many > 3*one {
 		t.Error("that is too many")
 	}
+}
+
+func TestListenerImportBreaksInAnUpgrade(t *testing.T) {
+	t.Parallel()
+	dir := copyAWSCase(t, "lb-listener-quick")
+	config, err := os.ReadFile(filepath.Join(dir, "main.tf"))
+	must(t, err)
+	head, _, _ := strings.Cut(string(config), "    forward {")
+	writeFiles(t, dir, head+"    target_group_arn = aws_lb_target_group.app.arn\n  }\n}\n")
+	options := testOptions(t)
+	options.Engines = nil
+	report := upgradeFolder(t, dir, result.Upgrade{Provider: "aws", From: "5.35.0", To: "5.36.0"}, options)
+	wantErrors(t, report, 2, "new drift import aws_lb_listener.http default_action[0].forward", "new "+listenerExclusive)
+}
+
+// copyAWSCase copies a case together with the suite file that gives it moto.
+func copyAWSCase(t *testing.T, name string) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), name)
+	must(t, os.CopyFS(dir, os.DirFS(casePath("aws/"+name))))
+	suite, err := os.ReadFile(casePath("aws/suite.hcl"))
+	must(t, err)
+	must(t, os.WriteFile(filepath.Join(dir, "suite.hcl"), suite, 0o644))
+	return dir
 }

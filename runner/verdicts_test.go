@@ -303,12 +303,12 @@ func TestCommandsDoNotGrowWithResources(t *testing.T) {
 		return commandCount(report, ""), commandCount(report, "probe")
 	}
 	few, _ := commands(5, "")
-	if many, _ := commands(120, ""); many != few {
-		t.Errorf("%d commands for 120 clean resources, and %d for 5", many, few)
+	if many, _ := commands(40, ""); many != few {
+		t.Errorf("%d commands for 40 clean resources, and %d for 5", many, few)
 	}
 	const conflict = "size_gb = 1\nfault = \"exclusive-computed\""
 	_, one := commands(1, conflict)
-	if _, many := commands(120, conflict); one > 10 || many > 3*one {
-		t.Errorf("probing took %d commands for one resource and %d for 120", one, many)
+	if _, many := commands(40, conflict); one > 10 || many > 3*one {
+		t.Errorf("probing took %d commands for one resource and %d for 40", one, many)
 	}
 }

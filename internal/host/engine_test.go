@@ -227,7 +227,8 @@ func (r *rig) count(method string) (count, reused int) {
 // onEngines spreads the two protocols over the three engines.
 func onEngines(t *testing.T, test func(t *testing.T, engine string, config host.Config)) {
 	t.Parallel()
-	for engine, protocol := range map[string]int{oldTerraform: 5, terraform: 6, tofu: 5} {
+	for _, engine := range testenv.Sample(t, []string{oldTerraform, terraform, tofu}) {
+		protocol := map[string]int{oldTerraform: 5, terraform: 6, tofu: 5}[engine]
 		t.Run(fmt.Sprintf("%s protocol %d", engine, protocol), func(t *testing.T) {
 			t.Parallel()
 			test(t, engine, faultyConfig(t, protocol))

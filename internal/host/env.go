@@ -2,8 +2,9 @@ package host
 
 import (
 	"path"
-	"slices"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/proc"
 )
 
 // environment puts our defaults before the provider's own variables, which win.
@@ -17,13 +18,5 @@ func environment(provider Provider) []string {
 		// A stack of all goroutines shows which lane a panic came from.
 		"GOTRACEBACK=all",
 	}
-	// A fifth of a provider's time goes to collecting a small, growing heap.
-	if !slices.ContainsFunc(provider.Env, tunesCollector) {
-		defaults = append(defaults, "GOGC=400", "GOMEMLIMIT=1GiB")
-	}
-	return append(defaults, provider.Env...)
-}
-
-func tunesCollector(variable string) bool {
-	return strings.HasPrefix(variable, "GOGC=") || strings.HasPrefix(variable, "GOMEMLIMIT=")
+	return append(defaults, proc.CollectLazily(provider.Env, "1GiB")...)
 }

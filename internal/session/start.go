@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/engine"
@@ -77,7 +78,8 @@ func (s *Session) startHosted(ctx context.Context) (err error) {
 	if s.host, err = host.Start(ctx, config); err != nil {
 		return err
 	}
-	engineConfig := s.engineConfig(s.start.Env)
+	// The engine's heap grows with the user's state, so its limit follows the machine.
+	engineConfig := s.engineConfig(proc.CollectLazily(s.start.Env, strconv.FormatUint(max(proc.AvailableMemory()/4, 1<<30), 10)))
 	engineConfig.Reattach, engineConfig.StopProviders = s.host.Reattach(), s.killHostedProviders
 	// With nothing to install from, an engine that passes the host by fails.
 	return s.initialise(ctx, engineConfig, nil)
