@@ -14,12 +14,18 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/scenarios"
 )
 
-var demoNotes = []string{
-	"No cloud was reached: the real engine and AWS provider ran against a recording. Its answers came from moto, an AWS emulator, " +
-		"set up to answer as a public report shows AWS did (https://github.com/hashicorp/terraform-provider-aws/issues/37211).",
-	"Next, try the release that accepts both attributes: tfroundtrip demo --provider aws=5.69.0",
-	"Or find that release yourself: tfroundtrip demo --save listener && tfroundtrip bisect aws listener --from 5.46.0 --to 5.100.0",
-	"To verify your own import blocks, changing nothing, run tfroundtrip check in a root module.",
+// demoNotes say where the answers came from, and what to try next.
+func demoNotes(providerChosen bool) []string {
+	notes := []string{
+		"No cloud was reached: the real engine and AWS provider ran against a recording. Its answers came from moto, an AWS emulator, " +
+			"set up to answer as a public report shows AWS did (https://github.com/hashicorp/terraform-provider-aws/issues/37211).",
+	}
+	if !providerChosen {
+		notes = append(notes, "Next, try the release that accepts both attributes: tfroundtrip demo --provider aws=5.69.0")
+	}
+	return append(notes,
+		"To find the release with the fix: tfroundtrip demo --save listener && tfroundtrip bisect aws listener --from 5.46.0 --to 5.100.0",
+		"To verify your own import blocks, changing nothing, run tfroundtrip check in a root module.")
 }
 
 // SaveDemo writes the demo's recording into a folder that does not hold it yet.
@@ -59,7 +65,7 @@ func Demo(ctx context.Context, options Options) (report *result.Report, shown bo
 			shown = shown && (found || len(options.Providers) > 0)
 		}
 	}
-	report.Notes = append(report.Notes, demoNotes...)
+	report.Notes = append(report.Notes, demoNotes(len(options.Providers) > 0)...)
 	return report, shown, nil
 }
 

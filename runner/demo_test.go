@@ -46,6 +46,9 @@ func TestDemo(t *testing.T) {
 			must(t, err)
 			wantErrors(t, report, result.ExitFindings, c.want...)
 			wantText(t, report, "answers came from moto")
+			if suggested := strings.Contains(asJSON(t, report), "--provider aws=5.69.0"); suggested != (c.providers == nil) {
+				t.Errorf("the release with the fix is suggested: %t", suggested)
+			}
 			if text := asJSON(t, report); !shown || strings.Contains(text, "take-1") {
 				t.Errorf("shown is %t, or the report names the temporary folder:\n%s", shown, text)
 			}

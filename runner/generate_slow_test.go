@@ -198,7 +198,11 @@ func TestGenerateOnAWS(t *testing.T) {
 	// The owner knows the values that the file leaves to variables.
 	values := map[string]any{}
 	for _, m := range regexp.MustCompile(`variable "(\w+)" \{\n +description = "The value of (\w+\.\w+)\.(\w+)`).FindAllStringSubmatch(string(text), -1) {
-		values[m[1]] = objects[m[2]].state.AttributeValues[m[3]]
+		applied := objects[m[2]].state.AttributeValues
+		// A parameter that was made with insecure_value imports with that as its value.
+		if values[m[1]] = applied[m[3]]; values[m[1]] == nil || values[m[1]] == "" {
+			values[m[1]] = applied["insecure_"+m[3]]
+		}
 	}
 	data, err := json.Marshal(values)
 	must(t, err)

@@ -21,10 +21,12 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
-// importVerdicts lists the statuses of resources and the findings of the import stage.
+// importVerdicts lists the statuses of imports and the findings of the import stage.
 func importVerdicts(s result.Scenario) (verdicts []string) {
 	for _, r := range s.Resources {
-		verdicts = append(verdicts, fmt.Sprint(r.Address, " ", r.Status))
+		if r.ImportMethod != "" || r.Status != passed {
+			verdicts = append(verdicts, fmt.Sprint(r.Address, " ", r.Status))
+		}
 	}
 	for _, f := range s.Findings {
 		if f.Stage == result.StageImport {
@@ -59,6 +61,13 @@ func TestLibraryReplaysAsLive(t *testing.T) {
 	for i, was := range live.Scenarios {
 		now := replayed.Scenarios[i]
 		findings += len(now.Findings)
+		// Its topics' ARNs are the values of parameters, which are sensitive.
+		if was.Name == "aws/two-regions" {
+			if notes := strings.Join(was.Notes, " "); now.Status != result.Errored || !strings.Contains(notes, "may refuse the placeholder") {
+				t.Errorf("%s is %s when replayed, and its recording said: %s", was.Name, now.Status, notes)
+			}
+			continue
+		}
 		if difference := cmp.Diff(importVerdicts(was), importVerdicts(now)); difference != "" || now.Status == result.Errored {
 			t.Errorf("%s: %s (-live +replayed):\n%s", was.Name, now.Reason, difference)
 		}

@@ -67,7 +67,7 @@ func (w *workshop) proveTape(ctx context.Context, t *tape, label string, live re
 	w.Progress.Log(label, "replaying the recording once")
 	again := w.settle(quiet.replay(ctx, j, nil))
 	if again.Status == result.Errored && (live.Status != result.Errored || len(again.Resources) == 0) {
-		return "The recording does not replay: " + again.Reason
+		return "The recording does not replay: " + whyNoReplay(again)
 	}
 	replayed := func(s result.Scenario, spell func(string) string) (findings []string) {
 		for _, f := range s.Findings {
@@ -97,4 +97,13 @@ func (w *workshop) proveTape(ctx context.Context, t *tape, label string, live re
 		return caveat
 	}
 	return "A replay gave the same findings."
+}
+
+func whyNoReplay(again result.Scenario) string {
+	i := slices.IndexFunc(again.Resources, func(r result.Resource) bool { return r.Status == result.Errored })
+	if i < 0 {
+		return again.Reason
+	}
+	return fmt.Sprintf("%s (%s). A sensitive value is replaced wherever it stands, and a provider may refuse the placeholder, "+
+		"as when the value is another resource's ID.", again.Reason, again.Resources[i].Reason)
 }

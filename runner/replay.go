@@ -37,8 +37,29 @@ type replayer struct {
 	player *recording.Player
 }
 
+// maxReplays bounds the attempts at one replay.
+const maxReplays = 3
+
 // replay gives the result of a job that is a recording. upgrade may be nil.
 func (w *workshop) replay(ctx context.Context, j *job, upgrade *result.Upgrade) result.Scenario {
+	return untilConnected(func() result.Scenario { return w.replayOnce(ctx, j, upgrade) })
+}
+
+// untilConnected repeats a replay in which a provider closed its own connection.
+// On a busy machine a recorded answer can arrive before the AWS SDK has finished
+// with its request, and the SDK then drops the connection and does not ask again.
+func untilConnected(replay func() result.Scenario) (s result.Scenario) {
+	const dropped = "use of closed network connection"
+	for range maxReplays {
+		s = replay()
+		if !strings.Contains(s.Reason, dropped) && !slices.ContainsFunc(s.Resources, func(r result.Resource) bool { return strings.Contains(r.Reason, dropped) }) {
+			break
+		}
+	}
+	return s
+}
+
+func (w *workshop) replayOnce(ctx context.Context, j *job, upgrade *result.Upgrade) result.Scenario {
 	s := j.scenario
 	r := &replayer{job: j}
 	r.realRoot = &realRoot{workshop: w, result: result.Scenario{
@@ -173,13 +194,18 @@ func (r *replayer) roundTrip(ctx context.Context) (err error) {
 		}
 	}
 
+	// What after_apply deleted was not imported then, and cannot be now.
+	addresses := slices.DeleteFunc(baseline.Addresses(), func(addr string) bool {
+		return stage == result.StageChange && baseline.Resources[addr] == nil &&
+			!slices.ContainsFunc(r.take.Imports, func(im replay.Import) bool { return im.Address == addr })
+	})
 	r.session.Clock.Stage("import")
-	err = r.reimport(ctx, &r.tally, baseline, baseline.Addresses(), nil)
+	err = r.reimport(ctx, &r.tally, baseline, addresses, nil)
 	r.applyRules()
 	if err != nil || r.Upgrade == nil {
 		return err
 	}
-	return r.upgrade(ctx, to, baseline, nil, baseline.Addresses())
+	return r.upgrade(ctx, to, baseline, nil, addresses)
 }
 
 func (r *replayer) finish(err error) {

@@ -36,7 +36,8 @@ type Log struct {
 func Scan(name string, r io.Reader) (Log, error) {
 	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	head, _ := text.Peek(512) // The read below meets the same error.
-	if bytes.IndexByte(head, 0) >= 0 {
+	// A log can hold a stray NUL; the header of an archive holds several.
+	if bytes.Count(head, []byte{0}) > 1 {
 		return Log{}, fmt.Errorf("%s is not text: unpack it if it is an archive, or save it as UTF-8", name)
 	}
 	s := newScanner(name, maxStack)

@@ -136,6 +136,7 @@ func utf16(order unicode.Endianness) func(string) string {
 
 // savings are the ways in which a log reaches us. None may change what it tells.
 var savings = map[string]func(string) string{
+	"a stray NUL":       func(text string) string { return "step 1\x00\n" + text },
 	"as it is":          func(text string) string { return text },
 	"CRLF":              replaced("\n", "\r\n"),
 	"CR":                replaced("\n", "\r"),

@@ -16,6 +16,7 @@ var (
 	noImporter = regexp.MustCompile(`(?i)doesn't support import|does not support import|Import Not Implemented|import is not supported`)
 	// surroundings are faults of the network, the account or the configuration.
 	surroundings = regexp.MustCompile(`(?i)connection (refused|reset)|no such host|i/o timeout|deadline exceeded|proxyconnect|TLS handshake|x509:|` +
+		`closed network connection|broken pipe|network is unreachable|no route to host|server closed idle connection|request send failed|` +
 		`AccessDenied|Unauthorized|Forbidden|permission denied|ExpiredToken|InvalidClientTokenId|no valid credential|Throttl|rate exceeded|` +
 		`Too Many Requests|(StatusCode:|status code:?|Error) (40[1378]|429|5\d\d)\b|(pre|post)condition failed`)
 )
