@@ -99,7 +99,12 @@ func (s *Session) startPlain(ctx context.Context) error {
 	if s.Engine.Kind == install.Tofu {
 		config.ErrorLog = s.errorLog()
 	}
-	return s.explain(s.initialise(ctx, config, s.Providers))
+	if err := s.initialise(ctx, config, s.Providers); err != nil {
+		return s.explain(err)
+	}
+	// The user's hashes were checked at install. Those that init has just taken
+	// would only have the engine hash the same binaries again for each command.
+	return tfconfig.DropHashes(s.Workspace.Dir)
 }
 
 func (s *Session) errorLog() string { return filepath.Join(s.Workspace.Base, "providers.log") }

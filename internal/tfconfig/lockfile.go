@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 )
 
@@ -41,6 +42,25 @@ func ReadLocks(dir string) (Locks, error) {
 	}
 	diags = gohcl.DecodeBody(file.Body, nil, &decoded)
 	return decoded.Locks, Error(diags)
+}
+
+// DropHashes rewrites the lock file in dir, if there is one, without its hashes.
+func DropHashes(dir string) error {
+	path := filepath.Join(dir, LockFile)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	file, diags := hclwrite.ParseConfig(text, path, hcl.InitialPos)
+	if diags.HasErrors() {
+		return Error(diags)
+	}
+	for _, block := range file.Body().Blocks() {
+		block.Body().RemoveAttribute("hashes")
+	}
+	return os.WriteFile(path, file.Bytes(), 0o600)
 }
 
 // Find gives the entry for a source. An entry under the other engine's registry
