@@ -8,10 +8,10 @@ import (
 
 	"github.com/hashicorp/go-version"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/bisect"
-	"github.com/tfroundtrip/tfroundtrip/internal/compare"
-	"github.com/tfroundtrip/tfroundtrip/internal/session"
-	"github.com/tfroundtrip/tfroundtrip/internal/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/bisect"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/address"
-	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
-	"github.com/tfroundtrip/tfroundtrip/internal/tfstate"
-	"github.com/tfroundtrip/tfroundtrip/internal/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/planfile"
-	"github.com/tfroundtrip/tfroundtrip/internal/secret"
-	"github.com/tfroundtrip/tfroundtrip/internal/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/planfile"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/replay"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/scenarios"
 )
@@ -37,7 +37,7 @@ func SaveDemo(dir string) error {
 		return err
 	}
 	// In the library these findings are expected. Here they are the point.
-	return os.Remove(filepath.Join(dir, "take-1", replay.RulesFile))
+	return os.Remove(filepath.Join(dir, "take-1", archive.RulesFile))
 }
 
 // Demo replays a recording of a known import bug in the AWS provider. shown says

@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/replay"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
@@ -114,7 +114,7 @@ func TestRecordDemo(t *testing.T) {
 	}
 
 	const description = "A load balancer listener, recorded from moto set up to answer as hashicorp/terraform-provider-aws issue 37211 shows AWS did"
-	editRecorded(t, filepath.Join(fresh, replay.ManifestFile), `"takes"`, fmt.Sprintf(`"description": %q,`+"\n  "+`"takes"`, description))
+	editRecorded(t, filepath.Join(fresh, archive.ManifestFile), `"takes"`, fmt.Sprintf(`"description": %q,`+"\n  "+`"takes"`, description))
 	target := filepath.Join("..", "scenarios", "demo")
 	must(t, os.RemoveAll(target))
 	must(t, os.CopyFS(target, os.DirFS(fresh)))

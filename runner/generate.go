@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/generate"
-	"github.com/tfroundtrip/tfroundtrip/internal/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/generate"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 

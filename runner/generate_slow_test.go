@@ -18,7 +18,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
@@ -58,7 +58,7 @@ type corpusObject struct {
 func createCorpus(t *testing.T, env []string) map[string]corpusObject {
 	t.Helper()
 	maker := newOwnedRoot(t, t.TempDir(), recentEngine, "aws", "6.46.0", env)
-	folders := map[string]string{"ids": "../internal/importid/testdata/aws"}
+	folders := map[string]string{"ids": "../internal/tf/importid/testdata/aws"}
 	for _, name := range corpusScenarios {
 		folders[name] = "../scenarios/aws/" + name
 	}

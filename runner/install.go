@@ -8,8 +8,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/install"
-	"github.com/tfroundtrip/tfroundtrip/internal/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 

@@ -13,12 +13,12 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/recording"
-	"github.com/tfroundtrip/tfroundtrip/internal/replay"
-	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
-	"github.com/tfroundtrip/tfroundtrip/internal/session"
-	"github.com/tfroundtrip/tfroundtrip/internal/tfconfig"
-	"github.com/tfroundtrip/tfroundtrip/internal/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -52,26 +52,26 @@ func (r Record) validate(options Options) error {
 // tape is a recording that is being made.
 type tape struct {
 	Record
-	draft    replay.Draft
-	recorder *recording.Recorder
+	draft    archive.Draft
+	recorder *traffic.Recorder
 	// engine and choices name exactly the programs that ran.
 	engine  string
 	choices map[string]string
-	saved   *replay.Saved
+	saved   *archive.Saved
 }
 
 // checkTarget refuses a folder that the root module in dir cannot be recorded into.
-func (r Record) checkTarget(origin replay.Origin, dir, engine string) error {
+func (r Record) checkTarget(origin archive.Origin, dir, engine string) error {
 	config, err := session.Read(dir, engine)
 	if err != nil {
 		return err
 	}
-	return replay.CheckTarget(r.Dir, origin, config)
+	return archive.CheckTarget(r.Dir, origin, config)
 }
 
 // open starts the recorder, paused, and gives the hook for the providers' environment.
 func (t *tape) open(s *session.Session, env []string) (_ func(string, []string) []string, err error) {
-	if t.recorder, err = recording.NewRecorder(recording.Options{Dir: s.Workspace.Base, Env: env}); err != nil {
+	if t.recorder, err = traffic.NewRecorder(traffic.Options{Dir: s.Workspace.Base, Env: env}); err != nil {
 		return nil, err
 	}
 	return t.recorder.Env, nil
@@ -86,7 +86,7 @@ func (t *tape) close() {
 // begin notes the configuration as it is now, and keeps the calls from here on.
 // Providers must start afresh afterwards, for the calls that configure them.
 func (t *tape) begin(s *session.Session, variables map[string]cty.Value) (err error) {
-	if t.draft.Config, err = replay.Capture(s.Config, variables, s.Secrets, s.Workspace.Wrote); err != nil {
+	if t.draft.Config, err = archive.Capture(s.Config, variables, s.Secrets, s.Workspace.Wrote); err != nil {
 		return fmt.Errorf("recording: %w", err)
 	}
 	take := &t.draft.Take
@@ -112,7 +112,7 @@ func (t *tape) addReleases(s *session.Session) {
 func (t *tape) addImports(s *session.Session, baseline *verify.Snapshot, addresses []string, rules *scenario.Scenario, run scenario.Run, method string) error {
 	targets, err := verify.Targets(s, &verify.Tally{}, baseline, addresses, rules, run, method)
 	for _, target := range targets {
-		t.draft.Take.Imports = append(t.draft.Take.Imports, replay.Import{Address: target.Address, Method: target.Method, ID: target.ID, Guessed: !target.Known})
+		t.draft.Take.Imports = append(t.draft.Take.Imports, archive.Import{Address: target.Address, Method: target.Method, ID: target.ID, Guessed: !target.Known})
 	}
 	t.draft.Rules = rules.Rules()
 	return err
@@ -124,7 +124,7 @@ func (t *tape) save(ctx context.Context, s *session.Session) error {
 	if s.LearnSecrets(ctx); ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	saved, err := replay.Save(t.Dir, t.draft, t.recorder, recording.Scrub{Secrets: s.Secrets.Values(), AnonymizeAccounts: t.AnonymizeAccounts})
+	saved, err := archive.Save(t.Dir, t.draft, t.recorder, traffic.Scrub{Secrets: s.Secrets.Values(), AnonymizeAccounts: t.AnonymizeAccounts})
 	if err != nil {
 		return fmt.Errorf("saving the recording: %w", err)
 	}
@@ -144,7 +144,7 @@ func (w *workshop) planRecordings(sel *selection) error {
 		}
 	}
 	several := len(sel.jobs) > 1 || sel.shard != nil
-	if several && replay.Is(record.Dir) {
+	if several && archive.Is(record.Dir) {
 		return fmt.Errorf("%s is the recording of one scenario, and this run has several; record into a new folder", record.Dir)
 	}
 	for _, j := range sel.jobs {
@@ -167,8 +167,8 @@ func (w *workshop) planRecordings(sel *selection) error {
 	return nil
 }
 
-func (j *job) origin() replay.Origin {
-	return replay.Origin{Command: replay.ByRun, Name: j.scenario.Name, Description: j.scenario.Description, Tags: j.scenario.Tags}
+func (j *job) origin() archive.Origin {
+	return archive.Origin{Command: archive.ByRun, Name: j.scenario.Name, Description: j.scenario.Description, Tags: j.scenario.Tags}
 }
 
 // openTape comes before the providers start, and installs all that will be recorded.
@@ -176,7 +176,7 @@ func (f *fixture) openTape(ctx context.Context) (err error) {
 	if f.job.record.Dir == "" {
 		return nil
 	}
-	f.tape = &tape{Record: f.job.record, draft: replay.Draft{Origin: f.job.origin()}}
+	f.tape = &tape{Record: f.job.record, draft: archive.Draft{Origin: f.job.origin()}}
 	f.tape.Also = nil
 	for _, also := range f.job.record.Also {
 		if _, err := f.session.Requirement(also.Provider); err != nil {
@@ -247,8 +247,8 @@ func newCheckTape(check CheckOptions, options Options) (*tape, error) {
 	if err != nil {
 		return nil, err
 	}
-	origin := replay.Origin{Command: replay.ByCheck, Name: filepath.Base(dir)}
-	return &tape{Record: check.Record, draft: replay.Draft{Origin: origin}}, check.Record.checkTarget(origin, dir, cmp.Or(options.Engines...))
+	origin := archive.Origin{Command: archive.ByCheck, Name: filepath.Base(dir)}
+	return &tape{Record: check.Record, draft: archive.Draft{Origin: origin}}, check.Record.checkTarget(origin, dir, cmp.Or(options.Engines...))
 }
 
 // record is run, and keeps the calls on a tape that may be nil.
@@ -277,7 +277,7 @@ func (c *checker) record(ctx context.Context, t *tape) (err error) {
 		take.Workspace = string(name)
 	}
 	for _, addr := range pending {
-		im := replay.Import{Address: addr, Method: verify.ByID, ID: c.baseline.Changes[addr].Change.Importing.ID}
+		im := archive.Import{Address: addr, Method: verify.ByID, ID: c.baseline.Changes[addr].Change.Importing.ID}
 		if im.ID == "" {
 			im.Method = verify.ByIdentity
 		}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/replay"
-	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -39,9 +39,9 @@ func (w *workshop) reportTape(ctx context.Context, t *tape, label string, live *
 	list("Earlier answers to these calls were dropped, as their placeholders may now mean other values: %s.", saved.Dropped)
 	list("Not recordable, as no HTTP call of theirs came through the recorder: %s. A provider may use another protocol, ignore the proxy, "+
 		"or have a loopback endpoint in its block; give such an endpoint in the environment instead.",
-		slices.DeleteFunc(slices.Clone(saved.Silent), replay.Callless))
+		slices.DeleteFunc(slices.Clone(saved.Silent), archive.Callless))
 	list("A replay runs these providers only when --provider names them by their whole source: %s.",
-		slices.DeleteFunc(slices.Sorted(maps.Keys(saved.Take.Providers)), replay.Familiar))
+		slices.DeleteFunc(slices.Sorted(maps.Keys(saved.Take.Providers)), archive.Familiar))
 	if saved.ShortSecrets > 0 {
 		note("Sensitive values too short to replace, which are in the files as they are: %d.", saved.ShortSecrets)
 	}
@@ -61,7 +61,7 @@ func (w *workshop) proveTape(ctx context.Context, t *tape, label string, live re
 	if take.Dir, j.err = filepath.Abs(take.Dir); j.err == nil {
 		take.Dir, j.err = filepath.EvalSymlinks(take.Dir)
 	}
-	if j.recording = (&replay.Folder{Origin: t.draft.Origin, Takes: []*replay.Take{&take}}); j.err == nil {
+	if j.recording = (&archive.Folder{Origin: t.draft.Origin, Takes: []*archive.Take{&take}}); j.err == nil {
 		j.err = j.inspectTakes()
 	}
 	w.Progress.Log(label, "replaying the recording once")

@@ -14,15 +14,15 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/engine"
-	"github.com/tfroundtrip/tfroundtrip/internal/ledger"
-	"github.com/tfroundtrip/tfroundtrip/internal/recording"
-	"github.com/tfroundtrip/tfroundtrip/internal/replay"
-	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
-	"github.com/tfroundtrip/tfroundtrip/internal/service"
-	"github.com/tfroundtrip/tfroundtrip/internal/session"
-	"github.com/tfroundtrip/tfroundtrip/internal/tfconfig"
-	"github.com/tfroundtrip/tfroundtrip/internal/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/ledger"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -31,10 +31,10 @@ import (
 type replayer struct {
 	checker
 	job    *job
-	take   *replay.Take
+	take   *archive.Take
 	entry  *ledger.Entry
 	fence  *service.Fence
-	player *recording.Player
+	player *traffic.Player
 }
 
 // maxReplays bounds the attempts at one replay.
@@ -74,12 +74,12 @@ func (w *workshop) replayOnce(ctx context.Context, j *job, upgrade *result.Upgra
 		if err := cmp.Or(j.err, context.Cause(ctx)); err != nil {
 			return err
 		}
-		if err := r.setUp(ctx, clock, func(miss recording.Miss) { cancel(errors.New(miss.String())) }); err != nil {
+		if err := r.setUp(ctx, clock, func(miss traffic.Miss) { cancel(errors.New(miss.String())) }); err != nil {
 			return err
 		}
 		ctx, cancel := limited(ctx, cmp.Or(w.Timeout, defaultTimeout), "timeout")
 		defer cancel()
-		if j.recording.Command == replay.ByCheck {
+		if j.recording.Command == archive.ByCheck {
 			return r.run(ctx)
 		}
 		return r.roundTrip(ctx)
@@ -89,13 +89,13 @@ func (w *workshop) replayOnce(ctx context.Context, j *job, upgrade *result.Upgra
 	return r.result
 }
 
-func (r *replayer) setUp(ctx context.Context, clock *session.Clock, onMiss func(recording.Miss)) (err error) {
+func (r *replayer) setUp(ctx context.Context, clock *session.Clock, onMiss func(traffic.Miss)) (err error) {
 	clock.Stage("install")
 	if r.take, err = r.chooseTake(r.job, r.Upgrade); err != nil {
 		return err
 	}
 	r.All, r.Resources = r.take.All, r.take.Resources
-	exchanges, err := recording.Load(r.take.Dir)
+	exchanges, err := traffic.Load(r.take.Dir)
 	if err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func (r *replayer) setUp(ctx context.Context, clock *session.Clock, onMiss func(
 	if r.fence, err = service.NewFence(filepath.Join(r.entry.Dir, "home")); err != nil {
 		return err
 	}
-	if r.player, err = recording.NewPlayer(exchanges, recording.Options{Dir: r.entry.Dir, OnMiss: onMiss}); err != nil {
+	if r.player, err = traffic.NewPlayer(exchanges, traffic.Options{Dir: r.entry.Dir, OnMiss: onMiss}); err != nil {
 		return err
 	}
 	r.env = r.fence.Env(os.Environ(), nil)
@@ -197,7 +197,7 @@ func (r *replayer) roundTrip(ctx context.Context) (err error) {
 	// What after_apply deleted was not imported then, and cannot be now.
 	addresses := slices.DeleteFunc(baseline.Addresses(), func(addr string) bool {
 		return stage == result.StageChange && baseline.Resources[addr] == nil &&
-			!slices.ContainsFunc(r.take.Imports, func(im replay.Import) bool { return im.Address == addr })
+			!slices.ContainsFunc(r.take.Imports, func(im archive.Import) bool { return im.Address == addr })
 	})
 	r.session.Clock.Stage("import")
 	err = r.reimport(ctx, &r.tally, baseline, addresses, nil)
@@ -233,7 +233,7 @@ func (r *replayer) finish(err error) {
 	}
 }
 
-func (r *replayer) missed(misses []recording.Miss) error {
+func (r *replayer) missed(misses []traffic.Miss) error {
 	lines, providers := map[string]bool{}, map[string]bool{}
 	for _, miss := range misses {
 		lines[miss.String()], providers[miss.Provider] = true, true

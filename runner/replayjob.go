@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/replay"
-	"github.com/tfroundtrip/tfroundtrip/internal/session"
-	"github.com/tfroundtrip/tfroundtrip/internal/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // inspectRecording is inspect for a recording, which never needs approval.
 func (j *job) inspectRecording() (err error) {
-	if j.recording, err = replay.Open(j.scenario.Dir); err != nil {
+	if j.recording, err = archive.Open(j.scenario.Dir); err != nil {
 		return err
 	}
 	return j.inspectTakes()
@@ -41,17 +41,17 @@ func (j *job) inspectTakes() error {
 
 // chooseTake picks a take by the releases that are asked for. It refuses a
 // provider that only the recording has chosen, as that is a program too.
-func (w *workshop) chooseTake(j *job, upgrade *result.Upgrade) (*replay.Take, error) {
+func (w *workshop) chooseTake(j *job, upgrade *result.Upgrade) (*archive.Take, error) {
 	choices := merged(w.Providers, j.providers)
 	names := slices.Sorted(maps.Keys(choices))
-	var wanted []replay.Release
+	var wanted []archive.Release
 	for _, r := range j.requirements {
 		source := tfconfig.Name(r.Source)
 		// The recording says what a short name stands for. That does not matter if only local builds run.
 		named, released := false, !slices.ContainsFunc(names, r.Matches)
 		choose := func(name, choice string) {
 			if r.Matches(name) {
-				wanted = append(wanted, replay.Release{Source: source, Choice: choice})
+				wanted = append(wanted, archive.Release{Source: source, Choice: choice})
 				named = named || strings.EqualFold(name, source) || name == r.Source.String()
 				released = released || session.IsRelease(choice)
 			}
@@ -62,7 +62,7 @@ func (w *workshop) chooseTake(j *job, upgrade *result.Upgrade) (*replay.Take, er
 		if upgrade != nil {
 			choose(upgrade.Provider, upgrade.To)
 		}
-		if released && !named && !replay.Familiar(source) {
+		if released && !named && !archive.Familiar(source) {
 			return nil, fmt.Errorf("the recording asks for the provider %s, which would run on this machine; "+
 				"if you trust it, name it by that whole source, as in --provider %[1]s=%s",
 				source, cmp.Or(append(slices.Clip(j.recording.Takes[0].Providers[source]), "VERSION")...))
@@ -70,7 +70,7 @@ func (w *workshop) chooseTake(j *job, upgrade *result.Upgrade) (*replay.Take, er
 	}
 	take := j.recording.Choose(wanted)
 	for _, source := range slices.Sorted(maps.Keys(take.Providers)) {
-		if take.Providers[source][0] == replay.LocalBuild && !slices.ContainsFunc(wanted, func(r replay.Release) bool { return r.Source == source }) {
+		if take.Providers[source][0] == archive.LocalBuild && !slices.ContainsFunc(wanted, func(r archive.Release) bool { return r.Source == source }) {
 			return nil, fmt.Errorf("it was recorded with a local build of %s; name one, or a release, with --provider", source)
 		}
 	}
@@ -78,10 +78,10 @@ func (w *workshop) chooseTake(j *job, upgrade *result.Upgrade) (*replay.Take, er
 }
 
 // takeOptions always use the host, through which alone a provider gets its own environment.
-func (w *workshop) takeOptions(j *job, take *replay.Take, work string) session.Options {
+func (w *workshop) takeOptions(j *job, take *archive.Take, work string) session.Options {
 	defaults := map[string]string{}
 	for source, releases := range take.Providers {
-		if releases[0] != replay.LocalBuild {
+		if releases[0] != archive.LocalBuild {
 			defaults[source] = releases[0]
 		}
 	}

@@ -12,11 +12,11 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/ledger"
-	"github.com/tfroundtrip/tfroundtrip/internal/realroot"
-	"github.com/tfroundtrip/tfroundtrip/internal/session"
-	"github.com/tfroundtrip/tfroundtrip/internal/tfstate"
-	"github.com/tfroundtrip/tfroundtrip/internal/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/backend"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/ledger"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -108,7 +108,7 @@ func (r *realRoot) open(ctx context.Context, options session.Options) (err error
 		return err
 	}
 	r.session.Clock.Stage("state")
-	if r.state, err = realroot.Detach(ctx, r.session); err != nil {
+	if r.state, err = backend.Detach(ctx, r.session); err != nil {
 		return err
 	}
 	var errs []error

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/engine"
-	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
-	"github.com/tfroundtrip/tfroundtrip/internal/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 

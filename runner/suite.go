@@ -12,16 +12,16 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/compare"
-	"github.com/tfroundtrip/tfroundtrip/internal/guard"
-	"github.com/tfroundtrip/tfroundtrip/internal/proc"
-	"github.com/tfroundtrip/tfroundtrip/internal/progress"
-	"github.com/tfroundtrip/tfroundtrip/internal/replay"
-	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
-	"github.com/tfroundtrip/tfroundtrip/internal/service"
-	"github.com/tfroundtrip/tfroundtrip/internal/session"
-	"github.com/tfroundtrip/tfroundtrip/internal/shard"
-	"github.com/tfroundtrip/tfroundtrip/internal/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
+	"github.com/tfroundtrip/tfroundtrip/internal/output/progress"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/guard"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/shard"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -49,7 +49,7 @@ type job struct {
 	// unmatched are provider names that only its remote modules can still match.
 	unmatched []string
 	// recording is what the job replays, and record where it is recorded.
-	recording *replay.Folder
+	recording *archive.Folder
 	record    Record
 }
 

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/compare"
-	"github.com/tfroundtrip/tfroundtrip/internal/session"
-	"github.com/tfroundtrip/tfroundtrip/internal/tfconfig"
-	"github.com/tfroundtrip/tfroundtrip/internal/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 

@@ -11,13 +11,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/host"
-	"github.com/tfroundtrip/tfroundtrip/internal/install"
-	"github.com/tfroundtrip/tfroundtrip/internal/ledger"
-	"github.com/tfroundtrip/tfroundtrip/internal/service"
-	"github.com/tfroundtrip/tfroundtrip/internal/session"
-	"github.com/tfroundtrip/tfroundtrip/internal/tfconfig"
-	"github.com/tfroundtrip/tfroundtrip/internal/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/ledger"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/report/inert"
-	"github.com/tfroundtrip/tfroundtrip/internal/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/report"
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 

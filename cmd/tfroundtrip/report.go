@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/compare"
-	"github.com/tfroundtrip/tfroundtrip/internal/report"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/progress"
-	"github.com/tfroundtrip/tfroundtrip/internal/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/internal/output/progress"
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )

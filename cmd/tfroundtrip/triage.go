@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/crash"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 )
 
 func newTriageCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/install"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 )
 
 // Engines are the oldest Terraform that is supported, a recent one, and OpenTofu.

@@ -1,0 +1,121 @@
+package host
+
+import (
+	"context"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+)
+
+// pipeGrace is how long a dead provider's own children may hold its output open.
+const pipeGrace = 200 * time.Millisecond
+
+// child is a provider's operating-system process. It is a go-plugin runner,
+// since the stock one cannot isolate the process or tell how it ended.
+type child struct {
+	sandbox *sandbox
+	cmd     *exec.Cmd
+	stdout  greeting
+	// stderr is the descriptor, which gets logs and panics. relayed is what the
+	// provider writes to os.Stderr once it serves, which comes by gRPC.
+	stderr, relayed tail
+	oom             proc.OOMWatch
+	// exited is closed when the process has ended or could not start.
+	exited chan struct{}
+
+	mu sync.Mutex
+	// running is the process ID, from the start until the exit.
+	running int
+	// killed is set when we ended the process, or forbade it to start.
+	killed bool
+}
+
+func newChild(sandbox *sandbox, provider Provider, dir string) *child {
+	binary, err := filepath.Abs(provider.Binary)
+	cmd := &exec.Cmd{Path: binary, Args: []string{binary}, Err: err, Env: environment(provider), Dir: dir, WaitDelay: pipeGrace}
+	return &child{sandbox: sandbox, cmd: cmd, exited: make(chan struct{})}
+}
+
+func (c *child) Start(context.Context) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.killed {
+		return context.Canceled
+	}
+	c.stdout.reader, c.stdout.writer = io.Pipe()
+	c.cmd.Stdout, c.cmd.Stderr = &c.stdout, &c.stderr
+	c.oom = proc.WatchOOM()
+	if err := proc.Start(c.cmd); err != nil {
+		return err
+	}
+	pid := c.cmd.Process.Pid
+	c.running = pid
+	c.sandbox.add(pid)
+	go func() {
+		_ = c.cmd.Wait()
+		c.mu.Lock()
+		c.running = 0
+		c.mu.Unlock()
+		proc.KillOrphans(pid)
+		c.sandbox.remove(pid)
+		close(c.exited)
+		_ = c.stdout.writer.Close()
+	}()
+	return nil
+}
+
+func (c *child) Wait(context.Context) error {
+	<-c.exited
+	return nil
+}
+
+func (c *child) Kill(context.Context) error {
+	c.kill()
+	return nil
+}
+
+func (c *child) kill() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.running != 0 {
+		_ = proc.KillGroup(c.running)
+	}
+	c.killed = c.killed || c.running != 0 || c.cmd.Process == nil
+}
+
+// diedByItself may be asked once the process has exited.
+func (c *child) diedByItself() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.cmd.Process != nil && !c.killed
+}
+
+func (c *child) Stdout() io.ReadCloser { return c.stdout.reader }
+
+// Stderr gives go-plugin nothing to parse.
+func (c *child) Stderr() io.ReadCloser { return io.NopCloser(strings.NewReader("")) }
+
+func (c *child) Name() string { return c.cmd.Path }
+
+func (c *child) ID() string {
+	if c.cmd.Process == nil {
+		return ""
+	}
+	return strconv.Itoa(c.cmd.Process.Pid)
+}
+
+func (c *child) Diagnose(context.Context) string { return "" }
+
+func (c *child) PluginToHost(network, address string) (string, string, error) {
+	return network, address, nil
+}
+
+func (c *child) HostToPlugin(network, address string) (string, string, error) {
+	return network, address, nil
+}

@@ -1,0 +1,186 @@
+package session
+
+import (
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// Crash is the death of a provider, or of the engine, during one command.
+type Crash struct {
+	// Report has the candidates and bystanders that the engine named.
+	Report result.Crash
+	// Culprits are the resources known to cause it.
+	Culprits []string
+	// Calls are the calls caught in it; only the host knows them.
+	Calls []host.Call
+	// Lines are the places of the errors that it caused, by file name and line.
+	Lines []engine.Diagnostic
+}
+
+// findCrashes moves the problems that a crash caused from run.Problems to run.Crashes.
+func (s *Session) findCrashes(run *Run, outcome engine.Outcome, oom proc.OOMWatch) {
+	if s.host != nil {
+		s.hostedCrashes(run)
+	} else if run.Failed {
+		s.plainCrash(run, outcome, oom)
+	}
+	report := result.Crash{Provider: string(s.Engine.Kind), Version: s.Engine.Version.String()}
+	switch {
+	case outcome.Killed && oom.Struck():
+		report.Cause, report.Message = result.CauseOutOfMemory, "the engine was killed for lack of memory"
+	case outcome.Killed:
+		report.Cause, report.Message = result.CauseKilled, "the engine was killed by a signal"
+	case run.Failed:
+		parsed, found := crash.Parse(outcome.Stderr)
+		if !found || parsed.Cause != result.CauseEngine {
+			return
+		}
+		parsed.Provider, parsed.Version = report.Provider, report.Version
+		report = parsed
+	default:
+		return
+	}
+	run.Crashes = append(run.Crashes, Crash{Report: report})
+}
+
+func (s *Session) hostedCrashes(run *Run) {
+	for _, seen := range s.host.TakeCrashes() {
+		c := Crash{Report: seen.Report, Calls: seen.Calls}
+		run.Problems = slices.DeleteFunc(run.Problems, func(p Problem) bool {
+			id, role, marked := host.ParseMarker(p.Text())
+			if marked && id == seen.ID {
+				c.add(p, role)
+			}
+			return marked && id == seen.ID
+		})
+		run.Crashes = append(run.Crashes, c)
+	}
+}
+
+func (c *Crash) add(p Problem, role host.Role) {
+	list := &c.Report.Bystanders
+	switch role {
+	case host.Culprit:
+		list, c.Lines = &c.Culprits, append(c.Lines, p.Diagnostic)
+	case host.Candidate:
+		list = &c.Report.Candidates
+	}
+	if p.Resource != "" && !slices.Contains(*list, p.Resource) {
+		*list = append(*list, p.Resource)
+		slices.Sort(*list)
+	}
+}
+
+var lostConnection = regexp.MustCompile(`Plugin did not respond|Request cancelled|rpc error: code = (Unavailable|Canceled)|connection is shut down`)
+
+var cancelled = regexp.MustCompile(`(?i)cancell?ed|interrupt|execution halted|Provider stopped`)
+
+// CutShort reports whether an error says that a call got no proper answer.
+func CutShort(d engine.Diagnostic) bool {
+	_, _, crashed := host.ParseMarker(d.Text())
+	return crashed || lostConnection.MatchString(d.Text()) || cancelled.MatchString(d.Text())
+}
+
+// plainCrash makes what it can of the engine's output, without the host.
+func (s *Session) plainCrash(run *Run, outcome engine.Outcome, oom proc.OOMWatch) {
+	var lost []Problem
+	run.Problems = slices.DeleteFunc(run.Problems, func(p Problem) bool {
+		if lostConnection.MatchString(p.Text()) {
+			lost = append(lost, p)
+		}
+		return lostConnection.MatchString(p.Text())
+	})
+	if len(lost) == 0 {
+		return
+	}
+	if slices.ContainsFunc(lost, func(p Problem) bool { return p.Resource == "" }) {
+		lost = append(slices.DeleteFunc(lost, func(p Problem) bool { return p.Resource == "" }), unanswered(run)...)
+	}
+	c := Crash{Report: s.plainReport(outcome, lost, oom)}
+	// The errors name the call that failed, and the stack the one that crashed.
+	inCall := func(p Problem) bool { return p.Summary == "" || strings.Contains(p.Text(), c.Report.Call) }
+	if !slices.ContainsFunc(lost, inCall) {
+		inCall = func(Problem) bool { return true }
+	}
+	suspects := map[string]bool{}
+	for _, p := range lost {
+		if inCall(p) {
+			suspects[p.Resource] = true
+		}
+	}
+	for _, p := range lost {
+		switch {
+		case !inCall(p):
+			c.add(p, host.Bystander)
+		case len(suspects) == 1:
+			c.add(p, host.Culprit)
+		default:
+			c.add(p, host.Candidate)
+		}
+	}
+	run.Crashes = append(run.Crashes, c)
+}
+
+// unanswered stands in for errors that have no address: it lists the resources
+// whose step began and did not succeed, and a nameless one unless that is all
+// that can have been in flight.
+func unanswered(run *Run) []Problem {
+	open := map[string]bool{}
+	applying := false
+	for _, e := range run.Events {
+		switch e.Type {
+		case "apply_start", "refresh_start":
+			open[e.Address], applying = true, e.Type == "apply_start"
+		case "apply_complete", "refresh_complete":
+			delete(open, e.Address)
+		}
+	}
+	for _, p := range run.Problems {
+		delete(open, p.Resource)
+	}
+	var lost []Problem
+	for addr := range open {
+		lost = append(lost, Problem{Resource: addr})
+	}
+	if !applying {
+		lost = append(lost, Problem{})
+	}
+	return lost
+}
+
+func (s *Session) plainReport(outcome engine.Outcome, lost []Problem, oom proc.OOMWatch) result.Crash {
+	report := result.Crash{Cause: result.CauseExit, Message: "the provider ended, and the engine showed no stack"}
+	if oom.Struck() {
+		report = result.Crash{Cause: result.CauseOutOfMemory, Message: "the provider was killed for lack of memory"}
+	}
+	output := io.Reader(strings.NewReader(outcome.Stderr + "\n"))
+	if log, err := os.OpenFile(s.errorLog(), os.O_RDWR, 0); err == nil {
+		defer log.Close()
+		defer log.Truncate(0) //nolint:errcheck // At worst, the next crash shows this stack.
+		output = io.MultiReader(output, log)
+	}
+	if log, err := crash.Scan("", output); err == nil {
+		if i := slices.IndexFunc(log.Crashes, func(c result.Crash) bool { return c.Stack != "" }); i >= 0 {
+			report = log.Crashes[i]
+			report.Seen, report.Candidates, report.Bystanders = nil, nil, nil
+		}
+	}
+	named := report.Provider[strings.LastIndex(report.Provider, "/")+1:]
+	for _, p := range s.Providers {
+		served := slices.ContainsFunc(lost, func(l Problem) bool { return s.ProviderOf(l.Resource).Source == p.Source })
+		if name := tfconfig.Name(p.Source); len(s.Providers) == 1 || p.Source.Type == named || named == "" && served {
+			report.Provider, report.Version = name, s.Versions()[name]
+		}
+	}
+	return report
+}

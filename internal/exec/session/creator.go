@@ -1,0 +1,59 @@
+package session
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
+)
+
+// Creator is a started session that may also create and destroy. The host
+// forwards a change only during its Apply and Destroy.
+type Creator struct {
+	*Session
+	abort context.Context
+}
+
+// NewCreator allows changes. When abort ends, an interrupted change no longer
+// waits for its providers.
+func NewCreator(abort context.Context, s *Session) *Creator {
+	return &Creator{Session: s, abort: abort}
+}
+
+// Apply creates the configuration's resources. Run.Events are good even with an error.
+func (c *Creator) Apply(ctx context.Context) (Run, error) {
+	return c.write(ctx, func(w *engine.Writer) (engine.Outcome, error) { return w.Apply(ctx) })
+}
+
+// Destroy destroys all that is in the state.
+func (c *Creator) Destroy(ctx context.Context, refresh bool) (Run, error) {
+	return c.write(ctx, func(w *engine.Writer) (engine.Outcome, error) { return w.Destroy(ctx, refresh) })
+}
+
+func (c *Creator) write(ctx context.Context, command func(*engine.Writer) (engine.Outcome, error)) (Run, error) {
+	return c.execute(ctx, func() (engine.Outcome, error) {
+		if c.host != nil {
+			c.host.SetReadOnly(false)
+			defer c.host.SetReadOnly(true)
+		}
+		return command(engine.NewWriter(c.abort, c.reader))
+	})
+}
+
+// Import runs the import command on a copy of state, and returns the new state.
+func (c *Creator) Import(ctx context.Context, state *tfstate.State, addr, id string) (after *tfstate.State, run Run, err error) {
+	run, err = c.execute(ctx, func() (outcome engine.Outcome, err error) {
+		after, outcome, err = engine.NewWriter(c.abort, c.reader).Import(ctx, state, addr, id)
+		return outcome, err
+	})
+	return after, run, err
+}
+
+// Started reports whether the engine can be run.
+func (s *Session) Started() bool { return s.reader != nil }
+
+// State reads the copy's own state, in the default workspace.
+func (s *Session) State() (*tfstate.State, error) {
+	return tfstate.Read(filepath.Join(s.Workspace.Dir, "terraform.tfstate"))
+}

@@ -1,0 +1,65 @@
+package session
+
+import (
+	"context"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
+)
+
+// learnConfigSecrets remembers what the configuration itself calls sensitive.
+func (s *Session) learnConfigSecrets() {
+	for _, module := range s.Config.Each() {
+		for _, value := range module.Sensitive {
+			s.Secrets.AddValue(value)
+		}
+		for _, variable := range module.Variables {
+			if variable.Sensitive {
+				s.Secrets.AddValue(variable.Default)
+			}
+		}
+		for _, block := range module.ProviderBlocks {
+			for name, argument := range block.Arguments {
+				if value, diags := argument.Expr.Value(nil); !diags.HasErrors() && secret.IsCredential(name) {
+					s.Secrets.AddCredential(value)
+				}
+			}
+		}
+	}
+}
+
+// LearnSecrets looks for the secrets that the errors of a failed command may
+// quote. Those are otherwise learnt only from plans that are shown.
+func (s *Session) LearnSecrets(ctx context.Context) {
+	if s.loadSchemas(ctx) != nil {
+		return
+	}
+	for _, addr := range s.Config.Addresses() {
+		r := s.Config.Resource(addr)
+		sensitive := map[string]bool{}
+		for _, schema := range s.schemas {
+			for _, typed := range []*tfjson.Schema{schema.ResourceSchemas[r.Type], schema.DataSourceSchemas[r.Type]} {
+				if typed != nil {
+					sensitiveNames(typed.Block, sensitive)
+				}
+			}
+		}
+		for _, value := range r.Constants(func(name string) bool { return sensitive[name] }) {
+			s.Secrets.AddValue(value)
+		}
+	}
+	if run, err := s.Plan(ctx, engine.PlanRequest{NoRefresh: true}); err == nil && run.File != "" {
+		_, _ = s.Show(ctx, run) // Showing it is what learns them.
+	}
+}
+
+func sensitiveNames(block *tfjson.SchemaBlock, into map[string]bool) {
+	for name, attribute := range block.Attributes {
+		into[name] = into[name] || attribute.Sensitive || attribute.WriteOnly
+	}
+	for _, nested := range block.NestedBlocks {
+		sensitiveNames(nested.Block, into)
+	}
+}

@@ -1,0 +1,200 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+)
+
+// The markers are in the environments of the processes of one session, with its
+// private folder as their value, so that strays can be found.
+const (
+	runMarker = "TFROUNDTRIP_RUN"
+	// engineMarker is only in the engine and in what the engine starts.
+	engineMarker = "TFROUNDTRIP_ENGINE_RUN"
+)
+
+// StartOptions say in what surroundings the engine and providers run.
+type StartOptions struct {
+	// Env is the whole environment.
+	Env []string
+	// ProviderEnv, if set, changes the environment of one provider, named as
+	// "hashicorp/aws". It takes the host, so nothing falls back on the plain engine.
+	ProviderEnv func(provider string, env []string) []string
+	// Types are resource types in use that the configuration does not name.
+	Types []string
+}
+
+// Start serves the providers and initialises the copy.
+func (s *Session) Start(ctx context.Context, options StartOptions) error {
+	s.start = options
+	s.Secrets.AddEnv(options.Env)
+	if s.options.NoHost {
+		return s.startPlain(ctx)
+	}
+	err := s.startHosted(ctx)
+	var failure *engine.Failure
+	switch {
+	case errors.Is(err, host.ErrUnsupported):
+		return s.fallBack(ctx, err.Error())
+	case errors.As(err, &failure) && strings.Contains(failure.Stderr, "Failed to query available provider packages"):
+		return s.fallBack(ctx, "the engine did not take a provider from the host")
+	}
+	return s.explain(err)
+}
+
+func (s *Session) fallBack(ctx context.Context, why string) error {
+	if s.start.ProviderEnv != nil {
+		return errors.New("the provider host is needed, but " + why)
+	}
+	s.Stop()
+	s.Note("The plain engine was used, because " + why + ".")
+	s.options.NoHost = true
+	return s.startPlain(ctx)
+}
+
+func (s *Session) startHosted(ctx context.Context) (err error) {
+	config := host.Config{Dir: s.Workspace.Dir, SchemaDir: s.options.Cache.SchemaDir(), Types: s.types(), ReadOnly: true}
+	for _, p := range s.Providers {
+		name, env := tfconfig.Name(p.Source), append(slices.Clip(s.start.Env), runMarker+"="+s.Workspace.Base)
+		if s.start.ProviderEnv != nil {
+			env = s.start.ProviderEnv(name, env)
+		}
+		config.Providers = append(config.Providers, host.Provider{
+			Source: p.Source.String(), Name: name, Version: s.Versions()[name], Binary: p.Binary, Key: p.Key, Env: env,
+		})
+	}
+	if s.host, err = host.Start(ctx, config); err != nil {
+		return err
+	}
+	// The engine's heap grows with the user's state, so its limit follows the machine.
+	engineConfig := s.engineConfig(proc.CollectLazily(s.start.Env, strconv.FormatUint(max(proc.AvailableMemory()/4, 1<<30), 10)))
+	engineConfig.Reattach, engineConfig.StopProviders = s.host.Reattach(), s.killHostedProviders
+	// With nothing to install from, an engine that passes the host by fails.
+	return s.initialise(ctx, engineConfig, nil)
+}
+
+func (s *Session) startPlain(ctx context.Context) error {
+	if s.start.ProviderEnv != nil {
+		return errors.New("this needs the provider host; leave out --no-host")
+	}
+	// The user's own CLI configuration could swap a provider by dev_overrides.
+	cliConfig := filepath.Join(s.Workspace.Base, "empty.tfrc")
+	if err := os.WriteFile(cliConfig, nil, 0o600); err != nil {
+		return err
+	}
+	config := s.engineConfig(append(slices.Clip(s.start.Env), "TF_CLI_CONFIG_FILE="+cliConfig))
+	config.StopProviders = s.killPlainProviders
+	if s.Engine.Kind == install.Tofu {
+		config.ErrorLog = s.errorLog()
+	}
+	if err := s.initialise(ctx, config, s.Providers); err != nil {
+		return s.explain(err)
+	}
+	// The user's hashes were checked at install. Those that init has just taken
+	// would only have the engine hash the same binaries again for each command.
+	return tfconfig.DropHashes(s.Workspace.Dir)
+}
+
+func (s *Session) errorLog() string { return filepath.Join(s.Workspace.Base, "providers.log") }
+
+func (s *Session) engineConfig(env []string) engine.Config {
+	base := s.Workspace.Base
+	return engine.Config{
+		Binary: s.Engine.Path, Dir: s.Workspace.Dir, Private: base, Parallelism: s.options.Parallelism, Observe: s.Clock.command,
+		Env: append(slices.Clip(env), runMarker+"="+base, engineMarker+"="+base),
+	}
+}
+
+func (s *Session) initialise(ctx context.Context, config engine.Config, providers []install.Provider) error {
+	mirror, err := s.writeMirror(providers)
+	if err != nil {
+		return err
+	}
+	if backend := s.Config.Root.Backend; backend != nil && (backend.Type != "local" || !s.Workspace.Wrote(backend.Range.Filename)) {
+		at := s.Location(backend.Range)
+		return fmt.Errorf("%s:%d: refusing to start an engine on this backend", at.File, at.Line)
+	}
+	if s.reader, err = engine.NewReader(config); err != nil {
+		return err
+	}
+	if err := s.reader.Init(ctx, mirror); err != nil {
+		return err
+	}
+	// Which backend wins among override files is the engine's decision.
+	if backend, err := tfconfig.ReadBackend(filepath.Join(s.Workspace.Dir, ".terraform")); err != nil {
+		return err
+	} else if backend != nil && (backend.Type != "local" || backend.Config.Path != "") {
+		s.Stop()
+		return fmt.Errorf("refusing to go on: the private copy would use the %s backend of the original", backend.Type)
+	}
+	return nil
+}
+
+func (s *Session) types() []string { return append(s.Config.Types(), s.start.Types...) }
+
+// FreshProviders ends the provider processes, so that nothing they remember can
+// hide drift. The plain engine starts new ones for each command anyway.
+func (s *Session) FreshProviders() {
+	if s.host != nil {
+		s.host.Restart()
+	}
+}
+
+func (s *Session) killHostedProviders() {
+	s.killed.Store(true)
+	s.host.Kill()
+}
+
+// Revive lets providers run again, if they were killed to end a command.
+func (s *Session) Revive() {
+	if s.killed.Swap(false) {
+		s.FreshProviders()
+	}
+}
+
+// Stop ends all processes of the session. Start may follow.
+func (s *Session) Stop() {
+	if s.host != nil {
+		s.Clock.addCalls(s.host.Calls())
+		s.host.Close()
+	}
+	if s.reader != nil && s.host == nil {
+		s.killPlainProviders()
+	}
+	s.host, s.reader, s.schemas = nil, nil, nil
+}
+
+// killPlainProviders ends the providers that this session's engine started.
+func (s *Session) killPlainProviders() {
+	for _, pid := range enginePlugins(s.Workspace.Base) {
+		_ = proc.Kill(pid) // It may have ended meanwhile.
+	}
+}
+
+// explain points an error at the user's files rather than their copies.
+func (s *Session) explain(err error) error {
+	var failure *engine.Failure
+	switch {
+	case err == nil || s.Workspace == nil:
+		return err
+	case errors.As(err, &failure) && len(failure.Errors) > 0:
+		return errors.New(Explain(s.problems(failure.Outcome)))
+	}
+	text := strings.ReplaceAll(err.Error(), tfconfig.Display(s.Workspace.Dir)+"/", strings.TrimPrefix(tfconfig.Display(s.Workspace.Source)+"/", "./"))
+	if text = s.Workspace.Unmirror(text); text != err.Error() {
+		return errors.New(text)
+	}
+	return err
+}

@@ -1,0 +1,151 @@
+// Package workspace makes the private copy of a configuration in which the
+// engine runs, so that the user's folder is never written to.
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+)
+
+// Workspace mirrors absolute paths below a private folder, so that relative
+// paths such as ../modules/x lead to copies.
+type Workspace struct {
+	// Base is the private folder. Plans, states and logs go directly in it.
+	Base string
+	// Source is the user's root module, and Dir its copy.
+	Source, Dir string
+}
+
+// At describes the workspace for source in base, which may have been filled earlier.
+func At(base, source string) (*Workspace, error) {
+	base, err := filepath.EvalSymlinks(base)
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{Base: base, Source: source}
+	w.Dir = w.Mirror(source)
+	return w, nil
+}
+
+// Create copies a configuration into base, a folder that only the user can
+// read. State, the lock file and .terraform are neither copied nor linked, but
+// for modules that have been fetched.
+func Create(base string, config *tfconfig.Config) (*Workspace, error) {
+	w, err := At(base, config.Root.Dir)
+	if err != nil {
+		return nil, err
+	}
+	c := copier{workspace: w, seen: map[string]bool{}}
+	if err := c.copyModules(config); err != nil || !config.HasRemoteModules {
+		return w, err
+	}
+	return w, c.copy(filepath.Join(w.Source, ".terraform", "modules"))
+}
+
+// Holds reports whether a path, with links resolved, is in the copy.
+func (w *Workspace) Holds(path string) bool { return within(w.tree(), path) }
+
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+func (w *Workspace) tree() string { return filepath.Join(w.Base, "tree") }
+
+// Mirror gives the place of the copy of an absolute path.
+func (w *Workspace) Mirror(path string) string {
+	return filepath.Join(w.tree(), strings.TrimPrefix(path, filepath.VolumeName(path)))
+}
+
+// Original is the reverse of Mirror. A relative path starts from Dir.
+func (w *Workspace) Original(path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(w.Dir, path)
+	}
+	if !within(w.tree(), path) {
+		return path
+	}
+	return filepath.VolumeName(w.Source) + strings.TrimPrefix(path, w.tree())
+}
+
+// Unmirror rewrites all paths of copies in a text to those of their originals.
+func (w *Workspace) Unmirror(text string) string {
+	return strings.ReplaceAll(text, w.tree(), filepath.VolumeName(w.Source))
+}
+
+// ownMark is in the name of each file that WriteLast writes.
+const ownMark = "_tfroundtrip"
+
+// Wrote reports whether a file of the copy is ours rather than the user's.
+func (w *Workspace) Wrote(path string) bool {
+	_, err := os.Lstat(w.Original(path))
+	return strings.Contains(filepath.Base(path), ownMark) && errors.Is(err, fs.ErrNotExist)
+}
+
+// WriteLast writes a file in Dir whose name ends in suffix and sorts after all
+// the user's, since the last override or .auto.tfvars file wins. Writing the
+// same suffix again replaces the file.
+func (w *Workspace) WriteLast(suffix string, data []byte) error {
+	entries, err := os.ReadDir(w.Dir)
+	if err != nil {
+		return err
+	}
+	suffix = ownMark + suffix
+	name := "zz" + suffix
+	for _, e := range entries {
+		if strings.HasSuffix(e.Name(), suffix) {
+			name = e.Name()
+			break
+		}
+		if e.Name() >= name {
+			name = e.Name() + suffix
+		}
+	}
+	return os.WriteFile(filepath.Join(w.Dir, name), data, 0o600)
+}
+
+// Replace puts text in the place of each range. The ranges are from a
+// configuration loaded from Dir, which must then be loaded again. Lines keep
+// their numbers.
+func (w *Workspace) Replace(ranges []hcl.Range, text string) error {
+	ranges = slices.Clone(ranges)
+	slices.SortFunc(ranges, func(a, b hcl.Range) int {
+		return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(b.Start.Byte, a.Start.Byte))
+	})
+	for _, r := range slices.Compact(ranges) {
+		if !within(w.tree(), r.Filename) {
+			return errors.New("refusing to edit " + r.Filename + ", which is not a private copy")
+		}
+		src, err := os.ReadFile(r.Filename)
+		if err != nil {
+			return err
+		}
+		newlines := bytes.Repeat([]byte("\n"), r.End.Line-r.Start.Line)
+		src = slices.Concat(src[:r.Start.Byte], []byte(text), newlines, src[r.End.Byte:])
+		if err := os.WriteFile(r.Filename, src, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// StateFiles lists the local state of a root module.
+func StateFiles(dir string) []string {
+	var found []string
+	for _, name := range []string{"terraform.tfstate", "terraform.tfstate.d"} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
+			found = append(found, filepath.Join(dir, name))
+		}
+	}
+	return found
+}

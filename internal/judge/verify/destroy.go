@@ -1,0 +1,149 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// Destroy destroys all that is in the state, and enters what is left.
+// refreshes lists the attempts, each with or without a refresh first. Without
+// one, a provider that crashes on reading can still delete.
+func Destroy(ctx context.Context, c *session.Creator, t *Tally, refreshes ...bool) {
+	reason := "it was not destroyed"
+	reasons := map[string]string{}
+	destroyed := &tfstate.State{}
+	for _, refresh := range refreshes {
+		state, err := c.State()
+		if err != nil || len(state.Objects()) == 0 || !c.Started() {
+			break
+		}
+		c.Revive()
+		run, err := c.Destroy(ctx, refresh)
+		if err != nil {
+			reason = err.Error()
+			break
+		}
+		nameDeleteCulprits(state, run.Crashes)
+		t.AddCrashes(result.StageDestroy, run.Crashes)
+		t.Judge(result.StageDestroy)
+		if !run.Failed {
+			destroyed = state
+		}
+		for _, p := range run.Problems {
+			if reasons[p.Resource] = "destroy failed: " + p.Text(); p.Resource == "" {
+				reason = reasons[""]
+			}
+		}
+		for _, crash := range run.Crashes {
+			for _, addr := range crash.Culprits {
+				reasons[addr] = "destroying it crashes the provider"
+			}
+		}
+	}
+	t.Leftovers = leftovers(c.Session, t, destroyed)
+	for i := range t.Leftovers {
+		left := &t.Leftovers[i]
+		left.Reason = cmp.Or(left.Reason, reasons[left.Address], reason)
+	}
+}
+
+// nameDeleteCulprits finds the objects behind the calls that crashed, as the
+// errors of deletes have no address.
+func nameDeleteCulprits(state *tfstate.State, crashes []session.Crash) {
+	for i := range crashes {
+		c := &crashes[i]
+		for _, object := range state.Objects() {
+			for _, call := range c.Calls {
+				switch addr := object.Address(); {
+				case call.TypeName != object.Type() || call.ObjectID != object.ID() || slices.Contains(c.Culprits, addr):
+				case call.Role == host.Culprit:
+					c.Culprits = append(c.Culprits, addr)
+				case call.Role == host.Candidate && !slices.Contains(c.Report.Candidates, addr):
+					c.Report.Candidates = append(c.Report.Candidates, addr)
+				}
+			}
+		}
+	}
+}
+
+// leftovers lists what may still exist. It trusts no state alone, as an engine
+// can lose one: each creation in the journal must have been undone or refused.
+// What is in the state has no Reason yet.
+func leftovers(s *session.Session, t *Tally, destroyed *tfstate.State) []result.Leftover {
+	left, gone := map[string]result.Leftover{}, destroyed.Index()
+	journal, err := engine.Journal(s.Workspace.Base)
+	if err != nil {
+		left[""] = result.Leftover{Address: "(unknown)", Reason: err.Error()}
+	}
+	for _, open := range unsettled(journal, t) {
+		_, isGone := gone[tfstate.Key(open.Address)]
+		if source, _ := s.Config.ResourceProvider(open.Address, s.Engine.RegistryHost()); !isGone && !session.Offline(source) {
+			left[tfstate.Key(open.Address)] = open
+		}
+	}
+	state, err := s.State()
+	if err != nil {
+		left[""] = result.Leftover{Address: "(unknown)", Reason: err.Error()}
+		state = &tfstate.State{}
+	}
+	for _, object := range state.Objects() {
+		left[tfstate.Key(object.Address())] = result.Leftover{Address: object.Address(), ID: object.ID()}
+	}
+	return slices.SortedFunc(maps.Values(left), func(a, b result.Leftover) int { return cmp.Compare(a.Address, b.Address) })
+}
+
+// unsettled lists the creations in a journal that nothing accounts for.
+func unsettled(journal engine.Outcome, t *Tally) []result.Leftover {
+	open := map[string]result.Leftover{}
+	for _, e := range journal.Events {
+		switch {
+		case e.Type == "apply_start" && e.Action == "create":
+			open[e.Address] = result.Leftover{Address: e.Address, Reason: "its creation was cut short, so it may exist although no state records it"}
+		case e.Type == "apply_complete" && e.Action == "create":
+			open[e.Address] = result.Leftover{Address: e.Address, ID: e.ID, Reason: "it was created, but the engine lost its state"}
+		case e.Type == "apply_complete" && e.Action == "delete":
+			delete(open, e.Address)
+		}
+	}
+	// A provider that answers with an error has told of all that it made. For a
+	// broken protocol, or the culprit of a crash, the finding speaks.
+	for _, d := range journal.Errors {
+		if !session.CutShort(d) && open[d.Address].ID == "" {
+			delete(open, d.Address)
+		}
+	}
+	for _, f := range t.Findings {
+		for addr, left := range open {
+			if f.Stage == result.StageApply && f.Resource != "" && address.Covers(f.Resource, addr) && left.ID == "" {
+				delete(open, addr)
+			}
+		}
+	}
+	return slices.Collect(maps.Values(open))
+}
+
+// Strangers lists the resources that a refresh found under their old name with
+// another identity, as it does in another account.
+func Strangers(plan *tfjson.Plan) []string {
+	var strangers []string
+	for _, rc := range plan.ResourceDrift {
+		if rc.Change.Actions.Update() && slices.ContainsFunc(diff.Resource(rc, nil), func(c diff.Change) bool {
+			return slices.Contains([]string{"id", "arn", "self_link", "owner_id", "unique_id"}, c.Path.String()) && !c.OnlyEmptiness
+		}) {
+			strangers = append(strangers, rc.Address)
+		}
+	}
+	return strangers
+}

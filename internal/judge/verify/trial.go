@@ -1,0 +1,149 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
+)
+
+const (
+	importsFile = "zz_tfroundtrip_imports.tf"
+	// maxInstanceTargets keeps a command line short.
+	maxInstanceTargets = 100
+)
+
+// trial is one plan that imports some targets.
+type trial struct {
+	session.Run
+	size int
+	// snapshot is nil when the engine saved no plan.
+	snapshot *Snapshot
+	objects  map[string]tfstate.Object
+	// commanded holds the addresses that the import command brought in.
+	commanded map[string]bool
+}
+
+// seen reports whether the plan judged the target as imported. The engine
+// silently passes over an import block whose target is in state already.
+func (tr *trial) seen(t Target) bool {
+	if tr.snapshot == nil || tr.snapshot.Changes[t.Address] == nil {
+		return false
+	}
+	return tr.commanded[t.Address] || tr.snapshot.Changes[t.Address].Change.Importing != nil
+}
+
+// try plans with the targets gone from a copy of the state, and imported.
+func (im *Importer) try(ctx context.Context, targets []Target) (*trial, error) {
+	tr := &trial{size: len(targets), commanded: map[string]bool{}}
+	var addresses []string
+	var blocks []Target
+	var objects []tfstate.Object
+	for _, t := range targets {
+		if t.Method != ByCommand {
+			addresses, blocks = append(addresses, t.Address), append(blocks, t)
+			continue
+		}
+		object, imported, err := im.importByCommand(ctx, tr, t)
+		if err != nil {
+			return nil, err
+		} else if imported {
+			addresses, objects, tr.commanded[t.Address] = append(addresses, t.Address), append(objects, object), true
+		}
+	}
+	if len(addresses) == 0 {
+		return tr, nil
+	}
+
+	text, err := ImportBlocks(blocks)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(im.Session.Workspace.Dir, importsFile)
+	if err := os.WriteFile(path, text, 0o600); err != nil {
+		return nil, err
+	}
+	defer os.Remove(path)
+	request := engine.PlanRequest{State: im.Baseline.State.Without(addresses...).With(objects...)}
+	if im.Baseline.Partial || len(addresses) < len(im.Baseline.Changes) {
+		request.Targets = Narrow(addresses)
+	}
+	run, err := im.Session.Plan(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	tr.Problems, tr.Crashes = append(tr.Problems, run.Problems...), append(tr.Crashes, run.Crashes...)
+	if run.File == "" {
+		return tr, nil
+	}
+	if tr.snapshot, err = Read(ctx, im.Session, run); err != nil {
+		return nil, err
+	}
+	tr.snapshot.Partial = run.Failed || request.Targets != nil
+	tr.objects = tr.snapshot.State.Index()
+	return tr, nil
+}
+
+// importByCommand imports one target with everything else in state.
+func (im *Importer) importByCommand(ctx context.Context, tr *trial, t Target) (tfstate.Object, bool, error) {
+	after, run, err := im.Command(ctx, im.Baseline.State.Without(t.Address), t.Address, t.ID)
+	if err != nil {
+		return tfstate.Object{}, false, err
+	}
+	for _, p := range run.Problems {
+		p.Resource = t.Address
+		tr.Problems = append(tr.Problems, p)
+	}
+	for _, c := range run.Crashes {
+		c.Culprits = []string{t.Address}
+		tr.Crashes = append(tr.Crashes, c)
+	}
+	if run.Failed {
+		return tfstate.Object{}, false, nil
+	}
+	object, found := after.Index()[tfstate.Key(t.Address)]
+	return object, found, nil
+}
+
+// Narrow gives the -target values for some instances.
+func Narrow(addresses []string) []string {
+	targets := slices.Clone(addresses)
+	if len(targets) > maxInstanceTargets {
+		for i, addr := range targets {
+			targets[i] = address.Resource(addr)
+		}
+	}
+	slices.Sort(targets)
+	return slices.Compact(targets)
+}
+
+// ImportBlocks writes an import block for each target.
+func ImportBlocks(targets []Target) ([]byte, error) {
+	file := hclwrite.NewEmptyFile()
+	for _, t := range targets {
+		body := file.Body().AppendNewBlock("import", nil).Body()
+		// The engine wrote the address, so it reads it back.
+		body.SetAttributeRaw("to", hclwrite.Tokens{{Type: hclsyntax.TokenIdent, Bytes: []byte(t.Address)}})
+		if t.Method != ByIdentity {
+			body.SetAttributeValue("id", cty.StringVal(t.ID))
+			continue
+		}
+		var identity ctyjson.SimpleJSONValue
+		if err := identity.UnmarshalJSON(t.Identity); err != nil || !identity.Type().IsObjectType() {
+			return nil, fmt.Errorf("the identity of %s is not an object", t.Address)
+		}
+		body.SetAttributeValue("identity", identity.Value)
+	}
+	return file.Bytes(), nil
+}

@@ -1,0 +1,244 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// card is all that is said about a finding, or about equal findings on several
+// instances of one resource. Its own strings are inert.
+type card struct {
+	Finding *result.Finding
+	// Label is the finding's standing, such as "error", "new error" or "fixed".
+	Label string
+	Tone  tone
+	// Title is, for example, "drift in aws_vpc.main".
+	Title string
+	// Where gives the source line and the stage.
+	Where   string
+	Summary string
+	Changes []row
+	Detail  []row
+	Facts   []fact
+	Stack   []row
+	Why     string
+	Todo    string
+	Example []row
+	Advice  string
+	Diff    []row
+	// Brief is what follows the title when the card gets one line only.
+	Brief string
+}
+
+// fact is a labelled remark.
+type fact struct {
+	Label, Text string
+}
+
+// addFact leaves out a fact with no text.
+func addFact(facts []fact, label, text string) []fact {
+	if text == "" {
+		return facts
+	}
+	return append(facts, fact{label, sentence(text)})
+}
+
+var (
+	instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
+	// openEnded is a line with no full stop that another sentence follows.
+	openEnded    = regexp.MustCompile(`(\w)\n(\p{Lu})`)
+	indentedLine = regexp.MustCompile(`(?m)^[ \t]`)
+)
+
+// groupBy keeps groups, and the items in each, in order of first appearance.
+func groupBy[T any](items []T, key func(T) string) [][]T {
+	var groups [][]T
+	index := map[string]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, ok := index[k]; !ok {
+			index[k] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
+	}
+	return groups
+}
+
+// cards has one card for equal findings on the instances of one resource.
+// When verbose, their values and messages must be equal too.
+func (o Options) cards(findings []result.Finding) []card {
+	var cards []card
+	for _, group := range groupBy(findings, func(f result.Finding) string {
+		key := fmt.Sprintf("%q", append([]string{
+			instanceKey.ReplaceAllString(f.Resource, "[*]"), string(f.Kind), string(f.Severity), string(f.Stage),
+			string(f.Change), f.Action, f.Expected, fmt.Sprint(f.Advice != nil && f.Advice.Found),
+		}, f.Paths...))
+		if f.Crash != nil || f.Resource == "" || f.Kind == result.KindStaleRule {
+			key += f.Fingerprint + place(f.Location) + f.Summary
+		}
+		if o.Verbose {
+			key += evidence(f)
+		}
+		return key
+	}) {
+		cards = append(cards, o.card(group...))
+	}
+	return cards
+}
+
+// evidence is what may differ between the instances on one card.
+func evidence(f result.Finding) string {
+	text := fmt.Sprintf("%v %q", f.Attributes, []string{f.Summary, f.Detail, f.Help})
+	if f.Advice != nil {
+		text += f.Advice.Summary + f.Advice.Diff
+	}
+	if f.Resource == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, f.Resource, "")
+}
+
+func (o Options) card(group ...result.Finding) card {
+	// Among numbered instances, the shorter address is the earlier.
+	slices.SortStableFunc(group, func(a, b result.Finding) int { return cmp.Compare(len(a.Resource), len(b.Resource)) })
+	f := &group[0]
+	g := guidanceFor(f)
+	c := card{
+		Finding: f,
+		Title:   inert.Line(string(f.Kind) + around(" in ", f.Resource, "")),
+		Where:   inert.Line(join(", ", place(f.Location), around("", string(f.Stage), " stage"))),
+		Summary: o.clip(sentence(cmp.Or(f.Summary, g.meaning)), shortMessage),
+		Changes: o.attributeRows(f),
+		Detail:  o.message(f.Detail),
+		Why:     g.why,
+		Todo:    sentence(openEnded.ReplaceAllString(cmp.Or(f.Help, g.todo), "$1. $2")),
+		Brief:   o.brief(f),
+	}
+	// Help with an indented line holds something to copy, whose lines must stay.
+	if first, rest, _ := strings.Cut(f.Help, "\n"); indentedLine.MatchString(rest) {
+		c.Todo, c.Example = sentence(first), o.message(rest)
+	}
+	c.Label, c.Tone = standing(f)
+	if len(group) > 1 {
+		o.addInstances(&c, group)
+	}
+	if len(f.Attributes) == 0 {
+		label := "Attributes"
+		if f.Kind == result.KindExclusive {
+			label = "Refused together"
+		}
+		c.Facts = addFact(c.Facts, label, o.list(f.Paths))
+	}
+	if f.Action == "create" || f.Action == "delete" {
+		c.Facts = addFact(c.Facts, "Planned action", f.Action)
+	}
+	if f.Crash != nil {
+		o.addCrash(&c, f.Crash)
+	}
+	c.Facts = addFact(c.Facts, "Expected", f.Expected)
+	if f.Advice != nil {
+		o.addAdvice(&c, f.Advice)
+	}
+	if f.Change == result.Fixed && f.Kind != result.KindStaleRule {
+		c.Why, c.Todo, c.Example, c.Advice, c.Diff = "", "", nil, "", nil
+	}
+	return c
+}
+
+func (o Options) brief(f *result.Finding) string {
+	paths, summary := o.list(f.Paths), o.clip(sentence(f.Summary), shortLine)
+	what := cmp.Or(paths, summary)
+	if f.Kind == result.KindSchemaChange || f.Kind == result.KindStaleRule {
+		// For these the paths do not tell what happened.
+		what = cmp.Or(summary, paths)
+	}
+	return sentence(join(" ", what, around("(", f.Expected, ")")))
+}
+
+func standing(f *result.Finding) (string, tone) {
+	severity := inert.Line(string(f.Severity))
+	switch {
+	case f.Change == result.Fixed:
+		return "fixed", good
+	case f.Expected != "":
+		return "expected", quiet
+	case f.Change == result.Unchanged:
+		return "unchanged " + severity, quiet
+	case f.Change == result.New:
+		severity = "new " + severity
+	}
+	if f.Severity == result.Warning {
+		return severity, caution
+	}
+	return severity, bad
+}
+
+func (o Options) addInstances(c *card, group []result.Finding) {
+	first := group[0]
+	shown, differ := evidence(first), false
+	var addresses []string
+	for _, f := range group {
+		addresses = append(addresses, f.Resource)
+		differ = differ || evidence(f) != shown
+	}
+	c.Title += " and " + count(len(group)-1, "more instance")
+	c.Facts = addFact(c.Facts, "Instances", o.list(addresses))
+	if differ {
+		c.Facts = addFact(c.Facts, "Shown", "the values of "+first.Resource+"; --verbose shows those of the others")
+	}
+}
+
+func (o Options) addCrash(c *card, crash *result.Crash) {
+	frame := place(&result.Location{File: crash.File, Line: crash.Line})
+	var seen []string
+	for _, l := range crash.Seen {
+		seen = append(seen, place(&l))
+	}
+	if crash.Cause == result.CausePanic && crash.Provider != "" && crash.Function != "" && strings.Contains(c.Summary, crash.Function) {
+		// The facts below would say it all again.
+		c.Summary = "The provider panicked."
+	}
+	process := "Provider"
+	if crash.Cause == result.CauseEngine {
+		process = "Engine"
+	}
+	c.Facts = addFact(c.Facts, process, join(" ", crash.Provider, crash.Version))
+	c.Facts = addFact(c.Facts, "Message", o.clip(sentence(crash.Message), shortMessage))
+	c.Facts = addFact(c.Facts, "Function", crash.Function)
+	c.Facts = addFact(c.Facts, "Source", frame)
+	c.Facts = addFact(c.Facts, "Call", crash.Call)
+	c.Facts = addFact(c.Facts, "Candidates", around("", o.list(crash.Candidates), " (in flight; no single culprit could be told)"))
+	c.Facts = addFact(c.Facts, "Bystanders", around("", o.list(crash.Bystanders), " (failed only because the process died)"))
+	c.Facts = addFact(c.Facts, "Seen in", o.list(seen))
+	c.Stack = plainRows(crash.Stack)
+}
+
+func (o Options) addAdvice(c *card, advice *result.Advice) {
+	outcome := "None of the " + count(advice.Tried, "configuration") + " tried plans empty."
+	switch {
+	case advice.Found:
+		outcome = "A plan confirmed this edit."
+		c.Diff = o.shorten(diffRows(advice.Diff), 4*shortBlock, shortMessage)
+		if c.Finding.Help == "" {
+			c.Todo = "Make the edit that is advised below."
+		}
+	case advice.Tried == 0:
+		outcome = "No other configuration was tried."
+	case advice.Tried == 1:
+		outcome = "The one configuration tried does not plan empty."
+	}
+	if !advice.Found && strings.Contains(advice.Summary, "tried") {
+		outcome = ""
+	}
+	if advice.Incomplete && !strings.Contains(advice.Summary, "cut short") {
+		outcome = join(" ", outcome, "The search stopped at its budget, so it is incomplete.")
+	}
+	c.Advice = sentence(join(" ", withStop(advice.Summary), outcome))
+}

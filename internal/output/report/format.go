@@ -1,0 +1,119 @@
+// Package report renders a settled result.Report in each output format, and
+// reads and merges stored JSON reports.
+//
+// The formats share one wording: view.go decides what is said about a scenario,
+// card.go about a finding and summary.go about the whole run. A format's own
+// file only lays that out.
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/agext/levenshtein"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// Format is the name of an output format.
+type Format string
+
+// The formats.
+const (
+	Text     Format = "text"
+	JSON     Format = "json"
+	JUnit    Format = "junit"
+	SARIF    Format = "sarif"
+	Markdown Format = "markdown"
+	GitHub   Format = "github"
+	HTML     Format = "html"
+)
+
+// Formats lists the formats, the default first.
+func Formats() []Format {
+	return []Format{Text, JSON, JUnit, SARIF, Markdown, GitHub, HTML}
+}
+
+// fileEndings are what people type when they think of the file.
+var fileEndings = map[string]Format{"txt": Text, "xml": JUnit, "md": Markdown}
+
+// ParseFormat returns the format of that name, in any letter case.
+func ParseFormat(name string) (Format, error) {
+	const mostTypos = 2
+	lower := strings.ToLower(name)
+	nearest, least := Format(""), mostTypos+1
+	var names []string
+	for _, format := range Formats() {
+		distance := levenshtein.Distance(lower, string(format), nil)
+		if distance == 0 {
+			return format, nil
+		}
+		if distance < least {
+			nearest, least = format, distance
+		}
+		names = append(names, string(format))
+	}
+	if format, ok := fileEndings[lower]; ok {
+		nearest = format
+	}
+	if nearest == "" {
+		return "", fmt.Errorf("unknown format %q; the formats are %s", name, strings.Join(names, ", "))
+	}
+	return "", fmt.Errorf("unknown format %q; did you mean %q? The formats are %s", name, nearest, strings.Join(names, ", "))
+}
+
+// Options tune the formats that people read. JSON always holds everything.
+type Options struct {
+	// Color is for text on a terminal.
+	Color bool
+	// Verbose shows every finding, value and stack in full.
+	Verbose bool
+	// Timings adds where the time went to text and Markdown.
+	Timings bool
+}
+
+// Write renders a settled report, which it does not change.
+func Write(w io.Writer, format Format, r *result.Report, opts Options) error {
+	document, err := render(format, r, opts)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, document)
+	return err
+}
+
+func render(format Format, r *result.Report, opts Options) (string, error) {
+	switch format {
+	case Text:
+		return renderText(r, opts), nil
+	case JSON:
+		return encodeJSON(r)
+	case JUnit:
+		return renderJUnit(r, opts)
+	case SARIF:
+		return renderSARIF(r, opts)
+	case Markdown:
+		return renderMarkdown(r, opts), nil
+	case GitHub:
+		return renderGitHub(r, opts), nil
+	case HTML:
+		return renderHTML(r)
+	default:
+		return "", fmt.Errorf("unknown format %q", format)
+	}
+}
+
+func encodeJSON[T any](value *T) (string, error) {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return "", fmt.Errorf("encoding the report: %w", err)
+	}
+	return inert.JSON(b.String()), nil
+}

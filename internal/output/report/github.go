@@ -1,0 +1,63 @@
+package report
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+var (
+	messageEscapes  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	propertyEscapes = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+// renderGitHub writes workflow commands that annotate the user's files. GitHub
+// shows only the first few of a step, so leftovers and errored scenarios lead,
+// and what does not fail the run is left out unless it is news.
+func renderGitHub(r *result.Report, opts Options) string {
+	var b strings.Builder
+	annotate := func(level, title string, at *result.Location, message string) {
+		properties := "title=" + propertyEscapes.Replace(title)
+		if at != nil && at.File != "" {
+			properties += ",file=" + propertyEscapes.Replace(inert.Line(at.File))
+			if at.Line > 0 {
+				properties += ",line=" + strconv.Itoa(at.Line)
+			}
+		}
+		b.WriteString("::" + level + " " + properties + "::" + messageEscapes.Replace(cmp.Or(message, title)) + "\n")
+	}
+	s := summarize(r)
+	if s.Answer != "" {
+		annotate("notice", toolName, nil, s.Answer)
+	}
+	for _, p := range opts.problems(r) {
+		level := p.Level
+		if level == "note" {
+			level = "notice"
+		}
+		annotate(level, p.Title, nil, p.Text)
+	}
+	for _, v := range opts.urgentViews(r) {
+		name := runName(r, v.Scenario)
+		for _, c := range append(v.Full, v.Brief...) {
+			f, level := c.Finding, "notice"
+			switch {
+			case failsRun(r, f):
+				level = "error"
+			case f.Change == result.Fixed:
+			case f.Expected != "" || f.Change == result.Unchanged:
+				if !opts.Verbose {
+					continue
+				}
+			case r.Bisect == nil:
+				level = "warning"
+			}
+			annotate(level, name+": "+c.Label+": "+c.Title, f.Location, opts.bodyText(c))
+		}
+	}
+	b.WriteString(s.String() + "\n")
+	return b.String()
+}

@@ -1,0 +1,190 @@
+package report
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+var (
+	//go:embed page/page.html
+	pageTemplate string
+	//go:embed page/page.css
+	pageStyle string
+	//go:embed page/page.js
+	pageScript string
+)
+
+// openCards is how many findings of a scenario start unfolded.
+const openCards = 10
+
+// page is what page.html shows.
+type page struct {
+	Title      string
+	Version    string
+	Summary    summary
+	Statuses   []statusCount
+	Kinds      []string
+	Leftovers  table
+	Cleanup    string
+	Tables     []table
+	Notes      []string
+	Scenarios  []pageScenario
+	Stages     []string
+	Total      string
+	Style      template.CSS
+	Script     template.JS
+	ScriptHash string
+}
+
+type statusCount struct {
+	Status result.Status
+	Tone   tone
+	Count  int
+}
+
+type pageScenario struct {
+	scenarioView
+	RunName     string
+	Description string
+	Tags        []string
+	Findings    string
+	Cards       []pageCard
+	Resources   table
+	Timings     []table
+	Bars        []bar
+}
+
+type pageCard struct {
+	card
+	Kind  string
+	Fails bool
+	Open  bool
+}
+
+// bar is a stage on the timeline, in percent of the whole run.
+type bar struct {
+	Stage, Time string
+	Left, Width string
+}
+
+// renderHTML shows everything, as a page has room and can fold it away.
+func renderHTML(r *result.Report) (string, error) {
+	tmpl, err := template.New("page").Funcs(template.FuncMap{"phrases": phrases}).Parse(pageTemplate)
+	if err != nil {
+		return "", err
+	}
+	var b strings.Builder
+	if err := tmpl.Execute(&b, newPage(r)); err != nil {
+		return "", fmt.Errorf("writing the page: %w", err)
+	}
+	return b.String(), nil
+}
+
+func newPage(r *result.Report) page {
+	// A browser hashes the script after it has made all line ends alike.
+	script := strings.ReplaceAll(pageScript, "\r\n", "\n")
+	hash := sha256.Sum256([]byte(script))
+	span, verbose := runSpan(r), Options{Verbose: true}
+	p := page{
+		Title:      inert.Line(join(" ", toolName, r.Command)),
+		Version:    inert.Line(r.ToolVersion),
+		Summary:    summarize(r),
+		Leftovers:  verbose.leftoverTable(r),
+		Cleanup:    cleanupHint,
+		Tables:     append([]table{verbose.bisectTable(r)}, engineTables(r)...),
+		Notes:      inertAll(r.Notes),
+		Total:      duration(span),
+		Style:      template.CSS(pageStyle),
+		Script:     template.JS(script),
+		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+	}
+	counts := tallyOf(r.Scenarios...).scenarios
+	for _, status := range []result.Status{result.Errored, result.Failed, result.Skipped, result.Passed} {
+		if counts[status] > 0 {
+			p.Statuses = append(p.Statuses, statusCount{status, statusTone(status), counts[status]})
+		}
+	}
+	kinds, stages := map[string]bool{}, map[string]bool{}
+	for _, v := range verbose.urgentViews(r) {
+		s := newPageScenario(r, v, span)
+		for _, c := range s.Cards {
+			kinds[c.Kind] = true
+		}
+		for _, b := range s.Bars {
+			stages[b.Stage] = true
+		}
+		p.Scenarios = append(p.Scenarios, s)
+	}
+	p.Kinds, p.Stages = slices.Sorted(maps.Keys(kinds)), slices.Sorted(maps.Keys(stages))
+	order := func(stage string) int { return slices.Index(result.Stages(), result.Stage(stage)) }
+	slices.SortStableFunc(p.Stages, func(a, b string) int { return order(a) - order(b) })
+	return p
+}
+
+func newPageScenario(r *result.Report, v scenarioView, span int64) pageScenario {
+	s := v.Scenario
+	p := pageScenario{
+		scenarioView: v,
+		RunName:      runName(r, s),
+		Description:  sentence(s.Description),
+		Tags:         inertAll(s.Tags),
+		Findings:     tallyOf(*s).findings(),
+		Resources:    resourceTable(s),
+		Timings:      scenarioTimings(s),
+	}
+	for i, c := range v.Full {
+		fails := c.Finding.Fails(r.FailOn)
+		p.Cards = append(p.Cards, pageCard{card: c, Kind: inert.Line(string(c.Finding.Kind)), Fails: fails, Open: fails && i < openCards})
+	}
+	if s.Timings == nil {
+		return p
+	}
+	percent := func(ms int64) string { return fmt.Sprintf("%.3f", 100*float64(max(ms, 0))/float64(span)) }
+	for _, stage := range s.Timings.Stages {
+		p.Bars = append(p.Bars, bar{
+			Stage: inert.Line(stage.Name), Time: duration(stage.DurationMS),
+			Left: percent(s.StartMS + stage.StartMS), Width: percent(stage.DurationMS),
+		})
+	}
+	return p
+}
+
+// phrase is a stretch of a sentence, either words or a command in backticks.
+type phrase struct {
+	Text string
+	Code bool
+}
+
+func phrases(text string) []phrase {
+	parts := strings.Split(text, "`")
+	if len(parts)%2 == 0 || strings.Contains(text, "``") {
+		return []phrase{{Text: text}}
+	}
+	all := make([]phrase, len(parts))
+	for i, part := range parts {
+		all[i] = phrase{part, i%2 == 1}
+	}
+	return all
+}
+
+// runSpan is the length of the timeline in milliseconds, at least one.
+func runSpan(r *result.Report) int64 {
+	span := max(r.DurationMS, 1)
+	for _, s := range r.Scenarios {
+		if s.Timings != nil {
+			for _, stage := range s.Timings.Stages {
+				span = max(span, s.StartMS+stage.StartMS+stage.DurationMS)
+			}
+		}
+	}
+	return span
+}

@@ -1,0 +1,124 @@
+package report
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/jstemmer/go-junit-report/v2/junit"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// renderJUnit makes a suite of each scenario and a case of each resource.
+func renderJUnit(r *result.Report, opts Options) (string, error) {
+	suites := junit.Testsuites{Name: toolName, Time: seconds(r.DurationMS)}
+	for i := range r.Scenarios {
+		suites.AddSuite(opts.junitSuite(r, i))
+	}
+	// What makes a run exit 1 must show, even if no scenario is to blame.
+	if r.Interrupted || r.ExitCode() == result.ExitUnverified && suites.Errors == 0 {
+		suite := junit.Testsuite{Name: toolName, ID: len(r.Scenarios), Time: seconds(0)}
+		suite.AddTestcase(junit.Testcase{Name: "(run)", Classname: toolName, Error: &junit.Result{Message: summarize(r).String()}})
+		suites.AddSuite(suite)
+	}
+	// The schema has no place for this total.
+	suites.Skipped = 0
+	var b strings.Builder
+	b.WriteString(xml.Header)
+	if err := suites.WriteXML(&b); err != nil {
+		return "", fmt.Errorf("encoding the report: %w", err)
+	}
+	// Nor for this attribute, which the library always writes. Inert text holds no
+	// tab, so only the element can match.
+	return strings.ReplaceAll(b.String(), "\t<skipped message=\"\">", "\t<skipped>"), nil
+}
+
+func seconds(ms int64) string { return fmt.Sprintf("%.3f", float64(max(ms, 0))/1000) }
+
+// runName tells apart the runs of one scenario on several engines, and stays the
+// same when a single engine is upgraded.
+func runName(r *result.Report, s *result.Scenario) string {
+	onAnotherEngine := func(other result.Scenario) bool { return other.Name == s.Name && other.Engine != s.Engine }
+	if slices.ContainsFunc(r.Scenarios, onAnotherEngine) {
+		return inert.Line(s.Name + " (" + s.Engine + ")")
+	}
+	return inert.Line(s.Name)
+}
+
+func (o Options) junitSuite(r *result.Report, index int) junit.Testsuite {
+	s := &r.Scenarios[index]
+	suite := junit.Testsuite{Name: runName(r, s), ID: index, Time: seconds(s.DurationMS)}
+	suite.AddProperty("engine", inert.Line(s.Engine))
+	for _, source := range slices.Sorted(maps.Keys(s.Providers)) {
+		suite.AddProperty(inert.Line("provider "+source), inert.Line(s.Providers[source]))
+	}
+	if s.Flaky {
+		suite.AddProperty("flaky", "true")
+	}
+	if len(s.Notes) > 0 {
+		suite.SystemOut = &junit.Output{Data: inertText(strings.Join(s.Notes, "\n"))}
+	}
+
+	findings := map[string][]result.Finding{}
+	for _, f := range s.Findings {
+		findings[f.Resource] = append(findings[f.Resource], f)
+	}
+	addCase := func(resource result.Resource) {
+		c := o.junitCase(r, resource, findings[resource.Address])
+		c.Classname = suite.Name
+		suite.AddTestcase(c)
+		delete(findings, resource.Address)
+	}
+	for _, resource := range s.Resources {
+		addCase(resource)
+	}
+	// Outputs, resource types and stale rules are not among the resources.
+	for _, address := range slices.Sorted(maps.Keys(findings)) {
+		if address != "" {
+			addCase(result.Resource{Address: address, Status: result.Passed})
+		}
+	}
+	if len(findings) > 0 || len(suite.Testcases) == 0 || s.Status == result.Errored {
+		reason := s.Reason
+		for _, l := range s.Leftovers {
+			reason += "\n" + leftoverLine(l)
+		}
+		addCase(result.Resource{Status: s.Status, Reason: reason})
+	}
+	return suite
+}
+
+func (o Options) junitCase(r *result.Report, resource result.Resource, findings []result.Finding) junit.Testcase {
+	c := junit.Testcase{Name: cmp.Or(inert.Line(resource.Address), "(scenario)")}
+	var headlines, failures, others []string
+	var kind string
+	for _, f := range findings {
+		card := o.card(f)
+		if failsRun(r, &f) {
+			kind = cmp.Or(kind, inert.Line(string(f.Kind)))
+			headlines = append(headlines, join(": ", card.Title, card.Brief))
+			failures = append(failures, o.cardText(card))
+		} else {
+			others = append(others, o.cardText(card))
+		}
+	}
+	if len(failures) > 0 {
+		c.Failure = &junit.Result{Type: kind, Message: strings.Join(headlines, "; "), Data: strings.Join(failures, "\n\n")}
+	}
+	if len(others) > 0 {
+		c.SystemOut = &junit.Output{Data: strings.Join(others, "\n\n")}
+	}
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(resource.Reason), "\n")
+	switch {
+	case resource.Status == result.Skipped:
+		c.Skipped = &junit.Result{Data: inertText(resource.Reason)}
+	case !judged(resource):
+		c.Error = &junit.Result{Message: sentence(firstLine), Data: inertText(resource.Reason)}
+	}
+	return c
+}

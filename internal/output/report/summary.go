@@ -1,0 +1,237 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// summary is the verdict on a whole run. Its strings are inert.
+type summary struct {
+	// Verdict is a word or two, such as "Failed".
+	Verdict string
+	Tone    tone
+	// Counts is the rest of the one-line summary.
+	Counts string
+	// Answer replies to the question that an upgrade or a bisect asks.
+	Answer string
+}
+
+func (s summary) String() string { return s.Verdict + ": " + s.Counts }
+
+// tally counts what a report holds. A finding is counted once.
+type tally struct {
+	scenarios, resources                         map[result.Status]int
+	errors, warnings, expected, fixed, unchanged int
+	all, verified, leftovers, flaky              int
+	compared                                     bool
+}
+
+func tallyOf(scenarios ...result.Scenario) tally {
+	t := tally{scenarios: map[result.Status]int{}, resources: map[result.Status]int{}}
+	for _, s := range scenarios {
+		t.scenarios[s.Status]++
+		t.all += len(s.Resources)
+		t.leftovers += len(s.Leftovers)
+		if s.Flaky {
+			t.flaky++
+		}
+		for _, r := range s.Resources {
+			t.resources[r.Status]++
+		}
+		for _, f := range s.Findings {
+			t.compared = t.compared || f.Change != ""
+			switch {
+			case f.Change == result.Fixed:
+				t.fixed++
+			case f.Expected != "":
+				t.expected++
+			case f.Change == result.Unchanged:
+				t.unchanged++
+			case f.Severity == result.Warning:
+				t.warnings++
+			default:
+				t.errors++
+			}
+		}
+	}
+	t.verified = t.resources[result.Passed] + t.resources[result.Failed]
+	return t
+}
+
+// findings gives, for example, "1 new error, 2 fixed".
+func (t tally) findings() string {
+	age := ""
+	if t.compared {
+		age = "new "
+	}
+	return join(", ", countIfAny(t.errors, age+"error"), countIfAny(t.warnings, age+"warning"),
+		ifAny(t.fixed, "fixed"), ifAny(t.unchanged, "unchanged"), ifAny(t.expected, "expected"))
+}
+
+func summarize(r *result.Report) summary {
+	t := tallyOf(r.Scenarios...)
+	s := summary{Verdict: "Not verified", Tone: bad}
+	switch code := r.ExitCode(); {
+	case r.Interrupted:
+		s.Verdict = "Interrupted"
+	case t.leftovers > 0:
+		s.Verdict = "Left behind"
+	case code == result.ExitUnverified && (r.Command == "cleanup" || r.Command == "triage"):
+		s.Verdict = "Incomplete"
+	case code == result.ExitUnverified:
+	case r.Bisect != nil:
+		s.Verdict, s.Tone = "Found", good
+	case code == result.ExitFindings:
+		s.Verdict = "Failed"
+	case t.scenarios[result.Passed] == 0 || r.Command == "cleanup" || r.Command == "triage":
+		s.Verdict, s.Tone = "Done", plain
+	default:
+		s.Verdict, s.Tone = "Passed", good
+	}
+	counts := runCounts(r, t)
+	switch {
+	case r.Bisect != nil:
+		s.Answer, counts = bisectAnswer(r), bisectCounts(r)
+	case r.Command == "triage":
+		counts = triageCounts(r, t)
+		if s.Verdict == "Failed" {
+			s.Verdict = "Found"
+		}
+	case r.Command == "cleanup":
+		counts = cleanupCounts(r, t)
+	case r.Upgrade != nil:
+		s.Answer = upgradeAnswer(r, t)
+	}
+	shard := ""
+	if r.Shard != nil {
+		shard = fmt.Sprintf("shard %d/%d", r.Shard.Index, r.Shard.Count)
+	}
+	s.Counts = inert.Line(join("; ", counts, shard, elapsed(r.DurationMS)) + ".")
+	s.Answer = inert.Line(s.Answer)
+	return s
+}
+
+func runCounts(r *result.Report, t tally) string {
+	if len(r.Scenarios) == 0 {
+		return "no scenario ran"
+	}
+	findings := t.findings()
+	if r.ExitCode() == result.ExitClean && t.errors == 0 {
+		switch {
+		case findings == "":
+			findings = "no findings"
+		case t.compared && t.warnings == 0:
+			findings = "nothing new, " + findings
+		}
+	}
+	resources := count(t.all, "resource") + " checked"
+	if t.verified < t.all {
+		resources = fmt.Sprintf("%d of %s", t.verified, resources) + aside(unjudged(t.resources))
+	}
+	scenarios := ""
+	if len(r.Scenarios) > 1 || t.verified == 0 || t.flaky > 0 {
+		scenarios = count(len(r.Scenarios), "scenario") + aside(ifAny(t.scenarios[result.Failed], "failed"), unjudged(t.scenarios), ifAny(t.flaky, "flaky"))
+	}
+	return join("; ", mayRemain(t), findings, resources, scenarios)
+}
+
+func aside(parts ...string) string { return around(" (", join(", ", parts...), ")") }
+
+func unjudged(counts map[result.Status]int) string {
+	return join(", ", ifAny(counts[result.Errored], "errored"), ifAny(counts[result.Skipped], "skipped"))
+}
+
+func mayRemain(t tally) string {
+	return around("", countIfAny(t.leftovers, "object"), " may still exist")
+}
+
+func triageCounts(r *result.Report, t tally) string {
+	crashes := 0
+	for _, s := range r.Scenarios {
+		for _, f := range s.Findings {
+			if f.Kind == result.KindCrash {
+				crashes++
+			}
+		}
+	}
+	found := "no crash found"
+	if crashes == 1 {
+		found = "1 crash"
+	} else if crashes > 1 {
+		found = fmt.Sprintf("%d different crashes", crashes)
+	}
+	return join(", ", found, countIfAny(max(0, t.errors+t.warnings-crashes), "other finding"),
+		around("", countIfAny(t.scenarios[result.Errored], "log"), " not read"))
+}
+
+func cleanupCounts(r *result.Report, t tally) string {
+	if len(r.Scenarios) == 0 {
+		return "nothing was destroyed"
+	}
+	return join("; ", mayRemain(t), around("", countIfAny(t.verified, "object"), " destroyed"),
+		count(len(r.Scenarios), "earlier run")+aside(unjudged(t.scenarios)))
+}
+
+// upgradeAnswer names the versions that ran where all scenarios agree on them,
+// since what was asked for may be "latest" or a path.
+func upgradeAnswer(r *result.Report, t tally) string {
+	var ran []result.Upgrade
+	for _, s := range r.Scenarios {
+		if s.Upgrade != nil {
+			ran = append(ran, *s.Upgrade)
+		}
+	}
+	u := *r.Upgrade
+	if ran = slices.Compact(ran); len(ran) == 1 {
+		u = ran[0]
+	}
+	upgrade := join(" ", "Upgrading", u.Provider, around("from ", u.From, ""), around("to ", u.To, ""))
+	fixes := around(" It fixes ", countIfAny(t.fixed, "finding"), ".")
+	var failing []result.Finding
+	for _, s := range r.Scenarios {
+		for _, f := range s.Findings {
+			if f.Fails(r.FailOn) {
+				failing = append(failing, f)
+			}
+		}
+	}
+	var kinds []string
+	for _, group := range groupBy(failing, func(f result.Finding) string { return string(f.Kind) }) {
+		kinds = append(kinds, ifAny(len(group), string(group[0].Kind)))
+	}
+	broken := fmt.Sprintf("%s brings %s (%s).", upgrade, count(len(failing), "new finding"), strings.Join(kinds, ", "))
+	switch code := r.ExitCode(); {
+	case code == result.ExitUnverified && len(failing) > 0:
+		return broken + " Not everything could be verified, so there may be more."
+	case code == result.ExitUnverified || len(r.Scenarios) == 0:
+		return upgrade + " could not be verified."
+	case len(failing) > 0:
+		return broken + fixes
+	}
+	return upgrade + " breaks nothing that was checked." + fixes + around(" It brings ", countIfAny(t.warnings, "new warning"), ".")
+}
+
+func bisectAnswer(r *result.Report) string {
+	b := r.Bisect
+	switch {
+	case r.FirstChanged != "":
+		return fmt.Sprintf("The result first changes in %s %s%s.", b.Provider, r.FirstChanged,
+			around("; the last release without the change is ", b.LastUnchanged, ""))
+	case len(b.Candidates) > 0:
+		return fmt.Sprintf("The result first changes in one of these releases of %s: %s. Skipped releases hide which.",
+			b.Provider, strings.Join(b.Candidates, ", "))
+	}
+	return fmt.Sprintf("The search through %s from %s to %s ended without an answer.", b.Provider, b.From, b.To)
+}
+
+func bisectCounts(r *result.Report) string {
+	b := r.Bisect
+	tried := len(groupBy(b.Steps, func(step result.BisectStep) string { return step.Version }))
+	answer := cmp.Or(around("first changed in ", r.FirstChanged, ""), "no single release was found")
+	return fmt.Sprintf("%s; tried %d of %s from %s to %s", answer, tried, count(b.Releases, "release"), b.From, b.To)
+}

@@ -1,0 +1,176 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// table is a titled grid of inert cells.
+type table struct {
+	Title  string
+	Header []string
+	Rows   [][]string
+}
+
+func (t *table) add(cells ...string) { t.Rows = append(t.Rows, inertAll(cells)) }
+
+func inertAll(texts []string) []string {
+	lines := make([]string, len(texts))
+	for i, text := range texts {
+		lines[i] = inert.Line(text)
+	}
+	return lines
+}
+
+const cleanupHint = "These objects may still exist, and may cost money. Run `tfroundtrip cleanup` to destroy them."
+
+// leftoverTable never leaves out a row: each may be somebody's bill.
+func (o Options) leftoverTable(r *result.Report) table {
+	t := table{Title: "Left behind", Header: []string{"Scenario", "Resource", "ID", "Why"}}
+	for _, s := range r.Scenarios {
+		for _, l := range s.Leftovers {
+			t.add(s.Name, l.Address, cmp.Or(l.ID, "unknown"), o.clip(sentence(l.Reason), shortLine))
+		}
+	}
+	return t
+}
+
+func (o Options) bisectTable(r *result.Report) table {
+	t := table{Title: "Steps", Header: []string{"Step", "Release", "Result", "Time", "Remark"}}
+	if r.Bisect == nil {
+		return t
+	}
+	for i, step := range r.Bisect.Steps {
+		remark := o.clip(sentence(step.Reason), shortLine)
+		if step.Confirmation {
+			remark = join("; ", "second look at the boundary", remark)
+		}
+		t.add(strconv.Itoa(i+1), step.Version, string(step.Verdict), elapsed(step.DurationMS), remark)
+	}
+	return t
+}
+
+// engineTables has a table for each scenario whose engines disagree, with a
+// column for each engine.
+func engineTables(r *result.Report) []table {
+	var tables []table
+	for _, runs := range groupBy(r.Scenarios, func(s result.Scenario) string { return s.Name }) {
+		if len(runs) < 2 {
+			continue
+		}
+		t := table{Title: inert.Line("Engines differ on " + runs[0].Name), Header: []string{"Result"}}
+		statuses := []string{"status"}
+		for _, s := range runs {
+			t.Header = append(t.Header, inert.Line(s.Engine))
+			statuses = append(statuses, string(s.Status))
+		}
+		t.add(statuses...)
+		addDifferingFindings(&t, runs)
+		if len(t.Rows) > 1 || !allEqual(statuses[1:]) {
+			tables = append(tables, t)
+		}
+	}
+	return tables
+}
+
+func addDifferingFindings(t *table, runs []result.Scenario) {
+	type sighting struct {
+		run  int
+		name string
+		f    result.Finding
+	}
+	var sightings []sighting
+	for i, s := range runs {
+		for _, f := range s.Findings {
+			name := join(" ", string(f.Kind), around("in ", instanceKey.ReplaceAllString(f.Resource, "[*]"), ""),
+				around("at ", Options{}.list(f.Paths), ""), around("(", string(f.Stage), ")"))
+			sightings = append(sightings, sighting{i, name, f})
+		}
+	}
+	for _, group := range groupBy(sightings, func(s sighting) string { return s.name }) {
+		cells := make([]string, len(runs))
+		for i, s := range runs {
+			cells[i] = "-"
+			if s.Status == result.Errored || s.Status == result.Skipped {
+				cells[i] = "unknown"
+			}
+		}
+		for _, onEngine := range groupBy(group, func(s sighting) string { return strconv.Itoa(s.run) }) {
+			label, _ := standing(&onEngine[0].f)
+			if len(onEngine) > 1 {
+				label += fmt.Sprintf(" (%d)", len(onEngine))
+			}
+			cells[onEngine[0].run] = label
+		}
+		if !allEqual(cells) {
+			t.add(append([]string{group[0].name}, cells...)...)
+		}
+	}
+}
+
+func allEqual(cells []string) bool { return len(slices.Compact(slices.Clone(cells))) <= 1 }
+
+func resourceTable(s *result.Scenario) table {
+	t := table{Header: []string{"Resource", "Status", "Imported by"}}
+	for _, r := range s.Resources {
+		t.add(r.Address, string(r.Status), r.ImportMethod)
+	}
+	return t
+}
+
+// timingTables has nothing unless timings were asked for.
+func (o Options) timingTables(r *result.Report) []table {
+	if !o.Timings {
+		return nil
+	}
+	var tables []table
+	for i := range r.Scenarios {
+		tables = append(tables, scenarioTimings(&r.Scenarios[i])...)
+	}
+	return tables
+}
+
+// scenarioTimings say where a scenario's time went: by stage, with the engine
+// commands of each below it, and by provider call, the slowest first.
+func scenarioTimings(s *result.Scenario) []table {
+	if s.Timings == nil {
+		return nil
+	}
+	stages := table{
+		Title:  inert.Line("Timings of " + s.Name + around(" (", join(", ", s.Engine, elapsed(s.DurationMS)), ")")),
+		Header: []string{"Stage", "Engine command", "Runs", "Time"},
+	}
+	addSpans := func(stage, command string, spans []result.Span) {
+		var total int64
+		for _, span := range spans {
+			total += span.DurationMS
+		}
+		stages.add(stage, command, strconv.Itoa(len(spans)), duration(total))
+	}
+	byName := func(span result.Span) string { return span.Name }
+	commands := slices.Clone(s.Timings.Commands)
+	for _, stage := range groupBy(s.Timings.Stages, byName) {
+		addSpans(stage[0].Name, "", stage)
+		elsewhere := func(command result.Span) bool { return command.Stage != stage[0].Name }
+		for _, runs := range groupBy(slices.DeleteFunc(slices.Clone(commands), elsewhere), byName) {
+			addSpans("", runs[0].Name, runs)
+		}
+		commands = slices.DeleteFunc(commands, func(command result.Span) bool { return !elsewhere(command) })
+	}
+	for _, runs := range groupBy(commands, byName) {
+		addSpans("(other)", runs[0].Name, runs)
+	}
+
+	calls := table{Header: []string{"Provider", "Call", "Count", "Reused", "Time"}}
+	for _, c := range slices.SortedStableFunc(slices.Values(s.Timings.Calls), func(a, b result.Calls) int {
+		return cmp.Compare(b.DurationMS, a.DurationMS)
+	}) {
+		calls.add(c.Provider, c.Method, strconv.Itoa(c.Count), strconv.Itoa(c.Reused), duration(c.DurationMS))
+	}
+	return []table{stages, calls}
+}

@@ -1,0 +1,245 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/mitchellh/go-wordwrap"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+const (
+	// textWidth is where sentences wrap. Values and messages keep their lines.
+	textWidth = 100
+	// statusWidth fits the longest status.
+	statusWidth = len("errored")
+)
+
+var toneStyles = map[tone]ansi.Style{
+	quiet:   ansi.Style{}.Faint(),
+	strong:  ansi.Style{}.Bold(),
+	good:    ansi.Style{}.ForegroundColor(ansi.Green),
+	bad:     ansi.Style{}.ForegroundColor(ansi.Red),
+	caution: ansi.Style{}.ForegroundColor(ansi.Yellow),
+}
+
+// textWriter lays out inert text for a terminal or a log.
+type textWriter struct {
+	Options
+	out strings.Builder
+	// gapOwed puts one empty line before whatever is written next.
+	gapOwed bool
+}
+
+func renderText(r *result.Report, opts Options) string {
+	w := &textWriter{Options: opts}
+	s := summarize(r)
+	if s.Answer != "" {
+		w.line(0, w.paint(strong, w.paint(s.Tone, s.Answer)))
+		w.gap()
+	}
+	w.table(0, opts.bisectTable(r))
+	for _, v := range opts.views(r) {
+		w.scenario(v)
+	}
+	for _, t := range engineTables(r) {
+		w.table(0, t)
+	}
+	for _, t := range opts.timingTables(r) {
+		w.table(2, t)
+	}
+	w.gap()
+	for _, note := range r.Notes {
+		w.fact(0, quiet, fact{"note", sentence(note)})
+	}
+	if t := opts.leftoverTable(r); len(t.Rows) > 0 {
+		t.Title = w.paint(bad, "LEFT BEHIND")
+		w.table(2, t)
+		w.line(2, w.paint(strong, cleanupHint))
+	}
+	w.gap()
+	w.line(0, w.paint(strong, w.paint(s.Tone, s.Verdict+":"))+" "+s.Counts)
+	return w.out.String()
+}
+
+// cardText is a card as plain text, for the formats that wrap it.
+func (o Options) cardText(c card) string { return c.Label + ": " + c.Title + "\n" + o.bodyText(c) }
+
+// bodyText is cardText without the title.
+func (o Options) bodyText(c card) string {
+	o.Color = false
+	w := &textWriter{Options: o}
+	w.cardBody(0, c)
+	return strings.TrimSuffix(w.out.String(), "\n")
+}
+
+func (w *textWriter) scenario(v scenarioView) {
+	spacious := len(v.Full) > 0 || v.Scenario.Status == result.Errored || w.Verbose
+	if spacious {
+		w.gap()
+	}
+	status := w.paint(v.Tone, fmt.Sprintf("%-*s", statusWidth, v.Status))
+	w.line(0, join("  ", status+" "+w.paint(strong, v.Name), w.paint(quiet, around("(", v.Context, ")"))))
+	if w.Verbose {
+		w.wrapped(2, 2, sentence(v.Scenario.Description))
+	}
+	w.rows(2, "", v.Reason)
+	var previous card
+	for _, c := range v.Full {
+		shown := c
+		if c.Why == previous.Why && c.Todo == previous.Todo && c.Todo != "" && len(c.Example) == 0 {
+			shown.Why, shown.Todo = "", "As above."
+		}
+		previous = c
+		w.gap()
+		w.line(2, w.paint(strong, w.paint(c.Tone, inert.Line(c.Label+":")))+" "+w.paint(strong, c.Title))
+		w.cardBody(4, shown)
+		w.gap()
+	}
+	for _, u := range v.Unverified {
+		w.fact(2, u.Tone, fact{u.Status, u.Addresses})
+		w.rows(4, "", u.Reason)
+	}
+	for i, c := range v.Brief {
+		if i == shortBlock {
+			w.line(2, w.paint(quiet, fmt.Sprintf("… %d more that do not fail the run (--verbose shows them)", len(v.Brief)-i)))
+			break
+		}
+		w.fact(2, c.Tone, fact{c.Label, join(": ", c.Title, c.Brief)})
+	}
+	for _, remark := range v.Remarks {
+		w.fact(2, quiet, remark)
+	}
+	if w.Verbose {
+		w.table(2, resourceTable(v.Scenario))
+	}
+	if spacious {
+		w.gap()
+	}
+}
+
+func (w *textWriter) cardBody(indent int, c card) {
+	if c.Where != "" {
+		w.line(indent, w.paint(quiet, "at "+c.Where))
+	}
+	w.wrapped(indent, indent, c.Summary)
+	w.block(indent+2, "", c.Changes)
+	w.block(indent+2, w.paint(quiet, "│ "), c.Detail)
+	for _, f := range c.Facts {
+		w.fact(indent, strong, f)
+	}
+	if w.Verbose {
+		w.block(indent+2, w.paint(quiet, "│ "), c.Stack)
+	} else if len(c.Stack) > 0 {
+		w.fact(indent, strong, fact{"Stack", count(len(c.Stack), "line") + " (--verbose shows them)"})
+	}
+	if len(c.Facts) > 0 {
+		w.gap()
+	}
+	w.fact(indent, strong, fact{"Why it matters", c.Why})
+	w.fact(indent, strong, fact{"What to do", c.Todo})
+	w.block(indent+2, "", c.Example)
+	w.fact(indent, strong, fact{"Advice", c.Advice})
+	w.block(indent+2, "", c.Diff)
+}
+
+func (w *textWriter) table(indent int, t table) {
+	if len(t.Rows) == 0 {
+		return
+	}
+	widths := make([]int, len(t.Header))
+	grid := append([][]string{t.Header}, t.Rows...)
+	for _, cells := range grid {
+		for i, cell := range cells {
+			// One long cell must not push every row out.
+			widths[i] = max(widths[i], min(ansi.StringWidth(cell), textWidth))
+		}
+	}
+	w.gap()
+	if t.Title != "" {
+		w.line(0, w.paint(strong, t.Title))
+		indent = 2
+	}
+	for n, cells := range grid {
+		var line strings.Builder
+		for i, cell := range cells {
+			line.WriteString(cell + strings.Repeat(" ", 2+max(0, widths[i]-ansi.StringWidth(cell))))
+		}
+		text := strings.TrimRight(line.String(), " ")
+		if n == 0 {
+			text = w.paint(quiet, text)
+		}
+		w.line(indent, text)
+	}
+	w.gap()
+}
+
+// fact writes "Label: text" with a hanging indent, or nothing for no text.
+func (w *textWriter) fact(indent int, labelTone tone, f fact) {
+	if f.Text == "" {
+		return
+	}
+	label := f.Label + ":"
+	lines := wrap(label+" "+f.Text, textWidth-indent-2)
+	// A word too long for any line stays beside its label.
+	if lines[0] == label && len(lines) > 1 {
+		lines = append([]string{label + " " + lines[1]}, lines[2:]...)
+	}
+	if rest, ok := strings.CutPrefix(lines[0], label); ok {
+		lines[0] = w.paint(labelTone, label) + rest
+	}
+	w.hang(indent, indent+2, lines)
+}
+
+func (w *textWriter) wrapped(first, rest int, text string) {
+	if text != "" {
+		w.hang(first, rest, wrap(text, textWidth-rest))
+	}
+}
+
+// wrap makes each line inert anew, since any word may come to start one.
+func wrap(text string, width int) []string {
+	return inertAll(strings.Split(wordwrap.WrapString(text, uint(width)), "\n"))
+}
+
+func (w *textWriter) hang(first, rest int, lines []string) {
+	w.line(first, lines[0])
+	for _, line := range lines[1:] {
+		w.line(rest, line)
+	}
+}
+
+// block sets rows apart with empty lines.
+func (w *textWriter) block(indent int, margin string, rows []row) {
+	if len(rows) > 0 {
+		w.gap()
+		w.rows(indent, margin, rows)
+		w.gap()
+	}
+}
+
+func (w *textWriter) rows(indent int, margin string, rows []row) {
+	for _, r := range rows {
+		w.line(indent, margin+w.paint(r.Tone, inert.Line(r.Text)))
+	}
+}
+
+func (w *textWriter) line(indent int, text string) {
+	if w.gapOwed && w.out.Len() > 0 {
+		w.out.WriteByte('\n')
+	}
+	w.gapOwed = false
+	w.out.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+text, " ") + "\n")
+}
+
+func (w *textWriter) gap() { w.gapOwed = true }
+
+func (w *textWriter) paint(t tone, text string) string {
+	if !w.Color || t == plain || text == "" {
+		return text
+	}
+	return toneStyles[t].Styled(text)
+}

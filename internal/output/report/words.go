@@ -1,0 +1,155 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+const toolName = "tfroundtrip"
+
+// How much is shown without Verbose.
+const (
+	shortList  = 5   // names in a sentence
+	shortBlock = 24  // lines of one value or message
+	shortLine  = 200 // columns of a value
+	// shortMessage is generous, as the cause often ends an error's one long line.
+	shortMessage = 2000
+)
+
+// count gives "1 error" or "2 errors".
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// ifAny gives "3 fixed", or nothing for none.
+func ifAny(n int, what string) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d %s", n, what)
+}
+
+// countIfAny is count, or nothing for none.
+func countIfAny(n int, noun string) string {
+	if n == 0 {
+		return ""
+	}
+	return count(n, noun)
+}
+
+func andMore(n int) string {
+	if n <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(" and %d more", n)
+}
+
+// join leaves out the empty parts.
+func join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+}
+
+// around gives before+text+after, or nothing for no text.
+func around(before, text, after string) string {
+	if text == "" {
+		return ""
+	}
+	return before + text + after
+}
+
+func duration(ms int64) string {
+	switch d := time.Duration(ms) * time.Millisecond; {
+	case d < time.Second:
+		return fmt.Sprintf("%dms", ms)
+	case d < time.Minute:
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	default:
+		return d.Round(time.Second).String()
+	}
+}
+
+// elapsed is duration, or nothing for a time that was not measured.
+func elapsed(ms int64) string {
+	if ms <= 0 {
+		return ""
+	}
+	return duration(ms)
+}
+
+func place(l *result.Location) string {
+	switch {
+	case l == nil:
+		return ""
+	case l.Line < 1 || l.File == "":
+		return l.File
+	}
+	return fmt.Sprintf("%s:%d", l.File, l.Line)
+}
+
+// list names the first few items, or all of them when verbose.
+func (o Options) list(items []string) string {
+	if o.Verbose || len(items) <= shortList+1 {
+		return strings.Join(items, ", ")
+	}
+	return strings.Join(items[:shortList], ", ") + andMore(len(items)-shortList)
+}
+
+// clip shortens a long line, unless verbose.
+func (o Options) clip(line string, width int) string {
+	if o.Verbose {
+		return line
+	}
+	return ansi.Truncate(line, width, "…")
+}
+
+// shorten cuts a block of lines to length and says so, unless verbose.
+func (o Options) shorten(rows []row, most, width int) []row {
+	if !o.Verbose && len(rows) > most+1 {
+		rows = append(rows[:most:most], moreLines(len(rows)-most))
+	}
+	for i := range rows {
+		rows[i].Text = o.clip(rows[i].Text, width)
+	}
+	return rows
+}
+
+// message lays out somebody's words, such as a provider's error.
+func (o Options) message(text string) []row {
+	return o.shorten(plainRows(text), 2*shortBlock, shortMessage)
+}
+
+var lineBreak = regexp.MustCompile(`\s*\n\s*|\t`)
+
+// sentence makes running text inert, with spaces for its line breaks.
+func sentence(text string) string {
+	return inert.Line(lineBreak.ReplaceAllString(strings.TrimSpace(text), " "))
+}
+
+// withStop ends text as a sentence, so that another can follow.
+func withStop(text string) string { return around("", strings.TrimRight(text, ". \n"), ".") }
+
+func moreLines(n int) row {
+	return row{quiet, "… " + count(n, "more line") + " (--verbose shows them)"}
+}
+
+// inertText keeps the line breaks of text.
+func inertText(text string) string { return strings.Join(inert.Lines(text), "\n") }
+
+// failsRun is Finding.Fails, except that what a bisect finds is its answer.
+func failsRun(r *result.Report, f *result.Finding) bool { return r.Bisect == nil && f.Fails(r.FailOn) }
+
+func leftoverLine(l result.Leftover) string {
+	return sentence(withStop(l.Address+around(" (ID ", l.ID, ")")+" may still exist"+around(": ", l.Reason, ""))) +
+		" Run `tfroundtrip cleanup` to destroy it."
+}

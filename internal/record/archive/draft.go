@@ -1,0 +1,110 @@
+package archive
+
+import (
+	"encoding/json"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
+)
+
+// Draft is a take before it is scrubbed.
+type Draft struct {
+	Origin
+	// Take gets its Root, Variables and Silent from the other fields.
+	Take      Take
+	Config    *Config
+	Variables map[string]cty.Value
+	State     *tfstate.State
+	// Rules is the text of the expect and ignore blocks.
+	Rules []byte
+}
+
+// write writes all of a take but its exchanges and the take file.
+func (d Draft) write(dir string, summary traffic.Summary) (*Take, error) {
+	replace, take := summary.Replace, d.Take
+	take.Dir, take.Root, take.Workspace, take.Silent = dir, replace(d.Config.root), replace(take.Workspace), summary.Silent
+	take.Resources, take.Imports, take.Variables = slices.Clone(take.Resources), slices.Clone(take.Imports), map[string]json.RawMessage{}
+	for i, address := range take.Resources {
+		take.Resources[i] = replace(address)
+	}
+	for i, im := range take.Imports {
+		take.Imports[i].Address, take.Imports[i].ID = replace(im.Address), replace(im.ID)
+	}
+	for name, value := range d.Variables {
+		text, err := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		take.Variables[replace(name)] = json.RawMessage(replace(string(text)))
+	}
+
+	state, err := marshal(needed(d.State))
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]file{stateFile: {data: state}}
+	if len(d.Rules) > 0 {
+		files[RulesFile] = file{data: d.Rules}
+	}
+	for name, f := range d.Config.files {
+		files[path.Join(configDir, replace(name))] = f
+	}
+	for name, f := range files {
+		target, mode := filepath.Join(dir, name), os.FileMode(0o644)
+		if f.executable {
+			// An archive's hash includes it.
+			mode = 0o755
+		}
+		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+			return nil, err
+		}
+		if err := os.WriteFile(target, []byte(replace(string(f.data))), mode); err != nil {
+			return nil, err
+		}
+	}
+	return &take, nil
+}
+
+// withParts adds the passwords and the like that the configuration spells out to
+// build a sensitive JSON object, since nothing marks those themselves.
+func (d Draft) withParts(secrets []string) []string {
+	all := slices.Clone(secrets)
+	for _, whole := range secrets {
+		var value ctyjson.SimpleJSONValue
+		if !strings.HasPrefix(whole, "{") || value.UnmarshalJSON([]byte(whole)) != nil {
+			continue
+		}
+		for at, part := range cty.DeepValues(value.Value) {
+			if len(at) == 0 || part.Type() != cty.String || !slices.Contains(d.Config.literals, part.AsString()) {
+				continue
+			}
+			if step, named := at[len(at)-1].(cty.GetAttrStep); named && secret.IsCredential(step.Name) {
+				all = append(all, part.AsString())
+			}
+		}
+	}
+	return all
+}
+
+// needed leaves out data sources, which each plan reads anew, and the lineage,
+// by which a backend would take the state for its own.
+func needed(state *tfstate.State) tfstate.State {
+	kept := state.Without()
+	all := kept.Resources
+	kept.Resources, kept.Lineage, kept.Serial = all[:0], "recording", 1
+	for _, r := range all {
+		if r.Mode == "managed" {
+			kept.Resources = append(kept.Resources, r)
+		}
+	}
+	return *kept
+}

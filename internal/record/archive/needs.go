@@ -1,0 +1,161 @@
+package archive
+
+import (
+	"io/fs"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// anything stands in a path for a part that is not known before planning.
+const anything = "\x00"
+
+// needs gathers the files that a configuration may read while it is planned.
+type needs struct {
+	// patterns match absolute paths with forward slashes.
+	patterns []*regexp.Regexp
+	// open are the folders in which any file may be meant. Only those are taken
+	// that a string in mentioned names.
+	open      []string
+	mentioned []string
+}
+
+func (n *needs) mention(value cty.Value) {
+	for _, v := range cty.DeepValues(value) {
+		if v.IsKnown() && !v.IsNull() && v.Type() == cty.String {
+			n.mentioned = append(n.mentioned, v.AsString())
+		}
+	}
+}
+
+// scan looks at the arguments of file functions, and at strings that begin with a module's path.
+func (n *needs) scan(s setting, moduleDir, rootDir string) {
+	if s.expr == nil {
+		return
+	}
+	at := locator{filepath.ToSlash(moduleDir), filepath.ToSlash(rootDir)}
+	if slices.Contains(s.path, "archive_file") && strings.HasPrefix(s.name(), "source_") && !strings.HasPrefix(s.name(), "source_content") {
+		n.add(at, at.spell(s.expr))
+	} else if s.name() == "output_path" {
+		return
+	}
+	searched := map[hclsyntax.Node]bool{}
+	_ = hclsyntax.VisitAll(s.expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		switch e := node.(type) {
+		case *hclsyntax.LiteralValueExpr:
+			n.mention(e.Val)
+		case *hclsyntax.FunctionCallExpr:
+			if e.Name == "fileset" && len(e.Args) == 2 {
+				searched[e.Args[0]] = true
+				n.addGlob(at.absolute(at.spell(e.Args[0])), at.spell(e.Args[1]))
+			} else if (strings.HasPrefix(e.Name, "file") || e.Name == "templatefile") && len(e.Args) > 0 {
+				n.add(at, at.spell(e.Args[0]))
+			}
+		case *hclsyntax.TemplateExpr:
+			if spelt := at.spell(e); !searched[e] && (strings.HasPrefix(spelt, at.module) || strings.HasPrefix(spelt, at.root)) {
+				n.add(at, spelt)
+			}
+		}
+		return nil
+	})
+}
+
+type locator struct{ module, root string }
+
+// spell writes out as much of a path as is fixed.
+func (at locator) spell(expr hclsyntax.Expression) string {
+	switch e := expr.(type) {
+	case *hclsyntax.TemplateWrapExpr:
+		return at.spell(e.Wrapped)
+	case *hclsyntax.TemplateExpr:
+		var text strings.Builder
+		for _, part := range e.Parts {
+			text.WriteString(at.spell(part))
+		}
+		return text.String()
+	}
+	scope := &hcl.EvalContext{Variables: map[string]cty.Value{"path": cty.ObjectVal(map[string]cty.Value{
+		"module": cty.StringVal(at.module), "root": cty.StringVal(at.root), "cwd": cty.StringVal(at.root),
+	})}}
+	if text, ok := (setting{expr: expr}).text(scope); ok {
+		return text
+	}
+	return anything
+}
+
+func (at locator) absolute(spelt string) string {
+	if filepath.IsAbs(spelt) {
+		return path.Clean(spelt)
+	}
+	return path.Join(at.root, spelt)
+}
+
+func (n *needs) add(at locator, spelt string) {
+	spelt = at.absolute(spelt)
+	dir, rest, unknown := strings.Cut(spelt, anything)
+	holdsModule := within(dir, at.module) || within(dir, at.root)
+	switch {
+	case holdsModule && strings.Trim(rest, "/"+anything) == "":
+		n.open = append(n.open, dir, at.module)
+	case unknown:
+		n.match(regexp.QuoteMeta(spelt))
+	default:
+		// A folder is needed with all that it holds.
+		n.match(regexp.QuoteMeta(spelt) + "(/.*)?")
+	}
+}
+
+var (
+	globMarks        = strings.NewReplacer(`\*\*/`, `(.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`, `\?`, `[^/]`)
+	globAlternatives = regexp.MustCompile(`\\\{(.*?)\\\}`)
+	globClass        = regexp.MustCompile(`\\\[.*?\\\]`)
+)
+
+func (n *needs) addGlob(dir, glob string) {
+	pattern := globClass.ReplaceAllString(regexp.QuoteMeta(path.Join(dir, glob)), "[^/]")
+	n.match(globAlternatives.ReplaceAllStringFunc(globMarks.Replace(pattern), func(group string) string {
+		return "(" + strings.ReplaceAll(group[2:len(group)-2], ",", "|") + ")"
+	}))
+}
+
+func (n *needs) match(pattern string) {
+	// A glob that does not compile is one that the engine refuses.
+	if compiled, err := regexp.Compile("^" + strings.ReplaceAll(pattern, anything, ".*") + "$"); err == nil {
+		n.patterns = append(n.patterns, compiled)
+	}
+}
+
+// private matches what is never taken: values of variables, state, and scenario files.
+var private = regexp.MustCompile(`\.tfvars(\.json)?$|\.tfstate(\.|$)|\.tfbackend$|^\.terraform|^(scenario|suite)\.hcl$`)
+
+// find lists the needed files below top, other than configuration.
+func (n *needs) find(top, rootDir string) (found []string, err error) {
+	named := map[string]bool{}
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(n.open))) {
+		for _, text := range n.mentioned {
+			named[path.Join(dir, text)] = true
+		}
+	}
+	fetched := filepath.Join(rootDir, ".terraform", "modules")
+	err = filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
+		slashed := filepath.ToSlash(name)
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && (entry.Name() == ".git" || Is(name)):
+			return fs.SkipDir
+		case !entry.Type().IsRegular() || isConfigFile(name) || private.MatchString(entry.Name()):
+		case filepath.Dir(name) == fetched || filepath.Dir(name) == filepath.Dir(fetched):
+		case named[slashed] || slices.ContainsFunc(n.patterns, func(p *regexp.Regexp) bool { return p.MatchString(slashed) }):
+			found = append(found, name)
+		}
+		return nil
+	})
+	return found, err
+}

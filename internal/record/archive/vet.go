@@ -1,0 +1,182 @@
+package archive
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/netip"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+)
+
+var (
+	// outsideArgument matches the provider settings that find credentials, run a
+	// program or send calls elsewhere than the environment says.
+	outsideArgument = regexp.MustCompile(`^(profile|shared_(config|credentials)_files?|(external_)?credentials|config_paths?|exec|` +
+		`custom_ca_bundle|endpoints|\w+_custom_endpoint|\w*(metadata_service|msi)_endpoint\w*|metadata_host|(\w+_)?proxy(_\w+)?|` +
+		`assume_role_with_web_identity|use_(cli|msi|oidc|aks_workload_identity)|oidc_\w+|client_\w+_path)$`)
+	credentialArgument = regexp.MustCompile(`(^|_)(secret|password|token|(access|api|app|secret|private|client)_?key)$`)
+)
+
+// inProvider reports whether a setting is a provider's own, and no key of a map of tags.
+func (s setting) inProvider() bool {
+	return s.path[0] == "provider" && len(s.path) > 2 &&
+		!slices.ContainsFunc(s.path[2:], func(name string) bool { return strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels") })
+}
+
+// barred reports whether a setting is taken out when recording, and refused on replay.
+func (s setting) barred() bool {
+	switch {
+	case s.path[0] == "terraform" && len(s.path) > 1:
+		// That leaves backends, and OpenTofu's encryption, which can run a program.
+		return !slices.Contains([]string{"required_version", "required_providers", "provider_meta", "experiments"}, s.path[1])
+	case s.path[0] == "resource" && len(s.path) > 3:
+		return s.path[3] == "provisioner" || s.path[3] == "connection" && s.expr == nil
+	case s.inProvider():
+		text, _ := s.text(nil)
+		return outsideArgument.MatchString(s.name()) || isLoopbackURL(text)
+	}
+	return false
+}
+
+// isLoopbackURL matters because Go sends no call to loopback through a proxy.
+func isLoopbackURL(text string) bool {
+	server, err := url.Parse(text)
+	if err != nil {
+		return false
+	}
+	ip, err := netip.ParseAddr(server.Hostname())
+	return server.Hostname() == "localhost" || err == nil && ip.IsLoopback()
+}
+
+// Familiar reports whether a provider is replayed without being named. These are
+// HashiCorp's own that use only HTTP, or no network, and in which Vet
+// knows what can run a program.
+func Familiar(source string) bool {
+	name, official := strings.CutPrefix(source, "hashicorp/")
+	return Callless(source) || official && slices.Contains([]string{"aws", "awscc", "azuread", "azurerm", "google", "google-beta"}, name)
+}
+
+// Callless reports whether a provider's resources need no call, so that it is no loss to see none.
+func Callless(source string) bool {
+	name, official := strings.CutPrefix(source, "hashicorp/")
+	return official && slices.Contains([]string{"archive", "cloudinit", "local", "null", "random", "time", "tls"}, name)
+}
+
+// Vet refuses a take whose configuration could run a program, or would have us
+// fetch or copy anything from outside. It returns the configuration as Terraform
+// and as OpenTofu read it, as far as each can.
+func (t *Take) Vet() (configs []*tfconfig.Config, err error) {
+	tree := filepath.Join(t.Dir, configDir)
+	if err := filepath.WalkDir(tree, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !isConfigFile(path) || strings.HasPrefix(entry.Name(), ".") {
+			return refuseLinks(path, entry, err)
+		}
+		return vetFile(tree, path)
+	}); err != nil {
+		return nil, err
+	}
+	for _, tofu := range []bool{false, true} {
+		var config *tfconfig.Config
+		if config, err = tfconfig.Load(t.RootDir(), tofu); err != nil {
+			continue
+		}
+		if err := t.vetConfig(tree, config); err != nil {
+			return nil, err
+		}
+		configs = append(configs, config)
+	}
+	if len(configs) == 0 {
+		return nil, err
+	}
+	return configs, nil
+}
+
+func vetFile(tree, path string) error {
+	src, err := readFile(path)
+	if err != nil {
+		return err
+	}
+	all, err := settings(path, src)
+	for _, s := range all {
+		var fault string
+		switch text, _ := s.text(nil); {
+		case s.barred():
+			fault = "may not set " + strings.Join(s.path, ".")
+		case s.is("module", "*", "source") && (!isLocalSource(s) || !within(tree, filepath.Join(filepath.Dir(path), text))):
+			fault = "may call only the modules that it holds"
+		case s.name() == "output_path" && slices.Contains(s.path, "archive_file") && !isFixedInside(s):
+			fault = "may write an archive only to a fixed path inside its module"
+		default:
+			continue
+		}
+		return fmt.Errorf("%s: a recording %s", tfconfig.Position(s.whole), fault)
+	}
+	return err
+}
+
+// isFixedInside accepts a constant path, which may follow path.module or the like.
+func isFixedInside(s setting) bool {
+	if template, ok := s.expr.(*hclsyntax.TemplateExpr); ok && len(template.Parts) == 2 {
+		start, isReference := template.Parts[0].(*hclsyntax.ScopeTraversalExpr)
+		text, _ := setting{expr: template.Parts[1]}.text(nil)
+		rest, below := strings.CutPrefix(text, "/")
+		return isReference && start.Traversal.RootName() == "path" && below && filepath.IsLocal(rest)
+	}
+	text, _ := s.text(nil)
+	return filepath.IsLocal(text)
+}
+
+func isLocalSource(s setting) bool {
+	source, _ := s.text(nil)
+	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+}
+
+func (t *Take) vetConfig(tree string, config *tfconfig.Config) error {
+	for _, module := range config.Each() {
+		for _, r := range module.Resources {
+			if r.Type == "local_command" {
+				return fmt.Errorf("%s: a recording may not use %s, which runs programs while planning", tfconfig.Position(r.Range), r.Type)
+			}
+		}
+		for _, reached := range reach(config, module) {
+			if !within(tree, reached) {
+				return fmt.Errorf("%s: a recording may not use a path that leads out of it", tfconfig.Display(module.Dir))
+			}
+		}
+	}
+	if slices.Contains(config.Types(), "terraform_remote_state") {
+		return errors.New("terraform_remote_state cannot be replayed: it is read by the engine, whose calls are not recorded")
+	}
+	requirements, err := config.Requirements("registry.terraform.io")
+	for _, r := range requirements {
+		switch source := tfconfig.Name(r.Source); {
+		case source == "hashicorp/external":
+			return fmt.Errorf("%s: a recording may not use %s, which runs programs while planning", tfconfig.Position(r.Range), source)
+		case slices.Contains(t.Silent, source) && !Familiar(source):
+			return fmt.Errorf("%s cannot be replayed: it made no HTTP call that could be recorded", source)
+		}
+	}
+	return err
+}
+
+// reach lists a module's folder, and where its strings with "../" may lead.
+func reach(config *tfconfig.Config, module *tfconfig.Module) []string {
+	paths := []string{module.Dir}
+	for _, path := range module.ParentPaths {
+		paths = append(paths, filepath.Join(module.Dir, path), filepath.Join(config.Root.Dir, path))
+	}
+	return paths
+}
+
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}

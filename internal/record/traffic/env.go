@@ -1,0 +1,131 @@
+package traffic
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+)
+
+type variables map[string]string
+
+func parseEnv(env []string) variables {
+	parsed := variables{}
+	for _, entry := range env {
+		// Windows has variables whose names begin with "=".
+		if i := strings.Index(entry[min(1, len(entry)):], "="); i >= 0 {
+			parsed[entry[:i+1]] = entry[i+2:]
+		}
+	}
+	return parsed
+}
+
+func (v variables) names() []string { return slices.Sorted(maps.Keys(v)) }
+
+func (v variables) list() []string {
+	var env []string
+	for _, name := range v.names() {
+		env = append(env, name+"="+v[name])
+	}
+	return env
+}
+
+func (v variables) remove(matches func(name string) bool) {
+	maps.DeleteFunc(v, func(name, _ string) bool { return matches(name) })
+}
+
+// either reads a proxy setting as Go does.
+func (v variables) either(name string) string {
+	return cmp.Or(v[name], v[strings.ToLower(name)])
+}
+
+func isProxySetting(name string) bool {
+	// Go ignores HTTP_PROXY when REQUEST_METHOD is set.
+	return slices.Contains([]string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "REQUEST_METHOD"}, strings.ToUpper(name))
+}
+
+// serverURL is nil unless a variable names an HTTP server.
+func serverURL(name, value string) *url.URL {
+	parsed, err := url.Parse(value)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || strings.HasSuffix(strings.ToUpper(name), "_PROXY") {
+		return nil
+	}
+	return parsed
+}
+
+func isLoopback(server *url.URL) bool {
+	return server.Hostname() == "localhost" || net.ParseIP(server.Hostname()).IsLoopback()
+}
+
+// alias is what a recording calls a server on loopback, whose port means nothing
+// later. They count from 1.
+func alias(number int) string {
+	if number == 1 {
+		return "endpoint.invalid"
+	}
+	return fmt.Sprintf("endpoint%d.invalid", number)
+}
+
+func isAlias(host string) bool { return strings.HasSuffix(host, ".invalid") }
+
+var (
+	metadataVariable = regexp.MustCompile(`METADATA|CONTAINER_CREDENTIALS|MSI_ENDPOINT|IDENTITY_(ENDPOINT|AUTHORITY)`)
+	// A recording comes from a stranger, so it can set only variables of these
+	// forms, and chooses none of their values but a URL's path.
+	endpointVariable   = regexp.MustCompile(`^[A-Z][A-Z0-9_]*_(URL|URI|ADDR|ADDRESS|ENDPOINT|HOST|SERVER)$`)
+	credentialVariable = regexp.MustCompile(`^[A-Z][A-Z0-9_]*(TOKEN|SECRET|PASSWORD|KEY|KEY_ID)$`)
+	reservedVariable   = regexp.MustCompile(`^(TF|TOFU|AWS|GIT|SSH|LD|DYLD)_`)
+	awsRegion          = regexp.MustCompile(`^[a-z0-9-]*$`)
+)
+
+func storable(name string, form *regexp.Regexp) bool {
+	return form.MatchString(name) && !reservedVariable.MatchString(name) && !metadataVariable.MatchString(name)
+}
+
+// holdsCredential leaves out the variables that only say where one is.
+func holdsCredential(name, value string) bool {
+	return (secret.IsCredential(name) || strings.HasSuffix(name, "_KEY") && !strings.HasPrefix(name, "TF_")) &&
+		!strings.HasSuffix(name, "_FILE") && serverURL(name, value) == nil
+}
+
+func (e environment) validate() error {
+	for _, name := range e.Credentials {
+		if !storable(name, credentialVariable) {
+			return fmt.Errorf("a recording may not set the variable %q", name)
+		}
+	}
+	for name, value := range e.Endpoints {
+		if !storable(name, endpointVariable) || serverURL(name, value) == nil {
+			return fmt.Errorf("a recording may not set the variable %q to %q", name, value)
+		}
+	}
+	if !awsRegion.MatchString(e.AWSRegion) {
+		return fmt.Errorf("the recording is damaged: %q is not a region", e.AWSRegion)
+	}
+	return nil
+}
+
+// merge adds what an older recording needs.
+func (e environment) merge(older environment) environment {
+	endpoints := map[string]string{}
+	maps.Copy(endpoints, older.Endpoints)
+	maps.Copy(endpoints, e.Endpoints)
+	if len(endpoints) == 0 {
+		endpoints = nil
+	}
+	return environment{
+		AWSRegion:   cmp.Or(e.AWSRegion, older.AWSRegion),
+		Credentials: sortedSet(slices.Concat(e.Credentials, older.Credentials)),
+		Endpoints:   endpoints,
+	}
+}
+
+func sortedSet(values []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}

@@ -1,0 +1,192 @@
+package traffic
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Miss is a request that the recording has no answer to.
+type Miss struct {
+	Provider string
+	// Call is short, such as "elasticloadbalancing DescribeListenerAttributes".
+	Call string
+	// Region is set for AWS.
+	Region string
+	// OtherParameters says that the recording has this call, but about
+	// something else, in another region or by another role.
+	OtherParameters bool
+}
+
+// String is a clause for a report.
+func (m Miss) String() string {
+	text := "the recording has no answer to " + m.Call
+	if m.OtherParameters {
+		text += " with these parameters"
+		if m.Region != "" {
+			text += " in " + m.Region
+		}
+	}
+	return text
+}
+
+// Player answers the HTTP calls of providers from a recording. It has no means
+// to forward one. It is safe for concurrent use.
+type Player struct {
+	environment environment
+	listeners   *listeners
+	onMiss      func(Miss)
+	// exchanges holds, under the key of a request, an exchange for each role that made it.
+	exchanges map[string][]*exchange
+	calls     map[string]bool
+
+	mu     sync.Mutex
+	served map[*exchange]int
+	misses []Miss
+}
+
+// NewPlayer makes a Player, which the caller must Close.
+func NewPlayer(recording *Recording, options Options) (*Player, error) {
+	p := &Player{
+		environment: recording.file.Environment, onMiss: options.OnMiss,
+		exchanges: map[string][]*exchange{}, calls: map[string]bool{}, served: map[*exchange]int{},
+	}
+	for _, e := range recording.file.Exchanges {
+		key := e.Request.key()
+		p.exchanges[key], p.calls[e.Request.name()] = append(p.exchanges[key], &e), true
+	}
+	var err error
+	if p.listeners, err = newListeners(options.Dir, p.answer); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Env turns a provider's environment into one with dummy credentials, whose
+// HTTP calls end at the Player. If it cannot be served, that is a Miss.
+func (p *Player) Env(provider string, env []string) []string {
+	changed := parseEnv(env)
+	changed.remove(func(name string) bool {
+		// The SDK's other settings would make it look for credentials, or ask other things.
+		return strings.HasPrefix(name, "AWS_") && !strings.HasPrefix(name, "AWS_ENDPOINT_URL") ||
+			holdsCredential(name, changed[name]) && !strings.HasPrefix(name, "TF_")
+	})
+	for name, value := range changed {
+		if server := serverURL(name, value); server != nil && isLoopback(server) {
+			changed[name] = p.listeners.standIn(site{provider: provider, host: alias(1)}, server)
+		}
+	}
+	for name, value := range p.environment.Endpoints {
+		server := serverURL(name, value)
+		changed[name] = p.listeners.standIn(site{provider: provider, host: siteHost(server)}, server)
+	}
+	p.listeners.route(provider, changed)
+
+	for _, name := range append([]string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "GOOGLE_OAUTH_ACCESS_TOKEN"}, p.environment.Credentials...) {
+		changed[name] = DummyCredential
+	}
+	if p.environment.AWSRegion != "" {
+		changed["AWS_REGION"] = p.environment.AWSRegion
+	}
+	// Metadata clients bypass proxies, and a provider block can switch them on
+	// again, so they are also given an address that refuses them.
+	refusing := changed["HTTP_PROXY"]
+	for name, value := range map[string]string{
+		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+		"AWS_EC2_METADATA_DISABLED": "true", "AWS_EC2_METADATA_SERVICE_ENDPOINT": refusing,
+		"NO_GCE_CHECK": "true", "GCE_METADATA_HOST": strings.TrimPrefix(refusing, "http://"),
+		"ARM_USE_CLI": "false", "ARM_USE_MSI": "false", "ARM_MSI_ENDPOINT": refusing,
+	} {
+		changed[name] = value
+	}
+	if err := p.listeners.failure(); err != nil {
+		p.miss(Miss{Provider: provider, Call: "any call (" + err.Error() + ")"})
+	}
+	return changed.list()
+}
+
+// Rewind makes each request get its first answer again. Misses stay.
+func (p *Player) Rewind() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	clear(p.served)
+}
+
+// Misses lists the distinct misses in the order in which they came. A plan made
+// with any miss proves nothing, even if it succeeded.
+func (p *Player) Misses() []Miss {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.misses)
+}
+
+// Close stops the listeners.
+func (p *Player) Close() { p.listeners.close() }
+
+func (p *Player) answer(at site, live *http.Request) *http.Response {
+	c, err := describe(live, at)
+	e := p.find(c)
+	if err != nil || e == nil {
+		name := c.request.name()
+		miss := Miss{Provider: at.provider, Call: name, Region: c.request.Region, OtherParameters: p.calls[name]}
+		p.miss(miss)
+		return refusal(c.request, "UnrecordedRequest", "tfroundtrip: "+miss.String()).response(live)
+	}
+	p.mu.Lock()
+	a := e.Answers[min(p.served[e], len(e.Answers)-1)]
+	p.served[e]++
+	p.mu.Unlock()
+	if c.request.tokenExchange() {
+		a.Body = bytes.ReplaceAll(a.Body, []byte(DummyCredential), []byte(accessKeyOf(c.request.parameters().Get("RoleArn"))))
+		a.Body = expiration.ReplaceAll(a.Body, []byte("${1}2100-01-01T00:00:00Z"))
+	}
+	return a.response(live)
+}
+
+var expiration = regexp.MustCompile(`(<Expiration>)[^<]+`)
+
+// accessKeyOf gives each role its own dummy key, by which its calls are known:
+// two roles may ask the same and be told about different accounts.
+func accessKeyOf(role string) string {
+	if role == "" {
+		return DummyCredential
+	}
+	sum := sha256.Sum256([]byte(role))
+	return DummyCredential + hex.EncodeToString(sum[:6])
+}
+
+func (p *Player) find(c call) *exchange {
+	candidates := p.exchanges[c.request.key()]
+	accessKey := DummyCredential
+	if strings.HasPrefix(c.accessKey, DummyCredential) {
+		accessKey = c.accessKey
+	}
+	for _, e := range candidates {
+		if accessKeyOf(e.Request.Role) == accessKey {
+			return e
+		}
+	}
+	// A role that a profile assumed is not assumed on replay.
+	if len(candidates) == 1 && accessKey == DummyCredential {
+		return candidates[0]
+	}
+	return nil
+}
+
+func (p *Player) miss(miss Miss) {
+	p.mu.Lock()
+	known := slices.Contains(p.misses, miss)
+	if !known {
+		p.misses = append(p.misses, miss)
+	}
+	p.mu.Unlock()
+	if !known && p.onMiss != nil {
+		p.onMiss(miss)
+	}
+}

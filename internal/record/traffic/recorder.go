@@ -1,0 +1,219 @@
+package traffic
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Recorder forwards the HTTP calls of providers, and keeps them in memory until
+// Save. It starts paused, and is safe for concurrent use.
+type Recorder struct {
+	base      variables
+	listeners *listeners
+
+	mu        sync.Mutex
+	keeping   bool
+	upstreams map[string]*http.Transport
+	// given is every variable that a provider had, before we changed any.
+	given variables
+	// aliases maps the servers on loopback to their names in the recording.
+	aliases map[string]string
+	// sent holds the credentials seen in traffic, also while paused.
+	sent map[string]bool
+	// roles maps the IDs of temporary AWS keys to the roles that they are for.
+	roles map[string]string
+	kept  []observed
+	// failed holds the calls that went wrong in a way that may pass.
+	failed []failure
+	// err says why the recording cannot be trusted.
+	err error
+}
+
+type observed struct {
+	call
+	answer answer
+}
+
+type failure struct {
+	call
+	reason string
+}
+
+// NewRecorder makes a Recorder, which the caller must Close.
+func NewRecorder(options Options) (*Recorder, error) {
+	r := &Recorder{
+		base: parseEnv(options.Env), given: parseEnv(options.Env), upstreams: map[string]*http.Transport{},
+		aliases: map[string]string{}, sent: map[string]bool{}, roles: map[string]string{},
+	}
+	if _, err := newUpstream(r.base); err != nil {
+		return nil, err
+	}
+	var err error
+	if r.listeners, err = newListeners(options.Dir, r.forward); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Env turns a provider's environment into one whose HTTP calls pass through the
+// Recorder. One provider gets the same addresses each time. If it cannot be
+// served, its calls fail and Save says why.
+func (r *Recorder) Env(provider string, env []string) []string {
+	changed := parseEnv(env)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	maps.Copy(r.given, changed)
+	if _, known := r.upstreams[provider]; !known {
+		settings := maps.Clone(r.base)
+		maps.Copy(settings, changed)
+		upstream, err := newUpstream(settings)
+		r.upstreams[provider], r.err = upstream, errors.Join(r.err, err)
+	}
+	for _, name := range changed.names() {
+		if server := serverURL(name, changed[name]); server != nil && isLoopback(server) {
+			at := site{provider: provider, host: "metadata.invalid", metadata: metadataVariable.MatchString(name)}
+			if !at.metadata {
+				at.host = r.alias(server)
+			}
+			changed[name] = r.listeners.standIn(at, server)
+		}
+	}
+	r.listeners.route(provider, changed)
+	return changed.list()
+}
+
+func (r *Recorder) alias(server *url.URL) string {
+	if r.aliases[server.Host] == "" {
+		r.aliases[server.Host] = alias(len(r.aliases) + 1)
+	}
+	return r.aliases[server.Host]
+}
+
+// Start keeps the calls that begin from now on.
+func (r *Recorder) Start() { r.keep(true) }
+
+// Pause forwards calls without keeping them.
+func (r *Recorder) Pause() { r.keep(false) }
+
+func (r *Recorder) keep(keeping bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.keeping = keeping
+}
+
+// Close stops the listeners. Save still works afterwards.
+func (r *Recorder) Close() {
+	r.listeners.close()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, upstream := range r.upstreams {
+		if upstream != nil {
+			upstream.CloseIdleConnections()
+		}
+	}
+}
+
+// metadataHost matches where machines in a cloud get their credentials. Replay
+// has dummy ones, so nothing said there is kept.
+var metadataHost = regexp.MustCompile(`^(169\.254\.|fd00:ec2::|metadata(\.google\.internal)?\.?$)`)
+
+func (r *Recorder) forward(at site, live *http.Request) *http.Response {
+	c, requestErr := describe(live, at)
+	metadata := at.metadata || metadataHost.MatchString(hostname(at.host))
+	r.mu.Lock()
+	upstream, keeping := r.upstreams[at.provider], r.keeping && !metadata
+	r.mu.Unlock()
+	if upstream == nil {
+		return refusal(c.request, "RecorderFailure", "tfroundtrip could not set up its recorder").response(live)
+	}
+	r.remember(requestCredentials(live, c))
+
+	response, err := upstream.RoundTrip(outgoing(live, c.request))
+	if err != nil {
+		return r.fail(c, keeping, err).response(live)
+	}
+	r.remember(cookieValues(response.Cookies()))
+	issuesCredentials := metadata || c.request.tokenExchange()
+	if response.StatusCode == http.StatusSwitchingProtocols || !keeping && !issuesCredentials {
+		return response
+	}
+	a, answerErr := capture(response, c.request)
+	if answerErr != nil && !errors.Is(answerErr, errTooLarge) && !errors.Is(answerErr, errEncoding) {
+		response.Body.Close()
+		return r.fail(c, keeping, answerErr).response(live)
+	}
+	if issuesCredentials {
+		r.noteIssued(c, a)
+	}
+	if keeping {
+		r.add(c, a, errors.Join(requestErr, answerErr))
+	}
+	return response
+}
+
+// fail gives the provider an error that it retries only if that may help.
+func (r *Recorder) fail(c call, keeping bool, err error) answer {
+	if keeping {
+		r.mu.Lock()
+		r.failed = append(r.failed, failure{c, err.Error()})
+		r.mu.Unlock()
+	}
+	a := refusal(c.request, "RecorderFailure", fmt.Sprintf("tfroundtrip got no answer from %s: %v", c.request.Host, err))
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); !untrusted {
+		a.Status = http.StatusBadGateway
+	}
+	return a
+}
+
+func (r *Recorder) add(c call, a answer, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	c.request.Role = r.roles[c.accessKey]
+	switch {
+	case err != nil:
+		r.failed = append(r.failed, failure{c, err.Error()})
+	case a.transient():
+		r.failed = append(r.failed, failure{c, fmt.Sprintf("the server answered only with status %d", a.Status)})
+	default:
+		r.kept = append(r.kept, observed{c, a})
+	}
+}
+
+func (r *Recorder) remember(credentials []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, credential := range credentials {
+		r.sent[credential] = true
+	}
+}
+
+// noteIssued remembers the credentials that a token exchange handed out.
+func (r *Recorder) noteIssued(c call, a answer) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	eachField(a.Header, a.Body, func(name, value string) {
+		accessKey := strings.EqualFold(name, "AccessKeyId")
+		if accessKey || secretField(name) {
+			r.sent[value] = true
+		}
+		if accessKey {
+			r.roles[value] = c.request.parameters().Get("RoleArn")
+		}
+	})
+}
+
+// silent lists the providers that made no call while the Recorder kept them.
+func (r *Recorder) silent() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.upstreams)), func(provider string) bool {
+		return slices.ContainsFunc(r.kept, func(o observed) bool { return o.provider == provider }) ||
+			slices.ContainsFunc(r.failed, func(f failure) bool { return f.provider == provider })
+	})
+}

@@ -1,0 +1,151 @@
+// Package advice looks for the smallest edit of a user's resource block with
+// which its import plans empty.
+//
+// Many edits are screened in one plan, with their values written as literals.
+// What is offered is the user's own text, edited, after a real import plan of it.
+package advice
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// DefaultBudget is the number of plans that each of the three steps may take for
+// a whole scenario: screening edits, confirming them, and trying ignore_changes.
+const DefaultBudget = 10
+
+// Adviser gives advice on the imports of one scenario.
+type Adviser struct {
+	Session *session.Session
+	// Baseline is a plan whose state holds all the imported addresses.
+	Baseline *verify.Snapshot
+	Imported []verify.Imported
+	Budget   int
+}
+
+// patient is a resource block with findings. All its instances share one search.
+type patient struct {
+	block *tfconfig.Resource
+	// lead is the instance whose values the edits are made from.
+	lead    verify.Imported
+	imports []verify.Imported
+	// instances are all that the block makes, imported or not.
+	instances []string
+	findings  []*result.Finding
+
+	// excuse says why no edit is looked for. Without one, source and search are set.
+	excuse string
+	source *source
+	search *search
+	// cure is the confirmed edit, and silencer the confirmed ignore_changes.
+	cure, silencer *proposal
+	// unsilenced is set when plans showed that ignore_changes does not help.
+	unsilenced bool
+	// cutShort says why the search did not come to its end.
+	cutShort error
+}
+
+// Needs reports whether a finding is of a sort that gets advice.
+func Needs(f result.Finding) bool {
+	return f.Stage == result.StageImport && f.Severity == result.Error &&
+		slices.Contains([]result.Kind{result.KindDrift, result.KindReplace, result.KindExclusive}, f.Kind)
+}
+
+// Run gives advice to those of the tally's findings that are wanted. A search
+// that fails says so in its advice, and changes no verdict.
+func (a *Adviser) Run(ctx context.Context, t *verify.Tally, wanted func(result.Finding) bool) error {
+	patients := a.admit(t, wanted)
+	treatable := slices.DeleteFunc(slices.Clone(patients), func(p *patient) bool { return p.excuse != "" })
+	a.screen(ctx, treatable)
+
+	var cures, silencers []*trial
+	for _, p := range treatable {
+		cures = append(cures, &trial{patient: p, proposals: a.cures(p)})
+	}
+	if err := a.confirm(ctx, cures); err != nil {
+		return err
+	}
+	for _, tr := range cures {
+		p := tr.patient
+		if p.cure = tr.confirmed; tr.cutShort != nil {
+			p.cutShort = tr.cutShort
+		}
+		if p.cure == nil {
+			silencers = append(silencers, &trial{patient: p, proposals: p.silencers()})
+		}
+	}
+	if err := a.confirm(ctx, silencers); err != nil {
+		return err
+	}
+	for _, tr := range silencers {
+		tr.patient.silencer, tr.patient.unsilenced = tr.confirmed, tr.rejected > 0 && len(tr.proposals) == 0
+	}
+	for _, p := range patients {
+		a.conclude(t, p)
+	}
+	return context.Cause(ctx)
+}
+
+// admit groups the findings by the block that they are about.
+func (a *Adviser) admit(t *verify.Tally, wanted func(result.Finding) bool) []*patient {
+	imported := map[string]verify.Imported{}
+	for _, im := range a.Imported {
+		imported[im.Target.Address] = im
+	}
+	var patients []*patient
+	byBlock := map[*tfconfig.Resource]*patient{}
+	for i := range t.Findings {
+		f := &t.Findings[i]
+		im, found := imported[f.Resource]
+		block := a.Session.Config.Resource(f.Resource)
+		if !found || block == nil || !wanted(*f) {
+			continue
+		}
+		p := byBlock[block]
+		if p == nil {
+			p = &patient{block: block, lead: im}
+			byBlock[block], patients = p, append(patients, p)
+		}
+		if p.findings = append(p.findings, f); len(im.Delta.Changes) > len(p.lead.Delta.Changes) {
+			p.lead = im
+		}
+	}
+	for _, addr := range a.Baseline.Addresses() {
+		p := byBlock[a.Session.Config.Resource(addr)]
+		if p == nil || a.Baseline.Deltas[addr].Action == "delete" {
+			continue
+		}
+		p.instances = append(p.instances, addr)
+		if im, found := imported[addr]; found {
+			p.imports = append(p.imports, im)
+		}
+	}
+	files := sourceFiles{}
+	for _, p := range patients {
+		a.prepare(p, files)
+	}
+	return patients
+}
+
+func (a *Adviser) prepare(p *patient, files sourceFiles) {
+	if p.lead.Delta.Action == "" {
+		p.excuse = "no edit was looked for, as the import adds no change to the plan"
+		if p.block.IgnoresChanges {
+			p.excuse += "; ignore_changes in the block may be hiding one"
+		}
+		return
+	}
+	var err error
+	if p.source, err = files.find(a.Session, p.lead.Target.Address); err != nil {
+		p.excuse = "no edit was looked for, as " + err.Error()
+		return
+	}
+	rc := p.lead.Change
+	schema := a.Session.Schema(rc.ProviderName, rc.Mode, rc.Type)
+	p.search = newSearch(newDraft(p.source.block, schema, rc.Change), verify.DeltaOf(rc, schema), a.Session.Secrets)
+}

@@ -1,0 +1,159 @@
+package advice
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+)
+
+type verb int
+
+const (
+	setArgument verb = iota
+	removeArgument
+	addBlock
+	removeBlock
+)
+
+// move is one step of an edit, at one place of a draft.
+type move struct {
+	verb verb
+	in   *draft
+	name string
+	// path is the place. An edit has at most one move at or below it.
+	path string
+	// number orders the moves of a search; the more natural one comes first.
+	number int
+	// direct is set when the plan changes the place. Other moves can only clear the
+	// way, as by dropping one side of a conflict.
+	direct bool
+	// secret is set when the move writes a sensitive value. It is never offered.
+	secret bool
+
+	value  cty.Value   // for setArgument
+	object values      // for addBlock
+	body   hclgen.Body // for addBlock: the same, as configuration
+	child  *draft      // for removeBlock
+}
+
+func (m *move) removes() bool { return m.verb == removeArgument || m.verb == removeBlock }
+
+func (m *move) clashes(other *move) bool {
+	return diff.Covers(m.path, other.path) || diff.Covers(other.path, m.path)
+}
+
+// movesOf lists all that could be done to a draft.
+func movesOf(root *draft, delta verify.Delta, secrets *secret.Set) []*move {
+	var moves []*move
+	root.walk(func(d *draft) {
+		if d.imported == nil {
+			return
+		}
+		for _, name := range slices.Sorted(maps.Keys(d.schema.Attributes)) {
+			moves = append(moves, d.argumentMoves(name, delta)...)
+		}
+		for _, name := range slices.Sorted(maps.Keys(d.children)) {
+			moves = append(moves, d.blockMoves(name)...)
+		}
+	})
+	for i, m := range moves {
+		m.number = i
+		switch m.verb {
+		case setArgument:
+			// A path ends at a sensitive value, but not always at one that holds some.
+			m.secret = m.secret || secrets.In(string(hclgen.Tokens(m.value, hclgen.Style{}).Bytes())) ||
+				slices.ContainsFunc(delta.Changes, func(c diff.Change) bool { return c.Sensitive && diff.Covers(m.path, c.Path.String()) })
+		case addBlock:
+			m.secret = secrets.In(render(m.body, hclgen.Style{})) ||
+				slices.ContainsFunc(m.body.Items(), func(item hclgen.Item) bool { return item.Sensitive })
+		}
+	}
+	return moves
+}
+
+func (d *draft) argumentMoves(name string, delta verify.Delta) []*move {
+	schema, path := d.schema.Attributes[name], d.at(name).String()
+	_, written := d.syntax.Body.Attributes[name]
+	if !schema.Required && !schema.Optional || path == "id" || schema.WriteOnly {
+		return nil
+	}
+	imported := d.imported[name]
+	planned, known := d.planned[name]
+	direct := known && !reflect.DeepEqual(planned, imported)
+	if blank(planned) && blank(imported) {
+		// A replacement shows many such differences that an update would not.
+		direct = slices.ContainsFunc(delta.Changes, func(c diff.Change) bool {
+			return c.Path.String() == path && !c.Unknown && (delta.Action == "update" || c.ForcesReplacement)
+		})
+	}
+	var moves []*move
+	if value, sensitive := d.convert(name, imported); !value.IsNull() && (direct || !written && !blank(imported)) {
+		moves = append(moves, &move{verb: setArgument, in: d, name: name, path: path, direct: direct, value: value, secret: sensitive})
+	}
+	if written && !schema.Required {
+		moves = append(moves, &move{verb: removeArgument, in: d, name: name, path: path, direct: direct})
+	}
+	if blank(imported) {
+		slices.Reverse(moves)
+	}
+	return moves
+}
+
+func (d *draft) blockMoves(name string) []*move {
+	var moves []*move
+	children, nested := d.children[name], d.schema.NestedBlocks[name]
+	for _, child := range children {
+		if child.imported == nil || uint64(len(children)) > nested.MinItems {
+			moves = append(moves, &move{verb: removeBlock, in: d, name: name, path: child.path.String(), direct: child.imported == nil, child: child})
+		}
+	}
+	planned, known := d.planned[name]
+	direct := known && len(objects(planned)) < len(objects(d.imported[name]))
+	for i, object := range d.missing[name] {
+		// State holds 0 and false for what was never set, and a provider may refuse those.
+		choices := []values{withoutZeros(object, nested.Block), object}
+		for _, choice := range slices.CompactFunc(choices, func(a, b values) bool { return reflect.DeepEqual(a, b) }) {
+			single := &tfjson.SchemaBlockType{NestingMode: tfjson.SchemaNestingModeList, Block: nested.Block}
+			body, err := hclgen.FromState(values{name: []any{choice}}, &tfjson.SchemaBlock{NestedBlocks: map[string]*tfjson.SchemaBlockType{name: single}})
+			if path := d.place(name, len(children)+i).String(); err == nil {
+				moves = append(moves, &move{verb: addBlock, in: d, name: name, path: path, direct: direct, object: choice, body: body})
+			}
+		}
+	}
+	return moves
+}
+
+func withoutZeros(object values, schema *tfjson.SchemaBlock) values {
+	lean := maps.Clone(object)
+	for name, attribute := range schema.Attributes {
+		if !attribute.Required && (lean[name] == false || lean[name] == json.Number("0")) {
+			delete(lean, name)
+		}
+	}
+	for name, nested := range schema.NestedBlocks {
+		if list, ok := lean[name].([]any); ok && len(list) > 0 {
+			var blocks []any
+			for _, inner := range objects(list) {
+				blocks = append(blocks, withoutZeros(inner, nested.Block))
+			}
+			lean[name] = blocks
+		}
+	}
+	return lean
+}
+
+func render(body hclgen.Body, style hclgen.Style) string {
+	file := hclwrite.NewEmptyFile()
+	body.Write(file.Body(), style)
+	return string(hclwrite.Format(file.Bytes()))
+}

@@ -1,0 +1,255 @@
+package advice
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
+)
+
+// maxCombinations bounds the edits that a search begins with.
+const maxCombinations = 32
+
+// edit is a set of moves that do not clash, in the order of their numbers.
+type edit []*move
+
+// with adds a move, in place of those that it clashes with.
+func (e edit) with(m *move) edit {
+	next := append(slices.DeleteFunc(slices.Clone(e), m.clashes), m)
+	slices.SortFunc(next, func(a, b *move) int { return a.number - b.number })
+	return next
+}
+
+func (e edit) without(m *move) edit {
+	return slices.DeleteFunc(slices.Clone(e), func(other *move) bool { return other == m })
+}
+
+func (e edit) contains(other edit) bool {
+	return !slices.ContainsFunc(other, func(m *move) bool { return !slices.Contains(e, m) })
+}
+
+func (e edit) secret() bool { return slices.ContainsFunc(e, func(m *move) bool { return m.secret }) }
+
+func (e edit) key() string {
+	numbers := make([]int, len(e))
+	for i, m := range e {
+		numbers[i] = m.number
+	}
+	return fmt.Sprint(numbers)
+}
+
+// compareEdits puts the smaller edit first, and one that can be offered before any other.
+func compareEdits(a, b edit) int {
+	rank := func(e edit) int {
+		if e.secret() {
+			return 1
+		}
+		return 0
+	}
+	return cmp.Or(rank(a)-rank(b), len(a)-len(b), slices.CompareFunc(a, b, func(m, n *move) int { return m.number - n.number }))
+}
+
+// outcome is the provider's answer to an edit.
+type outcome struct {
+	edit     edit
+	accepted bool
+	// faults counts the changes that are left or, of a refused edit, the errors.
+	faults int
+}
+
+// search looks for the edits of one draft that plan empty.
+type search struct {
+	draft *draft
+	delta verify.Delta
+	moves []*move
+	// outcomes begin with that of no edit at all.
+	outcomes []outcome
+	tried    map[string]bool
+	// artefacts are the changes that come only of writing the draft as literals.
+	artefacts []diff.Change
+}
+
+func newSearch(d *draft, delta verify.Delta, secrets *secret.Set) *search {
+	return &search{draft: d, delta: delta, moves: movesOf(d, delta, secrets), tried: map[string]bool{}}
+}
+
+// next gives the edits to screen now, and none when the search has ended.
+func (s *search) next() []edit {
+	var edits []edit
+	switch hits := s.hits(); {
+	case len(s.moves) == 0 || s.blind():
+	case len(s.outcomes) == 0:
+		edits = s.combinations()
+	case len(hits) > 0:
+		edits = shrink(hits)
+	default:
+		edits = s.neighbours()
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(edits, func(e edit) bool {
+		old := s.tried[e.key()] || seen[e.key()]
+		seen[e.key()] = true
+		return old
+	})
+}
+
+// blind reports whether screening tells nothing, because the block as literals
+// is not what the engine planned. A write-only argument, for one, has no value to copy.
+func (s *search) blind() bool {
+	return len(s.outcomes) > 0 && (!s.outcomes[0].accepted || s.outcomes[0].faults == 0)
+}
+
+// thorough gives the edits with a move at every changed place: one with the
+// first choice at each, and one with the last.
+func (s *search) thorough() []edit {
+	var first, last edit
+	for _, m := range s.moves {
+		if !m.direct {
+			continue
+		}
+		if last = last.with(m); !slices.ContainsFunc(first, m.clashes) {
+			first = first.with(m)
+		}
+	}
+	return []edit{first, last}
+}
+
+// combinations lists edits of the changed places, the smallest first.
+func (s *search) combinations() []edit {
+	edits := []edit{nil}
+	for i := 0; i < len(edits) && len(edits) < maxCombinations; i++ {
+		for _, m := range s.moves {
+			if e := edits[i]; m.direct && (len(e) == 0 || m.number > e[len(e)-1].number) && !slices.ContainsFunc(e, m.clashes) {
+				edits = append(edits, e.with(m))
+			}
+		}
+	}
+	return append(edits[:min(len(edits), maxCombinations)], s.thorough()...)
+}
+
+// neighbours lists the edits that are one move away from the most promising:
+// the accepted one that leaves least, and the thorough one with the fewest errors.
+func (s *search) neighbours() []edit {
+	var edits []edit
+	thorough := s.thorough()[0]
+	for _, accepted := range []bool{true, false} {
+		seeds := slices.DeleteFunc(slices.Clone(s.outcomes), func(o outcome) bool {
+			return o.accepted != accepted || !accepted && !o.edit.contains(thorough)
+		})
+		if len(seeds) == 0 {
+			continue
+		}
+		seed := slices.MinFunc(seeds, func(a, b outcome) int { return cmp.Or(a.faults-b.faults, compareEdits(a.edit, b.edit)) }).edit
+		for _, m := range s.moves {
+			switch {
+			case slices.Contains(seed, m):
+				edits = append(edits, seed.without(m))
+			case m.direct || m.removes() || !accepted:
+				// Writing what is not changed can only supply a companion that is asked for.
+				edits = append(edits, seed.with(m))
+			}
+		}
+	}
+	return edits
+}
+
+// shrink lists the edits that might do with less than the best hit.
+func shrink(hits []edit) []edit {
+	var edits []edit
+	common := hits[0]
+	for _, m := range hits[0] {
+		edits = append(edits, hits[0].without(m))
+		if slices.ContainsFunc(hits, func(hit edit) bool { return len(hit) == len(hits[0]) && !slices.Contains(hit, m) }) {
+			common = common.without(m)
+		}
+	}
+	return append(edits, common)
+}
+
+// hits lists the edits that planned empty and hold no smaller one, the best first.
+func (s *search) hits() []edit {
+	var all, hits []edit
+	for _, o := range s.outcomes {
+		if o.accepted && o.faults == 0 && len(o.edit) > 0 {
+			all = append(all, o.edit)
+		}
+	}
+	slices.SortFunc(all, compareEdits)
+	for _, e := range all {
+		if !slices.ContainsFunc(hits, e.contains) {
+			hits = append(hits, e)
+		}
+	}
+	return hits
+}
+
+// candidates lists the edits that are worth a real plan.
+func (s *search) candidates() []edit {
+	edits := s.hits()
+	if s.blind() {
+		edits = slices.CompactFunc(s.thorough(), func(a, b edit) bool { return a.key() == b.key() })
+	}
+	return slices.DeleteFunc(edits, func(e edit) bool { return len(e) == 0 || e.secret() })
+}
+
+func (s *search) record(e edit, v probe.Verdict) {
+	among := func(changes []diff.Change) func(diff.Change) bool {
+		return func(c diff.Change) bool {
+			return slices.ContainsFunc(changes, func(other diff.Change) bool { return slices.Equal(other.Path, c.Path) })
+		}
+	}
+	if len(e) == 0 {
+		s.artefacts = slices.DeleteFunc(slices.Clone(v.Delta.Changes), among(s.delta.Changes))
+	}
+	o := outcome{edit: e, accepted: v.Accepted(), faults: len(v.Errors)}
+	if left := slices.DeleteFunc(slices.Clone(v.Delta.Changes), among(s.artefacts)); v.Delta.Action != "" {
+		// Values become unknown because of other changes, so they do not count singly.
+		o.faults = len(slices.DeleteFunc(left, func(c diff.Change) bool { return c.Unknown && !c.ForcesReplacement }))
+		if len(s.artefacts) == 0 {
+			o.faults++
+		}
+	}
+	s.outcomes, s.tried[e.key()] = append(s.outcomes, o), true
+}
+
+// screen runs the searches to their ends, side by side in the same plans.
+func (a *Adviser) screen(ctx context.Context, patients []*patient) {
+	// A crash on a configuration of our own making is no finding.
+	lab := &probe.Lab{Session: a.Session, State: a.Baseline.State, Tally: &verify.Tally{}, Budget: a.Budget}
+	for {
+		var variants []probe.Variant
+		var edits []edit
+		var owners []*patient
+		for _, p := range patients {
+			for _, e := range p.search.next() {
+				body, err := p.search.draft.literal(e)
+				if p.cutShort = cmp.Or(p.cutShort, err); p.cutShort == nil {
+					variants = append(variants, probe.Variant{Address: p.lead.Target.Address, Object: p.lead.Object, Body: body})
+					edits, owners = append(edits, e), append(owners, p)
+				}
+			}
+		}
+		if len(variants) == 0 {
+			return
+		}
+		verdicts, err := lab.Try(ctx, variants, true)
+		for i, v := range verdicts {
+			owners[i].search.record(edits[i], v)
+		}
+		if err == nil {
+			continue
+		}
+		culprits := slices.DeleteFunc(slices.Clone(owners), func(p *patient) bool { return lab.Tally.Status(p.lead.Target.Address) == "" })
+		if len(culprits) == 0 {
+			culprits = owners
+		}
+		for _, p := range culprits {
+			p.cutShort = err
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package advice
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
+)
+
+const testSchema = `{
+  "attributes": {
+    "a": {"type": "string", "optional": true}, "b": {"type": "string", "optional": true}, "long": {"type": "string", "optional": true},
+    "tags": {"type": ["map", "string"], "optional": true}
+  },
+  "block_types": {"rule": {"nesting_mode": "set", "block": {"attributes": {
+    "port": {"type": "number", "required": true}, "note": {"type": "string", "optional": true}, "weight": {"type": "number", "optional": true}
+  }}}}
+}`
+
+func decode[T any](t *testing.T, text string) (value T) {
+	t.Helper()
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if err := decoder.Decode(&value); err != nil {
+		t.Fatal(err)
+	}
+	return value
+}
+
+// searchOf starts a search on a block's braces. planned and imported are JSON objects.
+func searchOf(t *testing.T, braces, planned, imported string) (*source, *search) {
+	t.Helper()
+	file, err := parseSource("main.tf", `resource "t" "n" `+braces+"\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	schema := decode[*tfjson.SchemaBlock](t, testSchema)
+	change := &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionUpdate}, After: decode[values](t, planned), Before: decode[values](t, imported)}
+	delta := verify.DeltaOf(&tfjson.ResourceChange{Change: change}, schema)
+	return &source{file, file.body.Blocks[0]}, newSearch(newDraft(file.body.Blocks[0], schema, change), delta, &secret.Set{})
+}
+
+func TestEditsKeepTheRestOfTheText(t *testing.T) {
+	for _, c := range []struct{ name, braces, planned, imported, want string }{
+		{"empty braces", "{}", `{"a": null}`, `{"a": "1"}`, "{\n  a = \"1\"\n}"},
+		{"one line, swapped", `{ a = "1" }`, `{"a": "1", "b": null}`, `{"b": "1"}`, "{\n  b = \"1\"\n}"},
+		{"aligned with the line above", "{\n  long = \"1\"\n}", `{"long": "1", "a": null}`, `{"long": "1", "a": "2"}`, "{\n  long = \"1\"\n  a    = \"2\"\n}"},
+		{"tabs", "{\n\ta = \"1\" // why\n}", `{"a": "1", "b": null}`, `{"a": "1", "b": "2"}`, "{\n\ta = \"1\" // why\n\tb = \"2\"\n}"},
+		{"after a heredoc", "{\n  a = <<E\n1\nE\n}", `{"a": "1\n", "b": null}`, `{"a": "1\n", "b": "2"}`, "{\n  a = <<E\n1\nE\n  b = \"2\"\n}"},
+		{"a heredoc replaced", "{\n  a = <<E\n1\nE\n  b = 2\n}", `{"a": "1\n"}`, `{"a": "2"}`, "{\n  a = \"2\"\n  b = 2\n}"},
+		{"a heredoc removed", "{\n  a = <<E\n1\nE\n  b = 2\n}", `{"a": "1\n"}`, `{}`, "{\n  b = 2\n}"},
+		{"a comment that goes on", "{\n  a = 1 /* x\n  y */\n}", `{"b": null}`, `{"b": "2"}`, "{\n  a = 1 /* x\n  y */\n  b = \"2\"\n}"},
+		{"JSON", "{\n  a = 1\n}", `{"a": "1"}`, `{"a": "{\"k\":1}"}`, "{\n  a = jsonencode({\n    k = 1\n  })\n}"},
+		{
+			"keys of a map", "{\n  tags = {\n    Kept = var.x # mine\n    Gone = \"1\",\n    Old  = \"1\"\n  }\n}",
+			`{"tags": {"Kept": "x", "Gone": "1", "Old": "1"}}`, `{"tags": {"Kept": "x", "Old": "2", "New": "3"}}`,
+			"{\n  tags = {\n    Kept = var.x # mine\n    Old  = \"2\"\n    New  = \"3\"\n  }\n}",
+		},
+		{
+			"a map on one line", "{\n  tags = { A = var.x, B = 1 }\n}", `{"tags": {"A": "x", "B": "1"}}`, `{"tags": {"A": "x", "B": "1", "c d": "2"}}`,
+			"{\n  tags = { A = var.x, B = 1, \"c d\" = \"2\" }\n}",
+		},
+		{
+			"a map on one line, its last key swapped", "{\n  tags = { A = var.x, B = 1 }\n}", `{"tags": {"A": "x", "B": "1"}}`, `{"tags": {"A": "x", "C": "2"}}`,
+			"{\n  tags = { A = var.x, C = \"2\" }\n}",
+		},
+		{
+			"a map from elsewhere", "{\n  tags = var.tags\n}", `{"tags": {"A": "x"}}`, `{"tags": {"A": "x", "B": "2"}}`,
+			"{\n  tags = merge(var.tags, {\n    B = \"2\"\n  })\n}",
+		},
+		{
+			"blocks of a set, in another order", "{\n  rule {\n    port = 443\n  }\n  rule {\n    port = 22\n  }\n}",
+			`{"rule": [{"port": 22, "note": null}, {"port": 443, "note": null}]}`,
+			`{"rule": [{"port": 22, "note": ""}, {"port": 80, "weight": 0}, {"port": 443, "note": "tls"}]}`,
+			"{\n  rule {\n    port = 443\n    note = \"tls\"\n  }\n  rule {\n    port = 22\n  }\n  rule {\n    port = 80\n  }\n}",
+		},
+		{
+			"dynamic blocks stay", "{\n  dynamic \"rule\" {\n  }\n}", `{"a": null, "rule": []}`, `{"a": "1", "rule": [{"port": 1}]}`,
+			"{\n  a = \"1\"\n  dynamic \"rule\" {\n  }\n}",
+		},
+	} {
+		for name, newline := range map[string]string{"LF": "\n", "CRLF": "\r\n"} {
+			t.Run(c.name+" "+name, func(t *testing.T) {
+				src, s := searchOf(t, strings.ReplaceAll(c.braces, "\n", newline)+strings.TrimSuffix(newline, "\n"), c.planned, c.imported)
+				sp := &speller{editor: &editor{source: src, private: privacy(&secret.Set{})}, scope: &scope{}}
+				for _, m := range s.thorough()[0] {
+					sp.spell(m)
+				}
+				got, err := sp.result()
+				if difference := cmp.Diff(`resource "t" "n" `+strings.ReplaceAll(c.want, "\n", newline), got); err != nil || difference != "" {
+					t.Errorf("%v (-want +got):\n%s", err, difference)
+				}
+			})
+		}
+	}
+}
+
+// With many changed places the first combinations hold no hit, and the one with
+// every move must be cut down.
+func TestSearchEndsWithTheSmallestEdit(t *testing.T) {
+	var braces, planned, imported []string
+	for _, port := range strings.Fields("1 2 3 4 5 6 7 8 9") {
+		braces = append(braces, "rule {\nport = "+port+"\n}")
+		planned, imported = append(planned, `{"port": `+port+`, "note": null}`), append(imported, `{"port": `+port+`, "note": "n"}`)
+	}
+	_, s := searchOf(t, "{\n"+strings.Join(braces, "\n")+"\n}", `{"rule": [`+strings.Join(planned, ",")+`]}`, `{"rule": [`+strings.Join(imported, ",")+`]}`)
+	needed, rounds := edit{s.thorough()[0][1], s.thorough()[0][4], s.thorough()[0][8]}, 0
+	for edits := s.next(); len(edits) > 0; edits = s.next() {
+		rounds++
+		for _, e := range edits {
+			verdict := probe.Verdict{Delta: s.delta}
+			if e.contains(needed) {
+				verdict.Delta = verify.Delta{}
+			}
+			s.record(e, verdict)
+		}
+	}
+	if got := s.candidates(); len(got) != 1 || got[0].key() != needed.key() || rounds > 4 {
+		t.Errorf("%d rounds gave %v, want %v", rounds, got, needed)
+	}
+}

@@ -1,0 +1,175 @@
+package advice
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// conclude writes a patient's advice into its findings.
+func (a *Adviser) conclude(t *verify.Tally, p *patient) {
+	advice := result.Advice{Found: p.cure != nil, Tried: p.tried(), Incomplete: p.cutShort != nil}
+	if p.cure != nil {
+		var remark string
+		advice.Diff, remark = p.source.patch(p.cure.text, a.Session.Secrets)
+		advice.Summary = clauses(p.describeCure(), remark)
+		p.settleConflicts(t)
+	}
+	for _, f := range p.findings {
+		own := advice
+		// A drift and a conflict of one resource are one story, which is told once.
+		told := f.Kind == result.KindExclusive && slices.ContainsFunc(p.findings, func(other *result.Finding) bool {
+			return other.Resource == f.Resource && other.Kind != result.KindExclusive
+		})
+		switch {
+		case p.cure != nil && told && f.Severity == result.Warning:
+			continue
+		case p.cure == nil && told:
+			own.Summary = p.describeFailure()
+		case p.cure == nil:
+			own.Summary = sentences(p.describeFailure(), p.describeApply(f.Resource), p.describeSilencer())
+			if p.excuse == "" && p.cutShort == nil && len(p.search.hits()) == 0 && f.Kind != result.KindExclusive && f.Help == "" {
+				f.Help = "Decide whether this change may be applied; if not, see the advice. Try a newer provider release, " +
+					"and report it to the provider's maintainers if it is still there."
+			}
+		}
+		f.Advice = &own
+	}
+}
+
+// settleConflicts makes warnings of the block's conflicts, now that a
+// configuration is known that plans empty. One with ignore_changes never counts.
+func (p *patient) settleConflicts(t *verify.Tally) {
+	for i := range t.Findings {
+		f := &t.Findings[i]
+		if Needs(*f) && f.Kind == result.KindExclusive && !p.block.IgnoresChanges && slices.Contains(p.instances, f.Resource) {
+			f.Severity = result.Warning
+			f.Summary, _, _ = strings.Cut(f.Summary, "; ")
+			f.Summary += "; the advised edit plans empty all the same"
+		}
+	}
+}
+
+func (p *patient) tried() int {
+	switch {
+	case p.search == nil:
+		return 0
+	case p.search.blind():
+		return len(p.search.candidates())
+	}
+	return max(len(p.search.outcomes)-1, 0)
+}
+
+func (p *patient) describeCure() string {
+	var steps []string
+	for _, m := range p.cure.edit {
+		steps = append(steps, fmt.Sprintf(map[verb]string{
+			setArgument: "set %s to the imported value", removeArgument: "remove %s", addBlock: "add the block %s", removeBlock: "remove the block %s",
+		}[m.verb], m.path))
+	}
+	text := list(steps)
+	if len(p.instances) > 1 {
+		text = clauses(text, fmt.Sprintf("all %d instances of the block then plan empty", len(p.instances)))
+	}
+	if len(p.cure.frozen) > 0 {
+		text = clauses(text, "it was planned with the changes of "+list(p.cure.frozen)+" held back")
+	}
+	return text
+}
+
+func (p *patient) describeFailure() string {
+	if p.excuse != "" {
+		return p.excuse
+	}
+	var text string
+	switch tried := p.tried(); {
+	case tried == 0 && p.cutShort == nil:
+		text = "no edit was tried, as none could bring the block closer to what was imported"
+	case tried == 0:
+		text = "no edit was tried"
+	case tried == 1:
+		text = "the one edit tried does not plan empty"
+	default:
+		text = fmt.Sprintf("none of the %d edits tried plans empty", tried)
+	}
+	hits := p.search.hits()
+	switch {
+	case p.cutShort != nil && len(hits) > 0:
+		text = fmt.Sprintf("none of the %d edits tried was confirmed", p.tried())
+	case len(hits) > 0 && hits[0].secret():
+		secrets := slices.DeleteFunc(slices.Clone(hits[0]), func(m *move) bool { return !m.secret })
+		text = fmt.Sprintf("of the %d edits tried, those that would do need the imported value of %s, which is sensitive and so is not written here",
+			p.tried(), secrets[0].path)
+	case len(p.instances) > 1:
+		text += fmt.Sprintf(" for all %d instances of the block", len(p.instances))
+	}
+	if p.cutShort != nil && !errors.Is(p.cutShort, probe.ErrBudget) {
+		text = clauses(text, "the search was cut short: "+p.cutShort.Error())
+	}
+	return text
+}
+
+func (p *patient) describeApply(addr string) string {
+	i := slices.IndexFunc(p.imports, func(im verify.Imported) bool { return im.Target.Address == addr })
+	if i < 0 || p.imports[i].Delta.Action == "" {
+		return ""
+	}
+	f := p.imports[i].Delta.Finding(result.StageImport, addr)
+	switch {
+	case f.Kind == result.KindReplace && len(f.Paths) == 0:
+		return "An apply would destroy and recreate it"
+	case f.Kind == result.KindReplace:
+		return "An apply would destroy and recreate it, because of " + list(f.Paths)
+	}
+	return "An apply would change " + list(f.Paths) + " in place"
+}
+
+func (p *patient) describeSilencer() string {
+	const hides = "any later change there, in the configuration or behind Terraform's back"
+	paths, _ := p.changedPaths()
+	switch {
+	case p.silencer != nil:
+		return fmt.Sprintf("Adding ignore_changes = [%s] would silence it, and would also hide %s", strings.Join(p.silencer.ignored, ", "), hides)
+	case len(paths) == 0:
+		return ""
+	case p.unsilenced:
+		return fmt.Sprintf("Adding ignore_changes = [%s] does not give an empty plan either", strings.Join(paths, ", "))
+	}
+	return fmt.Sprintf("Adding ignore_changes = [%s] may silence it, which was not planned, and would hide %s", strings.Join(paths, ", "), hides)
+}
+
+// changedPaths lists what the imports' plans change of their own accord, exactly
+// and as the arguments of the resource that hold it.
+func (p *patient) changedPaths() (exact, whole []string) {
+	for _, im := range p.imports {
+		for _, c := range im.Delta.Changes {
+			incidental := c.Unknown || c.OnlyEmptiness && im.Delta.Action == "replace"
+			if len(c.Path) > 0 && (c.ForcesReplacement || !incidental) {
+				exact, whole = append(exact, c.Path.String()), append(whole, diff.Path{c.Path[0]}.String())
+			}
+		}
+	}
+	slices.Sort(exact)
+	slices.Sort(whole)
+	return slices.Compact(exact), slices.Compact(whole)
+}
+
+func list(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+func clauses(parts ...string) string   { return joinPresent(parts, "; ") }
+func sentences(parts ...string) string { return joinPresent(parts, ". ") }
+
+func joinPresent(parts []string, separator string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}

@@ -1,0 +1,127 @@
+// Package generate writes configuration that plans empty for import blocks that
+// have none.
+//
+// It writes the imported state as configuration, and asks the provider what must
+// go, what must be added, and what may go. A last plan judges the whole text.
+package generate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
+)
+
+// DefaultBudget is the number of plans that the searches may take for one file.
+const DefaultBudget = 60
+
+// Generator works in a session that has been started.
+type Generator struct {
+	Session *session.Session
+	Tally   *verify.Tally
+	// State is a copy of the root module's state.
+	State *tfstate.State
+	// Inputs give the values of the root module's own variables.
+	Inputs tfconfig.Inputs
+	// File is the name by which findings point at the text.
+	File   string
+	Budget int
+
+	// baseline is the plan that imported the resources.
+	baseline *verify.Snapshot
+	lab      *probe.Lab
+}
+
+// resource is an imported object, and the best configuration known for it.
+type resource struct {
+	block    tfconfig.Import
+	referent hclgen.Referent
+	subject  *probe.Subject
+	body     hclgen.Body
+	verdict  probe.Verdict
+	// lost holds the keys of required arguments that the import did not give.
+	lost []string
+	// plain is set once references and jsonencode have spoilt a plan.
+	plain bool
+	// unfinished says why its search did not come to an end.
+	unfinished error
+}
+
+func (r *resource) variant(body hclgen.Body) probe.Variant {
+	return probe.Variant{Address: r.block.To, Object: r.subject.Object, Body: body}
+}
+
+// Missing lists the import blocks whose targets have no resource block.
+func Missing(s *session.Session) ([]tfconfig.Import, error) {
+	var missing []tfconfig.Import
+	var errs []error
+	for _, block := range s.Config.Root.Imports {
+		at := s.Location(block.Range)
+		switch {
+		case block.To == "" || s.Config.Resource(block.To) != nil:
+		case strings.HasPrefix(block.To, "module."):
+			errs = append(errs, fmt.Errorf("%s:%d: %s is in a module, and only the root module's configuration is generated; "+
+				"import it to an address without \"module.\", and move the block afterwards", at.File, at.Line, block.To))
+		case block.Instance != block.To:
+			errs = append(errs, fmt.Errorf("%s:%d: %s has an instance key, and blocks with count or for_each are not generated; "+
+				"give each object an import block and a name of its own", at.File, at.Line, block.To))
+		default:
+			missing = append(missing, block)
+		}
+	}
+	return missing, errors.Join(errs...)
+}
+
+// Run gives the text of the file, and enters a verdict for each block. The text
+// is nil when no object could be imported.
+func (g *Generator) Run(ctx context.Context, blocks []tfconfig.Import) ([]byte, error) {
+	g.Session.Clock.Stage("import")
+	resources, err := g.discover(ctx, blocks)
+	if err != nil || len(resources) == 0 {
+		return nil, err
+	}
+
+	g.Session.Clock.Stage("search")
+	// The engine refuses to plan anything while an import has no resource block.
+	restore, err := g.hideImports(blocks)
+	if err == nil {
+		// A crash on a configuration of our own making is no finding.
+		g.lab = &probe.Lab{Session: g.Session, State: g.baseline.State, Tally: &verify.Tally{}, Budget: g.Budget}
+		for _, step := range []func(context.Context, []*resource) error{g.resolve, g.repair, g.prune} {
+			g.persist(ctx, resources, step)
+		}
+	}
+	if err := errors.Join(err, restore(), context.Cause(ctx)); err != nil {
+		return nil, err
+	}
+
+	g.Session.Clock.Stage("confirm")
+	return g.confirm(ctx, blocks, resources)
+}
+
+// persist runs a step of the search, and again without the resources on which
+// the provider crashed. After any other failure they keep the best found so far.
+func (g *Generator) persist(ctx context.Context, resources []*resource, step func(context.Context, []*resource) error) {
+	for {
+		resources = slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return r.unfinished != nil })
+		err := step(ctx, resources)
+		if err == nil || len(resources) == 0 {
+			return
+		}
+		culprits := slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return g.lab.Tally.Status(r.block.To) == "" })
+		if len(culprits) == 0 {
+			culprits = resources
+		}
+		for _, r := range culprits {
+			r.unfinished = err
+		}
+	}
+}

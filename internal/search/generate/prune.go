@@ -1,0 +1,138 @@
+package generate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+)
+
+// removal is the question whether an item is needless. Resources of one type that
+// have the same value there share it; what each then drops is planned for it.
+type removal struct {
+	attempt
+	item     hclgen.Item
+	needless bool
+}
+
+// prune leaves out what says nothing. A second pass takes the blocks that the
+// first has emptied.
+func (g *Generator) prune(ctx context.Context, resources []*resource) error {
+	resources = slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return !r.verdict.Accepted() })
+	for _, blocksOnly := range []bool{false, true} {
+		shared, own := map[string]*removal{}, map[*resource][]*removal{}
+		var removals []*removal
+		for _, r := range resources {
+			provider, _ := r.subject.Object.Provider() // The lab has reported the error.
+			items := r.body.Items()
+			for _, item := range items {
+				if item.Required || item.Block && !item.Deprecated && !hollow(item, items) || !item.Block && blocksOnly {
+					continue
+				}
+				key := fmt.Sprintf("%s %v %s %#v", r.referent.Type, provider, item.Key, item.Value)
+				if shared[key] == nil {
+					shared[key] = &removal{attempt: attempt{owner: r, body: r.body.Without(item.Key)}, item: item}
+					removals = append(removals, shared[key])
+				}
+				own[r] = append(own[r], shared[key])
+			}
+		}
+		if err := g.weigh(ctx, removals); err != nil {
+			return err
+		}
+		keys := map[*resource][]string{}
+		for r, removals := range own {
+			for _, removal := range removals {
+				if removal.needless {
+					keys[r] = append(keys[r], removal.item.Key)
+				}
+			}
+		}
+		if err := g.drop(ctx, resources, keys); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hollow reports whether a block holds nothing but zeros.
+func hollow(block hclgen.Item, items []hclgen.Item) bool {
+	return !slices.ContainsFunc(items, func(item hclgen.Item) bool {
+		return diff.Covers(block.Key, item.Key) && !item.Block && !zero(item.Value)
+	})
+}
+
+func zero(value cty.Value) bool { return value.RawEquals(cty.False) || value.RawEquals(cty.Zero) }
+
+// weigh finds the removals that lose nothing.
+//
+// The plan stays as it is without any computed argument, such as a name or a
+// CIDR block, though the configuration would no longer describe the object. So
+// one of those goes only if the provider would fill in the same value for a new one.
+func (g *Generator) weigh(ctx context.Context, removals []*removal) error {
+	var attempts []*attempt
+	for _, removal := range removals {
+		attempts = append(attempts, &removal.attempt)
+	}
+	if err := g.try(ctx, attempts); err != nil {
+		return err
+	}
+	var doubtful []*removal
+	var variants []probe.Variant
+	for _, removal := range removals {
+		switch item := removal.item; {
+		case cost(removal.verdict) > cost(removal.owner.verdict):
+		case !item.Computed || item.Deprecated || zero(item.Value) || item.Key == "arn":
+			removal.needless = true
+		default:
+			doubtful, variants = append(doubtful, removal), append(variants, removal.owner.variant(removal.body))
+		}
+	}
+	planned, err := g.lab.Afresh(ctx, variants)
+	for i, values := range planned {
+		removal := doubtful[i]
+		if fresh, err := hclgen.FromState(values, removal.owner.referent.Schema); err == nil {
+			removal.needless = slices.ContainsFunc(fresh.Items(), func(item hclgen.Item) bool {
+				return item.Key == removal.item.Key && item.Value.RawEquals(removal.item.Value)
+			})
+		}
+	}
+	return err
+}
+
+// drop leaves out keys that could each go alone. Where they cannot all go, it
+// takes as many as it can from the front, keeps the next, and goes on with the rest.
+func (g *Generator) drop(ctx context.Context, resources []*resource, keys map[*resource][]string) error {
+	for together := true; ; together = false {
+		var attempts []*attempt
+		dropped := map[*attempt]int{}
+		for _, r := range resources {
+			for n := len(keys[r]); n > 0 && (!together || n == len(keys[r])); n-- {
+				a := &attempt{owner: r, body: r.body.Without(keys[r][:n]...)}
+				attempts, dropped[a] = append(attempts, a), n
+			}
+		}
+		if len(attempts) == 0 {
+			return nil
+		}
+		if err := g.try(ctx, attempts); err != nil {
+			return err
+		}
+		gone := map[*resource]int{}
+		for _, a := range attempts {
+			if r := a.owner; gone[r] == 0 && cost(a.verdict) <= cost(r.verdict) {
+				r.body, r.verdict, gone[r] = a.body, a.verdict, dropped[a]
+			}
+		}
+		for r := range keys {
+			if !together || gone[r] > 0 {
+				keys[r] = keys[r][min(gone[r]+1, len(keys[r])):]
+			}
+		}
+	}
+}

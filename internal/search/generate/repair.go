@@ -1,0 +1,143 @@
+package generate
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+)
+
+const (
+	// refused is the cost of a configuration that the provider does not accept.
+	refused = math.MaxInt
+	// replacement outweighs any number of changes in place.
+	replacement = 1000
+)
+
+// cost says how far a plan is from empty, which costs nothing.
+func cost(v probe.Verdict) int {
+	switch {
+	case !v.Accepted():
+		return refused
+	case v.Delta.Action == "":
+		return 0
+	}
+	total := 1
+	for _, c := range v.Delta.Changes {
+		switch {
+		case c.ForcesReplacement:
+			total += replacement
+		case !c.Unknown && (!c.OnlyEmptiness || v.Delta.Action == "update"):
+			total++
+		}
+	}
+	return total
+}
+
+// attempt is a configuration for a resource, and the provider's answer to it.
+type attempt struct {
+	owner   *resource
+	body    hclgen.Body
+	verdict probe.Verdict
+}
+
+func (g *Generator) try(ctx context.Context, attempts []*attempt) error {
+	var variants []probe.Variant
+	for _, a := range attempts {
+		variants = append(variants, a.owner.variant(a.body))
+	}
+	verdicts, err := g.lab.Try(ctx, variants, true)
+	for i, v := range verdicts {
+		attempts[i].verdict = v
+	}
+	return err
+}
+
+// resolve leaves out what the provider refuses. Of the ways to settle conflicts
+// it takes the one whose plan is nearest to empty.
+func (g *Generator) resolve(ctx context.Context, resources []*resource) error {
+	var subjects []*probe.Subject
+	for _, r := range resources {
+		r.subject.Left, r.subject.Refusals, r.subject.Incurable = nil, nil, ""
+		subjects = append(subjects, r.subject)
+	}
+	err := probe.Search(ctx, g.lab, subjects)
+	var first, others []*attempt
+	for _, r := range resources {
+		r.body = r.subject.Body.Without(r.subject.Left...)
+		first = append(first, &attempt{owner: r, body: r.body})
+	}
+	if err != nil {
+		return err
+	}
+	if err := g.try(ctx, first); err != nil {
+		return err
+	}
+	for _, a := range first {
+		r := a.owner
+		if r.verdict = a.verdict; cost(r.verdict) > 0 {
+			for _, choice := range r.subject.Choices()[1:] {
+				others = append(others, &attempt{owner: r, body: r.subject.Body.Without(choice...)})
+			}
+		}
+	}
+	_, err = g.improve(ctx, others)
+	return err
+}
+
+// improve takes each resource's best attempt, and lists those that gained by it.
+func (g *Generator) improve(ctx context.Context, attempts []*attempt) (improved []*resource, err error) {
+	if err := g.try(ctx, attempts); err != nil {
+		return nil, err
+	}
+	for _, a := range attempts {
+		if r := a.owner; cost(a.verdict) < cost(r.verdict) {
+			r.body, r.verdict, improved = a.body, a.verdict, append(improved, r)
+		}
+	}
+	return slices.Compact(improved), nil
+}
+
+// repair works on the accepted configurations whose plans are not empty, for as
+// long as a step brings them nearer.
+func (g *Generator) repair(ctx context.Context, resources []*resource) (err error) {
+	for len(resources) > 0 && err == nil {
+		var attempts []*attempt
+		for _, r := range resources {
+			for _, body := range r.repairs() {
+				attempts = append(attempts, &attempt{owner: r, body: body})
+			}
+		}
+		resources, err = g.improve(ctx, attempts)
+	}
+	return err
+}
+
+// repairs lists the steps at the changed places: writing an empty value where the
+// provider would put a default or null, and leaving out what it would rewrite.
+func (r *resource) repairs() []hclgen.Body {
+	changed := func(item hclgen.Item) bool {
+		return slices.ContainsFunc(r.verdict.Delta.Changes, func(c diff.Change) bool {
+			return diff.Covers(item.Path, c.Path.String()) || diff.Covers(c.Path.String(), item.Path)
+		})
+	}
+	var bodies []hclgen.Body
+	all := r.body
+	for _, item := range r.body.Blanks() {
+		if changed(item) {
+			bodies, all = append(bodies, r.body.With(item.Key, item.Value)), all.With(item.Key, item.Value)
+		}
+	}
+	if len(bodies) > 1 {
+		bodies = append(bodies, all)
+	}
+	for _, item := range r.body.Items() {
+		if changed(item) && !item.Required {
+			bodies = append(bodies, r.body.Without(item.Key))
+		}
+	}
+	return bodies
+}

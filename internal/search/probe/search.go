@@ -1,0 +1,249 @@
+package probe
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+)
+
+// Refusal is a smallest set of arguments that the provider refuses: leaving out
+// any one of them ends that error.
+type Refusal struct {
+	Items []hclgen.Item
+	// Said is the provider's error.
+	Said string
+	// doubtful is set when every cure brought another error. A provider that stops
+	// at its first error may then only have hidden this one.
+	doubtful bool
+}
+
+// search finds the refusals of one subject by leaving arguments out.
+type search struct {
+	subject *Subject
+	// left holds the keys that are left out, and verdict the answer to the rest.
+	left     []string
+	verdict  Verdict
+	refusals []Refusal
+	// stuck is set when no argument that can be left out cures an error.
+	stuck bool
+	// rechecked holds the keys that were put back once to settle a doubt.
+	rechecked []string
+}
+
+func (s *search) variant(without ...string) Variant {
+	return s.subject.variant(append(slices.Clone(s.left), without...))
+}
+
+func (s *search) optional() []hclgen.Item {
+	return slices.DeleteFunc(s.variant().Body.Items(), func(item hclgen.Item) bool { return item.Required })
+}
+
+// narrow runs all searches to their ends, side by side in the same plans.
+func narrow(ctx context.Context, lab *Lab, searches []*search) error {
+	for {
+		searches = slices.DeleteFunc(slices.Clone(searches), func(s *search) bool { return s.stuck || s.verdict.Accepted() })
+		if len(searches) == 0 {
+			return nil
+		}
+		var variants []Variant
+		for _, s := range searches {
+			for _, item := range s.optional() {
+				variants = append(variants, s.variant(item.Key))
+			}
+		}
+		verdicts, err := lab.Try(ctx, variants, false)
+		if err != nil {
+			return err
+		}
+		var unknown []*search
+		for _, s := range searches {
+			items := s.optional()
+			if !s.advance(items, verdicts[:len(items)]) {
+				unknown = append(unknown, s)
+			}
+			verdicts = verdicts[len(items):]
+		}
+		// Accepting may put a doubtful argument back, which needs an answer too.
+		for len(unknown) > 0 {
+			if unknown, err = answer(ctx, lab, unknown); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func answer(ctx context.Context, lab *Lab, searches []*search) (again []*search, err error) {
+	var variants []Variant
+	for _, s := range searches {
+		variants = append(variants, s.variant())
+	}
+	verdicts, err := lab.Try(ctx, variants, false)
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range searches {
+		if s.verdict = verdicts[i]; s.recheck() {
+			again = append(again, s)
+		}
+	}
+	return again, nil
+}
+
+// advance takes the verdicts of leaving out each item in turn, and leaves out
+// one member of each refusal. It reports whether s.verdict is still up to date.
+func (s *search) advance(items []hclgen.Item, verdicts []Verdict) bool {
+	errors := s.subject.signatures(s.verdict)
+	after := make([]map[string]complaint, len(items))
+	for i, v := range verdicts {
+		after[i] = s.subject.signatures(v)
+	}
+	harmless := func(i int) bool {
+		for signature := range after[i] {
+			if _, old := errors[signature]; !old {
+				return false
+			}
+		}
+		return true
+	}
+	// Validation stops at the first error of each argument, and the plan waits for validation.
+	hides := func(i int, c complaint) bool {
+		for signature, other := range after[i] {
+			if _, old := errors[signature]; !old && c.argument != "" && other.argument == c.argument {
+				return true
+			}
+		}
+		return verdicts[i].Invalid && !s.verdict.Invalid
+	}
+	var found []Refusal
+	for _, signature := range slices.Sorted(maps.Keys(errors)) {
+		var cures, clean []hclgen.Item
+		for i, item := range items {
+			if _, stays := after[i][signature]; !stays && !hides(i, errors[signature]) {
+				if cures = append(cures, item); harmless(i) {
+					clean = append(clean, item)
+				}
+			}
+		}
+		// A plan may stop at its first error, wherever that is.
+		if !s.verdict.Invalid && len(clean) > 0 {
+			cures = clean
+		}
+		if len(cures) > 0 {
+			found = append(found, Refusal{Items: innermost(cures), Said: errors[signature].said, doubtful: !s.verdict.Invalid && len(clean) == 0})
+		}
+	}
+	if found = smallest(found); len(found) == 0 {
+		s.stuck = true
+		return true
+	}
+	s.refusals = append(s.refusals, found...)
+
+	position := func(item hclgen.Item) int {
+		return slices.IndexFunc(items, func(other hclgen.Item) bool { return other.Key == item.Key })
+	}
+	var chosen []hclgen.Item
+	for _, r := range found {
+		if !slices.ContainsFunc(chosen, r.holds) {
+			chosen = append(chosen, r.dispensable(func(item hclgen.Item) bool { return harmless(position(item)) }))
+			s.left = append(s.left, chosen[len(chosen)-1].Key)
+		}
+	}
+	if len(chosen) > 1 {
+		return false
+	}
+	s.verdict = verdicts[position(chosen[0])]
+	return !s.recheck()
+}
+
+// recheck drops one doubtful refusal of an accepted search and puts its
+// arguments back, to be found again with no other error in the way.
+func (s *search) recheck() bool {
+	i := slices.IndexFunc(s.refusals, func(r Refusal) bool {
+		return r.doubtful && !slices.ContainsFunc(r.Items, func(item hclgen.Item) bool { return slices.Contains(s.rechecked, item.Key) })
+	})
+	if i < 0 || !s.verdict.Accepted() {
+		return false
+	}
+	for _, item := range s.refusals[i].Items {
+		s.rechecked = append(s.rechecked, item.Key)
+		s.left = slices.DeleteFunc(s.left, func(key string) bool { return key == item.Key })
+	}
+	s.refusals = slices.Delete(s.refusals, i, i+1)
+	return true
+}
+
+func (r Refusal) holds(item hclgen.Item) bool {
+	return slices.ContainsFunc(r.Items, func(member hclgen.Item) bool { return member.Key == item.Key })
+}
+
+// dispensable picks the member that a person would most likely leave out.
+func (r Refusal) dispensable(harmless func(hclgen.Item) bool) hclgen.Item {
+	score := func(item hclgen.Item) (n int) {
+		for _, good := range []bool{harmless(item), item.Deprecated, item.Computed} {
+			if n *= 2; good {
+				n++
+			}
+		}
+		return n
+	}
+	best := r.Items[0]
+	for _, item := range r.Items {
+		if score(item) >= score(best) {
+			best = item
+		}
+	}
+	return best
+}
+
+// innermost drops the blocks that cure an error only by taking a cure with them.
+func innermost(items []hclgen.Item) []hclgen.Item {
+	return slices.DeleteFunc(slices.Clone(items), func(outer hclgen.Item) bool {
+		return slices.ContainsFunc(items, func(inner hclgen.Item) bool { return inner.Key != outer.Key && diff.Covers(outer.Key, inner.Key) })
+	})
+}
+
+// smallest drops the refusals that repeat or enclose another.
+func smallest(refusals []Refusal) []Refusal {
+	encloses := func(outer, inner Refusal) bool {
+		return !slices.ContainsFunc(inner.Items, func(item hclgen.Item) bool {
+			return !slices.ContainsFunc(outer.Items, func(o hclgen.Item) bool { return diff.Covers(o.Key, item.Key) })
+		})
+	}
+	var kept []Refusal
+	for i, r := range refusals {
+		needless := false
+		for j, other := range refusals {
+			needless = needless || i != j && encloses(r, other) && (j < i || !encloses(other, r))
+		}
+		if !needless {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
+// complaint is an error, and the argument that it points at, if any.
+type complaint struct{ said, argument string }
+
+// signatures maps each line of a verdict's errors, with the subject's own values
+// taken out, to the whole error. Providers join several errors in one.
+func (s *Subject) signatures(v Verdict) map[string]complaint {
+	signatures := map[string]complaint{}
+	for i, d := range v.Errors {
+		heading, lines := d.Summary, d.Detail
+		if strings.TrimSpace(lines) == "" {
+			heading, lines = "", d.Summary
+		}
+		for line := range strings.Lines(lines) {
+			if line = strings.TrimSpace(line); line != "" {
+				signature := s.ownValues.Replace(variantName.ReplaceAllString(heading+"|"+line, ""))
+				signatures[signature] = complaint{variantName.ReplaceAllString(d.Text(), "imported"), v.arguments[i]}
+			}
+		}
+	}
+	return signatures
+}

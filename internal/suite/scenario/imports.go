@@ -1,0 +1,99 @@
+package scenario
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
+)
+
+// ID says how to import one instance. Its Value may be a secret.
+type ID struct {
+	// Value is empty when there is not even a guess.
+	Value string
+	// Known is false for a guess, whose refusal is not the provider's fault.
+	Known bool
+	// Method is that of an import block, which wins over the flag and over
+	// Scenario.ImportMethod; it is empty when no block gives one.
+	Method string
+}
+
+type importRule struct {
+	pattern address
+	where   hcl.Range
+	shared  bool
+	id      expression
+	method  string
+}
+
+func (d *decoder) importRule(block *hcl.Block) importRule {
+	before := len(d.diags)
+	args, _ := d.content(block.Body, "id method")
+	if len(d.diags) == before && len(args) == 0 {
+		d.fail(block.DefRange, "Empty import block", "Give an id, a method or both.")
+	}
+	return importRule{
+		pattern: d.address(block.Labels[0], block.DefRange),
+		where:   block.DefRange,
+		shared:  d.suite,
+		id:      args["id"],
+		method:  d.choice(args["method"], "import method", importMethods),
+	}
+}
+
+// ImportID takes the ID from the most specific import block, else from the
+// built-in table, else from the id attribute.
+func (s *Scenario) ImportID(r *tfjson.StateResource, run Run, applied *Applied) (ID, error) {
+	if id, recorded := s.recordedIDs[r.Address]; recorded {
+		return id, nil
+	}
+	instance, ok := parseAddress(r.Address)
+	if !ok {
+		return ID{}, fmt.Errorf("the state holds an address that cannot be read: %s", r.Address)
+	}
+	self, err := fromJSON(r.AttributeValues)
+	if err != nil {
+		return ID{}, fmt.Errorf("reading the state of %s: %w", r.Address, err)
+	}
+	scope := with(applied.scope(run), "self", self)
+	id := ID{Method: s.importRuleFor(instance, func(rule importRule) bool { return rule.method != "" }).method}
+
+	var e evaluator
+	if rule := s.importRuleFor(instance, func(rule importRule) bool { return rule.id.set() }); rule.id.set() {
+		if id.Value = e.text(rule.id, scope); e.diags == nil && id.Value == "" {
+			e.fail(rule.id.Range(), "Invalid value", "The ID is empty.")
+		}
+		if e.diags != nil {
+			return ID{}, fmt.Errorf("the import ID of %s: %w", r.Address, asError(e.diags))
+		}
+		id.Known = true
+		return id, nil
+	}
+	// A row does not fit a release whose attributes differ, and then there is only the guess.
+	if id.Value = e.text(expression{Expression: importid.Template(r.Type)}, scope); id.Value != "" {
+		id.Known = true
+	} else if self.Type().IsObjectType() && self.Type().HasAttribute("id") {
+		id.Value = e.text(expression{Expression: hcl.StaticExpr(self.GetAttr("id"), hcl.Range{})}, constants)
+	}
+	return id, nil
+}
+
+// importRuleFor returns the most specific rule that is wanted, and of equals the nearest.
+func (s *Scenario) importRuleFor(instance address, wanted func(importRule) bool) (best importRule) {
+	for _, rule := range s.imports {
+		if wanted(rule) && rule.pattern.coversParsed(instance) && rule.pattern.specificity() >= best.pattern.specificity() {
+			best = rule
+		}
+	}
+	return best
+}
+
+// checkID evaluates what can be evaluated of the rule's ID before there is a state.
+func (rule importRule) checkID(scope *hcl.EvalContext) hcl.Diagnostics {
+	var e evaluator
+	e.text(rule.id, with(withUnknownState(scope, rule.id), "self", cty.DynamicVal))
+	return e.diags
+}
