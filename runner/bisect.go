@@ -29,7 +29,7 @@ type Range struct {
 // Bisect finds the first release of a provider in which a scenario's result changes.
 func Bisect(ctx context.Context, span Range, options Options) (*result.Report, error) {
 	options.NoAdvice = true
-	w, err := openWorkshop(options)
+	w, err := openShared(options)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func Bisect(ctx context.Context, span Range, options Options) (*result.Report, e
 	} else if len(sel.jobs) != 1 {
 		return nil, fmt.Errorf("bisect takes one scenario on one engine, and this makes %d", len(sel.jobs))
 	}
-	b := &bisection{workshop: w, job: sel.jobs[0], span: span}
+	b := &bisection{shared: w, job: sel.jobs[0], span: span}
 	if err := b.listReleases(ctx); err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func Bisect(ctx context.Context, span Range, options Options) (*result.Report, e
 var errNoSharedFixture = errors.New("the releases cannot share one fixture")
 
 type bisection struct {
-	*workshop
+	*shared
 	job      *job
 	span     Range
 	releases []string
@@ -145,10 +145,10 @@ func (b *bisection) onOneFixture(ctx context.Context) (outcome bisect.Outcome, h
 // judgeRelease gives the result of one release on objects that exist already.
 func (f *fixture) judgeRelease(ctx context.Context, name, release string, created *verify.Tally, before *verify.Snapshot) (*result.Scenario, error) {
 	var t verify.Tally
-	ran, err := crossOver(ctx, f.session, name, release, created, &t, before, func(after *verify.Snapshot) error {
+	ran, err := switchProvider(ctx, f.session, name, release, created, &t, before, func(after *verify.Snapshot) error {
 		return f.verifyImports(ctx, &t, after)
 	})
-	if err != nil && !errors.Is(err, verify.ErrAccounted) {
+	if err != nil && !errors.Is(err, verify.ErrStoppedByFinding) {
 		return nil, errors.New(f.session.Secrets.Scrub(err.Error()))
 	}
 	// Schemas are compared with the step before, which means nothing here.
@@ -156,7 +156,7 @@ func (f *fixture) judgeRelease(ctx context.Context, name, release string, create
 	f.applyRules(&t)
 	scenario := result.Scenario{Upgrade: ran, Providers: f.session.Versions()}
 	t.Fill(&scenario)
-	f.session.Dress(&scenario)
+	f.session.LocateAndRedact(&scenario)
 	scenario = f.settle(scenario)
 	return &scenario, nil
 }
@@ -196,7 +196,7 @@ func (b *bisection) report(ctx context.Context, outcome bisect.Outcome, scenario
 	}
 	shown := b.settle(scenario)
 	b.Progress.Done(&shown)
-	report := b.workshop.report(ctx, "bisect", []result.Scenario{scenario})
+	report := b.shared.report(ctx, "bisect", []result.Scenario{scenario})
 	report.FirstChanged = outcome.FirstChanged
 	report.Bisect = &result.Bisect{
 		Provider: b.span.Provider, From: b.releases[0], To: b.releases[len(b.releases)-1], Releases: len(b.releases),

@@ -38,7 +38,7 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 	if err != nil {
 		return nil, err
 	}
-	w, err := openWorkshop(options)
+	w, err := openShared(options)
 	if err != nil {
 		return nil, err
 	}
@@ -166,14 +166,14 @@ func (c *checker) reimport(ctx context.Context, t *verify.Tally, snapshot *verif
 		}
 		imported = append(imported, again...)
 	}
-	return c.examine(ctx, c.session, t, c.rules, snapshot, imported)
+	return c.probeAndAdvise(ctx, c.session, t, c.rules, snapshot, imported)
 }
 
 // upgrade plans the same state with the new release, and repeats the imports.
 func (c *checker) upgrade(ctx context.Context, to string, before *verify.Snapshot, pending, inState []string) (err error) {
 	old, state := c.tally, c.state
 	c.tally = verify.Tally{}
-	c.result.Upgrade, err = crossOver(ctx, c.session, c.Upgrade.Provider, to, &old, &c.tally, before, func(after *verify.Snapshot) error {
+	c.result.Upgrade, err = switchProvider(ctx, c.session, c.Upgrade.Provider, to, &old, &c.tally, before, func(after *verify.Snapshot) error {
 		if len(pending) == 0 || len(inState) > 0 {
 			return c.reimport(ctx, &c.tally, after, append(inState, pending...), nil)
 		}

@@ -31,7 +31,7 @@ type CleanupOptions struct {
 // Cleanup destroys what earlier runs created and left. It acts on their records
 // alone, and passes by the runs that are still alive.
 func Cleanup(ctx context.Context, cleanup CleanupOptions, options Options) (*result.Report, error) {
-	w, err := openWorkshop(options)
+	w, err := openShared(options)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func Cleanup(ctx context.Context, cleanup CleanupOptions, options Options) (*res
 
 func cleanUp(ctx context.Context, entry *ledger.Entry, record ledger.Record, cleanup CleanupOptions, options Options) result.Scenario {
 	options.Source, options.Providers = record.Source, nil
-	w, err := openWorkshop(options)
+	w, err := openShared(options)
 	if err != nil {
 		return result.Scenario{Name: record.Scenario, Status: result.Errored, Reason: errors.Join(err, entry.Release()).Error()}
 	}
@@ -177,7 +177,7 @@ func (f *fixture) resume(ctx context.Context, record ledger.Record, cleanup Clea
 	if err != nil {
 		return err
 	}
-	if strangers := verify.Strangers(plan); len(strangers) > 0 {
+	if strangers := verify.ChangedIdentities(plan); len(strangers) > 0 {
 		return fmt.Errorf("refusing to destroy, as the account seems to have changed: %s is now another object", strings.Join(strangers, ", "))
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 
 // examine runs the searches that follow an import. baseline is a plan whose
 // state holds all the imported addresses. What rules expect or ignore gets no advice.
-func (w *workshop) examine(ctx context.Context, s *session.Session, t *verify.Tally, rules *scenario.Scenario, baseline *verify.Snapshot, imported []verify.Imported) error {
+func (w *shared) probeAndAdvise(ctx context.Context, s *session.Session, t *verify.Tally, rules *scenario.Scenario, baseline *verify.Snapshot, imported []verify.Imported) error {
 	if w.NoProbe {
 		s.Note("Exclusive attributes were not looked for.")
 	} else {
@@ -23,7 +23,7 @@ func (w *workshop) examine(ctx context.Context, s *session.Session, t *verify.Ta
 			return err
 		}
 	}
-	wanted := func(f result.Finding) bool { return advice.Needs(f) && !excused(s, rules, f) }
+	wanted := func(f result.Finding) bool { return advice.Needs(f) && !coveredByRule(s, rules, f) }
 	if w.NoAdvice || !slices.ContainsFunc(t.Findings, wanted) {
 		return nil
 	}
@@ -32,8 +32,8 @@ func (w *workshop) examine(ctx context.Context, s *session.Session, t *verify.Ta
 	return adviser.Run(ctx, t, wanted)
 }
 
-// excused reports whether the rules will mark a finding as expected, or drop it.
-func excused(s *session.Session, rules *scenario.Scenario, f result.Finding) bool {
+// coveredByRule reports whether the rules will mark a finding as expected, or drop it.
+func coveredByRule(s *session.Session, rules *scenario.Scenario, f result.Finding) bool {
 	kept := rules.ApplyRules([]result.Finding{f}, scenario.RuleContext{
 		ProviderVersion: func(addr string) string { return s.ProviderOf(addr).Version },
 		Verified:        func(string, result.Stage) bool { return false },

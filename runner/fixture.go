@@ -25,7 +25,7 @@ import (
 
 // fixture is one scenario, from the first copy until all is destroyed.
 type fixture struct {
-	*workshop
+	*shared
 	job   *job
 	clock *session.Clock
 	entry *ledger.Entry
@@ -59,10 +59,10 @@ type fixture struct {
 	result     result.Scenario
 }
 
-func (w *workshop) newFixture(j *job) *fixture {
+func (w *shared) newFixture(j *job) *fixture {
 	s := j.scenario
 	f := &fixture{
-		workshop: w, job: j, provenIDs: map[string]bool{}, run: scenario.Run{Suffix: strings.ToLower(rand.Text()[:8])},
+		shared: w, job: j, provenIDs: map[string]bool{}, run: scenario.Run{Suffix: strings.ToLower(rand.Text()[:8])},
 		result: result.Scenario{
 			Name: s.Name, Description: s.Description, Tags: s.Tags, Engine: j.engine, StartMS: time.Since(w.start).Milliseconds(),
 		},

@@ -40,7 +40,7 @@ func Generate(ctx context.Context, request GenerateOptions, options Options) (*r
 	}
 	given := options.Vars
 	options.Vars = merged(unsetVariables(cmp.Or(request.Dir, "."), out.Path), given)
-	w, err := openWorkshop(options)
+	w, err := openShared(options)
 	if err != nil {
 		return nil, err
 	}

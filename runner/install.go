@@ -16,7 +16,7 @@ import (
 // Install fetches the engines, providers and services that some folders need.
 // It lists the engines and providers, as "terraform@1.7.5" and "hashicorp/aws@5.46.0".
 func Install(ctx context.Context, suite Suite, options Options) ([]string, error) {
-	w, err := openWorkshop(options)
+	w, err := openShared(options)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func Install(ctx context.Context, suite Suite, options Options) ([]string, error
 }
 
 // inspectCopy installs what a job needs, and shows look its session, which is not started.
-func (w *workshop) inspectCopy(ctx context.Context, j *job, look func(*session.Session) error) error {
+func (w *shared) inspectCopy(ctx context.Context, j *job, look func(*session.Session) error) error {
 	work, err := os.MkdirTemp("", "tfroundtrip-")
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ func (w *workshop) inspectCopy(ctx context.Context, j *job, look func(*session.S
 	return look(s)
 }
 
-func (w *workshop) install(ctx context.Context, j *job, installed map[string]bool) error {
+func (w *shared) install(ctx context.Context, j *job, installed map[string]bool) error {
 	if err := w.inspectCopy(ctx, j, func(s *session.Session) error {
 		installed[s.Engine.String()] = true
 		for name, version := range s.Versions() {

@@ -133,7 +133,7 @@ func (t *tape) save(ctx context.Context, s *session.Session) error {
 }
 
 // planRecordings gives each job its folder, before anything is created.
-func (w *workshop) planRecordings(sel *selection) error {
+func (w *shared) planRecordings(sel *selection) error {
 	record := sel.suite.Record
 	if err := record.validate(w.Options); err != nil || record.Dir == "" {
 		return err
@@ -224,10 +224,10 @@ func (f *fixture) saveTape(ctx context.Context, baseline *verify.Snapshot) error
 	for _, also := range f.tape.Also {
 		f.Progress.Log(f.job.label, "recording "+also.Provider+" "+also.Version)
 		var unreported verify.Tally
-		_, err := crossOver(ctx, f.session, also.Provider, also.Version, &verify.Tally{}, &unreported, baseline, func(after *verify.Snapshot) error {
+		_, err := switchProvider(ctx, f.session, also.Provider, also.Version, &verify.Tally{}, &unreported, baseline, func(after *verify.Snapshot) error {
 			return f.verifyImports(ctx, &unreported, after)
 		})
-		if err != nil && !errors.Is(err, verify.ErrAccounted) {
+		if err != nil && !errors.Is(err, verify.ErrStoppedByFinding) {
 			return fmt.Errorf("recording %s %s: %w", also.Provider, also.Version, err)
 		}
 		f.tape.addReleases(f.session)

@@ -15,7 +15,7 @@ import (
 
 // reportTape tells in a finished result what was recorded, and whether a replay
 // gives the same findings.
-func (w *workshop) reportTape(ctx context.Context, t *tape, label string, live *result.Scenario) {
+func (w *shared) reportTape(ctx context.Context, t *tape, label string, live *result.Scenario) {
 	if t == nil {
 		return
 	}
@@ -52,7 +52,7 @@ func (w *workshop) reportTape(ctx context.Context, t *tape, label string, live *
 }
 
 // proveTape replays a take once, with the programs that recorded it.
-func (w *workshop) proveTape(ctx context.Context, t *tape, label string, live result.Scenario) string {
+func (w *shared) proveTape(ctx context.Context, t *tape, label string, live result.Scenario) string {
 	quiet := *w
 	// The variables are in the take, and the user's may be the secrets.
 	quiet.Vars, quiet.VarFiles, quiet.Providers, quiet.Keep = nil, nil, nil, false

@@ -41,7 +41,7 @@ type replayer struct {
 const maxReplays = 3
 
 // replay gives the result of a job that is a recording. upgrade may be nil.
-func (w *workshop) replay(ctx context.Context, j *job, upgrade *result.Upgrade) result.Scenario {
+func (w *shared) replay(ctx context.Context, j *job, upgrade *result.Upgrade) result.Scenario {
 	return untilConnected(func() result.Scenario { return w.replayOnce(ctx, j, upgrade) })
 }
 
@@ -59,10 +59,10 @@ func untilConnected(replay func() result.Scenario) (s result.Scenario) {
 	return s
 }
 
-func (w *workshop) replayOnce(ctx context.Context, j *job, upgrade *result.Upgrade) result.Scenario {
+func (w *shared) replayOnce(ctx context.Context, j *job, upgrade *result.Upgrade) result.Scenario {
 	s := j.scenario
 	r := &replayer{job: j}
-	r.realRoot = &realRoot{workshop: w, result: result.Scenario{
+	r.realRoot = &realRoot{shared: w, result: result.Scenario{
 		Name: s.Name, Description: s.Description, Tags: s.Tags, Engine: j.engine, StartMS: time.Since(w.start).Milliseconds(),
 	}}
 	r.Upgrade, r.provenIDs = upgrade, map[string]string{}
@@ -179,12 +179,12 @@ func (r *replayer) roundTrip(ctx context.Context) (err error) {
 	}
 	stage := r.take.Baseline
 	r.session.Clock.Stage(string(stage))
-	baseline, err := verify.Look(ctx, r.session, &r.tally, stage, engine.PlanRequest{State: r.state, Targets: r.take.Resources})
+	baseline, err := verify.PlanAndTally(ctx, r.session, &r.tally, stage, engine.PlanRequest{State: r.state, Targets: r.take.Resources})
 	if err != nil {
 		return err
 	}
 	if stage == result.StageReplan {
-		verify.Settled(&r.tally, stage, baseline)
+		verify.ReportChanges(&r.tally, stage, baseline)
 	} else {
 		r.result.UnrelatedChanges = baseline.Unrelated(nil)
 	}

@@ -41,7 +41,7 @@ func (j *job) inspectTakes() error {
 
 // chooseTake picks a take by the releases that are asked for. It refuses a
 // provider that only the recording has chosen, as that is a program too.
-func (w *workshop) chooseTake(j *job, upgrade *result.Upgrade) (*archive.Take, error) {
+func (w *shared) chooseTake(j *job, upgrade *result.Upgrade) (*archive.Take, error) {
 	choices := merged(w.Providers, j.providers)
 	names := slices.Sorted(maps.Keys(choices))
 	var wanted []archive.Release
@@ -78,7 +78,7 @@ func (w *workshop) chooseTake(j *job, upgrade *result.Upgrade) (*archive.Take, e
 }
 
 // takeOptions always use the host, through which alone a provider gets its own environment.
-func (w *workshop) takeOptions(j *job, take *archive.Take, work string) session.Options {
+func (w *shared) takeOptions(j *job, take *archive.Take, work string) session.Options {
 	defaults := map[string]string{}
 	for source, releases := range take.Providers {
 		if releases[0] != archive.LocalBuild {
@@ -91,7 +91,7 @@ func (w *workshop) takeOptions(j *job, take *archive.Take, work string) session.
 }
 
 // jobOptions are those of a job's session, whether or not it is a recording.
-func (w *workshop) jobOptions(j *job, work string) (session.Options, error) {
+func (w *shared) jobOptions(j *job, work string) (session.Options, error) {
 	if !j.scenario.Recording {
 		options := w.sessionOptions(j.scenario.Dir, work, j.engine, j.scenario.Providers)
 		options.Providers = merged(options.Providers, j.providers)

@@ -23,7 +23,7 @@ import (
 // realRoot is a private copy of somebody's root module and of its state. It has
 // no session.Creator, so nothing that holds it can apply or destroy.
 type realRoot struct {
-	*workshop
+	*shared
 	session   *session.Session
 	state     *tfstate.State
 	variables map[string]cty.Value
@@ -37,7 +37,7 @@ type realRoot struct {
 
 // inspectRoot runs read-only stages on the root module in dir, on each engine.
 // The stages begin with start.
-func (w *workshop) inspectRoot(ctx context.Context, command, dir string, stages func(context.Context, *realRoot) error) (*result.Report, error) {
+func (w *shared) inspectRoot(ctx context.Context, command, dir string, stages func(context.Context, *realRoot) error) (*result.Report, error) {
 	dir, err := filepath.Abs(cmp.Or(dir, "."))
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (w *workshop) inspectRoot(ctx context.Context, command, dir string, stages 
 	}
 	var results []result.Scenario
 	for _, engine := range engines {
-		r := &realRoot{workshop: w, env: os.Environ(), result: result.Scenario{Name: filepath.Base(dir), Engine: engine}}
+		r := &realRoot{shared: w, env: os.Environ(), result: result.Scenario{Name: filepath.Base(dir), Engine: engine}}
 		r.inspect(ctx, dir, engine, stages)
 		shown := w.settle(r.result)
 		w.Progress.Done(&shown)

@@ -12,7 +12,7 @@ import (
 
 // Run creates each scenario's resources, imports them again, plans, and destroys them.
 func Run(ctx context.Context, suite Suite, options Options) (*result.Report, error) {
-	w, err := openWorkshop(options)
+	w, err := openShared(options)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +27,7 @@ func Run(ctx context.Context, suite Suite, options Options) (*result.Report, err
 	return w.runSuite(ctx, "run", sel, w.roundTrip)
 }
 
-func (w *workshop) roundTrip(ctx context.Context, j *job) result.Scenario {
+func (w *shared) roundTrip(ctx context.Context, j *job) result.Scenario {
 	if j.scenario.Recording {
 		return w.replay(ctx, j, nil)
 	}
@@ -71,16 +71,16 @@ func (f *fixture) create(ctx context.Context) (*verify.Snapshot, error) {
 		return nil, err
 	}
 	f.session.FreshProviders()
-	applied, err := verify.Look(ctx, f.session, &f.tally, result.StageReplan, request)
+	applied, err := verify.PlanAndTally(ctx, f.session, &f.tally, result.StageReplan, request)
 	if err != nil {
 		return nil, err
 	}
-	verify.Settled(&f.tally, result.StageReplan, applied)
+	verify.ReportChanges(&f.tally, result.StageReplan, applied)
 	if len(s.AfterApply) == 0 {
 		return applied, nil
 	} else if applied.Partial {
 		// The hooks count on resources that a fault has blocked.
-		return nil, verify.ErrAccounted
+		return nil, verify.ErrStoppedByFinding
 	}
 
 	f.clock.Stage("change")
@@ -94,7 +94,7 @@ func (f *fixture) create(ctx context.Context) (*verify.Snapshot, error) {
 		return nil, err
 	}
 	f.session.FreshProviders()
-	changed, err := verify.Look(ctx, f.session, &f.tally, result.StageChange, request)
+	changed, err := verify.PlanAndTally(ctx, f.session, &f.tally, result.StageChange, request)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func (f *fixture) verifyImports(ctx context.Context, t *verify.Tally, baseline *
 	for _, im := range imported {
 		f.provenIDs[im.Target.Address] = true
 	}
-	return f.examine(ctx, f.session, t, s, baseline, imported)
+	return f.probeAndAdvise(ctx, f.session, t, s, baseline, imported)
 }
 
 // applyRules applies the scenario's expect and ignore blocks.

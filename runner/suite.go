@@ -63,7 +63,7 @@ type selection struct {
 
 // selectJobs finds the scenarios, and checks all that can be checked before
 // anything is installed or created.
-func (w *workshop) selectJobs(suite Suite) (*selection, error) {
+func (w *shared) selectJobs(suite Suite) (*selection, error) {
 	if suite.Retries < 0 {
 		return nil, errors.New("the number of retries cannot be negative")
 	}
@@ -103,7 +103,7 @@ func (w *workshop) selectJobs(suite Suite) (*selection, error) {
 }
 
 // keepUsers drops the jobs that do not use the provider whose releases are compared.
-func (w *workshop) keepUsers(sel *selection) error {
+func (w *shared) keepUsers(sel *selection) error {
 	name, all := sel.suite.provider, len(sel.jobs)
 	if name == "" {
 		return nil
@@ -163,7 +163,7 @@ func (j *job) uses(name string) bool {
 }
 
 // checkNames refuses a provider or a variable that no scenario knows.
-func (w *workshop) checkNames(jobs []*job) error {
+func (w *shared) checkNames(jobs []*job) error {
 	for _, name := range slices.Sorted(maps.Keys(w.Providers)) {
 		if !slices.ContainsFunc(jobs, func(j *job) bool { return j.mayUse(name) }) {
 			return fmt.Errorf("no scenario uses a provider called %q", name)
@@ -200,7 +200,7 @@ func (sel *selection) cut() error {
 	return nil
 }
 
-func (w *workshop) approve(ctx context.Context, jobs []*job) error {
+func (w *shared) approve(ctx context.Context, jobs []*job) error {
 	var risks []string
 	for _, j := range jobs {
 		if j.risk != "" && j.err == nil {
@@ -216,7 +216,7 @@ func (w *workshop) approve(ctx context.Context, jobs []*job) error {
 // memoryPerScenario allows for a large provider, twice, and the engine.
 const memoryPerScenario = 1 << 30
 
-func (w *workshop) parallel() int {
+func (w *shared) parallel() int {
 	// Scenarios spend much of their time waiting for a cloud.
 	n := 2 * runtime.GOMAXPROCS(0)
 	if memory := proc.AvailableMemory(); memory > 0 {
@@ -226,7 +226,7 @@ func (w *workshop) parallel() int {
 }
 
 // runSuite runs the jobs side by side, and compares them with the baseline.
-func (w *workshop) runSuite(ctx context.Context, command string, sel *selection, one func(context.Context, *job) result.Scenario) (*result.Report, error) {
+func (w *shared) runSuite(ctx context.Context, command string, sel *selection, one func(context.Context, *job) result.Scenario) (*result.Report, error) {
 	if err := w.approve(ctx, sel.jobs); err != nil {
 		return nil, err
 	}
@@ -275,7 +275,7 @@ func (sel *selection) queue() [][]int {
 
 // withRetries tries again what could not be verified, unless it left something
 // behind that the next attempt would meet.
-func (w *workshop) withRetries(ctx context.Context, j *job, retries int, one func(context.Context, *job) result.Scenario) result.Scenario {
+func (w *shared) withRetries(ctx context.Context, j *job, retries int, one func(context.Context, *job) result.Scenario) result.Scenario {
 	outcome := w.settle(one(ctx, j))
 	for attempt := 2; attempt <= retries+1; attempt++ {
 		if outcome.Status != result.Errored || len(outcome.Leftovers) > 0 || j.err != nil || ctx.Err() != nil {

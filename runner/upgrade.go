@@ -20,7 +20,7 @@ func Upgrade(ctx context.Context, upgrade result.Upgrade, suite Suite, options O
 	if upgrade.To == "" {
 		return nil, errors.New("an upgrade needs the version to go to")
 	}
-	w, err := openWorkshop(options)
+	w, err := openShared(options)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func Upgrade(ctx context.Context, upgrade result.Upgrade, suite Suite, options O
 	return report, err
 }
 
-func (w *workshop) upgrade(ctx context.Context, j *job, upgrade result.Upgrade) result.Scenario {
+func (w *shared) upgrade(ctx context.Context, j *job, upgrade result.Upgrade) result.Scenario {
 	if j.scenario.Recording {
 		return w.replay(ctx, j, &upgrade)
 	}
@@ -54,7 +54,7 @@ func (w *workshop) upgrade(ctx context.Context, j *job, upgrade result.Upgrade) 
 		if err == nil && !before.Partial {
 			err = f.verifyImports(ctx, &f.tally, before)
 		}
-		if err != nil && !errors.Is(err, verify.ErrAccounted) {
+		if err != nil && !errors.Is(err, verify.ErrStoppedByFinding) {
 			return err
 		} else if err != nil || before.Partial {
 			return errors.New("the old release cannot create and plan the whole fixture, so its upgrade cannot be verified")
@@ -63,7 +63,7 @@ func (w *workshop) upgrade(ctx context.Context, j *job, upgrade result.Upgrade) 
 
 		old := f.tally
 		f.tally = verify.Tally{}
-		f.result.Upgrade, err = crossOver(ctx, f.session, upgrade.Provider, to, &old, &f.tally, before, func(after *verify.Snapshot) error {
+		f.result.Upgrade, err = switchProvider(ctx, f.session, upgrade.Provider, to, &old, &f.tally, before, func(after *verify.Snapshot) error {
 			return f.verifyImports(ctx, &f.tally, after)
 		})
 		f.applyRules(&f.tally)
@@ -101,9 +101,9 @@ func (f *fixture) destroyWith(provider string, choices ...string) {
 	}
 }
 
-// crossOver swaps the provider, judges the upgrade of the state in before, and
+// switchProvider swaps the provider, judges the upgrade of the state in before, and
 // has imports try the imports again. It enters all in t.
-func crossOver(ctx context.Context, s *session.Session, name, choice string, old, t *verify.Tally, before *verify.Snapshot,
+func switchProvider(ctx context.Context, s *session.Session, name, choice string, old, t *verify.Tally, before *verify.Snapshot,
 	imports func(after *verify.Snapshot) error) (*result.Upgrade, error) {
 	s.Clock.Stage("upgrade")
 	from, err := s.Provider(name)

@@ -21,8 +21,8 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// workshop holds what all scenarios of one command share.
-type workshop struct {
+// shared holds what all scenarios of one command share.
+type shared struct {
 	Options
 	cache    *install.Cache
 	services *service.Pool
@@ -34,7 +34,7 @@ type workshop struct {
 
 var errAborted = errors.New("it was interrupted a second time")
 
-func openWorkshop(options Options) (w *workshop, err error) {
+func openShared(options Options) (w *shared, err error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func openWorkshop(options Options) (w *workshop, err error) {
 			return nil, err
 		}
 	}
-	w = &workshop{Options: options, start: time.Now()}
+	w = &shared{Options: options, start: time.Now()}
 	if w.Progress == nil {
 		w.Progress = silent{}
 	}
@@ -69,14 +69,14 @@ func openWorkshop(options Options) (w *workshop, err error) {
 	return w, nil
 }
 
-func (w *workshop) close() {
+func (w *shared) close() {
 	w.endAbort(nil)
 	if err := errors.Join(w.services.Close(), w.cache.Close()); err != nil {
 		w.Progress.Log("", err.Error())
 	}
 }
 
-func (w *workshop) stateDir() (string, error) {
+func (w *shared) stateDir() (string, error) {
 	if w.StateDir != "" {
 		return w.StateDir, nil
 	}
@@ -85,19 +85,19 @@ func (w *workshop) stateDir() (string, error) {
 
 // sessionOptions lets the command's providers win over a scenario's defaults,
 // by whichever name each is given.
-func (w *workshop) sessionOptions(dir, work, engine string, defaults map[string]string) session.Options {
+func (w *shared) sessionOptions(dir, work, engine string, defaults map[string]string) session.Options {
 	return session.Options{
 		Cache: w.cache, Dir: dir, Work: work, Engine: engine, NoHost: w.NoHost,
 		Providers: maps.Clone(w.Providers), DefaultProviders: defaults,
 	}
 }
 
-func (w *workshop) inputs() tfconfig.Inputs {
+func (w *shared) inputs() tfconfig.Inputs {
 	return tfconfig.Inputs{Env: os.Environ(), Files: w.VarFiles, Flags: w.Vars}
 }
 
 // report settles the results of a command.
-func (w *workshop) report(ctx context.Context, command string, scenarios []result.Scenario) *result.Report {
+func (w *shared) report(ctx context.Context, command string, scenarios []result.Scenario) *result.Report {
 	r := &result.Report{
 		Command: command, FailOn: w.FailOn, Interrupted: ctx.Err() != nil,
 		DurationMS: time.Since(w.start).Milliseconds(), Scenarios: scenarios,
@@ -106,7 +106,7 @@ func (w *workshop) report(ctx context.Context, command string, scenarios []resul
 	return r
 }
 
-func (w *workshop) settle(scenario result.Scenario) result.Scenario {
+func (w *shared) settle(scenario result.Scenario) result.Scenario {
 	r := result.Report{FailOn: w.FailOn, Scenarios: []result.Scenario{scenario}}
 	r.Settle()
 	return r.Scenarios[0]
@@ -114,7 +114,7 @@ func (w *workshop) settle(scenario result.Scenario) result.Scenario {
 
 // recordFailure marks a result as errored, unless its findings account for err.
 func recordFailure(scenario *result.Scenario, err error) {
-	if err == nil || errors.Is(err, verify.ErrAccounted) {
+	if err == nil || errors.Is(err, verify.ErrStoppedByFinding) {
 		return
 	}
 	if scenario.Status != result.Errored {
@@ -130,11 +130,11 @@ func startFailure(t *verify.Tally, stage result.Stage, err error) error {
 		return err
 	}
 	t.AddCrashes(stage, []session.Crash{{Report: died.Crash.Report}})
-	return verify.ErrAccounted
+	return verify.ErrStoppedByFinding
 }
 
 // closeWork removes a work folder with nothing left to destroy, or keeps it if asked to.
-func (w *workshop) closeWork(entry *ledger.Entry, s *session.Session, scenario *result.Scenario) error {
+func (w *shared) closeWork(entry *ledger.Entry, s *session.Session, scenario *result.Scenario) error {
 	if !w.Keep || s == nil || s.Workspace == nil {
 		return entry.Remove()
 	}

@@ -118,9 +118,9 @@ func (h *Host) Connected(source string) bool {
 	})
 }
 
-// Doubt is empty while the host is known to behave as the plain engine would.
+// FallbackReason is empty while the host is known to behave as the plain engine would.
 // Otherwise it gives the first reason to fall back to the plain engine.
-func (h *Host) Doubt() string {
+func (h *Host) FallbackReason() string {
 	if reason := h.doubt.Load(); reason != nil {
 		return *reason
 	}

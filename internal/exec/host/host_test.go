@@ -76,8 +76,8 @@ func TestRoundTripWithAliasesModulesAndDataSources(t *testing.T) {
 				if count, reused := r.count("ValidateProviderConfig"); reused == 0 || count-reused < 2 {
 					t.Errorf("%d validations, %d reused: want each configuration validated, then reused", count, reused)
 				}
-				if !r.Connected(testenv.FaultySource) || r.Doubt() != "" || len(r.TakeCrashes()) > 0 {
-					t.Errorf("connected: %t, doubt: %q, or a crash", r.Connected(testenv.FaultySource), r.Doubt())
+				if !r.Connected(testenv.FaultySource) || r.FallbackReason() != "" || len(r.TakeCrashes()) > 0 {
+					t.Errorf("connected: %t, doubt: %q, or a crash", r.Connected(testenv.FaultySource), r.FallbackReason())
 				}
 			})
 		}
@@ -168,15 +168,15 @@ func TestACutTypeRaisesDoubt(t *testing.T) {
 			r := newRig(t, engine, config, "main.tf", useFaulty, file[0], file[1])
 			r.NoteError("Deprecated: use faulty_thing or faulty_unimportable instead")
 			r.NoteError(`The provider does not support resource type "faulty_mistyped".`)
-			if r.Doubt() != "" {
-				t.Errorf("doubt with no cause: %s", r.Doubt())
+			if r.FallbackReason() != "" {
+				t.Errorf("doubt with no cause: %s", r.FallbackReason())
 			}
 			errs := r.failing("plan")
 			for _, e := range errs {
 				r.NoteError(e.Summary + "\n" + e.Detail)
 			}
-			if !strings.Contains(r.Doubt(), "faulty_") {
-				t.Errorf("%s: doubt %q after %+v", name, r.Doubt(), errs)
+			if !strings.Contains(r.FallbackReason(), "faulty_") {
+				t.Errorf("%s: doubt %q after %+v", name, r.FallbackReason(), errs)
 			}
 		}
 	})

@@ -34,18 +34,18 @@ func TestReadOnlyRefusesEveryWrite(t *testing.T) {
 			t.Errorf("%s: %v, served by %v", name, err, f.served(name))
 		}
 	}
-	if !strings.Contains(f.Doubt(), "MethodOfTomorrow") {
-		t.Errorf("doubt = %q", f.Doubt())
+	if !strings.Contains(f.FallbackReason(), "MethodOfTomorrow") {
+		t.Errorf("doubt = %q", f.FallbackReason())
 	}
 }
 
 func TestACallAboutACutTypeRaisesDoubt(t *testing.T) {
 	f := newFake(t, "").start()
-	if f.call(f.connect(), "ReadResource", "fake_used"); f.Doubt() != "" {
-		t.Errorf("doubt = %q", f.Doubt())
+	if f.call(f.connect(), "ReadResource", "fake_used"); f.FallbackReason() != "" {
+		t.Errorf("doubt = %q", f.FallbackReason())
 	}
-	if f.call(f.connect(), "ReadResource", "fake_unused"); !strings.Contains(f.Doubt(), "fake_unused") {
-		t.Errorf("doubt = %q", f.Doubt())
+	if f.call(f.connect(), "ReadResource", "fake_unused"); !strings.Contains(f.FallbackReason(), "fake_unused") {
+		t.Errorf("doubt = %q", f.FallbackReason())
 	}
 }
 

@@ -93,7 +93,7 @@ func (s *Session) execute(ctx context.Context, command func() (engine.Outcome, e
 	oom := proc.WatchOOM()
 	outcome, err := command()
 	if s.host != nil && err == nil && outcome.Failed && s.doubts(outcome) {
-		if err := s.fallBack(ctx, s.host.Doubt()); err != nil {
+		if err := s.fallBack(ctx, s.host.FallbackReason()); err != nil {
 			return Run{}, err
 		}
 		outcome, err = command()
@@ -131,7 +131,7 @@ func (s *Session) doubts(outcome engine.Outcome) bool {
 	for _, d := range outcome.Errors {
 		s.host.NoteError(d.Text())
 	}
-	return s.host.Doubt() != ""
+	return s.host.FallbackReason() != ""
 }
 
 // Plan plans the copy. An error means that the engine did not get to answer.

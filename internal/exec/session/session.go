@@ -252,11 +252,11 @@ func (s *Session) Finish(scenario *result.Scenario) {
 	}
 	s.Providers = nil
 	scenario.Notes = append(scenario.Notes, s.notes...)
-	s.Dress(scenario)
+	s.LocateAndRedact(scenario)
 }
 
-// Dress gives the findings of a result their source lines, and removes every secret.
-func (s *Session) Dress(scenario *result.Scenario) {
+// LocateAndRedact gives the findings of a result their source lines, and removes every secret.
+func (s *Session) LocateAndRedact(scenario *result.Scenario) {
 	for i := range scenario.Findings {
 		if f := &scenario.Findings[i]; f.Location == nil && s.Config != nil {
 			f.Location = s.Locate(f.Resource)

@@ -15,8 +15,8 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
-// Again is a plan that repeats imports, after the copy's files were edited.
-type Again struct {
+// Reimport is a plan that repeats imports, after the copy's files were edited.
+type Reimport struct {
 	// State holds the imported addresses, which the plan takes out.
 	State   *tfstate.State
 	Imports []Imported
@@ -28,7 +28,7 @@ type Again struct {
 
 // Plan imports with the configuration's own import blocks while the copy has
 // them, and otherwise with ours. The snapshot is nil if no plan was saved.
-func (a Again) Plan(ctx context.Context, s *session.Session) (*Snapshot, session.Run, error) {
+func (a Reimport) Plan(ctx context.Context, s *session.Session) (*Snapshot, session.Run, error) {
 	var gone []string
 	var targets []Target
 	for _, im := range a.Imports {

@@ -49,7 +49,7 @@ func Apply(ctx context.Context, c *session.Creator, t *Tally) (created []string,
 		switch {
 		case len(problems) > 0 && stage == result.StageValidate && removals > 0:
 			// Others refer to the block that was removed.
-			return nil, ErrAccounted
+			return nil, ErrStoppedByFinding
 		case len(problems) > 0:
 			return nil, errors.New(string(stage) + " failed:\n" + session.Explain(problems))
 		case stage == result.StageApply:
@@ -57,7 +57,7 @@ func Apply(ctx context.Context, c *session.Creator, t *Tally) (created []string,
 		}
 		blocks := culpritBlocks(c.Session, run)
 		if len(blocks) == 0 || removals == maxRemovals {
-			return nil, ErrAccounted
+			return nil, ErrStoppedByFinding
 		}
 		if err := c.Edit(blocks, ""); err != nil {
 			return nil, err
@@ -131,7 +131,7 @@ func survivors(t *Tally, run session.Run) ([]string, error) {
 		}
 	}
 	if len(created) == 0 {
-		return nil, ErrAccounted
+		return nil, ErrStoppedByFinding
 	}
 	return created, nil
 }

@@ -134,9 +134,9 @@ func unsettled(journal engine.Outcome, t *Tally) []result.Leftover {
 	return slices.Collect(maps.Values(open))
 }
 
-// Strangers lists the resources that a refresh found under their old name with
+// ChangedIdentities lists the resources that a refresh found under their old name with
 // another identity, as it does in another account.
-func Strangers(plan *tfjson.Plan) []string {
+func ChangedIdentities(plan *tfjson.Plan) []string {
 	var strangers []string
 	for _, rc := range plan.ResourceDrift {
 		if rc.Change.Actions.Update() && slices.ContainsFunc(diff.Resource(rc, nil), func(c diff.Change) bool {

@@ -21,8 +21,8 @@ var (
 		`Too Many Requests|(StatusCode:|status code:?|Error) (40[1378]|429|5\d\d)\b|(pre|post)condition failed`)
 )
 
-// FromSurroundings reports whether an error looks like no answer of the provider's.
-func FromSurroundings(text string) bool { return surroundings.MatchString(text) }
+// IsEnvironmentError reports whether an error looks like no answer of the provider's.
+func IsEnvironmentError(text string) bool { return surroundings.MatchString(text) }
 
 // providerError words an error that is the provider's own fault.
 func providerError(stage result.Stage, p session.Problem, summary string) result.Finding {

@@ -11,8 +11,8 @@ func TestALostConnectionIsNotTheProvidersFault(t *testing.T) {
 		"Cannot import non-existent remote object":                                                  false,
 		"unexpected format of ID, expected USER/POLICY_ARN":                                         false,
 	} {
-		if got := FromSurroundings(text); got != want {
-			t.Errorf("FromSurroundings(%q) = %t", text, got)
+		if got := IsEnvironmentError(text); got != want {
+			t.Errorf("IsEnvironmentError(%q) = %t", text, got)
 		}
 	}
 }

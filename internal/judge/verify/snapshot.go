@@ -15,8 +15,8 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// ErrAccounted ends a workflow whose findings already say why it cannot go on.
-var ErrAccounted = errors.New("a finding kept the rest from being verified")
+// ErrStoppedByFinding ends a workflow whose findings already say why it cannot go on.
+var ErrStoppedByFinding = errors.New("a finding kept the rest from being verified")
 
 // Snapshot is a plan, indexed by instance address.
 type Snapshot struct {
@@ -122,9 +122,9 @@ func (s *Snapshot) unharmed(t *Tally) []string {
 	})
 }
 
-// Look plans as it is asked to. It enters the crashes and the errors of single
+// PlanAndTally plans as it is asked to. It enters the crashes and the errors of single
 // resources, and returns the plan of the rest.
-func Look(ctx context.Context, s *session.Session, t *Tally, stage result.Stage, request engine.PlanRequest) (*Snapshot, error) {
+func PlanAndTally(ctx context.Context, s *session.Session, t *Tally, stage result.Stage, request engine.PlanRequest) (*Snapshot, error) {
 	run, err := s.Plan(ctx, request)
 	if err != nil {
 		return nil, err
@@ -148,7 +148,7 @@ func Interpret(ctx context.Context, s *session.Session, t *Tally, stage result.S
 	}
 	if snapshot == nil || slices.ContainsFunc(problems, func(p session.Problem) bool { return snapshot.Resources[p.Resource] == nil }) {
 		if len(problems) == 0 {
-			return nil, ErrAccounted
+			return nil, ErrStoppedByFinding
 		}
 		return nil, errors.New(session.Explain(problems))
 	}
@@ -163,7 +163,7 @@ func Interpret(ctx context.Context, s *session.Session, t *Tally, stage result.S
 	lost := slices.ContainsFunc(sound, func(addr string) bool { return snapshot.Changes[addr] == nil })
 	if len(run.Crashes) > 0 && lost && len(t.Addresses()) > judgedBefore {
 		request.Targets = Narrow(sound)
-		return Look(ctx, s, t, stage, request)
+		return PlanAndTally(ctx, s, t, stage, request)
 	}
 	for addr, r := range snapshot.Resources {
 		if snapshot.Partial && r.Mode == tfjson.ManagedResourceMode && snapshot.Changes[addr] == nil && t.Status(addr) == "" {
@@ -202,9 +202,9 @@ func isolate(ctx context.Context, s *session.Session, t *Tally, stage result.Sta
 	return nil
 }
 
-// Settled enters a finding for each resource that a plan, which should be
+// ReportChanges enters a finding for each resource that a plan, which should be
 // empty, changes. What only follows from a change upstream is not blamed.
-func Settled(t *Tally, stage result.Stage, snapshot *Snapshot) {
+func ReportChanges(t *Tally, stage result.Stage, snapshot *Snapshot) {
 	followers, clean := snapshot.Followers(), true
 	t.Judge(stage)
 	for _, addr := range snapshot.Addresses() {

@@ -36,7 +36,7 @@ func Upgrade(ctx context.Context, s *session.Session, t *Tally, old *Snapshot) (
 	if len(run.Problems) > 0 {
 		s.LearnSecrets(ctx)
 	}
-	if slices.ContainsFunc(problems, func(p session.Problem) bool { return FromSurroundings(p.Text()) }) {
+	if slices.ContainsFunc(problems, func(p session.Problem) bool { return IsEnvironmentError(p.Text()) }) {
 		return nil, errors.New("the plan after the upgrade failed: " + session.Explain(problems))
 	}
 	blameUpgrade(t, old, run, problems)
@@ -55,7 +55,7 @@ func Upgrade(ctx context.Context, s *session.Session, t *Tally, old *Snapshot) (
 		}
 	}
 	if snapshot == nil {
-		return nil, ErrAccounted
+		return nil, ErrStoppedByFinding
 	}
 	snapshot.Partial = run.Failed || old.Partial
 
@@ -64,7 +64,7 @@ func Upgrade(ctx context.Context, s *session.Session, t *Tally, old *Snapshot) (
 		news.Deltas[addr] = delta.Minus(old.Deltas[addr])
 	}
 	before := len(t.Findings)
-	if Settled(t, result.StageUpgrade, news); len(t.Findings) == before && !snapshot.Partial {
+	if ReportChanges(t, result.StageUpgrade, news); len(t.Findings) == before && !snapshot.Partial {
 		t.Findings = append(t.Findings, outputFindings(result.StageUpgrade, snapshot.Plan, old.Plan)...)
 	}
 	return snapshot, nil

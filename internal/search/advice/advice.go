@@ -28,8 +28,8 @@ type Adviser struct {
 	Budget   int
 }
 
-// patient is a resource block with findings. All its instances share one search.
-type patient struct {
+// targetBlock is a resource block with findings. All its instances share one search.
+type targetBlock struct {
 	block *tfconfig.Resource
 	// lead is the instance whose values the edits are made from.
 	lead    verify.Imported
@@ -38,12 +38,12 @@ type patient struct {
 	instances []string
 	findings  []*result.Finding
 
-	// excuse says why no edit is looked for. Without one, source and search are set.
-	excuse string
-	source *source
-	search *search
-	// cure is the confirmed edit, and silencer the confirmed ignore_changes.
-	cure, silencer *proposal
+	// skipReason says why no edit is looked for. Without one, source and search are set.
+	skipReason string
+	source     *source
+	search     *search
+	// fix is the confirmed edit, and ignoreEdit the confirmed ignore_changes.
+	fix, ignoreEdit *proposal
 	// unsilenced is set when plans showed that ignore_changes does not help.
 	unsilenced bool
 	// cutShort says why the search did not come to its end.
@@ -59,46 +59,46 @@ func Needs(f result.Finding) bool {
 // Run gives advice to those of the tally's findings that are wanted. A search
 // that fails says so in its advice, and changes no verdict.
 func (a *Adviser) Run(ctx context.Context, t *verify.Tally, wanted func(result.Finding) bool) error {
-	patients := a.admit(t, wanted)
-	treatable := slices.DeleteFunc(slices.Clone(patients), func(p *patient) bool { return p.excuse != "" })
+	targets := a.groupByBlock(t, wanted)
+	treatable := slices.DeleteFunc(slices.Clone(targets), func(p *targetBlock) bool { return p.skipReason != "" })
 	a.screen(ctx, treatable)
 
-	var cures, silencers []*trial
+	var fixes, ignoreEdits []*trial
 	for _, p := range treatable {
-		cures = append(cures, &trial{patient: p, proposals: a.cures(p)})
+		fixes = append(fixes, &trial{targetBlock: p, proposals: a.fixes(p)})
 	}
-	if err := a.confirm(ctx, cures); err != nil {
+	if err := a.confirm(ctx, fixes); err != nil {
 		return err
 	}
-	for _, tr := range cures {
-		p := tr.patient
-		if p.cure = tr.confirmed; tr.cutShort != nil {
+	for _, tr := range fixes {
+		p := tr.targetBlock
+		if p.fix = tr.confirmed; tr.cutShort != nil {
 			p.cutShort = tr.cutShort
 		}
-		if p.cure == nil {
-			silencers = append(silencers, &trial{patient: p, proposals: p.silencers()})
+		if p.fix == nil {
+			ignoreEdits = append(ignoreEdits, &trial{targetBlock: p, proposals: p.ignoreEdits()})
 		}
 	}
-	if err := a.confirm(ctx, silencers); err != nil {
+	if err := a.confirm(ctx, ignoreEdits); err != nil {
 		return err
 	}
-	for _, tr := range silencers {
-		tr.patient.silencer, tr.patient.unsilenced = tr.confirmed, tr.rejected > 0 && len(tr.proposals) == 0
+	for _, tr := range ignoreEdits {
+		tr.targetBlock.ignoreEdit, tr.targetBlock.unsilenced = tr.confirmed, tr.rejected > 0 && len(tr.proposals) == 0
 	}
-	for _, p := range patients {
+	for _, p := range targets {
 		a.conclude(t, p)
 	}
 	return context.Cause(ctx)
 }
 
-// admit groups the findings by the block that they are about.
-func (a *Adviser) admit(t *verify.Tally, wanted func(result.Finding) bool) []*patient {
+// groupByBlock groups the findings by the block that they are about.
+func (a *Adviser) groupByBlock(t *verify.Tally, wanted func(result.Finding) bool) []*targetBlock {
 	imported := map[string]verify.Imported{}
 	for _, im := range a.Imported {
 		imported[im.Target.Address] = im
 	}
-	var patients []*patient
-	byBlock := map[*tfconfig.Resource]*patient{}
+	var targets []*targetBlock
+	byBlock := map[*tfconfig.Resource]*targetBlock{}
 	for i := range t.Findings {
 		f := &t.Findings[i]
 		im, found := imported[f.Resource]
@@ -108,8 +108,8 @@ func (a *Adviser) admit(t *verify.Tally, wanted func(result.Finding) bool) []*pa
 		}
 		p := byBlock[block]
 		if p == nil {
-			p = &patient{block: block, lead: im}
-			byBlock[block], patients = p, append(patients, p)
+			p = &targetBlock{block: block, lead: im}
+			byBlock[block], targets = p, append(targets, p)
 		}
 		if p.findings = append(p.findings, f); len(im.Delta.Changes) > len(p.lead.Delta.Changes) {
 			p.lead = im
@@ -126,23 +126,23 @@ func (a *Adviser) admit(t *verify.Tally, wanted func(result.Finding) bool) []*pa
 		}
 	}
 	files := sourceFiles{}
-	for _, p := range patients {
+	for _, p := range targets {
 		a.prepare(p, files)
 	}
-	return patients
+	return targets
 }
 
-func (a *Adviser) prepare(p *patient, files sourceFiles) {
+func (a *Adviser) prepare(p *targetBlock, files sourceFiles) {
 	if p.lead.Delta.Action == "" {
-		p.excuse = "no edit was looked for, as the import adds no change to the plan"
+		p.skipReason = "no edit was looked for, as the import adds no change to the plan"
 		if p.block.IgnoresChanges {
-			p.excuse += "; ignore_changes in the block may be hiding one"
+			p.skipReason += "; ignore_changes in the block may be hiding one"
 		}
 		return
 	}
 	var err error
 	if p.source, err = files.find(a.Session, p.lead.Target.Address); err != nil {
-		p.excuse = "no edit was looked for, as " + err.Error()
+		p.skipReason = "no edit was looked for, as " + err.Error()
 		return
 	}
 	rc := p.lead.Change

@@ -16,9 +16,9 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
-// trial takes a patient's proposals to real import plans, one after the other.
+// trial takes a targetBlock's proposals to real import plans, one after the other.
 type trial struct {
-	patient *patient
+	targetBlock *targetBlock
 	// proposals holds those that have not been rejected; the first is on trial.
 	proposals []proposal
 	rejected  int
@@ -58,7 +58,7 @@ func (a *Adviser) confirm(ctx context.Context, trials []*trial) error {
 			return nil
 		}
 
-		failing := slices.DeleteFunc(slices.Clone(trials), func(tr *trial) bool { return tr.patient.emptyIn(snapshot) })
+		failing := slices.DeleteFunc(slices.Clone(trials), func(tr *trial) bool { return tr.targetBlock.emptyIn(snapshot) })
 		if len(failing) == 0 {
 			for _, tr := range trials {
 				tr.confirmed = &tr.proposals[0]
@@ -66,7 +66,7 @@ func (a *Adviser) confirm(ctx context.Context, trials []*trial) error {
 			}
 			return nil
 		}
-		guilty := slices.DeleteFunc(slices.Clone(failing), func(tr *trial) bool { return !tr.patient.atFault(snapshot, run) })
+		guilty := slices.DeleteFunc(slices.Clone(failing), func(tr *trial) bool { return !tr.targetBlock.atFault(snapshot, run) })
 		if len(guilty) == 0 && snapshot != nil && a.freeze(frozen, snapshot, trials) {
 			continue
 		}
@@ -85,7 +85,7 @@ func (a *Adviser) confirm(ctx context.Context, trials []*trial) error {
 // noAnswer gives the error of a plan that failed for reasons other than its edits.
 func noAnswer(run session.Run) error {
 	for _, p := range run.Problems {
-		if verify.FromSurroundings(p.Text()) && p.Resource == "" {
+		if verify.IsEnvironmentError(p.Text()) && p.Resource == "" {
 			return errors.New(p.Text())
 		}
 	}
@@ -93,9 +93,9 @@ func noAnswer(run session.Run) error {
 }
 
 func (a *Adviser) plan(ctx context.Context, trials []*trial, frozen map[*tfconfig.Resource]string) (*verify.Snapshot, session.Run, error) {
-	again := verify.Again{State: a.Baseline.State, Frozen: slices.Sorted(maps.Values(frozen))}
+	again := verify.Reimport{State: a.Baseline.State, Frozen: slices.Sorted(maps.Values(frozen))}
 	for _, tr := range trials {
-		again.Imports, again.Addresses = append(again.Imports, tr.patient.imports...), append(again.Addresses, tr.patient.instances...)
+		again.Imports, again.Addresses = append(again.Imports, tr.targetBlock.imports...), append(again.Addresses, tr.targetBlock.instances...)
 	}
 	return again.Plan(ctx, a.Session)
 }
@@ -113,7 +113,7 @@ func (a *Adviser) write(trials []*trial) (restore func() error, err error) {
 	}
 	byFile := map[string][]*trial{}
 	for _, tr := range trials {
-		path := tr.patient.block.Range.Filename
+		path := tr.targetBlock.block.Range.Filename
 		byFile[path] = append(byFile[path], tr)
 	}
 	for path, trials := range byFile {
@@ -123,7 +123,7 @@ func (a *Adviser) write(trials []*trial) (restore func() error, err error) {
 		}
 		var edits []udiff.Edit
 		for _, tr := range trials {
-			r := file.resource(tr.patient.source.block.Labels).Range()
+			r := file.resource(tr.targetBlock.source.block.Labels).Range()
 			edits = append(edits, udiff.Edit{Start: r.Start.Byte, End: r.End.Byte, New: tr.proposals[0].text})
 		}
 		edited, err := udiff.Apply(file.text, edits)
@@ -140,7 +140,7 @@ func (a *Adviser) write(trials []*trial) (restore func() error, err error) {
 }
 
 // emptyIn reports whether a plan imported what it should, and changes no instance.
-func (p *patient) emptyIn(snapshot *verify.Snapshot) bool {
+func (p *targetBlock) emptyIn(snapshot *verify.Snapshot) bool {
 	if snapshot == nil {
 		return false
 	}
@@ -153,7 +153,7 @@ func (p *patient) emptyIn(snapshot *verify.Snapshot) bool {
 }
 
 // atFault reports whether a plan shows a fault of the block that nothing upstream explains.
-func (p *patient) atFault(snapshot *verify.Snapshot, run session.Run) bool {
+func (p *targetBlock) atFault(snapshot *verify.Snapshot, run session.Run) bool {
 	return slices.ContainsFunc(p.instances, func(addr string) bool {
 		if snapshot != nil && snapshot.Deltas[addr].Action != "" && !snapshot.Deltas[addr].MayFollow() {
 			return true
@@ -169,7 +169,7 @@ func (a *Adviser) freeze(frozen map[*tfconfig.Resource]string, snapshot *verify.
 	before := len(frozen)
 	for _, addr := range snapshot.Addresses() {
 		block, action := a.Session.Config.Resource(addr), snapshot.Deltas[addr].Action
-		onTrial := slices.ContainsFunc(trials, func(tr *trial) bool { return tr.patient.block == block })
+		onTrial := slices.ContainsFunc(trials, func(tr *trial) bool { return tr.targetBlock.block == block })
 		if block != nil && !onTrial && (action == "update" || action == "replace") {
 			frozen[block] = address.Config(addr)
 		}

@@ -82,7 +82,7 @@ func newSearch(d *draft, delta verify.Delta, secrets *secret.Set) *search {
 func (s *search) next() []edit {
 	var edits []edit
 	switch hits := s.hits(); {
-	case len(s.moves) == 0 || s.blind():
+	case len(s.moves) == 0 || s.cannotScreen():
 	case len(s.outcomes) == 0:
 		edits = s.combinations()
 	case len(hits) > 0:
@@ -98,9 +98,9 @@ func (s *search) next() []edit {
 	})
 }
 
-// blind reports whether screening tells nothing, because the block as literals
+// cannotScreen reports whether screening tells nothing, because the block as literals
 // is not what the engine planned. A write-only argument, for one, has no value to copy.
-func (s *search) blind() bool {
+func (s *search) cannotScreen() bool {
 	return len(s.outcomes) > 0 && (!s.outcomes[0].accepted || s.outcomes[0].faults == 0)
 }
 
@@ -191,7 +191,7 @@ func (s *search) hits() []edit {
 // candidates lists the edits that are worth a real plan.
 func (s *search) candidates() []edit {
 	edits := s.hits()
-	if s.blind() {
+	if s.cannotScreen() {
 		edits = slices.CompactFunc(s.thorough(), func(a, b edit) bool { return a.key() == b.key() })
 	}
 	return slices.DeleteFunc(edits, func(e edit) bool { return len(e) == 0 || e.secret() })
@@ -218,14 +218,14 @@ func (s *search) record(e edit, v probe.Verdict) {
 }
 
 // screen runs the searches to their ends, side by side in the same plans.
-func (a *Adviser) screen(ctx context.Context, patients []*patient) {
+func (a *Adviser) screen(ctx context.Context, targets []*targetBlock) {
 	// A crash on a configuration of our own making is no finding.
 	lab := &probe.Lab{Session: a.Session, State: a.Baseline.State, Tally: &verify.Tally{}, Budget: a.Budget}
 	for {
 		var variants []probe.Variant
 		var edits []edit
-		var owners []*patient
-		for _, p := range patients {
+		var owners []*targetBlock
+		for _, p := range targets {
 			for _, e := range p.search.next() {
 				body, err := p.search.draft.literal(e)
 				if p.cutShort = cmp.Or(p.cutShort, err); p.cutShort == nil {
@@ -244,7 +244,7 @@ func (a *Adviser) screen(ctx context.Context, patients []*patient) {
 		if err == nil {
 			continue
 		}
-		culprits := slices.DeleteFunc(slices.Clone(owners), func(p *patient) bool { return lab.Tally.Status(p.lead.Target.Address) == "" })
+		culprits := slices.DeleteFunc(slices.Clone(owners), func(p *targetBlock) bool { return lab.Tally.Status(p.lead.Target.Address) == "" })
 		if len(culprits) == 0 {
 			culprits = owners
 		}

@@ -18,7 +18,7 @@ import (
 // proposal is a block's text after an edit.
 type proposal struct {
 	text string
-	// edit is set for a cure, and ignored for a silencer.
+	// edit is set for a fix, and ignored for a ignoreEdit.
 	edit    edit
 	ignored []string
 	// refers is set when the text has new references, which may close a cycle.
@@ -27,8 +27,8 @@ type proposal struct {
 	frozen []string
 }
 
-// cures spells each candidate as a person would and, should that fail, in literals.
-func (a *Adviser) cures(p *patient) []proposal {
+// fixes spells each candidate as a person would and, should that fail, in literals.
+func (a *Adviser) fixes(p *targetBlock) []proposal {
 	var proposals []proposal
 	for _, e := range p.search.candidates() {
 		for _, scope := range []*scope{a.scopeOf(p), nil} {
@@ -47,7 +47,7 @@ func (a *Adviser) cures(p *patient) []proposal {
 	return proposals
 }
 
-func (a *Adviser) editor(p *patient) *editor {
+func (a *Adviser) editor(p *targetBlock) *editor {
 	return &editor{source: p.source, private: privacy(a.Session.Secrets)}
 }
 
@@ -59,7 +59,7 @@ type scope struct {
 	held map[string]string
 }
 
-func (a *Adviser) scopeOf(p *patient) *scope {
+func (a *Adviser) scopeOf(p *targetBlock) *scope {
 	rc := p.lead.Change
 	prefix := strings.TrimPrefix(rc.ModuleAddress+".", ".")
 	sc := &scope{self: hclgen.Referent{Address: strings.TrimPrefix(rc.Address, prefix)}, held: map[string]string{}}
@@ -195,9 +195,9 @@ func constantKeys(expr hclsyntax.Expression) (*hclsyntax.ObjectConsExpr, map[str
 	return object, positions
 }
 
-// silencers add ignore_changes for the changed paths or, as a provider may refuse
+// ignoreEdits add ignore_changes for the changed paths or, as a provider may refuse
 // the mix that this gives, for the whole arguments that hold them.
-func (p *patient) silencers() []proposal {
+func (p *targetBlock) ignoreEdits() []proposal {
 	exact, whole := p.changedPaths()
 	var proposals []proposal
 	for _, paths := range slices.CompactFunc([][]string{exact, whole}, slices.Equal) {

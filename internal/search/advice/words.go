@@ -12,12 +12,12 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// conclude writes a patient's advice into its findings.
-func (a *Adviser) conclude(t *verify.Tally, p *patient) {
-	advice := result.Advice{Found: p.cure != nil, Tried: p.tried(), Incomplete: p.cutShort != nil}
-	if p.cure != nil {
+// conclude writes a targetBlock's advice into its findings.
+func (a *Adviser) conclude(t *verify.Tally, p *targetBlock) {
+	advice := result.Advice{Found: p.fix != nil, Tried: p.tried(), Incomplete: p.cutShort != nil}
+	if p.fix != nil {
 		var remark string
-		advice.Diff, remark = p.source.patch(p.cure.text, a.Session.Secrets)
+		advice.Diff, remark = p.source.patch(p.fix.text, a.Session.Secrets)
 		advice.Summary = clauses(p.describeCure(), remark)
 		p.settleConflicts(t)
 	}
@@ -28,13 +28,13 @@ func (a *Adviser) conclude(t *verify.Tally, p *patient) {
 			return other.Resource == f.Resource && other.Kind != result.KindExclusive
 		})
 		switch {
-		case p.cure != nil && told && f.Severity == result.Warning:
+		case p.fix != nil && told && f.Severity == result.Warning:
 			continue
-		case p.cure == nil && told:
+		case p.fix == nil && told:
 			own.Summary = p.describeFailure()
-		case p.cure == nil:
+		case p.fix == nil:
 			own.Summary = sentences(p.describeFailure(), p.describeApply(f.Resource), p.describeSilencer())
-			if p.excuse == "" && p.cutShort == nil && len(p.search.hits()) == 0 && f.Kind != result.KindExclusive && f.Help == "" {
+			if p.skipReason == "" && p.cutShort == nil && len(p.search.hits()) == 0 && f.Kind != result.KindExclusive && f.Help == "" {
 				f.Help = "Decide whether this change may be applied; if not, see the advice. Try a newer provider release, " +
 					"and report it to the provider's maintainers if it is still there."
 			}
@@ -45,7 +45,7 @@ func (a *Adviser) conclude(t *verify.Tally, p *patient) {
 
 // settleConflicts makes warnings of the block's conflicts, now that a
 // configuration is known that plans empty. One with ignore_changes never counts.
-func (p *patient) settleConflicts(t *verify.Tally) {
+func (p *targetBlock) settleConflicts(t *verify.Tally) {
 	for i := range t.Findings {
 		f := &t.Findings[i]
 		if Needs(*f) && f.Kind == result.KindExclusive && !p.block.IgnoresChanges && slices.Contains(p.instances, f.Resource) {
@@ -56,19 +56,19 @@ func (p *patient) settleConflicts(t *verify.Tally) {
 	}
 }
 
-func (p *patient) tried() int {
+func (p *targetBlock) tried() int {
 	switch {
 	case p.search == nil:
 		return 0
-	case p.search.blind():
+	case p.search.cannotScreen():
 		return len(p.search.candidates())
 	}
 	return max(len(p.search.outcomes)-1, 0)
 }
 
-func (p *patient) describeCure() string {
+func (p *targetBlock) describeCure() string {
 	var steps []string
-	for _, m := range p.cure.edit {
+	for _, m := range p.fix.edit {
 		steps = append(steps, fmt.Sprintf(map[verb]string{
 			setArgument: "set %s to the imported value", removeArgument: "remove %s", addBlock: "add the block %s", removeBlock: "remove the block %s",
 		}[m.verb], m.path))
@@ -77,15 +77,15 @@ func (p *patient) describeCure() string {
 	if len(p.instances) > 1 {
 		text = clauses(text, fmt.Sprintf("all %d instances of the block then plan empty", len(p.instances)))
 	}
-	if len(p.cure.frozen) > 0 {
-		text = clauses(text, "it was planned with the changes of "+list(p.cure.frozen)+" held back")
+	if len(p.fix.frozen) > 0 {
+		text = clauses(text, "it was planned with the changes of "+list(p.fix.frozen)+" held back")
 	}
 	return text
 }
 
-func (p *patient) describeFailure() string {
-	if p.excuse != "" {
-		return p.excuse
+func (p *targetBlock) describeFailure() string {
+	if p.skipReason != "" {
+		return p.skipReason
 	}
 	var text string
 	switch tried := p.tried(); {
@@ -115,7 +115,7 @@ func (p *patient) describeFailure() string {
 	return text
 }
 
-func (p *patient) describeApply(addr string) string {
+func (p *targetBlock) describeApply(addr string) string {
 	i := slices.IndexFunc(p.imports, func(im verify.Imported) bool { return im.Target.Address == addr })
 	if i < 0 || p.imports[i].Delta.Action == "" {
 		return ""
@@ -130,12 +130,12 @@ func (p *patient) describeApply(addr string) string {
 	return "An apply would change " + list(f.Paths) + " in place"
 }
 
-func (p *patient) describeSilencer() string {
+func (p *targetBlock) describeSilencer() string {
 	const hides = "any later change there, in the configuration or behind Terraform's back"
 	paths, _ := p.changedPaths()
 	switch {
-	case p.silencer != nil:
-		return fmt.Sprintf("Adding ignore_changes = [%s] would silence it, and would also hide %s", strings.Join(p.silencer.ignored, ", "), hides)
+	case p.ignoreEdit != nil:
+		return fmt.Sprintf("Adding ignore_changes = [%s] would silence it, and would also hide %s", strings.Join(p.ignoreEdit.ignored, ", "), hides)
 	case len(paths) == 0:
 		return ""
 	case p.unsilenced:
@@ -146,7 +146,7 @@ func (p *patient) describeSilencer() string {
 
 // changedPaths lists what the imports' plans change of their own accord, exactly
 // and as the arguments of the resource that hold it.
-func (p *patient) changedPaths() (exact, whole []string) {
+func (p *targetBlock) changedPaths() (exact, whole []string) {
 	for _, im := range p.imports {
 		for _, c := range im.Delta.Changes {
 			incidental := c.Unknown || c.OnlyEmptiness && im.Delta.Action == "replace"

@@ -67,7 +67,7 @@ func (g *Generator) confirm(ctx context.Context, blocks []tfconfig.Import, resou
 		case again:
 		case j.snapshot == nil && len(j.run.Problems) == 0:
 			g.Tally.AddCrashes(result.StageImport, j.run.Crashes)
-			return nil, verify.ErrAccounted
+			return nil, verify.ErrStoppedByFinding
 		case j.snapshot == nil:
 			return nil, errors.New("the generated configuration could not be planned: " + session.Explain(j.run.Problems))
 		default:
@@ -173,7 +173,7 @@ func (g *Generator) verdict(r *resource, j *judgement) (_ *result.Finding, remar
 	}
 	detail := strings.Join(slices.Compact(said), "\n")
 	switch {
-	case detail != "" && verify.FromSurroundings(detail):
+	case detail != "" && verify.IsEnvironmentError(detail):
 		g.Tally.Error(addr, "its block could not be planned: "+detail)
 		return nil, "NOT CONFIRMED: this block could not be planned."
 	case detail == "" && len(j.run.Crashes) > 0 && rc == nil:

@@ -46,7 +46,7 @@ func (g *Generator) discover(ctx context.Context, blocks []tfconfig.Import) ([]*
 	_ = os.Remove(unused)
 	g.Tally.AddCrashes(result.StageImport, run.Crashes)
 	if run.File == "" && len(run.Problems) == 0 {
-		return nil, verify.ErrAccounted
+		return nil, verify.ErrStoppedByFinding
 	} else if run.File == "" {
 		g.Session.LearnSecrets(ctx)
 		return nil, errors.New(session.Explain(run.Problems))

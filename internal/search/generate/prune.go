@@ -93,7 +93,7 @@ func (g *Generator) weigh(ctx context.Context, removals []*removal) error {
 			doubtful, variants = append(doubtful, removal), append(variants, removal.owner.variant(removal.body))
 		}
 	}
-	planned, err := g.lab.Afresh(ctx, variants)
+	planned, err := g.lab.PlanAsNew(ctx, variants)
 	for i, values := range planned {
 		removal := doubtful[i]
 		if fresh, err := hclgen.FromState(values, removal.owner.referent.Schema); err == nil {

@@ -61,13 +61,13 @@ func (g *Generator) try(ctx context.Context, attempts []*attempt) error {
 func (g *Generator) resolve(ctx context.Context, resources []*resource) error {
 	var subjects []*probe.Subject
 	for _, r := range resources {
-		r.subject.Left, r.subject.Refusals, r.subject.Incurable = nil, nil, ""
+		r.subject.Omitted, r.subject.Refusals, r.subject.RemainingErrors = nil, nil, ""
 		subjects = append(subjects, r.subject)
 	}
 	err := probe.Search(ctx, g.lab, subjects)
 	var first, others []*attempt
 	for _, r := range resources {
-		r.body = r.subject.Body.Without(r.subject.Left...)
+		r.body = r.subject.Body.Without(r.subject.Omitted...)
 		first = append(first, &attempt{owner: r, body: r.body})
 	}
 	if err != nil {

@@ -8,10 +8,10 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 )
 
-// Afresh plans valid variants as objects still to be created, which shows the
+// PlanAsNew plans valid variants as objects still to be created, which shows the
 // values that the provider fills in by itself. It gives the planned values of
 // each, or nil where the provider refused. A crash is such a refusal.
-func (l *Lab) Afresh(ctx context.Context, variants []Variant) ([]map[string]any, error) {
+func (l *Lab) PlanAsNew(ctx context.Context, variants []Variant) ([]map[string]any, error) {
 	planned := make([]map[string]any, len(variants))
 	for first := 0; first < len(variants); first += maxVariants {
 		end := min(first+maxVariants, len(variants))

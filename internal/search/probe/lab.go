@@ -170,7 +170,7 @@ func (l *Lab) refusals(run session.Run, variants []Variant) (map[int][]engine.Di
 	}
 	for _, p := range run.Problems {
 		i, ours := indexOf(p.Diagnostic)
-		if !ours || verify.FromSurroundings(variantName.ReplaceAllString(p.Text(), "")) {
+		if !ours || verify.IsEnvironmentError(variantName.ReplaceAllString(p.Text(), "")) {
 			return nil, errors.New(p.Text())
 		}
 		refused[i] = append(refused[i], p.Diagnostic)

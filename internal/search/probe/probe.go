@@ -90,7 +90,7 @@ func (s *Subject) Choices() [][]string {
 		choices = next[:min(len(next), maxChoices)]
 	}
 	var distinct [][]string
-	for _, choice := range slices.Concat([][]string{s.Left}, choices, [][]string{all}) {
+	for _, choice := range slices.Concat([][]string{s.Omitted}, choices, [][]string{all}) {
 		choice = slices.Compact(slices.Sorted(slices.Values(choice)))
 		if !slices.ContainsFunc(distinct, func(seen []string) bool { return slices.Equal(seen, choice) }) {
 			distinct = append(distinct, choice)
@@ -135,7 +135,7 @@ func pathOf(item hclgen.Item) string {
 func (s *Subject) findings(settled bool, tried int) []result.Finding {
 	base := result.Finding{Severity: result.Warning, Stage: result.StageImport, Resource: s.Address}
 	invalid := base
-	invalid.Kind, invalid.Detail = result.KindInvalidState, s.Incurable
+	invalid.Kind, invalid.Detail = result.KindInvalidState, s.RemainingErrors
 	invalid.Summary = "the imported state holds values that the provider refuses as configuration"
 	var findings []result.Finding
 	for _, r := range s.Refusals {

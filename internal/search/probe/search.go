@@ -16,7 +16,7 @@ type Refusal struct {
 	Items []hclgen.Item
 	// Said is the provider's error.
 	Said string
-	// doubtful is set when every cure brought another error. A provider that stops
+	// doubtful is set when every fix brought another error. A provider that stops
 	// at its first error may then only have hidden this one.
 	doubtful bool
 }
@@ -28,7 +28,7 @@ type search struct {
 	left     []string
 	verdict  Verdict
 	refusals []Refusal
-	// stuck is set when no argument that can be left out cures an error.
+	// stuck is set when no argument that can be left out fixes an error.
 	stuck bool
 	// rechecked holds the keys that were put back once to settle a doubt.
 	rechecked []string
@@ -120,20 +120,20 @@ func (s *search) advance(items []hclgen.Item, verdicts []Verdict) bool {
 	}
 	var found []Refusal
 	for _, signature := range slices.Sorted(maps.Keys(errors)) {
-		var cures, clean []hclgen.Item
+		var fixes, clean []hclgen.Item
 		for i, item := range items {
 			if _, stays := after[i][signature]; !stays && !hides(i, errors[signature]) {
-				if cures = append(cures, item); harmless(i) {
+				if fixes = append(fixes, item); harmless(i) {
 					clean = append(clean, item)
 				}
 			}
 		}
 		// A plan may stop at its first error, wherever that is.
 		if !s.verdict.Invalid && len(clean) > 0 {
-			cures = clean
+			fixes = clean
 		}
-		if len(cures) > 0 {
-			found = append(found, Refusal{Items: innermost(cures), Said: errors[signature].said, doubtful: !s.verdict.Invalid && len(clean) == 0})
+		if len(fixes) > 0 {
+			found = append(found, Refusal{Items: innermost(fixes), Said: errors[signature].said, doubtful: !s.verdict.Invalid && len(clean) == 0})
 		}
 	}
 	if found = smallest(found); len(found) == 0 {
@@ -199,7 +199,7 @@ func (r Refusal) dispensable(harmless func(hclgen.Item) bool) hclgen.Item {
 	return best
 }
 
-// innermost drops the blocks that cure an error only by taking a cure with them.
+// innermost drops the blocks that fix an error only by taking a fix with them.
 func innermost(items []hclgen.Item) []hclgen.Item {
 	return slices.DeleteFunc(slices.Clone(items), func(outer hclgen.Item) bool {
 		return slices.ContainsFunc(items, func(inner hclgen.Item) bool { return inner.Key != outer.Key && diff.Covers(outer.Key, inner.Key) })

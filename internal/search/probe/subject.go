@@ -23,11 +23,11 @@ type Subject struct {
 	Body hclgen.Body
 
 	Refusals []Refusal
-	// Accepted is set when Body without the keys in Left was accepted.
+	// Accepted is set when Body without the keys in Omitted was accepted.
 	Accepted bool
-	Left     []string
-	// Incurable holds the errors that leaving out no one argument ends.
-	Incurable string
+	Omitted  []string
+	// RemainingErrors holds the errors that leaving out no one argument ends.
+	RemainingErrors string
 
 	ownValues *strings.Replacer
 }
@@ -58,7 +58,7 @@ func NewSubject(addr string, object tfstate.Object, imported, planned map[string
 }
 
 // Done reports whether the search for the subject came to an end.
-func (s *Subject) Done() bool { return s.Accepted || s.Incurable != "" }
+func (s *Subject) Done() bool { return s.Accepted || s.RemainingErrors != "" }
 
 func (s *Subject) variant(without []string) Variant {
 	return Variant{Address: s.Address, Object: s.Object, Body: s.Body.Without(without...)}
@@ -92,10 +92,10 @@ func Search(ctx context.Context, lab *Lab, subjects []*Subject) error {
 		var followers []*Subject
 		for _, search := range searches {
 			for _, s := range alike[search] {
-				s.Left, s.Refusals = search.left, smallest(search.refusals)
+				s.Omitted, s.Refusals = search.left, smallest(search.refusals)
 				switch {
 				case search.stuck:
-					s.Incurable = search.said()
+					s.RemainingErrors = search.said()
 				case s == search.subject:
 					s.Accepted = true
 				default:
@@ -144,13 +144,13 @@ func group(subjects []*Subject, first map[*Subject]Verdict) ([]*search, map[*sea
 	return searches, alike
 }
 
-// tryEach plans each subject without its Left keys. Equal configurations are
+// tryEach plans each subject without its Omitted keys. Equal configurations are
 // planned once.
 func tryEach(ctx context.Context, lab *Lab, subjects []*Subject) ([]Verdict, error) {
 	var variants []Variant
 	byText, positions := map[string]int{}, make([]int, len(subjects))
 	for i, s := range subjects {
-		variant, file := s.variant(s.Left), hclwrite.NewEmptyFile()
+		variant, file := s.variant(s.Omitted), hclwrite.NewEmptyFile()
 		variant.Body.Write(file.Body(), hclgen.Style{})
 		text := s.kind() + string(file.Bytes())
 		if _, seen := byText[text]; !seen {
