@@ -9,7 +9,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -137,7 +136,7 @@ func (c *checker) choose(snapshot *verify.Snapshot) (pending, inState []string, 
 // them together with those imported earlier.
 func (c *checker) reimport(ctx context.Context, t *verify.Tally, snapshot *verify.Snapshot, addresses []string, imported []verify.Imported) error {
 	for _, im := range imported {
-		c.provenIDs[tfstate.Key(im.Target.Address)] = im.Target.ID
+		c.provenIDs[address.Key(im.Target.Address)] = im.Target.ID
 	}
 	if len(addresses) > 0 {
 		written, err := verify.DropImportBlocks(c.session)
@@ -152,7 +151,7 @@ func (c *checker) reimport(ctx context.Context, t *verify.Tally, snapshot *verif
 		for i := range targets {
 			if target := &targets[i]; target.Method == verify.ByCommand {
 				target.Method = verify.ByID
-			} else if id := c.provenIDs[tfstate.Key(target.Address)]; id != "" && !target.Known {
+			} else if id := c.provenIDs[address.Key(target.Address)]; id != "" && !target.Known {
 				target.ID, target.Known = id, true
 			}
 		}
@@ -162,7 +161,7 @@ func (c *checker) reimport(ctx context.Context, t *verify.Tally, snapshot *verif
 			return err
 		}
 		for _, im := range again {
-			c.provenIDs[tfstate.Key(im.Target.Address)] = im.Target.ID
+			c.provenIDs[address.Key(im.Target.Address)] = im.Target.ID
 		}
 		imported = append(imported, again...)
 	}

@@ -88,9 +88,9 @@ func leftovers(s *session.Session, t *Tally, destroyed *tfstate.State) []result.
 		left[""] = result.Leftover{Address: "(unknown)", Reason: err.Error()}
 	}
 	for _, open := range unsettled(journal, t) {
-		_, isGone := gone[tfstate.Key(open.Address)]
+		_, isGone := gone[address.Key(open.Address)]
 		if source, _ := s.Config.ResourceProvider(open.Address, s.Engine.RegistryHost()); !isGone && !session.Offline(source) {
-			left[tfstate.Key(open.Address)] = open
+			left[address.Key(open.Address)] = open
 		}
 	}
 	state, err := s.State()
@@ -99,7 +99,7 @@ func leftovers(s *session.Session, t *Tally, destroyed *tfstate.State) []result.
 		state = &tfstate.State{}
 	}
 	for _, object := range state.Objects() {
-		left[tfstate.Key(object.Address())] = result.Leftover{Address: object.Address(), ID: object.ID()}
+		left[address.Key(object.Address())] = result.Leftover{Address: object.Address(), ID: object.ID()}
 	}
 	return slices.SortedFunc(maps.Values(left), func(a, b result.Leftover) int { return cmp.Compare(a.Address, b.Address) })
 }

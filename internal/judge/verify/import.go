@@ -167,7 +167,7 @@ func (im *Importer) delta(trial *trial, t Target) Delta {
 func (im *Importer) accept(trial *trial, t Target) {
 	delta := im.delta(trial, t)
 	im.imported = append(im.imported, Imported{
-		Target: t, Change: trial.snapshot.Changes[t.Address], Delta: delta, Object: trial.objects[tfstate.Key(t.Address)],
+		Target: t, Change: trial.snapshot.Changes[t.Address], Delta: delta, Object: trial.objects[address.Key(t.Address)],
 	})
 	im.Tally.Set(result.Resource{Address: t.Address, Status: result.Passed, ImportMethod: t.Method})
 	im.Tally.Judge(result.StageImport, t.Address)

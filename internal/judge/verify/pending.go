@@ -110,7 +110,7 @@ func JudgePending(t *Tally, snapshot *Snapshot, addresses []string) (imported []
 		if target.ID == "" {
 			target.Method = ByIdentity
 		}
-		imported = append(imported, Imported{Target: target, Change: rc, Delta: delta, Object: objects[tfstate.Key(addr)]})
+		imported = append(imported, Imported{Target: target, Change: rc, Delta: delta, Object: objects[address.Key(addr)]})
 		t.Set(result.Resource{Address: addr, Status: result.Passed, ImportMethod: target.Method})
 		if t.Judge(result.StageImport, addr); delta.Action != "" {
 			t.Add(delta.Finding(result.StageImport, addr))
@@ -179,7 +179,7 @@ func DropImportBlocks(s *session.Session) (map[string]string, error) {
 	var native, inJSON []hcl.Range
 	for _, imp := range s.Config.Root.Imports {
 		if imp.ID != "" && imp.Instance != "" {
-			ids[tfstate.Key(imp.Instance)] = imp.ID
+			ids[address.Key(imp.Instance)] = imp.ID
 		}
 		if strings.HasSuffix(imp.Range.Filename, ".json") {
 			inJSON = append(inJSON, imp.Range)

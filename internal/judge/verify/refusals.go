@@ -9,7 +9,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -141,7 +140,7 @@ func (im *Importer) refuse(trial *trial, t Target, problems []session.Problem) {
 		ours = ours || p.Resource != "" && !address.Covers(p.Resource, t.Address) || trial.snapshot == nil && filepath.Base(p.File) == importsFile
 	}
 	said := strings.Join(slices.Compact(texts), "\n")
-	_, inState := trial.objects[tfstate.Key(t.Address)]
+	_, inState := trial.objects[address.Key(t.Address)]
 	finding := result.Finding{Severity: result.Error, Stage: result.StageImport, Resource: t.Address, Detail: said}
 	status := result.Resource{Address: t.Address, Status: result.Errored, ImportMethod: t.Method}
 	switch {

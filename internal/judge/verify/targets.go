@@ -15,7 +15,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
 // Applied is the snapshot's state as a scenario's expressions see it.
@@ -55,7 +54,7 @@ func Targets(s *session.Session, t *Tally, baseline *Snapshot, addresses []strin
 		}
 		target := Target{Address: addr, Method: cmp.Or(id.Method, method, ByID), ID: cmp.Or(id.Value, noID), Known: id.Known}
 		if target.Method == ByIdentity {
-			if target.Identity = objects[tfstate.Key(addr)].Identity(); target.Identity != nil && importsByIdentity(s.Engine) {
+			if target.Identity = objects[address.Key(addr)].Identity(); target.Identity != nil && importsByIdentity(s.Engine) {
 				target.Known = true
 			} else {
 				target.Method = ByID

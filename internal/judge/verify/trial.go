@@ -112,7 +112,7 @@ func (im *Importer) importByCommand(ctx context.Context, tr *trial, t Target) (t
 	if run.Failed {
 		return tfstate.Object{}, false, nil
 	}
-	object, found := after.Index()[tfstate.Key(t.Address)]
+	object, found := after.Index()[address.Key(t.Address)]
 	return object, found, nil
 }
 

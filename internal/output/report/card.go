@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -50,7 +51,6 @@ func addFact(facts []fact, label, text string) []fact {
 }
 
 var (
-	instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
 	// openEnded is a line with no full stop that another sentence follows.
 	openEnded    = regexp.MustCompile(`(\w)\n(\p{Lu})`)
 	indentedLine = regexp.MustCompile(`(?m)^[ \t]`)
@@ -77,7 +77,7 @@ func (o Options) cards(findings []result.Finding) []card {
 	var cards []card
 	for _, group := range groupBy(findings, func(f result.Finding) string {
 		key := fmt.Sprintf("%q", append([]string{
-			instanceKey.ReplaceAllString(f.Resource, "[*]"), string(f.Kind), string(f.Severity), string(f.Stage),
+			address.AnyInstance(f.Resource), string(f.Kind), string(f.Severity), string(f.Stage),
 			string(f.Change), f.Action, f.Expected, fmt.Sprint(f.Advice != nil && f.Advice.Found),
 		}, f.Paths...))
 		if f.Crash != nil || f.Resource == "" || f.Kind == result.KindStaleRule {

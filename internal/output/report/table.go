@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -87,7 +88,7 @@ func addDifferingFindings(t *table, runs []result.Scenario) {
 	var sightings []sighting
 	for i, s := range runs {
 		for _, f := range s.Findings {
-			name := join(" ", string(f.Kind), around("in ", instanceKey.ReplaceAllString(f.Resource, "[*]"), ""),
+			name := join(" ", string(f.Kind), around("in ", address.AnyInstance(f.Resource), ""),
 				around("at ", Options{}.list(f.Paths), ""), around("(", string(f.Stage), ")"))
 			sightings = append(sightings, sighting{i, name, f})
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -160,7 +161,7 @@ func (o Options) unverified(resources []result.Resource) []unverified {
 			return string(r.Status) + r.Reason
 		}
 		// Reasons that differ only in naming their own instance are one reason.
-		return string(r.Status) + strings.ReplaceAll(r.Reason, r.Address, instanceKey.ReplaceAllString(r.Address, "[*]"))
+		return string(r.Status) + strings.ReplaceAll(r.Reason, r.Address, address.AnyInstance(r.Address))
 	}) {
 		var addresses []string
 		for _, r := range group {

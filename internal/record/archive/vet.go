@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/netip"
-	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -41,19 +40,9 @@ func (s setting) barred() bool {
 		return s.path[3] == "provisioner" || s.path[3] == "connection" && s.expr == nil
 	case s.inProvider():
 		text, _ := s.text(nil)
-		return outsideArgument.MatchString(s.name()) || isLoopbackURL(text)
+		return outsideArgument.MatchString(s.name()) || loopback.IsURL(text)
 	}
 	return false
-}
-
-// isLoopbackURL matters because Go sends no call to loopback through a proxy.
-func isLoopbackURL(text string) bool {
-	server, err := url.Parse(text)
-	if err != nil {
-		return false
-	}
-	ip, err := netip.ParseAddr(server.Hostname())
-	return server.Hostname() == "localhost" || err == nil && ip.IsLoopback()
 }
 
 // Familiar reports whether a provider is replayed without being named. These are

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net"
 	"net/url"
 	"regexp"
 	"slices"
@@ -57,10 +56,6 @@ func serverURL(name, value string) *url.URL {
 		return nil
 	}
 	return parsed
-}
-
-func isLoopback(server *url.URL) bool {
-	return server.Hostname() == "localhost" || net.ParseIP(server.Hostname()).IsLoopback()
 }
 
 // alias is what a recording calls a server on loopback, whose port means nothing

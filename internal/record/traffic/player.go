@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 )
 
 // Miss is a request that the recording has no answer to.
@@ -78,7 +80,7 @@ func (p *Player) Env(provider string, env []string) []string {
 			holdsCredential(name, changed[name]) && !strings.HasPrefix(name, "TF_")
 	})
 	for name, value := range changed {
-		if server := serverURL(name, value); server != nil && isLoopback(server) {
+		if server := serverURL(name, value); server != nil && loopback.IsURL(server.String()) {
 			changed[name] = p.listeners.standIn(site{provider: provider, host: alias(1)}, server)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 )
 
 // Recorder forwards the HTTP calls of providers, and keeps them in memory until
@@ -78,7 +80,7 @@ func (r *Recorder) Env(provider string, env []string) []string {
 		r.upstreams[provider], r.err = upstream, errors.Join(r.err, err)
 	}
 	for _, name := range changed.names() {
-		if server := serverURL(name, changed[name]); server != nil && isLoopback(server) {
+		if server := serverURL(name, changed[name]); server != nil && loopback.IsURL(server.String()) {
 			at := site{provider: provider, host: "metadata.invalid", metadata: metadataVariable.MatchString(name)}
 			if !at.metadata {
 				at.host = r.alias(server)

@@ -4,8 +4,6 @@ package guard
 import (
 	"fmt"
 	"maps"
-	"net/netip"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -108,10 +107,5 @@ func staysFenced(expr hcl.Expression, scope *hcl.EvalContext) bool {
 	if !strings.Contains(host, "://") {
 		host = "//" + host
 	}
-	parsed, err := url.Parse(host)
-	if err != nil {
-		return false
-	}
-	ip, err := netip.ParseAddr(parsed.Hostname())
-	return parsed.Hostname() == "localhost" || err == nil && ip.IsLoopback()
+	return loopback.IsURL(host)
 }

@@ -8,6 +8,8 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 )
 
 // Applied is the state after apply, as expressions see it.
@@ -21,7 +23,7 @@ func NewApplied(resources []*tfjson.StateResource, outputs map[string]*tfjson.St
 		if r.DeposedKey != "" {
 			continue
 		}
-		a, ok := parseAddress(r.Address)
+		a, ok := address.Parse(r.Address)
 		if !ok {
 			return nil, fmt.Errorf("the state holds an address that cannot be read: %s", r.Address)
 		}
@@ -30,7 +32,7 @@ func NewApplied(resources []*tfjson.StateResource, outputs map[string]*tfjson.St
 		}
 	}
 	for name, output := range outputs {
-		if err := root.put(address{{name: "output"}, {name: name}}, output.Value); err != nil {
+		if err := root.put(address.Parsed{{Name: "output"}, {Name: name}}, output.Value); err != nil {
 			return nil, fmt.Errorf("reading output %s: %w", name, err)
 		}
 	}
@@ -54,15 +56,15 @@ type node struct {
 	numbered []*node
 }
 
-func (n *node) put(a address, decoded any) (err error) {
+func (n *node) put(a address.Parsed, decoded any) (err error) {
 	for _, s := range a {
-		n = n.child(s.name)
+		n = n.child(s.Name)
 		switch {
-		case !s.keyed():
-		case s.key.Type() == cty.String:
-			n = n.child(s.key.AsString())
+		case !s.Keyed():
+		case s.Key.Type() == cty.String:
+			n = n.child(s.Key.AsString())
 		default:
-			index, _ := s.key.AsBigFloat().Int64()
+			index, _ := s.Key.AsBigFloat().Int64()
 			for int64(len(n.numbered)) <= index {
 				n.numbered = append(n.numbered, &node{})
 			}

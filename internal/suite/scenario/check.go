@@ -7,6 +7,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 )
 
 // checkExpressions finds the errors that show without a run or a state.
@@ -70,8 +72,8 @@ func withUnknownState(scope *hcl.EvalContext, expressions ...expression) *hcl.Ev
 func (s *Scenario) Check(declared []string) error {
 	c := checker{}
 	for _, text := range declared {
-		if a, ok := parseAddress(text); ok {
-			text = a.block()
+		if a, ok := address.Parse(text); ok {
+			text = a.Block()
 		}
 		c.blocks = append(c.blocks, text)
 	}
@@ -90,7 +92,7 @@ func (s *Scenario) Check(declared []string) error {
 		c.pattern(notice.pattern, notice.where)
 	}
 	for _, reference := range stateReferences(used...) {
-		a, _ := addressOf(reference)
+		a, _ := address.FromTraversal(reference)
 		c.reference(a, reference.SourceRange())
 	}
 	return asError(c.diags)
@@ -101,35 +103,35 @@ type checker struct {
 	blocks []string
 }
 
-func (c *checker) pattern(a address, where hcl.Range) {
+func (c *checker) pattern(a address.Parsed, where hcl.Range) {
 	if len(a) > 1 {
 		c.reference(a, where)
 		return
 	}
 	var types []string
 	for _, block := range c.blocks {
-		b, ok := parseAddress(block)
+		b, ok := address.Parse(block)
 		// A module that was given as a whole may hold any type.
-		if !ok || a.coversParsed(b) {
+		if !ok || a.Matches(block) {
 			return
 		}
-		types = append(types, b.local()[0].name)
+		types = append(types, b.Local()[0].Name)
 	}
-	c.fail(where, "Unknown resource type", "The configuration has no %s.%s", a.block(), didYouMean(a.block(), types))
+	c.fail(where, "Unknown resource type", "The configuration has no %s.%s", a.Block(), didYouMean(a.Block(), types))
 }
 
 // reference accepts what lies within a declared block, or on the way to one.
-func (c *checker) reference(a address, where hcl.Range) {
-	name := a.block() + "."
+func (c *checker) reference(a address.Parsed, where hcl.Range) {
+	name := a.Block() + "."
 	if slices.ContainsFunc(c.blocks, func(block string) bool {
 		return strings.HasPrefix(name, block+".") || strings.HasPrefix(block+".", name)
 	}) {
 		return
 	}
-	local, length := a.local(), 2
-	if local[0].name == "data" {
+	local, length := a.Local(), 2
+	if local[0].Name == "data" {
 		length = 3
 	}
-	name = a[:min(len(a), len(a)-len(local)+length)].block()
+	name = a[:min(len(a), len(a)-len(local)+length)].Block()
 	c.fail(where, "Unknown reference", "The configuration declares no resource, data source or root output %s.%s", name, didYouMean(name, c.blocks))
 }

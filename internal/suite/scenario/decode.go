@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 )
 
 const (
@@ -202,8 +204,8 @@ func (d *decoder) checkVersion(text string, where hcl.Range) {
 	}
 }
 
-func (d *decoder) address(text string, where hcl.Range) address {
-	a, ok := parseAddress(text)
+func (d *decoder) address(text string, where hcl.Range) address.Parsed {
+	a, ok := address.Parse(text)
 	if !ok {
 		d.fail(where, "Invalid address", `%q is not a resource type, or an address such as aws_subnet.zone, aws_subnet.zone["a"] or module.net.aws_vpc.main.`, text)
 	}

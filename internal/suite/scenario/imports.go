@@ -7,6 +7,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
 )
 
@@ -22,7 +23,7 @@ type ID struct {
 }
 
 type importRule struct {
-	pattern address
+	pattern address.Parsed
 	where   hcl.Range
 	shared  bool
 	id      expression
@@ -50,19 +51,15 @@ func (s *Scenario) ImportID(r *tfjson.StateResource, run Run, applied *Applied) 
 	if id, recorded := s.recordedIDs[r.Address]; recorded {
 		return id, nil
 	}
-	instance, ok := parseAddress(r.Address)
-	if !ok {
-		return ID{}, fmt.Errorf("the state holds an address that cannot be read: %s", r.Address)
-	}
 	self, err := fromJSON(r.AttributeValues)
 	if err != nil {
 		return ID{}, fmt.Errorf("reading the state of %s: %w", r.Address, err)
 	}
 	scope := with(applied.scope(run), "self", self)
-	id := ID{Method: s.importRuleFor(instance, func(rule importRule) bool { return rule.method != "" }).method}
+	id := ID{Method: s.importRuleFor(r.Address, func(rule importRule) bool { return rule.method != "" }).method}
 
 	var e evaluator
-	if rule := s.importRuleFor(instance, func(rule importRule) bool { return rule.id.set() }); rule.id.set() {
+	if rule := s.importRuleFor(r.Address, func(rule importRule) bool { return rule.id.set() }); rule.id.set() {
 		if id.Value = e.text(rule.id, scope); e.diags == nil && id.Value == "" {
 			e.fail(rule.id.Range(), "Invalid value", "The ID is empty.")
 		}
@@ -82,9 +79,9 @@ func (s *Scenario) ImportID(r *tfjson.StateResource, run Run, applied *Applied) 
 }
 
 // importRuleFor returns the most specific rule that is wanted, and of equals the nearest.
-func (s *Scenario) importRuleFor(instance address, wanted func(importRule) bool) (best importRule) {
+func (s *Scenario) importRuleFor(instance string, wanted func(importRule) bool) (best importRule) {
 	for _, rule := range s.imports {
-		if wanted(rule) && rule.pattern.coversParsed(instance) && rule.pattern.specificity() >= best.pattern.specificity() {
+		if wanted(rule) && rule.pattern.Matches(instance) && rule.pattern.Specificity() >= best.pattern.Specificity() {
 			best = rule
 		}
 	}

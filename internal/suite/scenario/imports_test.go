@@ -6,13 +6,15 @@ import (
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 )
 
 type attributes = map[string]any
 
 func resource(text string, values attributes) *tfjson.StateResource {
-	a, _ := parseAddress(text)
-	return &tfjson.StateResource{Address: text, Type: a.local()[0].name, AttributeValues: values}
+	a, _ := address.Parse(text)
+	return &tfjson.StateResource{Address: text, Type: a.Local()[0].Name, AttributeValues: values}
 }
 
 func sampleApplied() *Applied {

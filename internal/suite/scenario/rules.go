@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -29,7 +30,7 @@ type RuleContext struct {
 // rule is what expect and ignore have in common.
 type rule struct {
 	resource string
-	pattern  address
+	pattern  address.Parsed
 	paths    []string
 	reason   string
 	where    hcl.Range
@@ -111,7 +112,7 @@ func (s *Scenario) ApplyRules(findings []result.Finding, rc RuleContext) []resul
 }
 
 func (r rule) concerns(resource string) bool {
-	return r.resource == resource || r.resource != "" && r.pattern.covers(resource)
+	return r.resource == resource || r.resource != "" && r.pattern.Matches(resource)
 }
 
 var ignorable = []result.Kind{

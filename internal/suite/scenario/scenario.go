@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -65,12 +66,12 @@ type Notice struct {
 	Gone     bool
 	Location result.Location
 
-	pattern address
+	pattern address.Parsed
 	where   hcl.Range
 }
 
 // Covers reports whether the notice concerns the instance.
-func (n Notice) Covers(instance string) bool { return n.pattern.covers(instance) }
+func (n Notice) Covers(instance string) bool { return n.pattern.Matches(instance) }
 
 // Owned reports whether the scenario has services, and we start them all.
 func (s *Scenario) Owned() bool {

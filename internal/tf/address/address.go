@@ -15,6 +15,9 @@ func Config(addr string) string {
 	return instanceKey.ReplaceAllString(addr, "")
 }
 
+// AnyInstance puts [*] in the place of each instance key.
+func AnyInstance(addr string) string { return instanceKey.ReplaceAllString(addr, "[*]") }
+
 // Resource drops the resource's own key and keeps those of its modules.
 func Resource(addr string) string {
 	keys := instanceKey.FindAllStringIndex(addr, -1)

@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	"github.com/zclconf/go-cty/cty"
@@ -27,7 +25,7 @@ func (o Object) Address() string {
 	case key == nil:
 		return addr
 	case key[0] == '"':
-		return addr + "[" + keyText(cty.StringVal(o.text("index_key"))) + "]"
+		return addr + "[" + string(hclwrite.TokensForValue(cty.StringVal(o.text("index_key"))).Bytes()) + "]"
 	default:
 		return addr + "[" + string(key) + "]"
 	}
@@ -60,34 +58,6 @@ func (o Object) text(field string) string {
 	var text string
 	_ = json.Unmarshal(o.fields[field], &text) // A missing field leaves it empty.
 	return text
-}
-
-func keyText(key cty.Value) string {
-	return string(hclwrite.TokensForValue(key).Bytes())
-}
-
-// Key is equal for all spellings of one address; engines differ from JSON in
-// how they escape an instance key.
-func Key(addr string) string {
-	if !strings.ContainsAny(addr, `\$%`) {
-		return addr
-	}
-	steps, diags := hclsyntax.ParseTraversalAbs([]byte(addr), "", hcl.InitialPos)
-	if diags.HasErrors() {
-		return addr
-	}
-	var key strings.Builder
-	for _, step := range steps {
-		switch s := step.(type) {
-		case hcl.TraverseRoot:
-			key.WriteString(s.Name)
-		case hcl.TraverseAttr:
-			key.WriteString("." + s.Name)
-		case hcl.TraverseIndex:
-			key.WriteString("[" + keyText(s.Key) + "]")
-		}
-	}
-	return key.String()
 }
 
 var providerAddress = regexp.MustCompile(`^(?:(.*)\.)?provider\["([^"]+)"\](?:\.(.+))?$`)

@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 )
 
 // State is a state file. Its methods return changed copies.
@@ -95,12 +97,12 @@ func (s *State) Objects() []Object {
 	return all
 }
 
-// Index maps Key(address) to the current object.
+// Index maps address.Key(address) to the current object.
 func (s *State) Index() map[string]Object {
 	index := map[string]Object{}
 	for _, o := range s.Objects() {
 		if o.fields["deposed"] == nil {
-			index[Key(o.Address())] = o
+			index[address.Key(o.Address())] = o
 		}
 	}
 	return index
@@ -119,13 +121,13 @@ func (s *State) Types() []string {
 func (s *State) Without(addresses ...string) *State {
 	gone := map[string]bool{}
 	for _, addr := range addresses {
-		gone[Key(addr)] = true
+		gone[address.Key(addr)] = true
 	}
 	rest := *s
 	rest.Resources = []resource{}
 	for _, r := range s.Resources {
 		r.Instances = slices.DeleteFunc(slices.Clone(r.Instances), func(f fields) bool {
-			return r.Mode == "managed" && gone[Key(Object{r, f}.Address())]
+			return r.Mode == "managed" && gone[address.Key(Object{r, f}.Address())]
 		})
 		if len(r.Instances) > 0 {
 			rest.Resources = append(rest.Resources, r)
