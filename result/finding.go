@@ -123,21 +123,6 @@ type Attribute struct {
 	Note string `json:"note,omitempty"`
 }
 
-// Advice is the outcome of a search for a configuration that plans empty.
-type Advice struct {
-	// Found is set only when a plan confirmed Diff.
-	Found bool `json:"found"`
-	// Tried counts the configurations that were planned.
-	Tried int `json:"tried"`
-	// Incomplete is set when the search stopped at its budget.
-	Incomplete bool `json:"incomplete,omitempty"`
-	// Summary names the edit or, when none was found, says what an apply would
-	// change and what ignore_changes would hide.
-	Summary string `json:"summary"`
-	// Diff is a unified diff against the user's file.
-	Diff string `json:"diff,omitempty"`
-}
-
 // CrashCause tells apart the ways in which a process can die.
 type CrashCause string
 
