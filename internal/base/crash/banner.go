@@ -18,11 +18,11 @@ type banner struct {
 
 func readBanner(text string, at result.Location) banner {
 	b := banner{at: at, open: true, margin: strings.IndexByte(text, '!')}
-	b.offer(strings.TrimLeft(text[strings.LastIndex(text, " CRASH !")+len(" CRASH "):], "!"))
+	b.setCaption(strings.TrimLeft(text[strings.LastIndex(text, " CRASH !")+len(" CRASH "):], "!"))
 	return b
 }
 
-func (b *banner) offer(text string) {
+func (b *banner) setCaption(text string) {
 	text, _, _ = strings.Cut(text[:min(len(text), maxMessage)], " goroutine ")
 	b.caption = strings.Clone(strings.TrimSpace(text))
 	b.open = b.caption == ""

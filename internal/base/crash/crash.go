@@ -1,5 +1,5 @@
-// Package crash finds the deaths of providers and engines in their output, and
-// words them as findings. It reads a process's standard error as well as logs
+// Package crash finds the crashes of providers and engines in their output, and
+// turns them into findings. It reads a process's standard error as well as logs
 // that have been coloured, prefixed, interleaved or pasted.
 package crash
 
@@ -25,15 +25,15 @@ func Parse(stderr string) (result.Crash, bool) {
 			return c, true
 		}
 	}
-	if len(s.remarks) == 0 {
+	if len(s.mentions) == 0 {
 		return result.Crash{}, false
 	}
-	c := s.remarks[0]
+	c := s.mentions[0]
 	c.Seen = nil
 	return c, true
 }
 
-// Finding words a crash. The stage and the resource may be empty.
+// Finding describes a crash for a report. The stage and the resource may be empty.
 func Finding(c result.Crash, stage result.Stage, resource string) result.Finding {
 	return result.Finding{
 		Kind:     result.KindCrash,
@@ -101,7 +101,7 @@ func help(c result.Crash, resource string) string {
 	}
 	if resource == "" && len(c.Candidates)+len(c.Bystanders) > 0 {
 		text += "\nEvery resource that the process served fails with it, so an error on a resource does not make it the cause. " +
-			"With -parallelism=1, the first to fail is the one in flight."
+			"With -parallelism=1, the first to fail is the one that caused it."
 	}
 	return text
 }

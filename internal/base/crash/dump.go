@@ -12,15 +12,15 @@ import (
 const (
 	// maxStack bounds the text kept of one crash in a log. The goroutine that died comes first.
 	maxStack = 64 << 10
-	// patience is how many other lines of the same writer may interrupt a dump.
-	patience = 20
-	// maxMessageLines is the same before the first goroutine, where a message may go on.
+	// maxInterruptions is how many other lines of the same process may interrupt a dump.
+	maxInterruptions = 20
+	// maxMessageLines replaces maxInterruptions before the first goroutine, since a message may span lines.
 	maxMessageLines = 200
 )
 
-// dump collects what one dying process printed.
+// dump collects the message and the stacks that one process printed as it crashed.
 type dump struct {
-	// stream is the plugin of the records that continue the dump.
+	// stream is the plugin whose records continue the dump; it is empty for records that name none.
 	stream string
 	// binary is the provider binary that the log holds responsible.
 	binary string
@@ -28,19 +28,19 @@ type dump struct {
 	header string
 	// caption is the text after an engine's banner. Older engines print no header.
 	caption string
-	// certain is set when the header began its record, as Go prints it.
-	certain bool
-	// more holds the lines since the header, which may be the rest of its message.
-	more       []string
-	text       []byte
-	limit      int
-	cut        bool
-	goroutines int
-	running    bool
-	call       token
-	frames     stack
-	// noise counts the stream's records since the last token, which was in record number last.
-	noise, last int
+	// startsRecord is set when the header began its record, as Go prints it.
+	startsRecord bool
+	// messageLines holds the lines since the header, which may be the rest of its message.
+	messageLines []string
+	text         []byte
+	limit        int
+	cut          bool
+	goroutines   int
+	running      bool
+	call         token
+	frames       stack
+	// interruptions counts the stream's records since the last token; last is the number of that token's record.
+	interruptions, last int
 }
 
 func (d *dump) write(lines ...string) {
@@ -53,26 +53,27 @@ func (d *dump) write(lines ...string) {
 
 // interrupt notes a line that is no token, and reports whether the dump may still go on.
 func (d *dump) interrupt(text string) bool {
-	d.noise++
-	if d.goroutines > 0 || !d.certain {
-		return d.noise <= patience
+	d.interruptions++
+	if d.goroutines > 0 || !d.startsRecord {
+		return d.interruptions <= maxInterruptions
 	}
-	if !strings.HasPrefix(text, "{") && len(d.more) < patience {
-		d.more = append(d.more, strings.Clone(text))
+	if !strings.HasPrefix(text, "{") && len(d.messageLines) < maxInterruptions {
+		d.messageLines = append(d.messageLines, strings.Clone(text))
 	}
-	return d.noise <= maxMessageLines
+	return d.interruptions <= maxMessageLines
 }
 
 // repanics reports whether a header adds to this dump instead of starting another.
 func (d *dump) repanics(indented bool) bool {
-	return d.header != "" && d.goroutines == 0 && d.noise == 0 && (indented || strings.Contains(d.header, "[recovered"))
+	return d.header != "" && d.goroutines == 0 && d.interruptions == 0 && (indented || strings.Contains(d.header, "[recovered"))
 }
 
+// add reports whether the token became a part of the dump.
 func (d *dump) add(t token) bool {
 	switch t.kind {
 	case headerToken:
 		d.write("\t" + t.text)
-	case asideToken:
+	case noteToken:
 		if t.text == "runtime stack:" {
 			d.write("")
 		}
@@ -80,17 +81,17 @@ func (d *dump) add(t token) bool {
 	case goroutineToken:
 		if d.goroutines++; d.goroutines == 1 {
 			d.running = strings.Contains(t.text, "[running")
-			d.write(d.more...)
+			d.write(d.messageLines...)
 		}
 		if len(d.text) > 0 {
 			d.write("")
 		}
 		d.write(t.text)
 	case callToken, creatorToken:
-		// Only a place after it shows that this was a frame.
+		// A call counts as a frame only once its file and line follow.
 		d.call = t
 		return false
-	case placeToken:
+	case fileToken:
 		if d.call.text == "" {
 			return false
 		}
@@ -108,20 +109,20 @@ var (
 	outOfMemory = regexp.MustCompile(`^fatal error: .*(out of memory|cannot allocate memory|failed to reserve)`)
 )
 
-// printed reports whether the program printed the stack, and not Go's runtime.
-func (d *dump) printed() bool {
+// printedByProgram reports whether the program printed the stack, and not Go's runtime.
+func (d *dump) printedByProgram() bool {
 	return len(d.frames) > 0 && d.frames[0].symbol == "runtime/debug.Stack"
 }
 
-// fatal reports whether the dump shows a death, as opposed to a mention of one
-// or a stack that a living process logged.
+// fatal reports whether the dump shows a crash, as opposed to a mention of one
+// or a stack that a process logged and survived.
 func (d *dump) fatal() bool {
 	if len(d.frames) == 0 {
 		// Compilers print "fatal error" too.
-		return d.certain && (d.binary != "" || strings.HasPrefix(d.header, "panic: ") || outOfMemory.MatchString(d.header))
+		return d.startsRecord && (d.binary != "" || strings.HasPrefix(d.header, "panic: ") || outOfMemory.MatchString(d.header))
 	}
-	if d.printed() {
-		panicked := len(d.frames.origin()) < len(d.frames)
+	if d.printedByProgram() {
+		panicked := len(d.frames.fromPanic()) < len(d.frames)
 		return outOfMemory.MatchString(d.header) || panicked && d.frames.engine() != ""
 	}
 	return d.header != "" || d.running
@@ -130,20 +131,22 @@ func (d *dump) fatal() bool {
 func (d *dump) crash() result.Crash {
 	c := result.Crash{Cause: result.CausePanic, Call: d.frames.call()}
 	c.Message = strings.TrimPrefix(strings.TrimPrefix(d.header, "panic: "), "fatal error: ")
-	if d.header == "" && d.printed() {
+	if d.header == "" && d.printedByProgram() {
 		c.Message = d.caption
 	}
 	c.Message = recovered.ReplaceAllString(c.Message, "")
 	c.Provider, c.Version = parseBinary(d.binary)
-	c.Provider = cmp.Or(c.Provider, d.frames.provider())
+	faulty, found := d.frames.faultyFrame()
+	c.Provider = cmp.Or(c.Provider, faulty.provider())
 	if engine := d.frames.engine(); engine != "" && c.Provider == "" {
 		c.Provider, c.Cause = engine, result.CauseEngine
 	}
 	if outOfMemory.MatchString(d.header) {
 		c.Cause = result.CauseOutOfMemory
 	}
-	if f, found := d.frames.culprit(); found {
-		c.Function, c.File, c.Line = f.function(), f.relativeFile(slices.DeleteFunc(slices.Clone(d.frames), frame.standard)), f.line
+	if found {
+		c.Function, c.Line = faulty.function(), faulty.line
+		c.File = faulty.relativeFile(slices.DeleteFunc(slices.Clone(d.frames), frame.standard))
 	}
 	if len(d.frames) > 0 {
 		c.Stack = string(d.text)

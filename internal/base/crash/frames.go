@@ -125,13 +125,13 @@ func (f frame) standard() bool {
 	return slices.Contains(standardRoots, root)
 }
 
-// fetched reports whether the frame's file came from a vendor folder or the module cache.
-func (f frame) fetched() bool {
+// dependency reports whether the frame's file came from a vendor folder or the module cache.
+func (f frame) dependency() bool {
 	root, _, _ := strings.Cut(f.pkg(), "/")
 	return strings.Contains(f.symbol, "/vendor/") || strings.Contains(f.file, "/vendor/"+root+"/") || moduleVersion.MatchString(f.file)
 }
 
-// library recognises by name what a build in GOPATH does not mark as fetched.
+// library recognises well-known dependencies by name, since a build in GOPATH does not show which are.
 func (f frame) library() bool {
 	return f.standard() || f.within("github.com/hashicorp/", "github.com/opentofu/", "github.com/zclconf/",
 		"github.com/mitchellh/", "google.golang.org/", "golang.org/")
@@ -145,7 +145,7 @@ func (f frame) within(prefixes ...string) bool {
 // engine returns the engine in whose own code the frame lies.
 func (f frame) engine() string {
 	switch {
-	case f.fetched() || f.within("github.com/hashicorp/terraform/helper/"):
+	case f.dependency() || f.within("github.com/hashicorp/terraform/helper/"):
 		return ""
 	case f.within("github.com/hashicorp/terraform/"):
 		return terraform
@@ -155,11 +155,11 @@ func (f frame) engine() string {
 	return ""
 }
 
-// stack holds the frames of the goroutine that died, innermost first.
+// stack holds the frames of the goroutine that crashed, innermost first.
 type stack []frame
 
-// origin drops the deferred functions that ran after the first panic was raised.
-func (s stack) origin() stack {
+// fromPanic drops the deferred functions that ran after the first panic was raised.
+func (s stack) fromPanic() stack {
 	for i, f := range slices.Backward(s) {
 		if (f.symbol == "panic" || f.symbol == "runtime.gopanic") && i+1 < len(s) {
 			return s[i+1:]
@@ -181,27 +181,21 @@ func (s stack) engine() string {
 	return ""
 }
 
-// provider returns the name in the provider's module path, if the stack shows it.
-func (s stack) provider() string {
-	f, _ := s.culprit()
-	return f.provider()
-}
-
-// culprit returns the first frame in the program's own code or, if there is
+// faultyFrame returns the first frame in the program's own code or, if there is
 // none, the frame that raised the panic.
-func (s stack) culprit() (frame, bool) {
-	origin, inEngine := s.origin(), s.engine() != ""
+func (s stack) faultyFrame() (frame, bool) {
+	fromPanic, inEngine := s.fromPanic(), s.engine() != ""
 	for _, own := range []func(frame) bool{
 		func(f frame) bool { return inEngine && f.engine() != "" },
-		func(f frame) bool { return f.provider() != "" && !f.fetched() },
-		func(f frame) bool { return !f.library() && !f.fetched() && f.symbol != "main.main" },
+		func(f frame) bool { return f.provider() != "" && !f.dependency() },
+		func(f frame) bool { return !f.library() && !f.dependency() && f.symbol != "main.main" },
 		// A binary made by "go install" has its own code in the module cache.
 		func(f frame) bool { return f.provider() != "" },
 		func(f frame) bool { return !f.standard() },
 		func(f frame) bool { return !f.within("runtime/", "panic/") },
 	} {
-		if i := slices.IndexFunc(origin, own); i >= 0 {
-			return origin[i], true
+		if i := slices.IndexFunc(fromPanic, own); i >= 0 {
+			return fromPanic[i], true
 		}
 	}
 	return frame{}, false

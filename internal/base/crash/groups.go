@@ -39,7 +39,9 @@ func equal(a, b result.Crash) bool {
 		(a.Function != "" || a.Cause == b.Cause && a.Message == b.Message)
 }
 
-func (gs *groups) add(g group) {
+func (gs *groups) add(c result.Crash) { gs.merge(group{crash: c, count: 1}) }
+
+func (gs *groups) merge(g group) {
 	i := slices.IndexFunc(gs.list, func(known *group) bool { return equal(known.crash, g.crash) })
 	switch {
 	case i >= 0:
@@ -56,9 +58,7 @@ func (g *group) merge(other group) {
 	g.count += other.count
 	g.variants = union(g.variants, other.variants, maxVariants)
 	c.Seen = union(c.Seen, o.Seen, maxSeen)
-	c.Candidates = union(c.Candidates, o.Candidates, maxResources)
-	c.Bystanders = slices.DeleteFunc(union(c.Bystanders, o.Bystanders, maxResources),
-		func(address string) bool { return slices.Contains(c.Candidates, address) })
+	addResources(c, o.Candidates, o.Bystanders)
 	if len(o.Provider) > len(c.Provider) {
 		c.Provider = o.Provider
 	}
@@ -67,11 +67,18 @@ func (g *group) merge(other group) {
 		g.variants = union(g.variants, []string{variant}, maxVariants)
 		return
 	}
-	// One copy of a stack is often cut short.
+	// Keep the longer stack: a log often cuts one of its copies short.
 	if strings.Count(o.Stack, "\n\t") > strings.Count(c.Stack, "\n\t") {
 		c.Stack = o.Stack
 	}
 	c.Version, c.Message, c.Call = cmp.Or(c.Version, o.Version), cmp.Or(c.Message, o.Message), cmp.Or(c.Call, o.Call)
+}
+
+// addResources keeps a resource that is both a candidate and a bystander as a candidate.
+func addResources(c *result.Crash, candidates, bystanders []string) {
+	c.Candidates = union(c.Candidates, candidates, maxResources)
+	c.Bystanders = slices.DeleteFunc(union(c.Bystanders, bystanders, maxResources),
+		func(address string) bool { return slices.Contains(c.Candidates, address) })
 }
 
 func differ(a, b string) bool {

@@ -13,8 +13,8 @@ import (
 const (
 	// maxPiece is the most of one line that is held in memory.
 	maxPiece = 1 << 20
-	// lead is the room left before a panic for the words that say whose it is.
-	lead = 512
+	// prefixRoom is how much text before a panic stays in its piece: that text names the provider.
+	prefixRoom = 512
 )
 
 // eachLine calls visit with every line and its number. A very long line comes
@@ -53,14 +53,14 @@ func cutPoint(data []byte) int {
 			end = half + i
 		}
 	}
-	return end - lead
+	return end - prefixRoom
 }
 
 // colour matches a terminal's colour code, also where the escape character was
 // lost or spelled out.
 var colour = regexp.MustCompile(`(?:\x1b|\^\[|␛|←|\\u001b|\\x1b|\\033)\[[0-9;]*[A-Za-z]|[?\x{FFFD}]?\[[0-9][0-9;]*m`)
 
-// record is what one writer said at one time: a line, or a part of a line in a
+// record is one message of one process: a line, or a part of a line in a
 // log that lost its line breaks.
 type record struct {
 	text string
@@ -72,7 +72,7 @@ type record struct {
 	leading bool
 }
 
-// eachRecord takes a line apart.
+// eachRecord splits a line into records, without colour codes or JSON.
 func eachRecord(line string, visit func(record)) {
 	if strings.Contains(line, "[0") || strings.Contains(line, "[1") || strings.Contains(line, "[3") {
 		line = colour.ReplaceAllString(line, "")
@@ -98,7 +98,7 @@ func eachRecord(line string, visit func(record)) {
 	}
 }
 
-// unescape frees a stack that another tool quoted as one string.
+// unescape restores the line breaks of a stack that another tool quoted as one string.
 var unescape = strings.NewReplacer(`\r`, "", `\n`, "\n", `\t`, "\t")
 
 // cutJSON reads the first entry of -json output or of TF_LOG=json.
@@ -122,7 +122,7 @@ func cutJSON(line string) (before string, r record, after string, found bool) {
 	if decoder.Decode(&entry) != nil || entry.Message+entry.Module == "" {
 		return "", record{}, "", false
 	}
-	// The rest of the package reads the plain form.
+	// Rebuild the plain-text form of the entry, so that one parser serves both.
 	text := entry.Message
 	if binary := entry.Plugin + entry.Path; binary != "" {
 		text += ": path=" + binary

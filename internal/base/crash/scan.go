@@ -15,7 +15,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// Log is what one log tells.
+// Log is what Scan finds in one log.
 type Log struct {
 	// Engine is, for example, "terraform@1.7.5", or empty if the log does not say.
 	Engine string
@@ -44,7 +44,7 @@ func Scan(name string, r io.Reader) (Log, error) {
 	if err := s.read(text); err != nil {
 		return Log{}, fmt.Errorf("reading %s: %w", name, err)
 	}
-	s.conclude()
+	s.combine()
 	log := Log{Engine: s.versions.engine(), Providers: s.versions.providers(), groups: s.groups, empty: s.line == 0, links: s.links}
 	for _, g := range s.groups.list {
 		log.Crashes = append(log.Crashes, g.crash)
@@ -55,25 +55,27 @@ func Scan(name string, r io.Reader) (Log, error) {
 const (
 	// maxOpen bounds the dumps that are collected at once.
 	maxOpen = 16
-	// maxGap is how many records of other writers may interrupt a dump.
+	// maxGap is how many records of other processes may interrupt a dump.
 	maxGap = 2000
 )
 
+// scanner reads a log a line at a time. It clones the strings that it keeps, so
+// that none holds a long line in memory.
 type scanner struct {
 	name       string
 	stackLimit int
 	line       int
 	records    int
-	// alert counts down the records that are read whatever they hold.
-	alert int
-	open  []*dump
+	// readAhead counts the coming records that are read even if they hold no keyword.
+	readAhead int
+	open      []*dump
 	// announced is the binary named by a recent "Stack trace from" line.
 	announced string
 	groups    groups
-	// remarks are panics with no stack and no writer, such as the title of a bug report.
-	remarks  []result.Crash
+	// mentions are panics with no stack and no known process, such as the title of a bug report.
+	mentions []result.Crash
 	versions versions
-	symptoms
+	engineErrors
 }
 
 func newScanner(name string, stackLimit int) *scanner {
@@ -84,7 +86,7 @@ func (s *scanner) here() result.Location {
 	return result.Location{File: s.name, Line: s.line}
 }
 
-// keywords pick the few lines that are worth taking apart.
+// keywords pick the few lines that are worth parsing, which keeps a large log fast.
 var keywords = func() (words [][]byte) {
 	for _, word := range []string{
 		"panic: ", "fatal error: ", "SIG", "goroutine ", "Stack trace", "CRASH", "Error:", "Plugin did", cancelled, "EOF", "shut down",
@@ -98,11 +100,11 @@ var keywords = func() (words [][]byte) {
 func (s *scanner) read(r io.Reader) error {
 	err := eachLine(r, func(number int, line []byte) {
 		s.line = number
-		// Text copied from a web page has these for spaces.
+		// Text copied from a web page has no-break spaces.
 		if noBreak := []byte("\u00a0"); bytes.Contains(line, noBreak) {
 			line = bytes.ReplaceAll(line, noBreak, []byte(" "))
 		}
-		if len(s.open) > 0 || s.alert > 0 || slices.ContainsFunc(keywords, func(word []byte) bool { return bytes.Contains(line, word) }) {
+		if len(s.open) > 0 || s.readAhead > 0 || slices.ContainsFunc(keywords, func(word []byte) bool { return bytes.Contains(line, word) }) {
 			eachRecord(string(line), s.visit)
 		}
 	})
@@ -114,7 +116,7 @@ func (s *scanner) read(r io.Reader) error {
 
 func (s *scanner) visit(r record) {
 	s.records++
-	if s.alert = max(s.alert-1, 0); s.alert == 0 {
+	if s.readAhead = max(s.readAhead-1, 0); s.readAhead == 0 {
 		s.announced, s.banner.caption, s.banner.open = "", "", false
 	}
 	for len(s.open) > 0 && (len(s.open) > maxOpen || s.records-s.open[0].last > maxGap) {
@@ -122,10 +124,10 @@ func (s *scanner) visit(r record) {
 	}
 	if r.plugin == "" {
 		s.versions.read(r.text)
-		s.readSymptoms(r)
+		s.readEngineErrors(r)
 	}
-	if !s.readStack(r) && !r.logged && !r.leading && !bare(r.text) {
-		s.readNoise(r)
+	if !s.readStack(r) && !r.logged && !r.leading && !wordless(r.text) {
+		s.readInterruption(r)
 	}
 }
 
@@ -140,21 +142,18 @@ func (s *scanner) readStack(r record) (used bool) {
 			return used
 		}
 		s.readAnnouncement(r.text[at:t.start])
-		d := s.dumpFor(r, t, r.text[at:t.start])
-		if d != nil {
-			d.noise, d.last, used = 0, s.records, true
+		if d := s.dumpFor(r, t, r.text[at:t.start]); d != nil {
+			d.interruptions, d.last, used = 0, s.records, true
 		}
 		at = t.end
 	}
 }
 
 func (s *scanner) readAnnouncement(text string) {
-	if strings.Contains(text, "Stack trace from") {
-		if m := announcement.FindStringSubmatch(text); m != nil {
-			s.announced, s.alert = strings.Clone(m[1]), patience
-			if d := s.dumpOf(""); d != nil {
-				s.close(d)
-			}
+	if m := announcement.FindStringSubmatch(text); m != nil {
+		s.announced, s.readAhead = strings.Clone(m[1]), maxInterruptions
+		if d := s.dumpOf(""); d != nil {
+			s.close(d)
 		}
 	}
 }
@@ -164,17 +163,17 @@ func (s *scanner) dumpFor(r record, t token, before string) *dump {
 	d := s.dumpOf(r.plugin)
 	switch {
 	case t.kind == headerToken && (d == nil || !d.repanics(strings.HasSuffix(before, "\t"))):
-		if d != nil && r.logged && !bare(before) && len(d.frames) == 0 {
+		if d != nil && r.logged && !wordless(before) && len(d.frames) == 0 {
 			return nil // A log entry that mentions a panic must not displace a real one.
 		}
 		if d != nil {
 			s.close(d)
 		}
 		d = s.start(r.plugin, t.text)
-		d.certain = bare(before) || r.plugin == "" && d.binary != ""
+		d.startsRecord = wordless(before) || r.plugin == "" && d.binary != ""
 		return d
-	case d == nil && t.kind != callToken && t.kind != placeToken:
-		if d = s.adopt(r.plugin); d == nil && t.kind == goroutineToken {
+	case d == nil && t.kind != callToken && t.kind != fileToken:
+		if d = s.claimUnprefixed(r.plugin); d == nil && t.kind == goroutineToken {
 			d = s.start(r.plugin, "")
 		}
 	}
@@ -191,11 +190,11 @@ func (s *scanner) dumpOf(stream string) *dump {
 	return nil
 }
 
-// adopt gives a provider the panic whose first line has no prefix. Terraform
+// claimUnprefixed gives a provider the panic whose first line has no prefix. Terraform
 // 0.14 and older repeat their log from the word "panic" on.
-func (s *scanner) adopt(stream string) *dump {
+func (s *scanner) claimUnprefixed(stream string) *dump {
 	d := s.dumpOf("")
-	if d == nil || d.goroutines > 0 || d.binary != "" || d.noise > 0 {
+	if d == nil || d.goroutines > 0 || d.binary != "" || d.interruptions > 0 {
 		return nil
 	}
 	d.stream, d.binary = strings.Clone(stream), strings.Clone(stream)
@@ -218,7 +217,8 @@ func (s *scanner) start(stream, header string) *dump {
 // stamp matches what CI systems and Markdown put before a line.
 var stamp = regexp.MustCompile(`^[\s│>]*(?:\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? )?`)
 
-func (s *scanner) readNoise(r record) {
+// readInterruption counts a record that is no part of a stack against the open dump of its process.
+func (s *scanner) readInterruption(r record) {
 	d := s.dumpOf(r.plugin)
 	if d == nil || d.call.text != "" && strings.HasSuffix(strings.TrimSpace(r.text), d.call.text) {
 		return
@@ -238,8 +238,8 @@ func (s *scanner) close(d *dump) {
 	c.Seen = []result.Location{{File: s.name, Line: d.line}}
 	switch {
 	case c.Stack != "" || c.Provider != "":
-		s.groups.add(group{crash: c, count: 1})
-	case len(s.remarks) < maxSeen:
-		s.remarks = append(s.remarks, c)
+		s.groups.add(c)
+	case len(s.mentions) < maxSeen:
+		s.mentions = append(s.mentions, c)
 	}
 }

@@ -35,7 +35,7 @@ func (t *Triage) Add(name string, r io.Reader) error {
 		t.versions.note(source, version)
 	}
 	for _, g := range log.groups.list {
-		t.groups.add(g.scrubbed())
+		t.groups.merge(g.scrubbed())
 	}
 	t.groups.omitted += log.groups.omitted
 	t.notes = append(t.notes, log.notes(name)...)
@@ -70,7 +70,7 @@ func (l Log) notes(name string) (notes []string) {
 	return notes
 }
 
-// Report returns a settled report with one scenario for all the logs. No
+// Report returns a finished report with one scenario for all the logs. No
 // finding names a resource, since a log does not tell which one was at fault.
 func (t *Triage) Report() *result.Report {
 	s := result.Scenario{Name: fmt.Sprintf("%d logs", len(t.names)), Providers: t.versions.providers(), Notes: slices.Clone(t.notes)}

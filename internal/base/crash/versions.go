@@ -45,7 +45,7 @@ func parseBinary(binary string) (name, version string) {
 func (vs versions) read(text string) {
 	if strings.Contains(text, "Terraform ") || strings.Contains(text, "OpenTofu ") {
 		for _, m := range engineVersion.FindAllStringSubmatchIndex(text, maxPrograms) {
-			// Without a "v" it is the first line of -json output, or else prose.
+			// A version without "v" counts only as a whole line, as -json output begins; elsewhere it is prose.
 			if name := text[m[2]:m[3]]; m[4]-m[3] > 1 || m[1]-m[0] == len(text) {
 				vs.note(map[string]string{"Terraform": terraform, "OpenTofu": tofu}[name], text[m[4]:m[5]])
 			}

@@ -19,9 +19,9 @@ type Body struct {
 // Item is an attribute, or all the blocks of one name in one parent.
 type Item struct {
 	// Key is unique in a Body and survives edits. It is written like Path, but
-	// goes on into sets, whose elements it numbers.
+	// also numbers the elements of sets.
 	Key string
-	// Path is as package diff renders it: all that a set holds is at the set's path.
+	// Path is as package diff writes it: everything inside a set has the set's path.
 	Path string
 	Name string
 	// Parent is the Key of the enclosing block or nested attribute, or empty.
@@ -58,18 +58,35 @@ type object struct {
 }
 
 // Items lists what Write would write, parents before their children.
-func (b Body) Items() []Item {
-	return appendItems(nil, b.nodes)
+func (b Body) Items() (items []Item) {
+	for _, n := range present(walk(b.nodes)) {
+		items = append(items, n.item())
+	}
+	return items
 }
 
-func appendItems(items []Item, nodes []node) []Item {
-	for _, n := range present(nodes) {
-		items = append(items, n.item())
-		for _, o := range n.objects {
-			items = appendItems(items, o.nodes)
+// Blanks lists the attributes that are left out and whose value is "" or an
+// empty collection. A provider may tell those from unset ones; With writes them.
+func (b Body) Blanks() (items []Item) {
+	for _, n := range walk(b.nodes) {
+		if n.omitted && !n.Block && n.nesting == "" && !n.Value.IsNull() && isEmpty(n.Value) {
+			items = append(items, n.Item)
 		}
 	}
 	return items
+}
+
+// walk lists parents before their children, and does not enter an omitted node.
+func walk(nodes []node) (all []node) {
+	for _, n := range nodes {
+		all = append(all, n)
+		for _, o := range n.objects {
+			if !n.omitted {
+				all = append(all, walk(o.nodes)...)
+			}
+		}
+	}
+	return all
 }
 
 // Without leaves out the items with these keys, and all that they enclose.

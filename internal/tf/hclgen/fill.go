@@ -10,26 +10,26 @@ import (
 // from other values of the same resource, such as the planned ones. What is
 // missing there too, or does not fit the schema, stays as it is.
 func (b Body) FillRequired(from map[string]any) Body {
-	if donor, err := FromState(from, b.schema); err == nil {
-		b.nodes = fill(b.nodes, donor.nodes)
+	if source, err := FromState(from, b.schema); err == nil {
+		b.nodes = fill(b.nodes, source.nodes)
 	}
 	return b
 }
 
-// fill relies on both lists coming from one schema, and so being in one order.
-func fill(nodes, donors []node) []node {
+// fill pairs nodes and sources by index: one schema gives both the same order.
+func fill(nodes, sources []node) []node {
 	nodes = slices.Clone(nodes)
-	for i, donor := range donors {
+	for i, source := range sources {
 		n := &nodes[i]
-		if n.Required && n.missing() && !donor.missing() {
-			n.Value, n.nesting, n.omitted = donor.Value, donor.nesting, n.omitted && !n.Block
-			n.objects = adopt(donor, *n)
+		if n.Required && n.missing() && !source.missing() {
+			n.Value, n.nesting, n.omitted = source.Value, source.nesting, n.omitted && !n.Block
+			n.objects = rekey(source, *n)
 			continue
 		}
 		n.objects = slices.Clone(n.objects)
 		for j, o := range n.objects {
-			if twin, found := n.twin(j, donor.objects); found && !o.null {
-				n.objects[j].nodes = fill(o.nodes, twin.nodes)
+			if counterpart, found := n.counterpart(j, source.objects); found && !o.null {
+				n.objects[j].nodes = fill(o.nodes, counterpart.nodes)
 			}
 		}
 	}
@@ -43,46 +43,46 @@ func (n node) missing() bool {
 	return n.nesting == "" && n.Value.IsNull()
 }
 
-// adopt moves the donor's objects under n, whose key differs when an enclosing
+// rekey gives the source's objects with the keys that they have under n, whose key differs when an enclosing
 // set is in another order.
-func adopt(donor, n node) []object {
-	moved := rewrite([]node{donor}, func(child node) node {
-		if child.Key != donor.Key {
-			child.Key = n.Key + child.Key[len(donor.Key):]
-			child.Parent = n.Key + child.Parent[len(donor.Key):]
+func rekey(source, n node) []object {
+	moved := rewrite([]node{source}, func(child node) node {
+		if child.Key != source.Key {
+			child.Key = n.Key + child.Key[len(source.Key):]
+			child.Parent = n.Key + child.Parent[len(source.Key):]
 		}
 		return child
 	})
 	return moved[0].objects
 }
 
-// twin finds the donor that stands for the node's object at index. In a set,
-// that is the only one which agrees on the required attributes that both have.
-func (n node) twin(index int, donors []object) (object, bool) {
+// counterpart finds the source that corresponds to the node's object at index. In a
+// set, that is the only one which agrees on the required attributes that both have.
+func (n node) counterpart(index int, sources []object) (object, bool) {
 	own := n.objects[index]
-	var twins []object
-	for i, donor := range donors {
+	var matching []object
+	for i, source := range sources {
 		matches := i == index
 		switch n.nesting {
 		case tfjson.SchemaNestingModeMap:
-			matches = donor.label == own.label
+			matches = source.label == own.label
 		case tfjson.SchemaNestingModeSet:
-			matches = !donor.null && agree(own.nodes, donor.nodes)
+			matches = !source.null && agree(own.nodes, source.nodes)
 		}
 		if matches {
-			twins = append(twins, donor)
+			matching = append(matching, source)
 		}
 	}
-	if len(twins) != 1 {
+	if len(matching) != 1 {
 		return object{}, false
 	}
-	return twins[0], true
+	return matching[0], true
 }
 
-func agree(nodes, donors []node) bool {
+func agree(nodes, sources []node) bool {
 	for i, n := range nodes {
-		donor := donors[i]
-		if n.Required && n.nesting == "" && !n.missing() && !donor.missing() && !n.Value.RawEquals(donor.item().Value) {
+		source := sources[i]
+		if n.Required && n.nesting == "" && !n.missing() && !source.missing() && !n.Value.RawEquals(source.item().Value) {
 			return false
 		}
 	}

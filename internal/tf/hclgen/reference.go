@@ -21,7 +21,7 @@ type Referent struct {
 	Schema  *tfjson.SchemaBlock
 }
 
-// Referents finds the resource that a value stands for. The zero value is empty.
+// Referents finds the resource that a value identifies. The zero value is empty.
 type Referents struct {
 	byIdentifier map[string][]Referent
 }
@@ -38,28 +38,28 @@ func (r *Referents) Add(referent Referent) {
 	}
 }
 
-// Find gives the one other resource whose ID or ARN the value of an argument
-// plainly is, and the expression for it.
+// Find gives the one other resource whose ID or ARN is the value of an argument,
+// and the expression that refers to it.
 //
-// An identifier that the cloud made up is plain wherever it stands. One that
-// repeats a name chosen by a person counts only in an argument that is called
-// after the type, as "role" is after a type that ends in "_role".
+// An identifier that the cloud generated counts in any argument. One that a person
+// chose, such as a name, may be equal by chance. It counts only in an argument
+// that is named after the type, as "role" is after a type that ends in "_role".
 func (r *Referents) Find(from Referent, argument, value string) (address, expression string) {
-	var minted, named []Referent
+	var generated, named []Referent
 	for _, other := range r.byIdentifier[value] {
 		switch chosen := other.chosen(value); {
 		case !chosen && len(value) >= minIdentifier:
-			minted = append(minted, other)
+			generated = append(generated, other)
 		case chosen && other.namedBy(argument):
 			named = append(named, other)
 		}
 	}
-	if len(minted) == 0 {
-		minted = named
+	if len(generated) == 0 {
+		generated = named
 	}
 	// A policy or a version may carry the identifier of the object that it is part of.
-	owners := slices.DeleteFunc(slices.Clone(minted), func(part Referent) bool {
-		return slices.ContainsFunc(minted, func(whole Referent) bool { return strings.HasPrefix(part.Type, whole.Type+"_") })
+	owners := slices.DeleteFunc(slices.Clone(generated), func(part Referent) bool {
+		return slices.ContainsFunc(generated, func(whole Referent) bool { return strings.HasPrefix(part.Type, whole.Type+"_") })
 	})
 	if len(owners) != 1 || owners[0].Address == from.Address {
 		return "", ""
@@ -86,6 +86,7 @@ func (r Referent) chosen(identifier string) bool {
 	return false
 }
 
+// namedBy reports whether the argument's name holds the last word of the resource's type.
 func (r Referent) namedBy(argument string) bool {
 	noun := r.Type[strings.LastIndex(r.Type, "_")+1:]
 	return slices.ContainsFunc(strings.Split(argument, "_"), func(word string) bool { return word == noun || word == noun+"s" })

@@ -22,7 +22,7 @@ func FromState(values map[string]any, schema *tfjson.SchemaBlock) (Body, error) 
 	if schema == nil {
 		return Body{}, errors.New("the resource type has no schema")
 	}
-	nodes, err := readObject(values, schema, place{})
+	nodes, err := readObject(values, schema, position{})
 	if err != nil {
 		return Body{}, err
 	}
@@ -35,33 +35,33 @@ func FromState(values map[string]any, schema *tfjson.SchemaBlock) (Body, error) 
 	return Body{schema: schema, nodes: nodes}, nil
 }
 
-// place is where in the resource a value lies.
-type place struct {
+// position is where in the resource a value lies.
+type position struct {
 	key, path diff.Path
 	parent    string
-	// sealed is set once path has reached a set or a sensitive value.
-	sealed    bool
+	// pathEnded is set once path has reached a set or a sensitive value, which it must not reveal.
+	pathEnded bool
 	sensitive bool
 }
 
-func (p place) enter(step diff.Step) place {
+func (p position) enter(step diff.Step) position {
 	p.key = append(slices.Clip(p.key), step)
-	if !p.sealed {
+	if !p.pathEnded {
 		p.path = p.key
 	}
 	return p
 }
 
-func (p place) item(name string) Item {
+func (p position) item(name string) Item {
 	return Item{Key: p.key.String(), Path: p.path.String(), Name: name, Parent: p.parent, Sensitive: p.sensitive}
 }
 
-func (p place) mismatch() error {
+func (p position) mismatch() error {
 	return fmt.Errorf("the state's value of %s does not have the type that the provider's schema gives it", p.path)
 }
 
 // readObject gives the attributes and then the blocks, each by name.
-func readObject(values map[string]any, schema *tfjson.SchemaBlock, at place) ([]node, error) {
+func readObject(values map[string]any, schema *tfjson.SchemaBlock, at position) ([]node, error) {
 	if schema == nil {
 		return nil, nil
 	}
@@ -85,9 +85,9 @@ func readObject(values map[string]any, schema *tfjson.SchemaBlock, at place) ([]
 	return nodes, nil
 }
 
-func readAttribute(name string, value any, schema *tfjson.SchemaAttribute, at place) (n node, err error) {
+func readAttribute(name string, value any, schema *tfjson.SchemaAttribute, at position) (n node, err error) {
 	if schema.Sensitive {
-		at.sensitive, at.sealed = true, true
+		at.sensitive, at.pathEnded = true, true
 	}
 	n.Item = at.item(name)
 	n.Required, n.Computed, n.Deprecated = schema.Required, schema.Computed, schema.Deprecated
@@ -120,7 +120,7 @@ func unsetEmptyString(path cty.Path, value cty.Value) (cty.Value, error) {
 	return value, nil
 }
 
-func readBlocks(name string, value any, schema *tfjson.SchemaBlockType, at place) (n node, err error) {
+func readBlocks(name string, value any, schema *tfjson.SchemaBlockType, at position) (n node, err error) {
 	n = node{Item: at.item(name), nesting: schema.NestingMode}
 	n.Block, n.Required, n.Deprecated = true, schema.MinItems > 0, schema.Block != nil && schema.Block.Deprecated
 	n.objects, err = readObjects(value, n.nesting, schema.Block, at)
@@ -130,12 +130,12 @@ func readBlocks(name string, value any, schema *tfjson.SchemaBlockType, at place
 	return n, err
 }
 
-func readObjects(value any, nesting tfjson.SchemaNestingMode, schema *tfjson.SchemaBlock, at place) ([]object, error) {
+func readObjects(value any, nesting tfjson.SchemaNestingMode, schema *tfjson.SchemaBlock, at position) ([]object, error) {
 	if value == nil {
 		return nil, nil
 	}
 	at.parent = at.key.String()
-	at.sealed = at.sealed || nesting == tfjson.SchemaNestingModeSet
+	at.pathEnded = at.pathEnded || nesting == tfjson.SchemaNestingModeSet
 	elements, ok := splitElements(value, nesting, at)
 	if !ok {
 		return nil, at.mismatch()
@@ -161,10 +161,10 @@ func readObjects(value any, nesting tfjson.SchemaNestingMode, schema *tfjson.Sch
 type element struct {
 	label string
 	value any
-	at    place
+	at    position
 }
 
-func splitElements(value any, nesting tfjson.SchemaNestingMode, at place) (elements []element, ok bool) {
+func splitElements(value any, nesting tfjson.SchemaNestingMode, at position) (elements []element, ok bool) {
 	switch nesting {
 	case tfjson.SchemaNestingModeList, tfjson.SchemaNestingModeSet:
 		list, ok := value.([]any)
@@ -204,7 +204,7 @@ func decode(value any, t cty.Type) (cty.Value, error) {
 	return ctyjson.Unmarshal(text, t)
 }
 
-// decodeUntyped stands in for ctyjson.ImpliedType, whose result does not fit an
+// decodeUntyped avoids ctyjson.ImpliedType, whose result does not fit an
 // object with a key that is not in Unicode's normal form.
 func decodeUntyped(value any) (_ cty.Value, err error) {
 	switch value := value.(type) {

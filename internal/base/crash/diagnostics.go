@@ -9,25 +9,26 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// symptoms are what an engine says about a death that it did not see from inside.
-type symptoms struct {
-	// deaths name a provider whose process ended badly.
-	deaths groups
-	losses []*loss
+// engineErrors are what the engine reports when a provider crashes: it sees no stack,
+// only calls that fail and a process that ends.
+type engineErrors struct {
+	// exits name a provider whose process ended badly.
+	exits     groups
+	lostCalls []*lostCall
 	// pending is the diagnostic that is being read.
-	pending *loss
+	pending *lostCall
 	banner  banner
-	// forced is set once the engine says that it kills a provider itself.
-	forced bool
-	links  []string
+	// killedByEngine is set once the engine says that it kills a provider itself.
+	killedByEngine bool
+	links          []string
 }
 
-// loss is a call that got no answer.
-type loss struct {
+// lostCall is a call that got no answer.
+type lostCall struct {
 	address, call string
-	// words are the engine's own.
-	words string
-	at    result.Location
+	// errorText is the engine's text for the error, such as cancelled or eof.
+	errorText string
+	at        result.Location
 }
 
 const (
@@ -38,9 +39,10 @@ const (
 	eof       = "unexpected EOF"
 	shutDown  = "connection is shut down"
 
-	keyPattern     = `(?:\[(?:\d+|"(?:[^"\\]|\\.){0,300}")\])?`
-	namePattern    = `[\pL_][\pL\d_-]*`
-	addressPattern = `(?:module\.` + namePattern + keyPattern + `\.)*(?:data\.|ephemeral\.)?` + namePattern + `\.` + namePattern + keyPattern + `(?:\.\d+)?`
+	keyPattern        = `(?:\[(?:\d+|"(?:[^"\\]|\\.){0,300}")\])?`
+	namePattern       = `[\pL_][\pL\d_-]*`
+	beforeTypePattern = `(?:module\.` + namePattern + keyPattern + `\.)*(?:data\.|ephemeral\.)?`
+	addressPattern    = beforeTypePattern + namePattern + `\.` + namePattern + keyPattern + `(?:\.\d+)?`
 )
 
 var (
@@ -49,8 +51,8 @@ var (
 	diagnostic = regexp.MustCompile(`(?:Error: |"summary": ?")(Plugin did not respond|` + cancelled +
 		`|rpc error: code = Unavailable desc = (?:transport is closing|error reading from server: EOF))` +
 		`|(Error: |Warning: |"summary":)|with (` + addressPattern + `),|GRPCProvider\)\.(\w{1,100})`)
-	// oldLoss is the wording of Terraform 0.11 and older.
-	oldLoss = regexp.MustCompile(`(?:^|[*•] |Error: )(` + addressPattern + `)(?: \(\w+\))?: (?:` + addressPattern + `: )?(` + eof + `|` + shutDown + `)`)
+	// oldLostCall is the wording of Terraform 0.11 and older.
+	oldLostCall = regexp.MustCompile(`(?:^|[*•] |Error: )(` + addressPattern + `)(?: \(\w+\))?: (?:` + addressPattern + `: )?(` + eof + `|` + shutDown + `)`)
 	// failedVertex is an entry in a debug log. On protocol 6, nothing else names the resources.
 	failedVertex = regexp.MustCompile(`^vertex ("(?:[^"\\]|\\.){1,500}") error: (Plugin did not respond|` + cancelled + `)`)
 	wholeAddress = regexp.MustCompile(`^` + addressPattern + `$`)
@@ -60,41 +62,37 @@ var (
 	logLink      = regexp.MustCompile(`https://(?:(?:gist\.github(?:usercontent)?\.com|pastebin\.com)/[\w./-]{1,300}|[\w.-]{1,100}/[\w./-]{0,300}crash\.log)`)
 )
 
-func (s *scanner) readSymptoms(r record) {
+func (s *scanner) readEngineErrors(r record) {
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(r.text, word) })
 	}
-	if s.alert == 0 {
+	if s.readAhead == 0 {
 		s.pending = nil
 	}
 	if has("Plugin did not", cancelled, "code = Unavailable") || s.pending != nil && !r.logged {
 		s.readDiagnostics(r.text)
 	}
-	if r.logged && has("vertex ") {
+	if r.logged {
 		s.readVertex(r.text)
 	}
 	if has(": "+eof, ": "+shutDown) {
-		for _, m := range oldLoss.FindAllStringSubmatchIndex(r.text, maxResources) {
+		for _, m := range oldLostCall.FindAllStringSubmatchIndex(r.text, maxResources) {
 			if address := r.text[m[2]:m[3]]; strings.Contains(address, "_") && !prose.MatchString(r.text[m[1]:]) {
-				s.lose(loss{address: strings.Clone(address), words: strings.Clone(r.text[m[4]:m[5]]), at: s.here()})
+				s.addLostCall(lostCall{address: strings.Clone(address), errorText: strings.Clone(r.text[m[4]:m[5]]), at: s.here()})
 			}
 		}
 	}
 	if has("! TERRAFORM CRASH !", "! OPENTOFU CRASH !") {
-		s.banner, s.alert = readBanner(r.text, s.here()), patience
+		s.banner, s.readAhead = readBanner(r.text, s.here()), maxInterruptions
 	} else if s.banner.open && !r.logged {
-		s.banner.offer(r.text[min(s.banner.margin, len(r.text)):])
+		s.banner.setCaption(r.text[min(s.banner.margin, len(r.text)):])
 	}
-	s.forced = s.forced || has("plugin failed to exit gracefully")
-	if has("plugin process exited") {
-		if m := exited.FindStringSubmatch(r.text); m != nil {
-			s.readExit(m[1], strings.Clone(m[2]))
-		}
+	s.killedByEngine = s.killedByEngine || has("plugin failed to exit gracefully")
+	if m := exited.FindStringSubmatch(r.text); m != nil {
+		s.readExit(m[1], strings.Clone(m[2]))
 	}
-	if has("plugin crashed!") {
-		for _, m := range crashed.FindAllStringSubmatch(r.text, maxGroups) {
-			s.died(m[1], "", "")
-		}
+	for _, m := range crashed.FindAllStringSubmatch(r.text, maxGroups) {
+		s.addExit(m[1], "", "")
 	}
 	if has("gist.", "pastebin.", "crash.log") && !r.logged {
 		for _, link := range logLink.FindAllString(r.text, maxVariants) {
@@ -107,7 +105,7 @@ func (s *scanner) readDiagnostics(text string) {
 	for _, m := range diagnostic.FindAllStringSubmatch(text, 4*maxResources) {
 		switch summary, other, address, call := m[1], m[2], m[3], m[4]; {
 		case summary != "":
-			s.pending, s.alert = s.lose(loss{words: strings.Clone(summary), at: s.here()}), patience
+			s.pending, s.readAhead = s.addLostCall(lostCall{errorText: strings.Clone(summary), at: s.here()}), maxInterruptions
 		case other != "" || s.pending == nil:
 			s.pending = nil
 		case len(address) > maxAddress:
@@ -121,21 +119,21 @@ func (s *scanner) readDiagnostics(text string) {
 
 func (s *scanner) readVertex(text string) {
 	if m := failedVertex.FindStringSubmatch(text); m != nil {
-		l := loss{words: strings.Clone(m[2]), at: s.here()}
+		l := lostCall{errorText: strings.Clone(m[2]), at: s.here()}
 		if address, err := strconv.Unquote(m[1]); err == nil && wholeAddress.MatchString(address) {
 			l.address = strings.Clone(address)
 		}
-		s.lose(l)
+		s.addLostCall(l)
 	}
 }
 
-// lose returns the loss as it is kept, or nil if there is no room.
-func (s *scanner) lose(l loss) *loss {
-	// An interrupt cancels many requests, which must leave room for a real loss.
-	if len(l.address) > maxAddress || len(s.losses) >= 2*maxResources || len(s.losses) >= maxResources && l.words == cancelled {
+// addLostCall returns the stored call, or nil if there is no room for it.
+func (s *scanner) addLostCall(l lostCall) *lostCall {
+	// An interrupt cancels many requests, which must leave room for a call that a crash ended.
+	if len(l.address) > maxAddress || len(s.lostCalls) >= 2*maxResources || len(s.lostCalls) >= maxResources && l.errorText == cancelled {
 		return nil
 	}
-	s.losses = append(s.losses, &l)
+	s.lostCalls = append(s.lostCalls, &l)
 	return &l
 }
 
@@ -144,21 +142,20 @@ func (s *scanner) readExit(binary, status string) {
 		s.versions.note(name, version)
 	}
 	switch {
-	case status == "" || status == "signal: interrupt" || s.forced && (status == "signal: killed" || status == "exit status 1"):
+	case status == "" || status == "signal: interrupt" || s.killedByEngine && (status == "signal: killed" || status == "exit status 1"):
 		// The engine or its user ended the process.
 	case status == "signal: killed" || status == "signal: terminated":
-		s.died(binary, result.CauseKilled, status)
+		s.addExit(binary, result.CauseKilled, status)
 	case status == "exit status 2" || strings.HasPrefix(status, "signal: "):
-		// That is how Go ends after a panic, whose stack this log may have left out.
-		s.died(binary, "", status)
+		// Go exits with status 2 after a panic, whose stack this log may have left out.
+		s.addExit(binary, "", status)
 	default:
-		s.died(binary, result.CauseExit, status)
+		s.addExit(binary, result.CauseExit, status)
 	}
 }
 
-func (s *scanner) died(binary string, cause result.CrashCause, message string) {
+func (s *scanner) addExit(binary string, cause result.CrashCause, message string) {
 	if name, version := parseBinary(binary); name != "" {
-		c := result.Crash{Provider: name, Version: version, Cause: cause, Message: message, Seen: []result.Location{s.here()}}
-		s.deaths.add(group{crash: c, count: 1})
+		s.exits.add(result.Crash{Provider: name, Version: version, Cause: cause, Message: message, Seen: []result.Location{s.here()}})
 	}
 }
