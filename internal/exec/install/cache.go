@@ -49,7 +49,7 @@ func DefaultDir() (string, error) {
 type Options struct {
 	Dir    string
 	Source Source
-	// Progress, if set, is told of installs, one call at a time.
+	// Progress, if set, receives a line for each install. Calls never overlap.
 	Progress func(line string)
 }
 
@@ -60,13 +60,15 @@ const (
 	storeFormat = 1
 )
 
-// Cache hands out installed programs. What it has handed out cannot be pruned
-// until Release or Close. It is safe for concurrent use.
+// Cache installs programs and returns their paths. A program that it has returned
+// cannot be pruned until Release or Close. It is safe for concurrent use.
 type Cache struct {
-	root     string
-	source   Source
-	channel  channel
-	progress func(line string)
+	root   string
+	source Source
+	client sourceClient
+
+	onProgress func(line string)
+	progressMu sync.Mutex
 
 	engines   memo[Engine]
 	listings  memo[listing]
@@ -74,7 +76,7 @@ type Cache struct {
 	packages  memo[string]
 	schemaDir func() string
 
-	terraformConfig, tofuConfig func() cliConfig
+	cliConfigs map[EngineKind]cliConfig
 
 	mu    sync.Mutex
 	holds map[string]*hold // by entry ID; nil once closed
@@ -100,11 +102,13 @@ func Open(opts Options) (*Cache, error) {
 		return nil, fmt.Errorf("cannot use %s as the cache (--cache-dir names another): %w", dir, err)
 	}
 
-	c := &Cache{root: root, source: source, progress: serialized(opts.Progress), holds: map[string]*hold{}}
+	c := &Cache{root: root, source: source, onProgress: opts.Progress, holds: map[string]*hold{}}
 	c.schemaDir = sync.OnceValue(c.holdSchemaDir)
-	c.terraformConfig = sync.OnceValue(func() cliConfig { return loadCLIConfig(Terraform) })
-	c.tofuConfig = sync.OnceValue(func() cliConfig { return loadCLIConfig(Tofu) })
-	c.channel = newChannel(c)
+	c.cliConfigs = map[EngineKind]cliConfig{Terraform: loadCLIConfig(Terraform), Tofu: loadCLIConfig(Tofu)}
+	c.client = condaForge{c}
+	if source == Official {
+		c.client = newOfficial(c)
+	}
 	return c, nil
 }
 
@@ -135,7 +139,7 @@ func prepareStore(root string) error {
 	return nil
 }
 
-// writeFile writes all of content or nothing.
+// writeFile replaces a file atomically.
 func writeFile(path, content string) error {
 	if err := atomic.WriteFile(path, strings.NewReader(content)); err != nil {
 		return err
@@ -143,7 +147,7 @@ func writeFile(path, content string) error {
 	return os.Chmod(path, 0o644)
 }
 
-// Close lets go of everything that the cache handed out.
+// Close releases all entries that the cache holds, so that they can be pruned.
 func (c *Cache) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -19,9 +19,9 @@ import (
 	"github.com/mattn/go-shellwords"
 )
 
-// cliConfig is what an engine's CLI configuration says on where providers come
-// from. The engine applies it when it installs. It is read here because no
-// engine command lists releases, and none reports dev_overrides reliably.
+// cliConfig is the part of an engine's CLI configuration that says where providers
+// come from. We parse it ourselves because no engine command lists releases, and
+// none reports dev_overrides reliably.
 type cliConfig struct {
 	defaultHost string
 	mainFile    string // as named by the environment, made absolute
@@ -30,7 +30,7 @@ type cliConfig struct {
 	overrides   []devOverride
 	tokens      map[string]string // by host
 	registries  map[string]string // by host: a URL that replaces service discovery
-	err         error             // why some of it could not be read
+	err         error             // set when a file could not be read
 }
 
 // installMethod is a block of provider_installation.
@@ -50,13 +50,6 @@ const (
 
 type devOverride struct{ source, dir, file string }
 
-func (c *Cache) cliConfig(kind EngineKind) cliConfig {
-	if kind == Tofu {
-		return c.tofuConfig()
-	}
-	return c.terraformConfig()
-}
-
 func loadCLIConfig(kind EngineKind) cliConfig {
 	config := cliConfig{defaultHost: Engine{Kind: kind}.RegistryHost(), tokens: map[string]string{}, registries: map[string]string{}}
 	var files []string
@@ -75,7 +68,7 @@ func loadCLIConfig(kind EngineKind) cliConfig {
 	return config
 }
 
-// userConfigDir is ~/.terraform.d, or its like on Windows.
+// userConfigDir is ~/.terraform.d, or its equivalent on Windows.
 func userConfigDir() string {
 	if runtime.GOOS == "windows" {
 		return filepath.Join(os.Getenv("APPDATA"), "terraform.d")
@@ -182,7 +175,8 @@ func (c *cliConfig) readInstallation(file string, block *ast.ObjectItem) error {
 	return nil
 }
 
-// pluginDirs picks the -plugin-dir flags, which replace all other ways to install.
+// pluginDirs returns the values of the -plugin-dir flags, which replace all other
+// installation methods.
 func pluginDirs(args string) []string {
 	words, _ := shellwords.Parse(args) // the engine refuses what does not parse
 	var dirs []string
@@ -211,7 +205,7 @@ func (c cliConfig) devOverride(source tfaddr.Provider) (dir, file string) {
 	return "", ""
 }
 
-// matches takes patterns such as "hashicorp/*" and "example.com/*/*".
+// matches reports whether a provider fits one of the patterns, such as "hashicorp/*" and "example.com/*/*".
 func (c cliConfig) matches(patterns []string, source tfaddr.Provider) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		if !strings.Contains(pattern, "/") {

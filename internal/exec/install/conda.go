@@ -15,7 +15,7 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 )
 
-// condaForge is the channel of the CondaForge source.
+// condaForge is the sourceClient of the CondaForge source.
 type condaForge struct{ cache *Cache }
 
 var enginePackages = map[EngineKind]string{Terraform: "terraform", Tofu: "opentofu"}
@@ -37,7 +37,7 @@ func (f condaForge) providerCatalog(_ Engine, source tfaddr.Provider) catalog {
 	}
 }
 
-func (f condaForge) chooseProvider(ctx context.Context, engine Engine, source tfaddr.Provider, want wish) (*version.Version, error) {
+func (f condaForge) chooseProvider(ctx context.Context, engine Engine, source tfaddr.Provider, want constraint) (*version.Version, error) {
 	return f.cache.newestRelease(ctx, f.providerCatalog(engine, source), want)
 }
 
@@ -46,9 +46,9 @@ func providerProgram(source tfaddr.Provider) string { return "terraform-provider
 func (f condaForge) provider(ctx context.Context, engine Engine, req ProviderRequest, v *version.Version) (entry, []string, error) {
 	key := f.providerCatalog(engine, req.Source).key
 	key.Version = v.String()
-	e, err := f.cache.obtain(ctx, key, func(dir string) (contents, error) {
+	e, err := f.cache.getOrInstall(ctx, key, func(dir string) (contents, error) {
 		name := executableName(key.Name + "_v" + key.Version)
-		// The folder is new for each install and never changes, so it stands for the bytes.
+		// Each install has a new folder that never changes, so its path can serve as the hash.
 		return contents{Main: name, Hash: dir}, f.extract(ctx, key.Name, v, key.Name, filepath.Join(dir, name))
 	})
 
@@ -98,7 +98,7 @@ func namesProgram(file, program string) bool {
 	return ok && (rest == executableName("") || strings.HasPrefix(rest, "_"))
 }
 
-// ErrNoPackages is the answer of Packages when the source has none. The caller
+// ErrNoPackages is returned by Packages when the source has none. The caller
 // should look for the programs on PATH.
 var ErrNoPackages = errors.New("only the conda-forge source installs the programs of services")
 
@@ -125,7 +125,7 @@ func (c *Cache) Packages(ctx context.Context, specs []string) (prefix string, er
 	// An environment that was moved, say by restoring a CI cache elsewhere, no longer works.
 	key := entryKey{Kind: KindPackages, Name: strings.Join(specs, " "), Source: CondaForge, Build: c.root}
 	return c.packages.get(ctx, key.id(), nil, func() (string, error) {
-		e, err := c.obtain(ctx, key, func(dir string) (contents, error) {
+		e, err := c.getOrInstall(ctx, key, func(dir string) (contents, error) {
 			return contents{Main: condaPrefixName}, c.condaCreate(ctx, dir, key.Name, specs...)
 		})
 		if err != nil {

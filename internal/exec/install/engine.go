@@ -97,7 +97,7 @@ func (c *Cache) Engine(ctx context.Context, spec string, required version.Constr
 			if err := checkEngine(named, required); err != nil {
 				return Engine{}, err
 			}
-			return c.findEngine(ctx, named.Kind, wish{exact: named.Version, allows: named.Version.Equal})
+			return c.findEngine(ctx, named.Kind, constraint{exact: named.Version, allows: named.Version.Equal})
 		}
 		return c.anyEngine(ctx, named.Kind, required)
 	})
@@ -124,7 +124,7 @@ func (c *Cache) anyEngine(ctx context.Context, kind EngineKind, required version
 			return engine, nil
 		}
 	}
-	return c.findEngine(ctx, kinds[0], wish{
+	return c.findEngine(ctx, kinds[0], constraint{
 		text: strings.TrimSuffix(">= "+oldestEngine.String()+", "+required.String(), ", "),
 		allows: func(v *version.Version) bool {
 			return v.Prerelease() == "" && checkEngine(Engine{Kind: kinds[0], Version: v}, required) == nil
@@ -133,7 +133,7 @@ func (c *Cache) anyEngine(ctx context.Context, kind EngineKind, required version
 }
 
 // findEngine takes an engine from the cache, else from the source.
-func (c *Cache) findEngine(ctx context.Context, kind EngineKind, want wish) (Engine, error) {
+func (c *Cache) findEngine(ctx context.Context, kind EngineKind, want constraint) (Engine, error) {
 	key := entryKey{Kind: KindEngine, Name: string(kind), Source: c.source}
 	v := c.newestInstalled(key, want)
 	if v == nil && want.exact != nil {
@@ -142,7 +142,7 @@ func (c *Cache) findEngine(ctx context.Context, kind EngineKind, want wish) (Eng
 		}
 	}
 	if v == nil {
-		list := func(ctx context.Context) ([]*version.Version, error) { return c.channel.listEngine(ctx, kind) }
+		list := func(ctx context.Context) ([]*version.Version, error) { return c.client.listEngine(ctx, kind) }
 		var err error
 		if v, err = c.newestRelease(ctx, catalog{key: key, list: list}, want); err != nil {
 			return Engine{}, err
@@ -150,8 +150,8 @@ func (c *Cache) findEngine(ctx context.Context, kind EngineKind, want wish) (Eng
 	}
 
 	key.Version = v.String()
-	e, err := c.obtain(ctx, key, func(dir string) (contents, error) {
-		if err := c.channel.fetchEngine(ctx, kind, v, dir); err != nil {
+	e, err := c.getOrInstall(ctx, key, func(dir string) (contents, error) {
+		if err := c.client.fetchEngine(ctx, kind, v, dir); err != nil {
 			return contents{}, err
 		}
 		name := executableName(string(kind))
@@ -186,7 +186,7 @@ func inspectEngine(ctx context.Context, program string) (Engine, error) {
 	env := []string{"CHECKPOINT_DISABLE=1", "TF_CLI_ARGS=", "TF_CLI_ARGS_version=", "TF_LOG="}
 	out, err := command(ctx, filepath.Dir(path), env, path, "version").CombinedOutput()
 	if err != nil {
-		return Engine{}, fmt.Errorf("%s version: %w", path, failure(ctx, err, out))
+		return Engine{}, fmt.Errorf("%s version: %w", path, commandError(ctx, err, out))
 	}
 	banner := versionBanner.FindStringSubmatch(string(out))
 	if banner == nil {
@@ -199,8 +199,8 @@ func inspectEngine(ctx context.Context, program string) (Engine, error) {
 	return Engine{Kind: engineNames[strings.ToLower(banner[1])], Version: v, Path: path}, nil
 }
 
-// failure is the best account of why a program failed.
-func failure(ctx context.Context, err error, output []byte) error {
+// commandError explains a failed command: by the cancellation, else its output, else err.
+func commandError(ctx context.Context, err error, output []byte) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

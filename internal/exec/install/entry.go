@@ -85,7 +85,7 @@ type entry struct {
 
 // contents is what an installer put in its folder.
 type contents struct {
-	// Main is the program or folder to hand out, relative to the attempt's folder.
+	// Main is the program or folder that callers use, relative to the attempt's folder.
 	Main string `json:"main"`
 	// Hash identifies a provider's bytes.
 	Hash string `json:"hash,omitempty"`
@@ -130,8 +130,8 @@ func (c *Cache) installed(like entryKey) []entry {
 	return found
 }
 
-// obtain returns an entry and holds it, installing it first if need be.
-func (c *Cache) obtain(ctx context.Context, key entryKey, install installer) (entry, error) {
+// getOrInstall returns an entry, installing it first if need be. The caller must release it.
+func (c *Cache) getOrInstall(ctx context.Context, key entryKey, install installer) (entry, error) {
 	id := key.id()
 	if err := c.hold(ctx, id); err != nil {
 		return entry{}, err
@@ -145,37 +145,38 @@ func (c *Cache) obtain(ctx context.Context, key entryKey, install installer) (en
 		}
 	}
 	now := time.Now()
-	_ = os.Chtimes(filepath.Join(c.entryDir(id), markerName), now, now) // a read-only cache still serves
+	_ = os.Chtimes(filepath.Join(c.entryDir(id), markerName), now, now) // a read-only cache is still usable
 	return e, nil
 }
 
 func (c *Cache) installOnce(ctx context.Context, key entryKey, install installer) (entry, error) {
-	turn, err := c.takeTurn(ctx, key)
+	lock, err := c.lockForInstall(ctx, key)
 	if err != nil {
 		return entry{}, err
 	}
-	defer turn.Close()
+	defer lock.Close()
 	if e, ok := c.readEntry(key.id()); ok {
 		return e, nil
 	}
 
-	home := c.entryDir(key.id())
-	e, err := attempt(home, key, install)
+	parent := c.entryDir(key.id())
+	e, err := installAttempt(parent, key, install)
 	if err != nil {
-		return entry{}, errors.Join(err, os.RemoveAll(home))
+		return entry{}, errors.Join(err, os.RemoveAll(parent))
 	}
 	return e, nil
 }
 
 // newAttempt replaces an entry's earlier attempts with a folder of a new name.
-func newAttempt(home string) (string, error) {
-	_ = os.RemoveAll(home) // Prune gets what an orphaned installer still writes
-	dir := filepath.Join(home, fmt.Sprintf("%x", time.Now().UnixNano()))
+func newAttempt(parent string) (string, error) {
+	_ = os.RemoveAll(parent) // an orphaned installer may still be writing; Prune removes the rest
+	dir := filepath.Join(parent, fmt.Sprintf("%x", time.Now().UnixNano()))
 	return dir, os.MkdirAll(dir, 0o755)
 }
 
-func attempt(home string, key entryKey, install installer) (entry, error) {
-	dir, err := newAttempt(home)
+// installAttempt runs an installer in a new folder, and then writes the marker.
+func installAttempt(parent string, key entryKey, install installer) (entry, error) {
+	dir, err := newAttempt(parent)
 	if err != nil {
 		return entry{}, err
 	}
@@ -187,13 +188,13 @@ func attempt(home string, key entryKey, install installer) (entry, error) {
 	if err != nil {
 		return entry{}, err
 	}
-	return e, writeFile(filepath.Join(home, markerName), string(marker))
+	return e, writeFile(filepath.Join(parent, markerName), string(marker))
 }
 
-// folder holds an entry that starts empty and is filled by its users.
+// folder holds an entry that starts empty, for callers to store files in.
 func (c *Cache) folder(ctx context.Context, kind Kind, name string) (dir string, release func(), err error) {
 	key := entryKey{Kind: kind, Name: name}
-	e, err := c.obtain(ctx, key, func(string) (contents, error) { return contents{Main: "."}, nil })
+	e, err := c.getOrInstall(ctx, key, func(string) (contents, error) { return contents{Main: "."}, nil })
 	return e.dir, func() { c.release(key.id()) }, err
 }
 

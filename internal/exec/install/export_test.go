@@ -8,7 +8,7 @@ import (
 
 // UseSite points the official source at a server that serves both engines.
 func (c *Cache) UseSite(url, publicKey string) {
-	o := c.channel.(*official)
+	o := c.client.(*official)
 	o.terraformSite, o.terraformKey = url, publicKey
 	o.tofuSite = []tofudl.ConfigOpt{
 		tofudl.ConfigGPGKey(publicKey),
@@ -19,7 +19,7 @@ func (c *Cache) UseSite(url, publicKey string) {
 
 // UseTransport makes the official source trust a test server's certificate.
 func (c *Cache) UseTransport(transport http.RoundTripper) {
-	c.channel.(*official).transport = transport
+	c.client.(*official).transport = transport
 }
 
 // Root is the folder that the cache keeps everything in.

@@ -18,12 +18,12 @@ import (
 type downloadedPackage struct {
 	version string
 	dir     string
-	// borrowed says that the engine only linked to dir, which is in the user's mirror.
-	borrowed bool
+	// linked is set when dir is in the user's mirror, so it must be copied, not moved.
+	linked bool
 }
 
 func (p downloadedPackage) moveTo(target string) error {
-	if !p.borrowed {
+	if !p.linked {
 		return os.Rename(p.dir, target)
 	}
 	// Unlike os.CopyFS this follows links, whose targets may change or be relative.
@@ -49,7 +49,7 @@ var networkFailure = regexp.MustCompile(`could not connect|dial tcp|proxyconnect
 // only this provider. With hashes, req.Constraints must be an exact version.
 func initProvider(ctx context.Context, engine Engine, config cliConfig, req ProviderRequest, dir string) (downloadedPackage, error) {
 	if config.err != nil {
-		// The engine would only warn, and then go past the mirror that the file was meant to name.
+		// The engine would only warn, and then bypass any mirror that the file configures.
 		return downloadedPackage{}, config.err
 	}
 	dir, err := filepath.EvalSymlinks(dir)
@@ -83,7 +83,7 @@ func initProvider(ctx context.Context, engine Engine, config cliConfig, req Prov
 	}
 	pkg := downloadedPackage{version: versions[0].Name()}
 	pkg.dir, err = filepath.EvalSymlinks(filepath.Join(versionsDir, pkg.version, platform))
-	pkg.borrowed = !strings.HasPrefix(pkg.dir, dir+string(filepath.Separator))
+	pkg.linked = !strings.HasPrefix(pkg.dir, dir+string(filepath.Separator))
 	return pkg, err
 }
 
@@ -96,7 +96,7 @@ func initFailure(ctx context.Context, engine Engine, err error, output string) e
 	if networkFailure.MatchString(output) {
 		output += "; " + reachHint
 	}
-	return fmt.Errorf("%s init: %w", engine, failure(ctx, err, []byte(output)))
+	return fmt.Errorf("%s init: %w", engine, commandError(ctx, err, []byte(output)))
 }
 
 func writeRequirement(dir string, req ProviderRequest) error {

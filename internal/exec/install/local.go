@@ -17,9 +17,9 @@ import (
 
 var versionInFileName = regexp.MustCompile(`_v?(\d+\.\d+\.\d+(?:-[0-9A-Za-z.-]+)?)(?:_|$)`)
 
-// LocalProvider takes a provider that somebody built: an executable of any name,
-// or the folder that holds it. The result is a copy, so that building again
-// does not change a run half-way.
+// LocalProvider copies a locally built provider into the cache. The path is an
+// executable of any name, or the folder that holds it. Thanks to the copy, building
+// again does not change a run half-way.
 func (c *Cache) LocalProvider(source tfaddr.Provider, path string) (Provider, error) {
 	e, err := c.copyLocalBuild(providerProgram(source), path)
 	if err != nil {
@@ -31,7 +31,7 @@ func (c *Cache) LocalProvider(source tfaddr.Provider, path string) (Provider, er
 // overrideNotes warns of a dev_overrides folder that is not the one the build came from.
 func (c *Cache) overrideNotes(source tfaddr.Provider, buildDir string) []string {
 	for _, kind := range []EngineKind{Terraform, Tofu} {
-		if dir, file := c.cliConfig(kind).devOverride(source); dir != "" && !sameFile(dir, buildDir) {
+		if dir, file := c.cliConfigs[kind].devOverride(source); dir != "" && !sameFile(dir, buildDir) {
 			return []string{fmt.Sprintf("dev_overrides in %s names another build of %s: without the provider host, the engine runs the one in %s", file, source.ForDisplay(), dir)}
 		}
 	}
@@ -57,7 +57,7 @@ func (c *Cache) copyLocalBuild(program, path string) (entry, error) {
 	if match := versionInFileName.FindStringSubmatch(strings.TrimSuffix(filepath.Base(binary), ".exe")); match != nil {
 		key.Version = match[1]
 	}
-	return c.obtain(context.Background(), key, func(dir string) (contents, error) {
+	return c.getOrInstall(context.Background(), key, func(dir string) (contents, error) {
 		for _, earlier := range c.installed(key) {
 			_ = c.removeIfUnused(earlier.id()) // else each build would add a gigabyte; Prune reports failures
 		}
@@ -117,7 +117,7 @@ func findProgram(program, path string) (string, error) {
 	return "", fmt.Errorf("%s holds several builds (%s): name one of them", path, strings.Join(named, ", "))
 }
 
-// copyExecutable returns the hash of what it copied.
+// copyExecutable copies a file and returns its SHA-256.
 func copyExecutable(from, to string) (string, error) {
 	in, err := os.Open(from)
 	if err != nil {

@@ -10,9 +10,9 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// An entry has two locks. Whoever uses or installs it shares the first, and
-// Prune needs that one alone. The second makes installers take turns. Lock
-// files are never removed: a waiter would be left locking a file with no name.
+// An entry has two lock files. Its users share the use lock, which Prune takes
+// exclusively. The install lock admits one installer at a time. Lock files are
+// never removed, because a waiting process would then lock a deleted file.
 const (
 	locksName   = "locks"
 	useLock     = ".use"
@@ -20,9 +20,7 @@ const (
 	lockPoll    = 50 * time.Millisecond
 )
 
-var errClosed = errors.New("the cache is closed")
-
-// hold is this process's share in an entry's use lock.
+// hold is a use lock that this process has taken, with a count of its users.
 type hold struct {
 	lock  *flock.Flock
 	users int
@@ -32,9 +30,9 @@ func (c *Cache) lockFile(id, which string) *flock.Flock {
 	return flock.New(filepath.Join(c.root, locksName, id+which), flock.SetPermissions(0o644))
 }
 
-// hold keeps Prune away from an entry until a matching call of release.
+// hold protects an entry from Prune until a matching call of release.
 func (c *Cache) hold(ctx context.Context, id string) error {
-	if c.holdAgain(id) {
+	if c.holdIfHeld(id) {
 		return nil
 	}
 	lock := c.lockFile(id, useLock)
@@ -44,7 +42,7 @@ func (c *Cache) hold(ctx context.Context, id string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.holds == nil {
-		return errors.Join(errClosed, lock.Close())
+		return errors.Join(errors.New("the cache is closed"), lock.Close())
 	}
 	if h := c.holds[id]; h != nil {
 		h.users++
@@ -54,8 +52,8 @@ func (c *Cache) hold(ctx context.Context, id string) error {
 	return nil
 }
 
-// holdAgain adds a user to an entry, if this process still holds it.
-func (c *Cache) holdAgain(id string) bool {
+// holdIfHeld adds a user to an entry, if this process still holds it.
+func (c *Cache) holdIfHeld(id string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	h := c.holds[id]
@@ -78,8 +76,8 @@ func (c *Cache) release(id string) {
 	}
 }
 
-// takeTurn waits until nobody else is installing the entry. The caller closes the lock.
-func (c *Cache) takeTurn(ctx context.Context, key entryKey) (*flock.Flock, error) {
+// lockForInstall waits until nobody else is installing the entry. The caller closes the lock.
+func (c *Cache) lockForInstall(ctx context.Context, key entryKey) (*flock.Flock, error) {
 	lock := c.lockFile(key.id(), installLock)
 	locked, err := lock.TryLock()
 	if err == nil && !locked {

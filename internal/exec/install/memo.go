@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// memo remembers one answer a key. Errors are not remembered, since they may
+// memo caches one value for each key. Errors are not cached, since they may
 // come from one caller's context.
 type memo[T any] struct {
 	mu    sync.Mutex
@@ -13,17 +13,17 @@ type memo[T any] struct {
 }
 
 type memoSlot[T any] struct {
-	turn  chan struct{} // full while a caller is at work
+	busy  chan struct{} // a mutex that a cancelled caller can stop waiting for
 	value *T
 }
 
-// get returns the remembered answer, unless there is none or reuse (which may
-// be nil) turns it down. Callers with the same key take turns.
+// get returns the cached value, unless there is none or reuse (which may be nil)
+// rejects it. Calls with the same key run one at a time.
 func (m *memo[T]) get(ctx context.Context, key string, reuse func(T) bool, compute func() (T, error)) (T, error) {
 	slot := m.slot(key)
 	select {
-	case slot.turn <- struct{}{}:
-		defer func() { <-slot.turn }()
+	case slot.busy <- struct{}{}:
+		defer func() { <-slot.busy }()
 	case <-ctx.Done():
 		var zero T
 		return zero, ctx.Err()
@@ -45,7 +45,7 @@ func (m *memo[T]) slot(key string) *memoSlot[T] {
 		m.slots = map[string]*memoSlot[T]{}
 	}
 	if m.slots[key] == nil {
-		m.slots[key] = &memoSlot[T]{turn: make(chan struct{}, 1)}
+		m.slots[key] = &memoSlot[T]{busy: make(chan struct{}, 1)}
 	}
 	return m.slots[key]
 }

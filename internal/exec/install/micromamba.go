@@ -34,16 +34,16 @@ func micromamba(ctx context.Context, dir string, packageDirs []string, verb stri
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("micromamba %s: %w", verb, failure(ctx, err, complaints(out, stderr.String())))
+		return nil, fmt.Errorf("micromamba %s: %w", verb, commandError(ctx, err, micromambaErrors(out, stderr.String())))
 	}
 	return out, nil
 }
 
-// logClutter is warnings, the start of each log line, and advice about a package cache that we do not use.
-var logClutter = regexp.MustCompile(`(?m)^warning .*|^\w+ +libmamba |^ *If you .*|.*(mamba clean|mamba-org/mamba/issues|Multiple errors occurred).*`)
+// logNoise is warnings, the start of each log line, and advice about a package cache that we do not use.
+var logNoise = regexp.MustCompile(`(?m)^warning .*|^\w+ +libmamba |^ *If you .*|.*(mamba clean|mamba-org/mamba/issues|Multiple errors occurred).*`)
 
-// complaints puts micromamba's errors on one line. With --json they are in its output.
-func complaints(stdout []byte, stderr string) []byte {
+// micromambaErrors puts micromamba's errors on one line. With --json they are in its output.
+func micromambaErrors(stdout []byte, stderr string) []byte {
 	var reply struct {
 		Log []struct{ Level, Message string } `json:"log_history"`
 	}
@@ -54,7 +54,7 @@ func complaints(stdout []byte, stderr string) []byte {
 		}
 	}
 	var lines []string
-	for line := range strings.Lines(logClutter.ReplaceAllString(stderr, "")) {
+	for line := range strings.Lines(logNoise.ReplaceAllString(stderr, "")) {
 		if line = strings.TrimSpace(line); line != "" && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
@@ -71,11 +71,11 @@ func (c *Cache) condaVersions(ctx context.Context, name string) ([]*version.Vers
 		return nil, err
 	}
 	defer release()
-	turn, err := c.takeTurn(ctx, entryKey{Kind: KindIndex, Name: condaIndexName})
+	lock, err := c.lockForInstall(ctx, entryKey{Kind: KindIndex, Name: condaIndexName})
 	if err != nil {
 		return nil, err
 	}
-	defer turn.Close()
+	defer lock.Close()
 
 	out, err := micromamba(ctx, index, []string{"."}, "search", "--json", name)
 	if err != nil {
@@ -110,7 +110,7 @@ func (c *Cache) condaCreate(ctx context.Context, dir, what string, args ...strin
 		return err
 	}
 	downloads := filepath.Join(dir, "downloads")
-	defer c.announce(what, func() int64 { return sizeOf(downloads) })()
+	defer c.reportProgress(what, func() int64 { return sizeOf(downloads) })()
 
 	flags := []string{"--yes", "--no-pin", "--no-always-softlink", "--no-allow-softlinks", "--prefix", filepath.Join(dir, condaPrefixName)}
 	if _, err := micromamba(ctx, dir, []string{filepath.Base(downloads), index}, "create", append(flags, args...)...); err != nil {

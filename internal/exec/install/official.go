@@ -24,7 +24,7 @@ import (
 // downloadTimeout replaces the 30 seconds that hc-install allows.
 const downloadTimeout = 30 * time.Minute
 
-// official is the channel of the Official source.
+// official is the sourceClient of the Official source.
 type official struct {
 	cache     *Cache
 	transport http.RoundTripper
@@ -106,16 +106,16 @@ func (o *official) tofuDownloader(client *http.Client) (tofudl.Downloader, error
 func (o *official) fetchEngine(ctx context.Context, kind EngineKind, v *version.Version, dir string) error {
 	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()
-	watch := &downloadWatch{next: o.transport}
-	defer o.cache.announce(fmt.Sprintf("%s %s", kind, v), watch.bytes.Load)()
+	monitor := &downloadMonitor{next: o.transport}
+	defer o.cache.reportProgress(fmt.Sprintf("%s %s", kind, v), monitor.bytes.Load)()
 
 	fetch := o.fetchTerraform
 	if kind == Tofu {
 		fetch = o.fetchTofu
 	}
-	err := fetch(ctx, &http.Client{Transport: watch}, v, dir)
-	if err != nil && watch.err != nil {
-		err = watch.err
+	err := fetch(ctx, &http.Client{Transport: monitor}, v, dir)
+	if err != nil && monitor.err != nil {
+		err = monitor.err
 	}
 	return withReachHint(err)
 }
@@ -153,15 +153,15 @@ func (o *official) fetchTofu(ctx context.Context, client *http.Client, v *versio
 	return os.WriteFile(filepath.Join(dir, executableName(string(Tofu))), binary, 0o755)
 }
 
-// downloadWatch counts the bytes of one install's requests, and keeps the first
+// downloadMonitor counts the bytes of one install's requests, and keeps the first
 // failure: both libraries lose it, and tofudl then blames the checksum.
-type downloadWatch struct {
+type downloadMonitor struct {
 	next  http.RoundTripper
 	bytes atomic.Int64
 	err   error
 }
 
-func (w *downloadWatch) RoundTrip(request *http.Request) (*http.Response, error) {
+func (w *downloadMonitor) RoundTrip(request *http.Request) (*http.Response, error) {
 	// A redirect to a storage service carries a signature in its query.
 	address := request.URL.Host + request.URL.Path
 	reply, err := w.next.RoundTrip(request)
@@ -172,27 +172,27 @@ func (w *downloadWatch) RoundTrip(request *http.Request) (*http.Response, error)
 	if reply.StatusCode >= http.StatusBadRequest {
 		w.fail(fmt.Errorf("%s answered %s", address, reply.Status))
 	}
-	reply.Body = watchedBody{reply.Body, w, address}
+	reply.Body = monitoredBody{reply.Body, w, address}
 	return reply, nil
 }
 
-func (w *downloadWatch) fail(err error) {
+func (w *downloadMonitor) fail(err error) {
 	if w.err == nil {
 		w.err = err
 	}
 }
 
-type watchedBody struct {
+type monitoredBody struct {
 	io.ReadCloser
-	watch   *downloadWatch
+	monitor *downloadMonitor
 	address string
 }
 
-func (b watchedBody) Read(p []byte) (int, error) {
+func (b monitoredBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	b.watch.bytes.Add(int64(n))
+	b.monitor.bytes.Add(int64(n))
 	if err != nil && !errors.Is(err, io.EOF) {
-		b.watch.fail(fmt.Errorf("the download of %s was cut short: %w", b.address, err))
+		b.monitor.fail(fmt.Errorf("the download of %s was cut short: %w", b.address, err))
 	}
 	return n, err
 }

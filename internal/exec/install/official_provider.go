@@ -15,7 +15,7 @@ import (
 )
 
 func (o *official) providerCatalog(engine Engine, source tfaddr.Provider) catalog {
-	config := o.cache.cliConfig(engine.Kind)
+	config := o.cache.cliConfigs[engine.Kind]
 	return catalog{
 		key:    entryKey{Kind: KindProvider, Name: source.String(), Source: Official},
 		origin: fmt.Sprint(config.methodsFor(source), config.registries),
@@ -23,17 +23,16 @@ func (o *official) providerCatalog(engine Engine, source tfaddr.Provider) catalo
 	}
 }
 
-// chooseProvider lists, so as not to download what the cache already has. Where
-// that finds nothing the engine chooses, as it knows more ways to log in and more
-// kinds of mirror.
-func (o *official) chooseProvider(ctx context.Context, engine Engine, source tfaddr.Provider, want wish) (*version.Version, error) {
+// chooseProvider lists the releases itself, which avoids downloading one that is
+// cached. If it finds none, it lets the engine choose, since the engine supports
+// more kinds of login and mirror.
+func (o *official) chooseProvider(ctx context.Context, engine Engine, source tfaddr.Provider, want constraint) (*version.Version, error) {
 	if want.exact != nil {
 		return want.exact, nil
 	}
 	cat := o.providerCatalog(engine, source)
 	v, listErr := o.cache.newestRelease(ctx, cat, want)
-	var none *noReleaseError
-	if listErr == nil || errors.As(listErr, &none) && len(none.all) > 0 {
+	if listErr == nil || hasOtherReleases(listErr) {
 		return v, listErr
 	}
 
@@ -57,12 +56,18 @@ func (o *official) provider(ctx context.Context, engine Engine, req ProviderRequ
 	e, err := o.install(ctx, engine, req)
 	if err != nil {
 		// The engine does not say which versions there are.
-		_, listErr := o.cache.newestRelease(ctx, o.providerCatalog(engine, req.Source), wish{exact: v, allows: v.Equal})
-		if none := (*noReleaseError)(nil); errors.As(listErr, &none) && len(none.all) > 0 {
-			err = none
+		_, listErr := o.cache.newestRelease(ctx, o.providerCatalog(engine, req.Source), constraint{exact: v, allows: v.Equal})
+		if hasOtherReleases(listErr) {
+			err = listErr
 		}
 	}
 	return e, nil, err
+}
+
+// hasOtherReleases reports whether err says that a source has releases, but not the wanted one.
+func hasOtherReleases(err error) bool {
+	var none *noReleaseError
+	return errors.As(err, &none) && len(none.all) > 0
 }
 
 // cached holds and returns a package whose version is req.Constraints, and which
@@ -72,7 +77,7 @@ func (o *official) cached(ctx context.Context, req ProviderRequest) (entry, bool
 		if e.Version != req.Constraints || !e.matches(req.Hashes) {
 			continue
 		}
-		held, err := o.cache.obtain(ctx, e.entryKey, func(string) (contents, error) { return contents{}, errors.New("pruned meanwhile") })
+		held, err := o.cache.getOrInstall(ctx, e.entryKey, func(string) (contents, error) { return contents{}, errors.New("pruned meanwhile") })
 		if err == nil {
 			return held, true
 		}
@@ -104,11 +109,11 @@ func (o *official) install(ctx context.Context, engine Engine, req ProviderReque
 		return entry{}, err
 	}
 	defer c.release(download.id())
-	turn, err := c.takeTurn(ctx, download)
+	lock, err := c.lockForInstall(ctx, download)
 	if err != nil {
 		return entry{}, err
 	}
-	defer turn.Close()
+	defer lock.Close()
 	if e, ok := o.cached(ctx, req); ok {
 		return e, nil
 	}
@@ -118,26 +123,26 @@ func (o *official) install(ctx context.Context, engine Engine, req ProviderReque
 	if err != nil {
 		return entry{}, err
 	}
-	defer c.announce(download.String(), func() int64 { return sizeOf(scratch) })()
-	pkg, err := initProvider(ctx, engine, c.cliConfig(engine.Kind), req, scratch)
+	defer c.reportProgress(download.String(), func() int64 { return sizeOf(scratch) })()
+	pkg, err := initProvider(ctx, engine, c.cliConfigs[engine.Kind], req, scratch)
 	if err != nil {
 		return entry{}, err
 	}
-	e, err := o.adopt(ctx, req.Source, pkg)
+	e, err := o.store(ctx, req.Source, pkg)
 	if err == nil && !e.matches(req.Hashes) {
 		_ = writeFile(e.acceptanceFile(req.Hashes), "") // without it the engine checks again
 	}
 	return e, err
 }
 
-// adopt stores a package under its hash, since two mirrors may hold different builds of a version.
-func (o *official) adopt(ctx context.Context, source tfaddr.Provider, pkg downloadedPackage) (entry, error) {
+// store stores a package under its hash, since two mirrors may hold different builds of a version.
+func (o *official) store(ctx context.Context, source tfaddr.Provider, pkg downloadedPackage) (entry, error) {
 	hash, err := dirhash.HashDir(pkg.dir, "", dirhash.Hash1) // the "h1:" of lock files
 	if err != nil {
 		return entry{}, err
 	}
 	key := entryKey{Kind: KindProvider, Name: source.String(), Version: pkg.version, Source: Official, Build: hash}
-	return o.cache.obtain(ctx, key, func(dir string) (contents, error) {
+	return o.cache.getOrInstall(ctx, key, func(dir string) (contents, error) {
 		target := filepath.Join(dir, "package")
 		if err := pkg.moveTo(target); err != nil {
 			return contents{}, err

@@ -12,20 +12,16 @@ import (
 
 const progressEvery = 5 * time.Second
 
-func serialized(progress func(string)) func(string) {
-	if progress == nil {
-		return func(string) {}
-	}
-	var mu sync.Mutex
-	return func(line string) {
-		mu.Lock()
-		defer mu.Unlock()
-		progress(line)
+func (c *Cache) progress(line string) {
+	if c.onProgress != nil {
+		c.progressMu.Lock()
+		defer c.progressMu.Unlock()
+		c.onProgress(line)
 	}
 }
 
-// announce reports an install now, and again every few seconds until stop is called.
-func (c *Cache) announce(what string, bytesSoFar func() int64) (stop func()) {
+// reportProgress reports an install now, and again every few seconds until stop is called.
+func (c *Cache) reportProgress(what string, bytesSoFar func() int64) (stop func()) {
 	line := fmt.Sprintf("installing %s (source: %s)", what, c.source)
 	c.progress(line)
 	start, done := time.Now(), make(chan struct{})

@@ -35,7 +35,7 @@ type Provider struct {
 	Dir string
 	// Key changes whenever the binary does. It is safe in a file name.
 	Key string
-	// Notes are sentences for the report, on what could not be checked.
+	// Notes tell the report what could not be checked.
 	Notes []string
 }
 
@@ -46,9 +46,9 @@ func (c *Cache) Provider(ctx context.Context, engine Engine, req ProviderRequest
 		return Provider{}, fmt.Errorf("provider %s: %w", req.Source.ForDisplay(), err)
 	}
 	key := digest(string(engine.Kind), req.Source.String(), req.Constraints, digest(req.Hashes...))
-	stillHeld := func(p Provider) bool { return c.holdAgain(c.entryIDOf(p.Dir)) }
+	stillHeld := func(p Provider) bool { return c.holdIfHeld(c.entryIDOf(p.Dir)) }
 	p, err := c.providers.get(ctx, key, stillHeld, func() (Provider, error) {
-		if dir, file := c.cliConfig(engine.Kind).devOverride(req.Source); dir != "" {
+		if dir, file := c.cliConfigs[engine.Kind].devOverride(req.Source); dir != "" {
 			return Provider{}, fmt.Errorf("dev_overrides in %s would make the engine run the build in %s in place of any release of %s: "+
 				"test that build with --provider %s=%[2]s, or set TF_CLI_CONFIG_FILE to a file without the override",
 				file, dir, req.Source.ForDisplay(), req.Source.Type)
@@ -57,7 +57,7 @@ func (c *Cache) Provider(ctx context.Context, engine Engine, req ProviderRequest
 		if err != nil {
 			return Provider{}, err
 		}
-		e, more, err := c.channel.provider(ctx, engine, req, v)
+		e, more, err := c.client.provider(ctx, engine, req, v)
 		if err != nil {
 			return Provider{}, fmt.Errorf("installing %s %s: %w", req.Source.ForDisplay(), v, err)
 		}
@@ -77,7 +77,7 @@ func (c *Cache) Release(p Provider) { c.release(c.entryIDOf(p.Dir)) }
 
 // ProviderVersions lists a provider's releases in ascending order, without pre-releases.
 func (c *Cache) ProviderVersions(ctx context.Context, engine Engine, source tfaddr.Provider) ([]*version.Version, error) {
-	cat := c.channel.providerCatalog(engine, source)
+	cat := c.client.providerCatalog(engine, source)
 	all, err := c.releases(ctx, cat, listingLifetime)
 	if err != nil {
 		return nil, err
@@ -88,12 +88,12 @@ func (c *Cache) ProviderVersions(ctx context.Context, engine Engine, source tfad
 	return slices.DeleteFunc(slices.Clone(all), func(v *version.Version) bool { return v.Prerelease() != "" }), nil
 }
 
-func (c *Cache) chooseProvider(ctx context.Context, engine Engine, source tfaddr.Provider, want wish) (*version.Version, []string, error) {
-	cached := c.newestInstalled(c.channel.providerCatalog(engine, source).key, want)
+func (c *Cache) chooseProvider(ctx context.Context, engine Engine, source tfaddr.Provider, want constraint) (*version.Version, []string, error) {
+	cached := c.newestInstalled(c.client.providerCatalog(engine, source).key, want)
 	if want.exact != nil && cached != nil {
 		return cached, nil, nil
 	}
-	v, err := c.channel.chooseProvider(ctx, engine, source, want)
+	v, err := c.client.chooseProvider(ctx, engine, source, want)
 	var none *noReleaseError
 	if err == nil || errors.As(err, &none) || ctx.Err() != nil || cached == nil {
 		return v, nil, err
@@ -103,17 +103,17 @@ func (c *Cache) chooseProvider(ctx context.Context, engine Engine, source tfaddr
 }
 
 // parseConstraints uses the engines' own parser for provider constraints, which
-// differs from that for required_version: here "~> 5" stops short of 6.
-func parseConstraints(text string) (wish, error) {
+// differs from the one for required_version: here "~> 5" excludes 6.0.
+func parseConstraints(text string) (constraint, error) {
 	var spec constraints.IntersectionSpec
 	if strings.TrimSpace(text) != "" {
 		var err error
 		if spec, err = constraints.ParseRubyStyleMulti(text); err != nil {
-			return wish{}, fmt.Errorf("invalid version constraint %q: %w", text, err)
+			return constraint{}, fmt.Errorf("invalid version constraint %q: %w", text, err)
 		}
 	}
 	allowed := versions.MeetingConstraints(spec)
-	want := wish{text: text, allows: func(v *version.Version) bool {
+	want := constraint{text: text, allows: func(v *version.Version) bool {
 		parsed, err := versions.ParseVersion(v.String())
 		return err == nil && allowed.Has(parsed)
 	}}
@@ -123,7 +123,7 @@ func parseConstraints(text string) (wish, error) {
 		}
 		exact, err := version.NewSemver(selection.Boundary.ConstrainToZero().String())
 		if err != nil || !want.allows(exact) {
-			return wish{}, fmt.Errorf("no version can meet all of %q", text)
+			return constraint{}, fmt.Errorf("no version can meet all of %q", text)
 		}
 		want.exact = exact
 	}

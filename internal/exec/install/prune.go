@@ -40,25 +40,18 @@ func (o PruneOptions) choose(e Entry) bool {
 
 // List describes what the cache holds, from all sources.
 func (c *Cache) List() ([]Entry, error) {
-	return c.visit(func(string, Entry) (bool, error) { return true, nil })
+	return c.visit(func(Entry) bool { return true }, false)
 }
 
 // Prune removes the chosen entries that are not in use, and returns them.
 func (c *Cache) Prune(opts PruneOptions) ([]Entry, error) {
-	return c.visit(func(id string, e Entry) (bool, error) {
-		chosen := !e.InUse && opts.choose(e)
-		if !chosen || opts.DryRun {
-			return chosen, nil
-		}
-		return true, c.remove(id)
-	})
+	return c.visit(func(e Entry) bool { return !e.InUse && opts.choose(e) }, !opts.DryRun)
 }
 
 var entryID = regexp.MustCompile(`-[0-9a-f]{20}$`)
 
-// visit calls pick for each entry, and returns those picked, in order. During
-// the call nobody can start to use an entry that is not in use.
-func (c *Cache) visit(pick func(id string, e Entry) (bool, error)) ([]Entry, error) {
+// visit returns the entries that pick accepts, sorted, and removes them if asked to.
+func (c *Cache) visit(pick func(Entry) bool, remove bool) ([]Entry, error) {
 	folders, err := os.ReadDir(c.entryDir(""))
 	if err != nil {
 		return nil, err
@@ -72,14 +65,16 @@ func (c *Cache) visit(pick func(id string, e Entry) (bool, error)) ([]Entry, err
 		}
 		err := c.withUseLock(id, func(inUse bool) error {
 			e, exists := c.describe(id, inUse)
-			if !exists {
+			if !exists || !pick(e) {
 				return nil
 			}
-			ok, err := pick(id, e)
-			if ok && err == nil {
-				picked = append(picked, e)
+			if remove {
+				if err := c.remove(id); err != nil {
+					return err
+				}
 			}
-			return err
+			picked = append(picked, e)
+			return nil
 		})
 		if err != nil {
 			errs = append(errs, fmt.Errorf("cache entry %s: %w", id, err))
@@ -98,6 +93,7 @@ func compareVersions(a, b string) int {
 	return cmp.Compare(a, b)
 }
 
+// withUseLock calls do. If the entry is not in use, nobody can start to use it meanwhile.
 func (c *Cache) withUseLock(id string, do func(inUse bool) error) error {
 	lock := c.lockFile(id, useLock)
 	locked, err := lock.TryLock()
@@ -109,12 +105,12 @@ func (c *Cache) withUseLock(id string, do func(inUse bool) error) error {
 }
 
 func (c *Cache) describe(id string, inUse bool) (Entry, bool) {
-	dated := c.entryDir(id)
+	lastUsedFile := c.entryDir(id)
 	key := entryKey{Kind: KindUnfinished, Name: entryID.ReplaceAllString(id, "")}
 	if e, ok := c.readEntry(id); ok {
-		key, dated = e.entryKey, filepath.Join(dated, markerName)
+		key, lastUsedFile = e.entryKey, filepath.Join(lastUsedFile, markerName)
 	}
-	info, err := os.Stat(dated)
+	info, err := os.Stat(lastUsedFile)
 	if err != nil {
 		return Entry{}, false
 	}
@@ -124,7 +120,7 @@ func (c *Cache) describe(id string, inUse bool) (Entry, bool) {
 	}, true
 }
 
-// remove needs the use lock. The marker goes first, so that a removal that is
+// remove deletes an entry whose use lock the caller has. The marker goes first, so that a removal that is
 // cut short leaves an unfinished entry and not a damaged one.
 func (c *Cache) remove(id string) error {
 	if err := os.Remove(filepath.Join(c.entryDir(id), markerName)); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -16,7 +16,7 @@ import (
 // listingLifetime is how long a list of releases is trusted to hold the newest.
 const listingLifetime = 6 * time.Hour
 
-// catalog is the releases of one program in one source.
+// catalog lists the releases of one program in one source.
 type catalog struct {
 	key entryKey // with no version
 	// origin tells apart the places, such as mirrors, that a source may list from.
@@ -35,7 +35,7 @@ type listing struct {
 func (c *Cache) releases(ctx context.Context, cat catalog, maxAge time.Duration) ([]*version.Version, error) {
 	name := digest(cat.key.id(), cat.origin) + ".json"
 	found, err := c.listings.get(ctx, name+maxAge.String(), nil, func() (listing, error) {
-		versions, err := c.listThroughDisk(ctx, cat, name, maxAge)
+		versions, err := c.listWithDiskCache(ctx, cat, name, maxAge)
 		return listing{versions, err}, ctx.Err()
 	})
 	if err != nil {
@@ -44,7 +44,7 @@ func (c *Cache) releases(ctx context.Context, cat catalog, maxAge time.Duration)
 	return found.versions, found.err
 }
 
-func (c *Cache) listThroughDisk(ctx context.Context, cat catalog, name string, maxAge time.Duration) ([]*version.Version, error) {
+func (c *Cache) listWithDiskCache(ctx context.Context, cat catalog, name string, maxAge time.Duration) ([]*version.Version, error) {
 	dir, release, err := c.folder(ctx, KindIndex, "lists of releases")
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (c *Cache) listThroughDisk(ctx context.Context, cat catalog, name string, m
 	}
 	versions = ascending(versions)
 	if text, err := json.Marshal(versions); err == nil {
-		_ = writeFile(file, string(text)) // it only saves time
+		_ = writeFile(file, string(text)) // without the file, the next run lists again
 	}
 	return versions, nil
 }
@@ -70,24 +70,23 @@ func readListing(file string, maxAge time.Duration) []*version.Version {
 	if err != nil || time.Since(info.ModTime()).Abs() >= maxAge {
 		return nil
 	}
-	var names []string
-	text, err := os.ReadFile(file)
-	if err != nil || json.Unmarshal(text, &names) != nil {
+	var versions []*version.Version
+	if text, err := os.ReadFile(file); err != nil || json.Unmarshal(text, &versions) != nil || slices.Contains(versions, nil) {
 		return nil
 	}
-	return parseVersions(names)
+	return versions
 }
 
-// wish is which releases would do.
-type wish struct {
+// constraint says which releases are acceptable.
+type constraint struct {
 	text   string           // as the user wrote it
-	exact  *version.Version // set if just one release would
+	exact  *version.Version // set if only one release is acceptable
 	allows func(*version.Version) bool
 }
 
-// newestRelease picks the newest release that meets a wish. Before it says that
-// none does, it lists anew: the release may be an hour old.
-func (c *Cache) newestRelease(ctx context.Context, cat catalog, want wish) (*version.Version, error) {
+// newestRelease picks the newest release that meets a constraint. Before it says that
+// none does, it fetches the list again, as the release may be newer than the cached list.
+func (c *Cache) newestRelease(ctx context.Context, cat catalog, want constraint) (*version.Version, error) {
 	var all []*version.Version
 	for _, maxAge := range []time.Duration{listingLifetime, 0} {
 		var err error
@@ -101,7 +100,7 @@ func (c *Cache) newestRelease(ctx context.Context, cat catalog, want wish) (*ver
 	return nil, &noReleaseError{cat.key, want, all}
 }
 
-func (c *Cache) newestInstalled(key entryKey, want wish) *version.Version {
+func (c *Cache) newestInstalled(key entryKey, want constraint) *version.Version {
 	var names []string
 	for _, e := range c.installed(key) {
 		names = append(names, e.Version)
@@ -109,7 +108,7 @@ func (c *Cache) newestInstalled(key entryKey, want wish) *version.Version {
 	return newest(ascending(parseVersions(names)), want)
 }
 
-func newest(ascending []*version.Version, want wish) *version.Version {
+func newest(ascending []*version.Version, want constraint) *version.Version {
 	for _, v := range slices.Backward(ascending) {
 		if want.allows(v) {
 			return v
@@ -118,10 +117,10 @@ func newest(ascending []*version.Version, want wish) *version.Version {
 	return nil
 }
 
-// noReleaseError says that a source was listed, and has nothing that meets a wish.
+// noReleaseError says that a source was listed, and has nothing that meets a constraint.
 type noReleaseError struct {
 	key  entryKey
-	want wish
+	want constraint
 	all  []*version.Version
 }
 

@@ -15,11 +15,11 @@ const (
 )
 
 // Baseline marks the findings of r against those of an earlier report, and
-// settles r again. Scenarios are paired by name and engine, whatever the
+// updates r's statuses. Scenarios are paired by name and engine, whatever the
 // engine's version. Nothing is fixed that this run did not judge.
 func Baseline(r, baseline *result.Report) {
 	if r.Upgrade == nil && r.Bisect == nil {
-		forgetComparison(r)
+		clearComparison(r)
 	}
 	r.Settle()
 	earlier := map[string][]*result.Scenario{}
@@ -29,13 +29,13 @@ func Baseline(r, baseline *result.Report) {
 	for i := range r.Scenarios {
 		s := &r.Scenarios[i]
 		var old []result.Finding
-		if before := counterpart(s, earlier[s.Name]); before != nil {
+		if before := findInBaseline(s, earlier[s.Name]); before != nil {
 			old = before.Findings
 			if before.Status == result.Errored && len(s.Findings) > 0 {
 				s.Notes = append(s.Notes, erroredNote)
 			}
 		}
-		s.Findings = Findings(old, s.Findings, verifier(s, r.Upgrade != nil))
+		s.Findings = Findings(old, s.Findings, wouldShow(s, r.Upgrade != nil))
 	}
 	for _, s := range r.Scenarios {
 		delete(earlier, s.Name)
@@ -47,9 +47,9 @@ func Baseline(r, baseline *result.Report) {
 	r.Settle()
 }
 
-// forgetComparison undoes an earlier Baseline, as what was unchanged against that
+// clearComparison undoes an earlier Baseline, as what was unchanged against that
 // baseline may be new against this one.
-func forgetComparison(r *result.Report) {
+func clearComparison(r *result.Report) {
 	for i := range r.Scenarios {
 		s := &r.Scenarios[i]
 		s.Findings = slices.DeleteFunc(slices.Clone(s.Findings), func(f result.Finding) bool {
@@ -63,17 +63,17 @@ func forgetComparison(r *result.Report) {
 	r.Notes = slices.DeleteFunc(slices.Clone(r.Notes), func(note string) bool { return strings.HasPrefix(note, notRunPrefix) })
 }
 
-// counterpart prefers the very same engine, as a report can hold several
-// versions of one.
-func counterpart(s *result.Scenario, namesakes []*result.Scenario) *result.Scenario {
-	i := slices.IndexFunc(namesakes, func(old *result.Scenario) bool { return old.Engine == s.Engine })
+// findInBaseline picks the baseline's run of a scenario. It prefers the same engine
+// version, as a report can hold several versions of one engine.
+func findInBaseline(s *result.Scenario, sameName []*result.Scenario) *result.Scenario {
+	i := slices.IndexFunc(sameName, func(old *result.Scenario) bool { return old.Engine == s.Engine })
 	if i < 0 {
-		i = slices.IndexFunc(namesakes, func(old *result.Scenario) bool { return engineKind(old.Engine) == engineKind(s.Engine) })
+		i = slices.IndexFunc(sameName, func(old *result.Scenario) bool { return engineKind(old.Engine) == engineKind(s.Engine) })
 	}
 	if i < 0 {
 		return nil
 	}
-	return namesakes[i]
+	return sameName[i]
 }
 
 func engineKind(engine string) string {
@@ -81,8 +81,8 @@ func engineKind(engine string) string {
 	return kind
 }
 
-// verifier tells whether this run of s would have shown a finding.
-func verifier(s *result.Scenario, upgraded bool) func(result.Finding) bool {
+// wouldShow returns a test of whether this run of s would have shown a finding.
+func wouldShow(s *result.Scenario, upgraded bool) func(result.Finding) bool {
 	judged := func(status result.Status) bool { return status == result.Passed || status == result.Failed }
 	statuses := map[string]result.Status{}
 	for _, r := range s.Resources {
@@ -95,7 +95,7 @@ func verifier(s *result.Scenario, upgraded bool) func(result.Finding) bool {
 		if status, listed := statuses[f.Resource]; listed {
 			return judged(status)
 		}
-		// These name no instance. Any other resource has vanished.
+		// These findings name no instance. For any other, the resource is gone, so it was not judged.
 		return f.Resource == "" || f.Action == "output" || f.Kind == result.KindStaleRule || f.Kind == result.KindSchemaChange
 	}
 }

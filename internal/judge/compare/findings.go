@@ -1,5 +1,5 @@
 // Package compare tells which findings are new, fixed or unchanged against a
-// baseline or an older provider release. It is pure.
+// baseline or an older provider release.
 package compare
 
 import (
@@ -28,15 +28,15 @@ func Findings(old, current []result.Finding, verified func(result.Finding) bool)
 		earlier[subjectOf(f)] = append(earlier[subjectOf(f)], i)
 	}
 
-	persists := make([]bool, len(old))
+	continued := make([]bool, len(old))
 	for i := range marked {
 		f := &marked[i]
 		if f.Kind == result.KindStaleRule && f.Severity == result.Error && verified(*f) {
 			f.Change = result.Fixed
 		}
 		candidates := earlier[subjectOf(*f)]
-		for _, j := range predecessors(*f, old, candidates) {
-			persists[j] = true
+		for _, j := range continuedBy(*f, old, candidates) {
+			continued[j] = true
 		}
 		switch {
 		case f.Change == result.Fixed || f.Change == result.Unchanged:
@@ -49,7 +49,7 @@ func Findings(old, current []result.Finding, verified func(result.Finding) bool)
 
 	present := slices.DeleteFunc(slices.Clone(marked), isFixed)
 	for i, f := range old {
-		if persists[i] || !verified(f) || slices.ContainsFunc(present, func(now result.Finding) bool { return hides(&now, &f) }) {
+		if continued[i] || !verified(f) || slices.ContainsFunc(present, func(now result.Finding) bool { return hides(&now, &f) }) {
 			continue
 		}
 		f.Change, f.Expected, f.Advice = result.Fixed, "", nil
@@ -76,17 +76,17 @@ func subjectOf(f result.Finding) subject {
 	return subject{kind: f.Kind, stage: f.Stage, resource: f.Resource}
 }
 
-// covers reports whether now is no news to somebody who knows old.
+// covers reports whether old has all the paths of now, its action and at least its severity.
 func covers(old, now result.Finding) bool {
 	worse := old.Severity == result.Warning && now.Severity != result.Warning
 	otherAction := old.Action != "" && now.Action != "" && old.Action != now.Action
 	return !worse && !otherAction && (now.Crash != nil || subset(now.Paths, old.Paths))
 }
 
-// predecessors picks, among the old findings on f's subject, those that live on
-// in f. The closest kind of match wins, so that of two overlapping exclusive
+// continuedBy picks, among the old findings on f's subject, those that f
+// continues. The closest kind of match wins, so that of two overlapping exclusive
 // sets the one that went is still seen to be fixed.
-func predecessors(f result.Finding, old []result.Finding, candidates []int) []int {
+func continuedBy(f result.Finding, old []result.Finding, candidates []int) []int {
 	for _, related := range []func(paths []string) bool{
 		func(paths []string) bool { return f.Crash != nil || subset(paths, f.Paths) && subset(f.Paths, paths) },
 		func(paths []string) bool { return subset(paths, f.Paths) || subset(f.Paths, paths) },

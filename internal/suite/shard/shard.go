@@ -1,4 +1,4 @@
-// Package shard splits a suite between machines that do not talk to each other.
+// Package shard splits a suite between machines that do not communicate.
 package shard
 
 import (
@@ -29,59 +29,58 @@ func Parse(text string) (index, count int, err error) {
 	return index, count, nil
 }
 
-// Select returns the names that fall to shard index of count, in their given
+// Select returns the names that belong to shard index of count, in their given
 // order, and the record for that shard's report. Index and count are as Parse
 // returns them. The split depends only on the set of names, on count and on the
 // durations in baseline, which may be nil.
 func Select(names []string, index, count int, baseline *result.Report) ([]string, *result.Shard) {
 	suite := slices.Compact(slices.Sorted(slices.Values(names)))
-	owners := assign(suite, count, weigh(suite, baseline))
+	shardOf := assign(suite, count, estimateDurations(suite, baseline))
 	digest := sha256.New()
 	for _, name := range suite {
-		fmt.Fprintf(digest, "%q %d/%d\n", name, owners[name], count)
+		fmt.Fprintf(digest, "%q %d/%d\n", name, shardOf[name], count)
 	}
-	selected := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return owners[name] != index })
+	selected := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return shardOf[name] != index })
 	return selected, &result.Shard{Index: index, Count: count, Suite: hex.EncodeToString(digest.Sum(nil)[:8])}
 }
 
-// weigh gives each scenario its time in the baseline, on all engines together.
-// One that the baseline did not time weighs as the median of those that it did.
-func weigh(suite []string, baseline *result.Report) map[string]int64 {
-	weights := map[string]int64{}
+// estimateDurations gives each scenario its time in the baseline, on all engines together.
+// A scenario that the baseline did not time gets the median of the others.
+func estimateDurations(suite []string, baseline *result.Report) map[string]int64 {
+	durations := map[string]int64{}
 	if baseline != nil {
 		for _, s := range baseline.Scenarios {
-			weights[s.Name] += max(s.DurationMS, 0)
+			durations[s.Name] += max(s.DurationMS, 0)
 		}
 	}
 	var known []int64
 	for _, name := range suite {
-		if weights[name] > 0 {
-			known = append(known, weights[name])
+		if durations[name] > 0 {
+			known = append(known, durations[name])
 		}
 	}
-	typical := int64(1)
+	median := int64(1)
 	if len(known) > 0 {
 		slices.Sort(known)
-		typical = known[len(known)/2]
+		median = known[len(known)/2]
 	}
 	for _, name := range suite {
-		if weights[name] <= 0 {
-			weights[name] = typical
+		if durations[name] <= 0 {
+			durations[name] = median
 		}
 	}
-	return weights
+	return durations
 }
 
-// assign hands out the longest scenario first, each to the shard with the least
-// work so far.
-func assign(suite []string, count int, weights map[string]int64) map[string]int {
+// assign gives each scenario, longest first, to the shard with the least work so far.
+func assign(suite []string, count int, durations map[string]int64) map[string]int {
 	loads := make([]int64, min(count, len(suite)))
-	owners := make(map[string]int, len(suite))
-	longestFirst := func(a, b string) int { return cmp.Compare(weights[b], weights[a]) }
+	shardOf := make(map[string]int, len(suite))
+	longestFirst := func(a, b string) int { return cmp.Compare(durations[b], durations[a]) }
 	for _, name := range slices.SortedStableFunc(slices.Values(suite), longestFirst) {
-		lightest := slices.Index(loads, slices.Min(loads))
-		loads[lightest] += weights[name]
-		owners[name] = lightest + 1
+		leastBusy := slices.Index(loads, slices.Min(loads))
+		loads[leastBusy] += durations[name]
+		shardOf[name] = leastBusy + 1
 	}
-	return owners
+	return shardOf
 }

@@ -18,7 +18,7 @@ import (
 // maxBytes is far above the plan of tens of thousands of resources.
 const maxBytes = 1 << 30
 
-// Plan is a plan as far as it can be read.
+// Plan is a plan in the form of show -json, whichever form it was read from.
 type Plan struct {
 	*tfjson.Plan
 	// Errored is set when planning failed, so that resources may be missing.
@@ -76,13 +76,13 @@ func readJSON(data []byte) (*Plan, error) {
 	}
 	if head.Errored == nil {
 		// Terraform 1.5 does not say that a plan failed.
-		return &Plan{Plan: plan, Errored: plan.Config != nil && leavesOut(plan, "", plan.Config.RootModule)}, nil
+		return &Plan{Plan: plan, Errored: plan.Config != nil && lacksResource(plan, "", plan.Config.RootModule)}, nil
 	}
 	return &Plan{Plan: plan, Errored: *head.Errored}, nil
 }
 
-// leavesOut reports whether a plan lacks a resource that is sure to have an instance.
-func leavesOut(plan *tfjson.Plan, prefix string, module *tfjson.ConfigModule) bool {
+// lacksResource reports whether a plan lacks a resource that is sure to have an instance.
+func lacksResource(plan *tfjson.Plan, prefix string, module *tfjson.ConfigModule) bool {
 	if module == nil {
 		return false
 	}
@@ -93,7 +93,7 @@ func leavesOut(plan *tfjson.Plan, prefix string, module *tfjson.ConfigModule) bo
 		}
 	}
 	for name, call := range module.ModuleCalls {
-		if call.CountExpression == nil && call.ForEachExpression == nil && leavesOut(plan, prefix+"module."+name+".", call.Module) {
+		if call.CountExpression == nil && call.ForEachExpression == nil && lacksResource(plan, prefix+"module."+name+".", call.Module) {
 			return true
 		}
 	}

@@ -46,7 +46,7 @@ func (m message) first(field protowire.Number) []byte {
 	return m.parts[field][0]
 }
 
-// decoder keeps the first error, so that the code reads like the format.
+// decoder keeps the first error, so that its callers need to check only once.
 type decoder struct{ err error }
 
 func (d *decoder) message(data []byte) message {
@@ -113,8 +113,8 @@ func (d *decoder) resourceChange(entry message) *tfjson.ResourceChange {
 		rc.Change.Importing = &tfjson.Importing{ID: string(d.message(importing[0]).first(1))}
 	}
 	if values := change.parts[changeValues]; len(values) == 2 {
-		rc.Change.Before, _ = plain(d.value(values[0]))
-		rc.Change.After, rc.Change.AfterUnknown = plain(d.value(values[1]))
+		rc.Change.Before, _ = jsonValue(d.value(values[0]))
+		rc.Change.After, rc.Change.AfterUnknown = jsonValue(d.value(values[1]))
 	}
 	for _, path := range entry.parts[entryReplace] {
 		rc.Change.ReplacePaths = append(rc.Change.ReplacePaths, d.path(path))
@@ -152,7 +152,7 @@ func (d *decoder) path(data []byte) []any {
 			continue
 		}
 		// A key carries its type: it is the second of a pair.
-		key, _ := plain(d.value(step.first(2)))
+		key, _ := jsonValue(d.value(step.first(2)))
 		if pair, ok := key.([]any); ok && len(pair) == 2 {
 			key = pair[1]
 		}
@@ -161,8 +161,8 @@ func (d *decoder) path(data []byte) []any {
 	return steps
 }
 
-// plain gives a value and its unknown parts in the form of a JSON plan.
-func plain(value cty.Value) (decoded, unknown any) {
+// jsonValue gives a value and its unknown parts in the form of a JSON plan.
+func jsonValue(value cty.Value) (decoded, unknown any) {
 	switch typ := value.Type(); {
 	case !value.IsKnown():
 		return nil, true
@@ -177,13 +177,13 @@ func plain(value cty.Value) (decoded, unknown any) {
 	case typ.IsObjectType():
 		object, unknowns := map[string]any{}, map[string]any{}
 		for name, element := range value.AsValueMap() {
-			object[name], unknowns[name] = plain(element)
+			object[name], unknowns[name] = jsonValue(element)
 		}
 		return object, unknowns
 	}
 	list, unknowns := make([]any, value.LengthInt()), make([]any, value.LengthInt())
 	for i, element := range value.AsValueSlice() {
-		list[i], unknowns[i] = plain(element)
+		list[i], unknowns[i] = jsonValue(element)
 	}
 	return list, unknowns
 }

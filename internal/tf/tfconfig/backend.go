@@ -26,10 +26,10 @@ func (b *Backend) Setting(name string) (value string, ok bool) {
 	return "", true
 }
 
-// BackendFile is the file in the data folder in which init notes the backend.
+// BackendFile is the file in .terraform in which init stores the backend's settings.
 const BackendFile = "terraform.tfstate"
 
-// InitialisedBackend is what init noted, with the settings of a local backend.
+// InitialisedBackend is the content of BackendFile. Config is that of a local backend.
 type InitialisedBackend struct {
 	Type   string
 	Config struct {

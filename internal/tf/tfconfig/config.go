@@ -21,7 +21,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 )
 
-// maxModuleDepth stops a module that calls itself.
+// maxModuleDepth ends the recursion when a module calls itself.
 const maxModuleDepth = 50
 
 // Config is a root module and the modules that it calls.
@@ -61,11 +61,11 @@ type loader struct {
 
 func (l *loader) load(key, dir string, caller *hcl.Range) hcl.Diagnostics {
 	if strings.Count(key, ".") > maxModuleDepth {
-		return failure(caller, "Modules are nested too deeply", "A module seems to call itself.")
+		return errorAt(caller, "Modules are nested too deeply", "A module seems to call itself.")
 	}
 	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil {
-		return failure(caller, "Cannot read the module's folder", err.Error())
+		return errorAt(caller, "Cannot read the module's folder", err.Error())
 	}
 	module, known := l.byDir[dir]
 	if !known {
@@ -93,7 +93,7 @@ func (l *loader) load(key, dir string, caller *hcl.Range) hcl.Diagnostics {
 	return nil
 }
 
-// fetchedModules reads the manifest that init and get leave.
+// fetchedModules returns the folders of the modules that init or get has installed, by key.
 func fetchedModules(root string) (map[string]string, error) {
 	path := filepath.Join(root, ".terraform", "modules", "modules.json")
 	data, err := os.ReadFile(path)

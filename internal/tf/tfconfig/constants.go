@@ -7,7 +7,7 @@ import (
 )
 
 // Constants lists the constant values of the arguments, at any depth of the
-// block, whose names match. Of JSON it sees the top level only.
+// block, whose names match. In a JSON file it sees the top level only.
 func (r *Resource) Constants(match func(argument string) bool) []cty.Value {
 	var values []cty.Value
 	add := func(name string, expr hcl.Expression) {
@@ -15,35 +15,41 @@ func (r *Resource) Constants(match func(argument string) bool) []cty.Value {
 			values = append(values, value)
 		}
 	}
-	body, native := r.body.(*hclsyntax.Body)
-	if !native {
+	if _, native := r.body.(*hclsyntax.Body); !native {
 		attrs, _ := r.body.JustAttributes()
 		for name, attr := range attrs {
 			add(name, attr.Expr)
 		}
-		return values
 	}
-	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
-		if attr, ok := node.(*hclsyntax.Attribute); ok {
-			add(attr.Name, attr.Expr)
-		}
-		return nil
-	})
+	for _, attr := range nodes[*hclsyntax.Attribute](r.body) {
+		add(attr.Name, attr.Expr)
+	}
 	return values
 }
 
 // sensitiveConstants lists the constants that a file passes to sensitive().
 func sensitiveConstants(file *hcl.File) []cty.Value {
 	var values []cty.Value
-	if body, native := file.Body.(*hclsyntax.Body); native {
-		_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
-			if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "sensitive" && len(call.Args) == 1 {
-				if value, diags := call.Args[0].Value(nil); !diags.HasErrors() {
-					values = append(values, value)
-				}
+	for _, call := range nodes[*hclsyntax.FunctionCallExpr](file.Body) {
+		if call.Name == "sensitive" && len(call.Args) == 1 {
+			if value, diags := call.Args[0].Value(nil); !diags.HasErrors() {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+// nodes lists the syntax nodes of one type in a body. A JSON body has none.
+func nodes[T hclsyntax.Node](body hcl.Body) []T {
+	var found []T
+	if native, ok := body.(*hclsyntax.Body); ok {
+		_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
+			if match, ok := node.(T); ok {
+				found = append(found, match)
 			}
 			return nil
 		})
 	}
-	return values
+	return found
 }

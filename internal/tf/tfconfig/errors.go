@@ -43,6 +43,6 @@ func Display(path string) string {
 	return filepath.ToSlash(path)
 }
 
-func failure(at *hcl.Range, summary, detail string) hcl.Diagnostics {
+func errorAt(at *hcl.Range, summary, detail string) hcl.Diagnostics {
 	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: summary, Detail: detail, Subject: at}}
 }

@@ -44,7 +44,7 @@ func configFiles(dir string, tofu bool) ([]string, error) {
 func parseFile(path string) (*hcl.File, hcl.Diagnostics) {
 	src, err := os.ReadFile(path)
 	if err != nil {
-		return nil, failure(nil, "Cannot read a file", err.Error())
+		return nil, errorAt(nil, "Cannot read a file", err.Error())
 	}
 	if strings.HasSuffix(path, ".json") {
 		return hclparse.NewParser().ParseJSON(src, path)
@@ -54,17 +54,15 @@ func parseFile(path string) (*hcl.File, hcl.Diagnostics) {
 
 // stringLiterals lists the fixed parts of all strings in a file.
 func stringLiterals(file *hcl.File) []string {
-	body, native := file.Body.(*hclsyntax.Body)
-	if !native {
+	if _, native := file.Body.(*hclsyntax.Body); !native {
 		return strings.FieldsFunc(string(file.Bytes), func(r rune) bool { return strings.ContainsRune(`"\{}$`, r) })
 	}
 	var found []string
-	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
-		if lit, ok := node.(*hclsyntax.LiteralValueExpr); ok && lit.Val.Type() == cty.String && lit.Val.IsKnown() {
-			found = append(found, lit.Val.AsString())
+	for _, expr := range nodes[*hclsyntax.LiteralValueExpr](file.Body) {
+		if text, ok := literal(expr); ok {
+			found = append(found, text)
 		}
-		return nil
-	})
+	}
 	return found
 }
 
@@ -80,8 +78,8 @@ func parentPaths(file *hcl.File) []string {
 	return paths
 }
 
-// content reads the named attributes and unlabelled blocks of a body and
-// leaves the rest, and any complaint, to the engine.
+// content reads the named attributes and blocks of a body. It ignores errors,
+// since the engine validates the configuration.
 func content(body hcl.Body, attributes []string, blocks ...hcl.BlockHeaderSchema) *hcl.BodyContent {
 	schema := &hcl.BodySchema{Blocks: blocks}
 	for _, name := range attributes {

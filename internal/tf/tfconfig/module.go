@@ -79,7 +79,7 @@ var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 func loadModule(dir string, tofu bool) (*Module, hcl.Diagnostics) {
 	files, err := configFiles(dir, tofu)
 	if err != nil {
-		return nil, failure(nil, "Cannot read a module's folder", err.Error())
+		return nil, errorAt(nil, "Cannot read a module's folder", err.Error())
 	}
 	m := &Module{
 		Dir: dir, Files: files, Resources: map[string]*Resource{}, Calls: map[string]Call{},
@@ -96,7 +96,7 @@ func loadModule(dir string, tofu bool) (*Module, hcl.Diagnostics) {
 		found, _, blockDiags := file.Body.PartialContent(fileSchema)
 		diags = append(diags, blockDiags...)
 		for _, block := range found.Blocks {
-			diags = append(diags, m.add(block, extent(file, block))...)
+			diags = append(diags, m.add(block, blockRange(file, block))...)
 		}
 	}
 	for _, imp := range m.Imports {
@@ -109,8 +109,8 @@ func loadModule(dir string, tofu bool) (*Module, hcl.Diagnostics) {
 	return m, diags
 }
 
-// extent spans a whole block in native syntax, and is empty in JSON.
-func extent(file *hcl.File, block *hcl.Block) hcl.Range {
+// blockRange returns the range of a whole block in native syntax, and an empty one in JSON.
+func blockRange(file *hcl.File, block *hcl.Block) hcl.Range {
 	if body, native := file.Body.(*hclsyntax.Body); native {
 		i, _ := slices.BinarySearchFunc(body.Blocks, block.TypeRange.Start.Byte, func(b *hclsyntax.Block, start int) int {
 			return b.TypeRange.Start.Byte - start
@@ -145,7 +145,7 @@ func (m *Module) add(block *hcl.Block, whole hcl.Range) hcl.Diagnostics {
 		m.addImport(block, whole)
 	case "moved", "removed":
 		if from := content(block.Body, []string{"from"}).Attributes["from"]; from != nil {
-			m.types = append(m.types, names(from.Expr)...)
+			m.types = append(m.types, addressNames(from.Expr)...)
 		}
 	}
 	return nil
@@ -158,7 +158,7 @@ func (m *Module) addSettings(block *hcl.Block) hcl.Diagnostics {
 		text, _ := literal(attr.Expr)
 		constraints, err := version.NewConstraint(text)
 		if err != nil {
-			diags = failure(&attr.Range, "Invalid required_version", err.Error())
+			diags = errorAt(&attr.Range, "Invalid required_version", err.Error())
 		}
 		m.requiredVersion = append(m.requiredVersion, constraints...)
 	}
@@ -184,8 +184,8 @@ func (m *Module) addResource(block *hcl.Block, whole hcl.Range) {
 		m.types = append(m.types, r.Type)
 	}
 	found := content(block.Body, []string{"provider"}, header("lifecycle"), header("provisioner", "type"))
-	if attr := found.Attributes["provider"]; attr != nil && len(names(attr.Expr)) > 0 {
-		r.Provider = names(attr.Expr)[0]
+	if attr := found.Attributes["provider"]; attr != nil && len(addressNames(attr.Expr)) > 0 {
+		r.Provider = addressNames(attr.Expr)[0]
 	}
 	m.provider(r.Provider, block.DefRange)
 	for _, b := range found.Blocks {
@@ -211,32 +211,32 @@ func (m *Module) addImport(block *hcl.Block, whole hcl.Range) {
 		if steps, diags := hcl.AbsTraversalForExpr(attrs["to"].Expr); !diags.HasErrors() {
 			imp.Instance = string(hclwrite.TokensForTraversal(steps).Bytes())
 		}
-		to := names(attrs["to"].Expr)
+		to := addressNames(attrs["to"].Expr)
 		imp.To = strings.Join(to, ".")
 		m.types = append(m.types, to...)
 		if attrs["provider"] != nil {
-			imp.Provider = strings.Join(names(attrs["provider"].Expr), ".")
+			imp.Provider = strings.Join(addressNames(attrs["provider"].Expr), ".")
 		}
 	}
 	m.Imports = append(m.Imports, imp)
 }
 
-// names lists the names in an address expression, without its keys, which may
+// addressNames lists the names in an address expression, without its keys, which may
 // be expressions themselves.
-func names(expr hcl.Expression) []string {
+func addressNames(expr hcl.Expression) []string {
 	var steps hcl.Traversal
 	var before []string
 	switch e := expr.(type) {
 	case *hclsyntax.IndexExpr:
-		return names(e.Collection)
+		return addressNames(e.Collection)
 	case *hclsyntax.RelativeTraversalExpr:
-		before, steps = names(e.Source), e.Traversal
+		before, steps = addressNames(e.Source), e.Traversal
 	case *hclsyntax.ScopeTraversalExpr:
 		steps = e.Traversal
 	default:
 		if v, diags := expr.Value(nil); !diags.HasErrors() && !v.IsNull() && v.Type() == cty.String {
 			if parsed, diags := hclsyntax.ParseExpression([]byte(v.AsString()), "", hcl.InitialPos); !diags.HasErrors() {
-				return names(parsed)
+				return addressNames(parsed)
 			}
 		}
 	}

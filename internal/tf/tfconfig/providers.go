@@ -20,7 +20,7 @@ type Requirement struct {
 	Names []string
 	// Constraints joins those of all modules.
 	Constraints string
-	// Pins are the ranges of the constraint strings.
+	// Pins are the places of the version constraints, for overriding them.
 	Pins []hcl.Range
 	// Range is a place that asks for the provider.
 	Range hcl.Range
@@ -89,9 +89,8 @@ func (m *Module) addRequirements(block *hcl.Block) hcl.Diagnostics {
 	return diags
 }
 
-// ProviderSource resolves a local name as an engine whose default registry is
-// registry does.
-func (m *Module) ProviderSource(name, registry string) (tfaddr.Provider, error) {
+// providerSource resolves a local name. A source with no host gets registry.
+func (m *Module) providerSource(name, registry string) (tfaddr.Provider, error) {
 	text := name
 	if p := m.providers[name]; p != nil {
 		text = cmp.Or(p.source, name)
@@ -115,7 +114,7 @@ func (m *Module) ProviderSource(name, registry string) (tfaddr.Provider, error) 
 // ProviderName finds the local name under which the module uses a source.
 func (m *Module) ProviderName(source tfaddr.Provider, registry string) (string, bool) {
 	for _, name := range slices.Sorted(maps.Keys(m.providers)) {
-		if found, err := m.ProviderSource(name, registry); err == nil && found == source {
+		if found, err := m.providerSource(name, registry); err == nil && found == source {
 			return name, true
 		}
 	}
@@ -128,9 +127,9 @@ func (c *Config) Requirements(registry string) ([]Requirement, error) {
 	for _, module := range c.Each() {
 		for _, name := range slices.Sorted(maps.Keys(module.providers)) {
 			p := module.providers[name]
-			source, err := module.ProviderSource(name, registry)
+			source, err := module.providerSource(name, registry)
 			if err != nil {
-				return nil, Error(failure(&p.at, "Invalid provider source", err.Error()))
+				return nil, Error(errorAt(&p.at, "Invalid provider source", err.Error()))
 			}
 			if source.IsBuiltIn() {
 				continue
@@ -179,6 +178,6 @@ func (c *Config) ResourceProvider(addr, registry string) (tfaddr.Provider, bool)
 		return tfaddr.Provider{}, false
 	}
 	key, _ := address.Split(addr)
-	source, err := c.Modules[key].ProviderSource(r.Provider, registry)
+	source, err := c.Modules[key].providerSource(r.Provider, registry)
 	return source, err == nil
 }

@@ -78,7 +78,7 @@ func (m *Module) Values(in Inputs) (map[string]cty.Value, error) {
 	for _, name := range slices.Sorted(maps.Keys(m.Variables)) {
 		if _, set := values[name]; !set && m.Variables[name].Default == cty.NilVal {
 			detail := fmt.Sprintf("Give one with --var %s=VALUE, --var-file or TF_VAR_%[1]s.", name)
-			diags = append(diags, failure(&m.Variables[name].Range, fmt.Sprintf("No value for the variable %q", name), detail)...)
+			diags = append(diags, errorAt(&m.Variables[name].Range, fmt.Sprintf("No value for the variable %q", name), detail)...)
 		}
 	}
 	return values, Error(diags)
@@ -112,7 +112,7 @@ func (m *Module) parseValues(into map[string]cty.Value, texts map[string]string)
 		}
 		if diags.HasErrors() {
 			// The detail could quote a secret.
-			all = append(all, failure(&v.Range, fmt.Sprintf("The value given for %q is not a constant expression", name), diags[0].Summary)...)
+			all = append(all, errorAt(&v.Range, fmt.Sprintf("The value given for %q is not a constant expression", name), diags[0].Summary)...)
 		}
 	}
 	return all
