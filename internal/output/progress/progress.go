@@ -25,7 +25,7 @@ const (
 // Display is safe for concurrent use. It ignores write errors: progress that
 // nobody can see must not stop a run.
 //
-// A scenario is known by its name or, when it runs on several engines, by Label.
+// A scenario is known by its name or, on several engines, as "NAME (ENGINE)".
 type Display struct {
 	w     io.Writer
 	color bool
@@ -168,7 +168,7 @@ func (d *Display) runningLines() []string {
 	var lines []string
 	for _, t := range shown {
 		state := fmt.Sprintf(": %s %s", inert.Line(t.stage), time.Since(t.started).Truncate(time.Second))
-		// The name gives way first, since the stage and the time are the news.
+		// The name is cut first, so that the stage and the time stay visible.
 		name := ansi.Truncate(inert.Line(t.scenario), max(width-1-ansi.StringWidth(state), width/3), "…")
 		lines = append(lines, name+d.paint(ansi.Style{}.Faint(), state))
 	}

@@ -23,7 +23,7 @@ const (
 	caution tone = "caution"
 )
 
-// row is an inert line that keeps its spacing.
+// row is an escaped line that keeps its spacing.
 type row struct {
 	Tone tone
 	Text string
@@ -32,7 +32,7 @@ type row struct {
 const (
 	// inlineWidth is the most that two values may take to share a line.
 	inlineWidth = 120
-	// briefValue is the width of a value such as null, which always may.
+	// briefValue is the width of a value, such as null, that can share a line with a long one.
 	briefValue = len(unknownValue)
 
 	unknownValue = "(known after apply)"
@@ -41,12 +41,12 @@ const (
 
 // attributeRows shows a finding's attributes as a plan does.
 func (o Options) attributeRows(f *result.Finding) []row {
-	// These kinds are about values in the state, not about changes to them.
-	holds := f.Kind == result.KindExclusive || f.Kind == result.KindInvalidState
+	// exclusive and invalid-state are about values in the state, not about changes to them.
+	inState := f.Kind == result.KindExclusive || f.Kind == result.KindInvalidState
 	var rows []row
 	for i, a := range f.Attributes {
 		if !o.Verbose && len(rows) >= 2*shortBlock {
-			return append(rows, row{quiet, "… " + count(len(f.Attributes)-i, "more attribute") + " (--verbose shows them)"})
+			return append(rows, row{quiet, "… " + count(len(f.Attributes)-i, "more attribute") + verboseHint})
 		}
 		head := row{caution, "~ " + a.Path}
 		var body []row
@@ -56,12 +56,12 @@ func (o Options) attributeRows(f *result.Finding) []row {
 		case a.Unknown:
 			head.Text, body = o.change(head.Text, before, value{inline: unknownValue, block: unknownValue})
 		case len(a.Before) == 0 && len(a.After) == 0:
-		case holds && len(a.After) == 0:
+		case inState && len(a.After) == 0:
 			head.Text += " = " + o.clip(inert.Line(before.inline), shortLine)
 		default:
 			head.Text, body = o.change(head.Text, before, after)
 		}
-		if holds && len(a.After) == 0 {
+		if inState && len(a.After) == 0 {
 			head.Text = "!" + strings.TrimPrefix(head.Text, "~")
 		}
 		remark := a.Note
@@ -112,7 +112,7 @@ var quoteEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 func quote(text string) string { return `"` + inert.Line(quoteEscapes.Replace(text)) + `"` }
 
-// indentJSON takes a valid document.
+// indentJSON must be given valid JSON.
 func indentJSON(document string) string {
 	var b bytes.Buffer
 	_ = json.Indent(&b, []byte(document), "", "  ")
@@ -128,7 +128,7 @@ func (o Options) change(head string, before, after value) (string, []row) {
 	if fits && !before.multiline && !after.multiline {
 		return head + " = " + before.inline + " -> " + after.inline, nil
 	}
-	// Laying values out can hide a difference, such as one in spacing.
+	// Indenting two values can hide their difference, such as one in spacing.
 	if structured && strings.Join(inert.Lines(before.block), "\n") != strings.Join(inert.Lines(after.block), "\n") {
 		diff := udiff.Unified("before", "after", withLineEnd(before.block), withLineEnd(after.block))
 		return head + " =", hunkRows(diff)

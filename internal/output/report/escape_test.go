@@ -217,7 +217,7 @@ func TestJSONKeepsAwkwardTextExactly(t *testing.T) {
 }
 
 func TestColourAddsOnlyColour(t *testing.T) {
-	for name, r := range everySort(t) {
+	for name, r := range allSamples(t) {
 		t.Run(name, func(t *testing.T) {
 			coloured, bare := rendered(t, Text, r, Options{Color: true}), rendered(t, Text, r, Options{})
 			trimmed := regexp.MustCompile(`(?m) +$`).ReplaceAllString(ansi.Strip(coloured), "")

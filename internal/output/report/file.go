@@ -16,7 +16,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-const draftPrefix = ".tfroundtrip-"
+const tempPrefix = ".tfroundtrip-"
 
 // WriteFile writes a report to path, without colour, making the folders above
 // it. A file is replaced whole or not at all, and a symbolic link is followed.
@@ -111,12 +111,12 @@ func store(path, document string) error {
 // replace is not atomic.WriteFile, whose new files ignore the umask and are
 // private: a later CI step may run as another user.
 func replace(path, document string) error {
-	draft := filepath.Join(filepath.Dir(path), draftPrefix+rand.Text())
-	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temp := filepath.Join(filepath.Dir(path), tempPrefix+rand.Text())
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return cause(err)
 	}
-	defer os.Remove(draft)
+	defer os.Remove(temp)
 	if old, err := os.Stat(path); err == nil {
 		// Some file systems have no modes to keep.
 		_ = f.Chmod(old.Mode().Perm())
@@ -125,7 +125,7 @@ func replace(path, document string) error {
 	if err := cmp.Or(err, f.Sync(), f.Close()); err != nil {
 		return cause(err)
 	}
-	return atomic.ReplaceFile(draft, path)
+	return atomic.ReplaceFile(temp, path)
 }
 
 func appendTo(path, document string) error {
@@ -154,14 +154,14 @@ func tryFolder(folder string) error {
 			break
 		}
 	}
-	f, err := os.CreateTemp(folder, draftPrefix)
+	f, err := os.CreateTemp(folder, tempPrefix)
 	if err != nil {
 		return fmt.Errorf("no file can be made in %s: %w", folder, cause(err))
 	}
 	return errors.Join(f.Close(), os.Remove(f.Name()))
 }
 
-// cause drops the operation and the path, which our own message names.
+// cause drops the operation and the path from an error, for a message that names the file itself.
 func cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err

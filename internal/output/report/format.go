@@ -1,8 +1,8 @@
 // Package report renders a settled result.Report in each output format, and
 // reads and merges stored JSON reports.
 //
-// The formats share one wording: view.go decides what is said about a scenario,
-// card.go about a finding and summary.go about the whole run. A format's own
+// The formats share one wording: scenario.go decides what is said about a scenario,
+// finding.go about a finding and summary.go about the whole run. A format's own
 // file only lays that out.
 package report
 
@@ -38,7 +38,7 @@ func Formats() []Format {
 	return []Format{Text, JSON, JUnit, SARIF, Markdown, GitHub, HTML}
 }
 
-// fileEndings are what people type when they think of the file.
+// fileEndings are often typed in the place of a format's name.
 var fileEndings = map[string]Format{"txt": Text, "xml": JUnit, "md": Markdown}
 
 // ParseFormat returns the format of that name, in any letter case.

@@ -12,11 +12,12 @@ import (
 var (
 	messageEscapes  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	propertyEscapes = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	githubLevels    = map[string]string{"error": "error", "warning": "warning", "note": "notice"}
 )
 
 // renderGitHub writes workflow commands that annotate the user's files. GitHub
 // shows only the first few of a step, so leftovers and errored scenarios lead,
-// and what does not fail the run is left out unless it is news.
+// and expected and unchanged findings are left out unless verbose.
 func renderGitHub(r *result.Report, opts Options) string {
 	var b strings.Builder
 	annotate := func(level, title string, at *result.Location, message string) {
@@ -33,14 +34,10 @@ func renderGitHub(r *result.Report, opts Options) string {
 	if s.Answer != "" {
 		annotate("notice", toolName, nil, s.Answer)
 	}
-	for _, p := range opts.problems(r) {
-		level := p.Level
-		if level == "note" {
-			level = "notice"
-		}
-		annotate(level, p.Title, nil, p.Text)
+	for _, p := range opts.notices(r) {
+		annotate(githubLevels[p.Level], p.Title, nil, p.Text)
 	}
-	for _, v := range opts.urgentViews(r) {
+	for _, v := range opts.worstFirst(r) {
 		name := runName(r, v.Scenario)
 		for _, c := range append(v.Full, v.Brief...) {
 			f, level := c.Finding, "notice"

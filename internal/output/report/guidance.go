@@ -8,9 +8,9 @@ type guidance struct {
 }
 
 const (
-	reportToProvider = "report it to the provider's maintainers"
-	perpetualTodo    = "Write the value as the API returns it, or " + reportToProvider + ". Import is not at fault."
-	holdBack         = "Stay on the older release for now; `tfroundtrip bisect` names the release that did it."
+	reportToProvider   = "report it to the provider's maintainers"
+	perpetualTodo      = "Write the value as the API returns it, or " + reportToProvider + ". Import is not at fault."
+	stayOnOlderRelease = "Stay on the older release for now; `tfroundtrip bisect` names the release that did it."
 )
 
 var kindGuidance = map[result.Kind]guidance{
@@ -112,12 +112,12 @@ var stageGuidance = map[result.Stage]map[result.Kind]guidance{
 		result.KindReplace: {
 			"The new provider release would destroy and recreate the resource.",
 			"The first apply after the upgrade would destroy the real object and whatever it holds.",
-			holdBack,
+			stayOnOlderRelease,
 		},
 		result.KindProviderError: {
 			"The new provider release fails on state that the older one wrote.",
 			"After the upgrade no plan can be made for this state.",
-			holdBack,
+			stayOnOlderRelease,
 		},
 	},
 }
@@ -128,7 +128,7 @@ var (
 		"No object changes, but whatever reads this output gets another value.",
 		"See which attribute the output reads, and whether anything depends on its exact value.",
 	}
-	harmlessExclusive = guidance{
+	exclusiveWarning = guidance{
 		kindGuidance[result.KindExclusive].meaning,
 		"Configuration that is copied or generated from this state will be refused.",
 		"Set only one side; a configuration that plans empty exists. `tfroundtrip generate` writes one.",
@@ -164,7 +164,7 @@ func guidanceFor(f *result.Finding) guidance {
 		return outputDrift
 	}
 	if f.Kind == result.KindExclusive && f.Severity == result.Warning {
-		return harmlessExclusive
+		return exclusiveWarning
 	}
 	if g, ok := stageGuidance[f.Stage][f.Kind]; ok {
 		return g

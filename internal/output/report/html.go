@@ -23,8 +23,8 @@ var (
 	pageScript string
 )
 
-// openCards is how many findings of a scenario start unfolded.
-const openCards = 10
+// openFindings is how many findings of a scenario start unfolded.
+const openFindings = 10
 
 // page is what page.html shows.
 type page struct {
@@ -56,15 +56,15 @@ type pageScenario struct {
 	RunName     string
 	Description string
 	Tags        []string
-	Findings    string
-	Cards       []pageCard
+	Counts      string
+	Findings    []pageFinding
 	Resources   table
 	Timings     []table
 	Bars        []bar
 }
 
-type pageCard struct {
-	card
+type pageFinding struct {
+	findingView
 	Kind  string
 	Fails bool
 	Open  bool
@@ -76,7 +76,7 @@ type bar struct {
 	Left, Width string
 }
 
-// renderHTML shows everything, as a page has room and can fold it away.
+// renderHTML is always verbose, because a page can fold its details away.
 func renderHTML(r *result.Report) (string, error) {
 	tmpl, err := template.New("page").Funcs(template.FuncMap{"phrases": phrases}).Parse(pageTemplate)
 	if err != nil {
@@ -90,7 +90,7 @@ func renderHTML(r *result.Report) (string, error) {
 }
 
 func newPage(r *result.Report) page {
-	// A browser hashes the script after it has made all line ends alike.
+	// The policy names the script by its hash, which a browser takes after turning CRLF into LF.
 	script := strings.ReplaceAll(pageScript, "\r\n", "\n")
 	hash := sha256.Sum256([]byte(script))
 	span, verbose := runSpan(r), Options{Verbose: true}
@@ -107,16 +107,16 @@ func newPage(r *result.Report) page {
 		Script:     template.JS(script),
 		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
-	counts := tallyOf(r.Scenarios...).scenarios
+	counts := totalsOf(r.Scenarios...).scenarios
 	for _, status := range []result.Status{result.Errored, result.Failed, result.Skipped, result.Passed} {
 		if counts[status] > 0 {
 			p.Statuses = append(p.Statuses, statusCount{status, statusTone(status), counts[status]})
 		}
 	}
 	kinds, stages := map[string]bool{}, map[string]bool{}
-	for _, v := range verbose.urgentViews(r) {
+	for _, v := range verbose.worstFirst(r) {
 		s := newPageScenario(r, v, span)
-		for _, c := range s.Cards {
+		for _, c := range s.Findings {
 			kinds[c.Kind] = true
 		}
 		for _, b := range s.Bars {
@@ -137,13 +137,13 @@ func newPageScenario(r *result.Report, v scenarioView, span int64) pageScenario 
 		RunName:      runName(r, s),
 		Description:  sentence(s.Description),
 		Tags:         inertAll(s.Tags),
-		Findings:     tallyOf(*s).findings(),
+		Counts:       totalsOf(*s).findings(),
 		Resources:    resourceTable(s),
 		Timings:      scenarioTimings(s),
 	}
 	for i, c := range v.Full {
 		fails := c.Finding.Fails(r.FailOn)
-		p.Cards = append(p.Cards, pageCard{card: c, Kind: inert.Line(string(c.Finding.Kind)), Fails: fails, Open: fails && i < openCards})
+		p.Findings = append(p.Findings, pageFinding{findingView: c, Kind: inert.Line(string(c.Finding.Kind)), Fails: fails, Open: fails && i < openFindings})
 	}
 	if s.Timings == nil {
 		return p

@@ -20,21 +20,21 @@ func renderJUnit(r *result.Report, opts Options) (string, error) {
 	for i := range r.Scenarios {
 		suites.AddSuite(opts.junitSuite(r, i))
 	}
-	// What makes a run exit 1 must show, even if no scenario is to blame.
+	// A run that exits 1 must show an error, even if no scenario errored.
 	if r.Interrupted || r.ExitCode() == result.ExitUnverified && suites.Errors == 0 {
 		suite := junit.Testsuite{Name: toolName, ID: len(r.Scenarios), Time: seconds(0)}
 		suite.AddTestcase(junit.Testcase{Name: "(run)", Classname: toolName, Error: &junit.Result{Message: summarize(r).String()}})
 		suites.AddSuite(suite)
 	}
-	// The schema has no place for this total.
+	// The JUnit schema allows no total of skipped tests.
 	suites.Skipped = 0
 	var b strings.Builder
 	b.WriteString(xml.Header)
 	if err := suites.WriteXML(&b); err != nil {
 		return "", fmt.Errorf("encoding the report: %w", err)
 	}
-	// Nor for this attribute, which the library always writes. Inert text holds no
-	// tab, so only the element can match.
+	// The schema allows no message on <skipped>, which the library always writes.
+	// Escaped text holds no tab, so only that element can match.
 	return strings.ReplaceAll(b.String(), "\t<skipped message=\"\">", "\t<skipped>"), nil
 }
 
@@ -98,13 +98,13 @@ func (o Options) junitCase(r *result.Report, resource result.Resource, findings 
 	var headlines, failures, others []string
 	var kind string
 	for _, f := range findings {
-		card := o.card(f)
+		view := o.findingView(f)
 		if failsRun(r, &f) {
 			kind = cmp.Or(kind, inert.Line(string(f.Kind)))
-			headlines = append(headlines, join(": ", card.Title, card.Brief))
-			failures = append(failures, o.cardText(card))
+			headlines = append(headlines, join(": ", view.Title, view.Brief))
+			failures = append(failures, o.findingText(view))
 		} else {
-			others = append(others, o.cardText(card))
+			others = append(others, o.findingText(view))
 		}
 	}
 	if len(failures) > 0 {
@@ -117,7 +117,7 @@ func (o Options) junitCase(r *result.Report, resource result.Resource, findings 
 	switch {
 	case resource.Status == result.Skipped:
 		c.Skipped = &junit.Result{Data: inertText(resource.Reason)}
-	case !judged(resource):
+	case !hasVerdict(resource):
 		c.Error = &junit.Result{Message: sentence(firstLine), Data: inertText(resource.Reason)}
 	}
 	return c

@@ -57,11 +57,11 @@ func renderMarkdown(r *result.Report, opts Options) string {
 	for _, note := range r.Notes {
 		w.add(remarkPiece, labelled("Note", sentence(note)))
 	}
-	quietOnes := table{Title: "Other scenarios", Header: []string{"Scenario", "Status", "Ran with", "Findings"}}
-	views := opts.urgentViews(r)
+	passed := table{Title: "Other scenarios", Header: []string{"Scenario", "Status", "Ran with", "Findings"}}
+	views := opts.worstFirst(r)
 	for _, v := range views {
-		if len(views) > 1 && v.Scenario.Status == result.Passed && !v.hasNews() {
-			quietOnes.add(v.Name, v.Status, v.Context, tallyOf(*v.Scenario).findings())
+		if len(views) > 1 && v.Scenario.Status == result.Passed && !v.needsSection() {
+			passed.add(v.Name, v.Status, v.Context, totalsOf(*v.Scenario).findings())
 		} else {
 			w.scenario(v)
 		}
@@ -69,18 +69,18 @@ func renderMarkdown(r *result.Report, opts Options) string {
 	for _, t := range engineTables(r) {
 		w.table(rowPiece, t)
 	}
-	if len(quietOnes.Rows) == len(views) {
-		quietOnes.Title = "Scenarios"
+	if len(passed.Rows) == len(views) {
+		passed.Title = "Scenarios"
 	}
-	w.table(scenarioPiece, quietOnes)
+	w.table(scenarioPiece, passed)
 	for _, t := range opts.timingTables(r) {
 		w.table(rowPiece, t)
 	}
 	return w.finish()
 }
 
-// hasNews reports whether a row in a table would not do the scenario justice.
-func (v scenarioView) hasNews() bool {
+// needsSection reports whether a scenario has more to say than fits a row of a table.
+func (v scenarioView) needsSection() bool {
 	for _, c := range v.Brief {
 		if c.Finding.Expected == "" && c.Finding.Change != result.Unchanged {
 			return true
@@ -111,7 +111,7 @@ func (w *markdownWriter) scenario(v scenarioView) {
 	w.add(remarkPiece, reasonMarkdown(v.Reason))
 	for _, c := range v.Full {
 		// A quarter of the room is kept for naming the findings that follow.
-		if whole := w.cardMarkdown(c); w.out.Len()+len(whole) <= markdownLimit*3/4 {
+		if whole := w.findingMarkdown(c); w.out.Len()+len(whole) <= markdownLimit*3/4 {
 			w.out.WriteString(whole)
 		} else if w.add(findingPiece, paragraph(briefMarkdown(c))) {
 			w.cut[detailPiece]++
@@ -139,7 +139,7 @@ func reasonMarkdown(reason []row) string {
 	return fenced("text", texts(reason))
 }
 
-func briefMarkdown(c card) string {
+func briefMarkdown(c findingView) string {
 	return "**" + prose(c.Label) + ":** " + join(": ", prose(c.Title), prose(c.Brief))
 }
 
@@ -155,12 +155,12 @@ func factList(facts []fact) string {
 
 func labelled(label, text string) string { return around("**"+label+":** ", prose(text), "\n\n") }
 
-// bugReport words each crash for the people who maintain what crashed, so it
-// leaves out what we would tell the user, unless that is how to get a stack.
+// bugReport describes each crash for the maintainers of what crashed. "What to do"
+// is kept only when there is no stack, because it then says how to get one.
 func (w *markdownWriter) bugReport(r *result.Report) {
 	notes := r.Notes
 	for _, s := range r.Scenarios {
-		for _, c := range w.cards(s.Findings) {
+		for _, c := range w.findingViews(s.Findings) {
 			title := Options{}.clip(sentence(cmp.Or(c.Finding.Summary, c.Title)), shortLine)
 			facts := addFact(addFact(c.Facts, "Run by", s.Engine), "Stage", string(c.Finding.Stage))
 			stack := around("### Stack trace\n\n", fenced("text", texts(w.shortenStack(c.Stack))), "")
@@ -176,7 +176,7 @@ func (w *markdownWriter) bugReport(r *result.Report) {
 	w.add(remarkPiece, "<!-- Add the configuration and the command that led to this, and read it all for secrets before you post it. -->\n\n")
 }
 
-func (w *markdownWriter) cardMarkdown(c card) string {
+func (w *markdownWriter) findingMarkdown(c findingView) string {
 	return "#### " + prose(c.Label) + ": " + prose(c.Title) + "\n\n" +
 		paragraph(around("At ", prose(c.Where), ": ")+prose(c.Summary)) +
 		fenced("diff", changeLines(c.Changes)) +
@@ -198,7 +198,7 @@ func (w *markdownWriter) shortenStack(stack []row) []row {
 	return append(stack[:bugReportStack:bugReportStack], moreLines(len(stack)-bugReportStack))
 }
 
-// changeLines moves the signs of a value's diff to the margin, where a forge
+// changeLines moves the signs of a value's diff to the margin, where GitHub
 // looks for them.
 func changeLines(changes []row) []string {
 	lines := texts(changes)

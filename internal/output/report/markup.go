@@ -7,17 +7,17 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 )
 
-// These functions put inert text into Markdown so that it stays text. Whatever
-// could be markup goes into code, as a backslash does not stop a forge from
-// acting on a mention, an issue number or an address.
+// These functions put text into Markdown so that it stays text. Whatever could
+// be markup goes into a code span, because a backslash does not stop GitHub from
+// linking a mention, an issue number or a URL.
 
 var (
 	backticks = regexp.MustCompile("`+")
-	// A word of prose, or a quotation in single backticks as messages use for commands.
+	// proseToken matches a word, or a command in single backticks.
 	proseToken = regexp.MustCompile("`[^` ][^`]*`[.,;:)]*( |$)|[^ ]+ ?")
 	plainWord  = regexp.MustCompile(`^[\pL\pM\pN'"%/,.;=+?!()…-]*$`)
-	// What is made of harmless characters and still is a link, a list or a rule.
-	activeWord = regexp.MustCompile(`(?i)www\.|gh-\d`)
+	// linkWord and blockStart match plain characters that still make a link, a list or a rule.
+	linkWord   = regexp.MustCompile(`(?i)www\.|gh-\d`)
 	blockStart = regexp.MustCompile(`^(\d+[.)]|[-+=]+)( |$)`)
 )
 
@@ -53,7 +53,7 @@ func prose(text string) string {
 		switch {
 		case i == 0 && (blockStart.MatchString(token) || token[0] == ':'):
 			b.WriteString(code(strings.TrimSpace(token)) + " ")
-		case plainWord.MatchString(word) && !activeWord.MatchString(token):
+		case plainWord.MatchString(word) && !linkWord.MatchString(token):
 			b.WriteString(token)
 		case len(word) > 2 && word[0] == '`' && strings.Index(word[1:], "`") == len(word)-2:
 			b.WriteString(token)

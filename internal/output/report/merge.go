@@ -36,7 +36,7 @@ func Merge(reports ...*result.Report) (*result.Report, error) {
 			merged.Command = "run"
 		}
 		merged.Interrupted = merged.Interrupted || r.Interrupted
-		// Shards run side by side.
+		// Shards run at the same time, so the whole takes as long as the slowest.
 		merged.DurationMS = max(merged.DurationMS, r.DurationMS)
 		merged.Scenarios = append(merged.Scenarios, r.Scenarios...)
 		merged.Notes = append(merged.Notes, r.Notes...)

@@ -50,7 +50,7 @@ func load(path string) ([]byte, error) {
 	if info, err := f.Stat(); err == nil && info.Size() > limit {
 		return nil, errTooLarge
 	}
-	// A pipe has no size to ask for.
+	// A pipe has no size, so the read is limited too.
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), limit+1))
 	if len(data) > limit {
 		return nil, errTooLarge

@@ -80,7 +80,7 @@ func listener() result.Scenario {
 			Kind: result.KindExclusive, Severity: result.Error, Stage: result.StageImport, Resource: "aws_lb_listener.http",
 			Paths: []string{"default_action[0].forward", "default_action[0].target_group_arn"}, Location: at,
 			Detail: "Invalid Attribute Combination\nOnly one of \"target_group_arn\" or \"forward\" can be specified.",
-			Advice: &result.Advice{Tried: 3, Summary: "An apply would remove target_group_arn; ignore_changes would hide that and any later change of target."},
+			Advice: &result.Advice{Tried: 3, Summary: "None of the 3 edits tried plans empty. An apply would remove target_group_arn; ignore_changes would hide that and any later change of target."},
 		}, {
 			Kind: result.KindExclusive, Severity: result.Warning, Stage: result.StageImport, Resource: "aws_subnet.a",
 			Paths: []string{"availability_zone", "availability_zone_id"},

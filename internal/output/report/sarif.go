@@ -43,7 +43,7 @@ func renderSARIF(r *result.Report, opts Options) (string, error) {
 		}
 	}
 	invocation := sarif.NewInvocation().WithExitCode(r.ExitCode()).WithExecutionSuccessful(r.ExitCode() != result.ExitUnverified)
-	for _, p := range opts.problems(r) {
+	for _, p := range opts.notices(r) {
 		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel(p.Level).WithMessage(sarifMessage(join(": ", p.Title, p.Text))))
 	}
 	run.AddInvocation(invocation)
@@ -73,7 +73,7 @@ func (o Options) sarifResult(name string, s *result.Scenario, f result.Finding) 
 	if f.Severity == result.Warning {
 		level = sarif.LevelWarning
 	}
-	c := o.card(f)
+	c := o.findingView(f)
 	res := sarif.NewResult().WithRuleID(string(f.Kind)).WithLevel(level).
 		WithMessage(sarifMessage(join("\n", c.Title+around(" of ", name, ""), o.bodyText(c)))).
 		AddLocation(sarifLocation(s, f))

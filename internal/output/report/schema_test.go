@@ -23,8 +23,8 @@ import (
 
 const schemaPath = "../../../schema/report-1.schema.json"
 
-// everySort adds to the samples the reports that are easy to get wrong.
-func everySort(t *testing.T) map[string]*result.Report {
+// allSamples adds to the samples the reports that are easy to get wrong.
+func allSamples(t *testing.T) map[string]*result.Report {
 	all := samples()
 	all["empty"] = runOf()
 	all["errored"] = runOf(erroredScenario("a"))
@@ -52,7 +52,7 @@ func validateJSON(schema *jsonschema.Schema, document string) error {
 
 func TestJSONMeetsOurSchema(t *testing.T) {
 	schema := compileSchema(t)
-	for name, r := range everySort(t) {
+	for name, r := range allSamples(t) {
 		t.Run(name, func(t *testing.T) {
 			if err := validateJSON(schema, rendered(t, JSON, r, Options{})); err != nil {
 				t.Error(err)
@@ -128,7 +128,7 @@ func parseSARIF(t *testing.T, r *result.Report) *sarif.Report {
 
 // Validate uses the OASIS schema for SARIF 2.1.0, which the library embeds.
 func TestSARIFMeetsItsSchema(t *testing.T) {
-	for name, r := range everySort(t) {
+	for name, r := range allSamples(t) {
 		t.Run(name, func(t *testing.T) {
 			if err := parseSARIF(t, r).Validate(); err != nil {
 				t.Error(err)
@@ -151,7 +151,7 @@ func TestJUnitMeetsItsSchema(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, r := range everySort(t) {
+	for name, r := range allSamples(t) {
 		t.Run(name, func(t *testing.T) {
 			xmllint := exec.Command(filepath.Join(prefix, "bin", "xmllint"), "--noout", "--nonet", "--schema", "testdata/junit-4.xsd", "-")
 			xmllint.Stdin = strings.NewReader(rendered(t, JUnit, r, Options{}))

@@ -10,7 +10,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// summary is the verdict on a whole run. Its strings are inert.
+// summary is the verdict on a whole run. Its strings are escaped by package inert.
 type summary struct {
 	// Verdict is a word or two, such as "Failed".
 	Verdict string
@@ -23,16 +23,17 @@ type summary struct {
 
 func (s summary) String() string { return s.Verdict + ": " + s.Counts }
 
-// tally counts what a report holds. A finding is counted once.
-type tally struct {
+// totals counts what a report holds. A finding is in exactly one of errors,
+// warnings, expected, fixed and unchanged.
+type totals struct {
 	scenarios, resources                         map[result.Status]int
 	errors, warnings, expected, fixed, unchanged int
-	all, verified, leftovers, flaky              int
+	all, verified, leftovers, flaky, crashes     int
 	compared                                     bool
 }
 
-func tallyOf(scenarios ...result.Scenario) tally {
-	t := tally{scenarios: map[result.Status]int{}, resources: map[result.Status]int{}}
+func totalsOf(scenarios ...result.Scenario) totals {
+	t := totals{scenarios: map[result.Status]int{}, resources: map[result.Status]int{}}
 	for _, s := range scenarios {
 		t.scenarios[s.Status]++
 		t.all += len(s.Resources)
@@ -45,6 +46,9 @@ func tallyOf(scenarios ...result.Scenario) tally {
 		}
 		for _, f := range s.Findings {
 			t.compared = t.compared || f.Change != ""
+			if f.Kind == result.KindCrash {
+				t.crashes++
+			}
 			switch {
 			case f.Change == result.Fixed:
 				t.fixed++
@@ -64,7 +68,7 @@ func tallyOf(scenarios ...result.Scenario) tally {
 }
 
 // findings gives, for example, "1 new error, 2 fixed".
-func (t tally) findings() string {
+func (t totals) findings() string {
 	age := ""
 	if t.compared {
 		age = "new "
@@ -74,7 +78,7 @@ func (t tally) findings() string {
 }
 
 func summarize(r *result.Report) summary {
-	t := tallyOf(r.Scenarios...)
+	t := totalsOf(r.Scenarios...)
 	s := summary{Verdict: "Not verified", Tone: bad}
 	switch code := r.ExitCode(); {
 	case r.Interrupted:
@@ -86,6 +90,8 @@ func summarize(r *result.Report) summary {
 	case code == result.ExitUnverified:
 	case r.Bisect != nil:
 		s.Verdict, s.Tone = "Found", good
+	case code == result.ExitFindings && r.Command == "triage":
+		s.Verdict = "Found"
 	case code == result.ExitFindings:
 		s.Verdict = "Failed"
 	case t.scenarios[result.Passed] == 0 || r.Command == "cleanup" || r.Command == "triage":
@@ -98,10 +104,7 @@ func summarize(r *result.Report) summary {
 	case r.Bisect != nil:
 		s.Answer, counts = bisectAnswer(r), bisectCounts(r)
 	case r.Command == "triage":
-		counts = triageCounts(r, t)
-		if s.Verdict == "Failed" {
-			s.Verdict = "Found"
-		}
+		counts = triageCounts(t)
 	case r.Command == "cleanup":
 		counts = cleanupCounts(r, t)
 	case r.Upgrade != nil:
@@ -116,7 +119,7 @@ func summarize(r *result.Report) summary {
 	return s
 }
 
-func runCounts(r *result.Report, t tally) string {
+func runCounts(r *result.Report, t totals) string {
 	if len(r.Scenarios) == 0 {
 		return "no scenario ran"
 	}
@@ -131,55 +134,47 @@ func runCounts(r *result.Report, t tally) string {
 	}
 	resources := count(t.all, "resource") + " checked"
 	if t.verified < t.all {
-		resources = fmt.Sprintf("%d of %s", t.verified, resources) + aside(unjudged(t.resources))
+		resources = fmt.Sprintf("%d of %s", t.verified, resources) + inParentheses(erroredAndSkipped(t.resources))
 	}
 	scenarios := ""
 	if len(r.Scenarios) > 1 || t.verified == 0 || t.flaky > 0 {
-		scenarios = count(len(r.Scenarios), "scenario") + aside(ifAny(t.scenarios[result.Failed], "failed"), unjudged(t.scenarios), ifAny(t.flaky, "flaky"))
+		scenarios = count(len(r.Scenarios), "scenario") + inParentheses(ifAny(t.scenarios[result.Failed], "failed"), erroredAndSkipped(t.scenarios), ifAny(t.flaky, "flaky"))
 	}
-	return join("; ", mayRemain(t), findings, resources, scenarios)
+	return join("; ", leftoverCount(t), findings, resources, scenarios)
 }
 
-func aside(parts ...string) string { return around(" (", join(", ", parts...), ")") }
+func inParentheses(parts ...string) string { return around(" (", join(", ", parts...), ")") }
 
-func unjudged(counts map[result.Status]int) string {
+func erroredAndSkipped(counts map[result.Status]int) string {
 	return join(", ", ifAny(counts[result.Errored], "errored"), ifAny(counts[result.Skipped], "skipped"))
 }
 
-func mayRemain(t tally) string {
+func leftoverCount(t totals) string {
 	return around("", countIfAny(t.leftovers, "object"), " may still exist")
 }
 
-func triageCounts(r *result.Report, t tally) string {
-	crashes := 0
-	for _, s := range r.Scenarios {
-		for _, f := range s.Findings {
-			if f.Kind == result.KindCrash {
-				crashes++
-			}
-		}
-	}
+func triageCounts(t totals) string {
 	found := "no crash found"
-	if crashes == 1 {
+	if t.crashes == 1 {
 		found = "1 crash"
-	} else if crashes > 1 {
-		found = fmt.Sprintf("%d different crashes", crashes)
+	} else if t.crashes > 1 {
+		found = fmt.Sprintf("%d different crashes", t.crashes)
 	}
-	return join(", ", found, countIfAny(max(0, t.errors+t.warnings-crashes), "other finding"),
+	return join(", ", found, countIfAny(max(0, t.errors+t.warnings-t.crashes), "other finding"),
 		around("", countIfAny(t.scenarios[result.Errored], "log"), " not read"))
 }
 
-func cleanupCounts(r *result.Report, t tally) string {
+func cleanupCounts(r *result.Report, t totals) string {
 	if len(r.Scenarios) == 0 {
 		return "nothing was destroyed"
 	}
-	return join("; ", mayRemain(t), around("", countIfAny(t.verified, "object"), " destroyed"),
-		count(len(r.Scenarios), "earlier run")+aside(unjudged(t.scenarios)))
+	return join("; ", leftoverCount(t), around("", countIfAny(t.verified, "object"), " destroyed"),
+		count(len(r.Scenarios), "earlier run")+inParentheses(erroredAndSkipped(t.scenarios)))
 }
 
 // upgradeAnswer names the versions that ran where all scenarios agree on them,
 // since what was asked for may be "latest" or a path.
-func upgradeAnswer(r *result.Report, t tally) string {
+func upgradeAnswer(r *result.Report, t totals) string {
 	var ran []result.Upgrade
 	for _, s := range r.Scenarios {
 		if s.Upgrade != nil {
@@ -200,11 +195,8 @@ func upgradeAnswer(r *result.Report, t tally) string {
 			}
 		}
 	}
-	var kinds []string
-	for _, group := range groupBy(failing, func(f result.Finding) string { return string(f.Kind) }) {
-		kinds = append(kinds, ifAny(len(group), string(group[0].Kind)))
-	}
-	broken := fmt.Sprintf("%s brings %s (%s).", upgrade, count(len(failing), "new finding"), strings.Join(kinds, ", "))
+	kinds := countBy(failing, func(f result.Finding) string { return string(f.Kind) })
+	broken := fmt.Sprintf("%s brings %s (%s).", upgrade, count(len(failing), "new finding"), kinds)
 	switch code := r.ExitCode(); {
 	case code == result.ExitUnverified && len(failing) > 0:
 		return broken + " Not everything could be verified, so there may be more."

@@ -11,7 +11,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// table is a titled grid of inert cells.
+// table is a titled grid of escaped cells.
 type table struct {
 	Title  string
 	Header []string
@@ -30,7 +30,7 @@ func inertAll(texts []string) []string {
 
 const cleanupHint = "These objects may still exist, and may cost money. Run `tfroundtrip cleanup` to destroy them."
 
-// leftoverTable never leaves out a row: each may be somebody's bill.
+// leftoverTable never leaves out a row: each object may cost money.
 func (o Options) leftoverTable(r *result.Report) table {
 	t := table{Title: "Left behind", Header: []string{"Scenario", "Resource", "ID", "Why"}}
 	for _, s := range r.Scenarios {
@@ -49,9 +49,17 @@ func (o Options) bisectTable(r *result.Report) table {
 	for i, step := range r.Bisect.Steps {
 		remark := o.clip(sentence(step.Reason), shortLine)
 		if step.Confirmation {
-			remark = join("; ", "second look at the boundary", remark)
+			remark = join("; ", "repeated to confirm", remark)
 		}
 		t.add(strconv.Itoa(i+1), step.Version, string(step.Verdict), elapsed(step.DurationMS), remark)
+	}
+	return t
+}
+
+func resourceTable(s *result.Scenario) table {
+	t := table{Header: []string{"Resource", "Status", "Imported by"}}
+	for _, r := range s.Resources {
+		t.add(r.Address, string(r.Status), r.ImportMethod)
 	}
 	return t
 }
@@ -79,50 +87,45 @@ func engineTables(r *result.Report) []table {
 	return tables
 }
 
+// addDifferingFindings adds a row for each finding that the engines do not share.
 func addDifferingFindings(t *table, runs []result.Scenario) {
-	type sighting struct {
-		run  int
-		name string
-		f    result.Finding
+	name := func(f result.Finding) string {
+		return join(" ", string(f.Kind), around("in ", address.AnyInstance(f.Resource), ""),
+			around("at ", Options{}.list(f.Paths), ""), around("(", string(f.Stage), ")"))
 	}
-	var sightings []sighting
+	var names []string
+	cells := map[string][]string{}
 	for i, s := range runs {
-		for _, f := range s.Findings {
-			name := join(" ", string(f.Kind), around("in ", address.AnyInstance(f.Resource), ""),
-				around("at ", Options{}.list(f.Paths), ""), around("(", string(f.Stage), ")"))
-			sightings = append(sightings, sighting{i, name, f})
-		}
-	}
-	for _, group := range groupBy(sightings, func(s sighting) string { return s.name }) {
-		cells := make([]string, len(runs))
-		for i, s := range runs {
-			cells[i] = "-"
-			if s.Status == result.Errored || s.Status == result.Skipped {
-				cells[i] = "unknown"
+		for _, group := range groupBy(s.Findings, name) {
+			key := name(group[0])
+			if cells[key] == nil {
+				names, cells[key] = append(names, key), absentCells(runs)
+			}
+			cells[key][i], _ = findingLabel(&group[0])
+			if len(group) > 1 {
+				cells[key][i] += fmt.Sprintf(" (%d)", len(group))
 			}
 		}
-		for _, onEngine := range groupBy(group, func(s sighting) string { return strconv.Itoa(s.run) }) {
-			label, _ := standing(&onEngine[0].f)
-			if len(onEngine) > 1 {
-				label += fmt.Sprintf(" (%d)", len(onEngine))
-			}
-			cells[onEngine[0].run] = label
-		}
-		if !allEqual(cells) {
-			t.add(append([]string{group[0].name}, cells...)...)
+	}
+	for _, key := range names {
+		if !allEqual(cells[key]) {
+			t.add(append([]string{key}, cells[key]...)...)
 		}
 	}
+}
+
+// absentCells says, for each engine, what it means that it did not report a finding.
+func absentCells(runs []result.Scenario) []string {
+	cells := slices.Repeat([]string{"-"}, len(runs))
+	for i, s := range runs {
+		if s.Status == result.Errored || s.Status == result.Skipped {
+			cells[i] = "unknown"
+		}
+	}
+	return cells
 }
 
 func allEqual(cells []string) bool { return len(slices.Compact(slices.Clone(cells))) <= 1 }
-
-func resourceTable(s *result.Scenario) table {
-	t := table{Header: []string{"Resource", "Status", "Imported by"}}
-	for _, r := range s.Resources {
-		t.add(r.Address, string(r.Status), r.ImportMethod)
-	}
-	return t
-}
 
 // timingTables has nothing unless timings were asked for.
 func (o Options) timingTables(r *result.Report) []table {

@@ -26,12 +26,12 @@ var toneStyles = map[tone]ansi.Style{
 	caution: ansi.Style{}.ForegroundColor(ansi.Yellow),
 }
 
-// textWriter lays out inert text for a terminal or a log.
+// textWriter lays out escaped text for a terminal or a log.
 type textWriter struct {
 	Options
 	out strings.Builder
-	// gapOwed puts one empty line before whatever is written next.
-	gapOwed bool
+	// blankLineNext puts one empty line before whatever is written next.
+	blankLineNext bool
 }
 
 func renderText(r *result.Report, opts Options) string {
@@ -39,10 +39,10 @@ func renderText(r *result.Report, opts Options) string {
 	s := summarize(r)
 	if s.Answer != "" {
 		w.line(0, w.paint(strong, w.paint(s.Tone, s.Answer)))
-		w.gap()
+		w.blankLine()
 	}
 	w.table(0, opts.bisectTable(r))
-	for _, v := range opts.views(r) {
+	for _, v := range opts.worstLast(r) {
 		w.scenario(v)
 	}
 	for _, t := range engineTables(r) {
@@ -51,7 +51,7 @@ func renderText(r *result.Report, opts Options) string {
 	for _, t := range opts.timingTables(r) {
 		w.table(2, t)
 	}
-	w.gap()
+	w.blankLine()
 	for _, note := range r.Notes {
 		w.fact(0, quiet, fact{"note", sentence(note)})
 	}
@@ -60,26 +60,28 @@ func renderText(r *result.Report, opts Options) string {
 		w.table(2, t)
 		w.line(2, w.paint(strong, cleanupHint))
 	}
-	w.gap()
+	w.blankLine()
 	w.line(0, w.paint(strong, w.paint(s.Tone, s.Verdict+":"))+" "+s.Counts)
 	return w.out.String()
 }
 
-// cardText is a card as plain text, for the formats that wrap it.
-func (o Options) cardText(c card) string { return c.Label + ": " + c.Title + "\n" + o.bodyText(c) }
+// findingText is a finding as plain text, for the formats that embed it.
+func (o Options) findingText(c findingView) string {
+	return c.Label + ": " + c.Title + "\n" + o.bodyText(c)
+}
 
-// bodyText is cardText without the title.
-func (o Options) bodyText(c card) string {
+// bodyText is findingText without the title.
+func (o Options) bodyText(c findingView) string {
 	o.Color = false
 	w := &textWriter{Options: o}
-	w.cardBody(0, c)
+	w.findingBody(0, c)
 	return strings.TrimSuffix(w.out.String(), "\n")
 }
 
 func (w *textWriter) scenario(v scenarioView) {
-	spacious := len(v.Full) > 0 || v.Scenario.Status == result.Errored || w.Verbose
-	if spacious {
-		w.gap()
+	setApart := len(v.Full) > 0 || v.Scenario.Status == result.Errored || w.Verbose
+	if setApart {
+		w.blankLine()
 	}
 	status := w.paint(v.Tone, fmt.Sprintf("%-*s", statusWidth, v.Status))
 	w.line(0, join("  ", status+" "+w.paint(strong, v.Name), w.paint(quiet, around("(", v.Context, ")"))))
@@ -87,17 +89,17 @@ func (w *textWriter) scenario(v scenarioView) {
 		w.wrapped(2, 2, sentence(v.Scenario.Description))
 	}
 	w.rows(2, "", v.Reason)
-	var previous card
+	var previous findingView
 	for _, c := range v.Full {
 		shown := c
 		if c.Why == previous.Why && c.Todo == previous.Todo && c.Todo != "" && len(c.Example) == 0 {
 			shown.Why, shown.Todo = "", "As above."
 		}
 		previous = c
-		w.gap()
+		w.blankLine()
 		w.line(2, w.paint(strong, w.paint(c.Tone, inert.Line(c.Label+":")))+" "+w.paint(strong, c.Title))
-		w.cardBody(4, shown)
-		w.gap()
+		w.findingBody(4, shown)
+		w.blankLine()
 	}
 	for _, u := range v.Unverified {
 		w.fact(2, u.Tone, fact{u.Status, u.Addresses})
@@ -116,12 +118,12 @@ func (w *textWriter) scenario(v scenarioView) {
 	if w.Verbose {
 		w.table(2, resourceTable(v.Scenario))
 	}
-	if spacious {
-		w.gap()
+	if setApart {
+		w.blankLine()
 	}
 }
 
-func (w *textWriter) cardBody(indent int, c card) {
+func (w *textWriter) findingBody(indent int, c findingView) {
 	if c.Where != "" {
 		w.line(indent, w.paint(quiet, "at "+c.Where))
 	}
@@ -134,10 +136,10 @@ func (w *textWriter) cardBody(indent int, c card) {
 	if w.Verbose {
 		w.block(indent+2, w.paint(quiet, "│ "), c.Stack)
 	} else if len(c.Stack) > 0 {
-		w.fact(indent, strong, fact{"Stack", count(len(c.Stack), "line") + " (--verbose shows them)"})
+		w.fact(indent, strong, fact{"Stack", count(len(c.Stack), "line") + verboseHint})
 	}
 	if len(c.Facts) > 0 {
-		w.gap()
+		w.blankLine()
 	}
 	w.fact(indent, strong, fact{"Why it matters", c.Why})
 	w.fact(indent, strong, fact{"What to do", c.Todo})
@@ -158,7 +160,7 @@ func (w *textWriter) table(indent int, t table) {
 			widths[i] = max(widths[i], min(ansi.StringWidth(cell), textWidth))
 		}
 	}
-	w.gap()
+	w.blankLine()
 	if t.Title != "" {
 		w.line(0, w.paint(strong, t.Title))
 		indent = 2
@@ -174,7 +176,7 @@ func (w *textWriter) table(indent int, t table) {
 		}
 		w.line(indent, text)
 	}
-	w.gap()
+	w.blankLine()
 }
 
 // fact writes "Label: text" with a hanging indent, or nothing for no text.
@@ -191,21 +193,21 @@ func (w *textWriter) fact(indent int, labelTone tone, f fact) {
 	if rest, ok := strings.CutPrefix(lines[0], label); ok {
 		lines[0] = w.paint(labelTone, label) + rest
 	}
-	w.hang(indent, indent+2, lines)
+	w.hangingIndent(indent, indent+2, lines)
 }
 
 func (w *textWriter) wrapped(first, rest int, text string) {
 	if text != "" {
-		w.hang(first, rest, wrap(text, textWidth-rest))
+		w.hangingIndent(first, rest, wrap(text, textWidth-rest))
 	}
 }
 
-// wrap makes each line inert anew, since any word may come to start one.
+// wrap escapes each line again, because a word such as "::error" may now start one.
 func wrap(text string, width int) []string {
 	return inertAll(strings.Split(wordwrap.WrapString(text, uint(width)), "\n"))
 }
 
-func (w *textWriter) hang(first, rest int, lines []string) {
+func (w *textWriter) hangingIndent(first, rest int, lines []string) {
 	w.line(first, lines[0])
 	for _, line := range lines[1:] {
 		w.line(rest, line)
@@ -215,9 +217,9 @@ func (w *textWriter) hang(first, rest int, lines []string) {
 // block sets rows apart with empty lines.
 func (w *textWriter) block(indent int, margin string, rows []row) {
 	if len(rows) > 0 {
-		w.gap()
+		w.blankLine()
 		w.rows(indent, margin, rows)
-		w.gap()
+		w.blankLine()
 	}
 }
 
@@ -228,14 +230,14 @@ func (w *textWriter) rows(indent int, margin string, rows []row) {
 }
 
 func (w *textWriter) line(indent int, text string) {
-	if w.gapOwed && w.out.Len() > 0 {
+	if w.blankLineNext && w.out.Len() > 0 {
 		w.out.WriteByte('\n')
 	}
-	w.gapOwed = false
+	w.blankLineNext = false
 	w.out.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+text, " ") + "\n")
 }
 
-func (w *textWriter) gap() { w.gapOwed = true }
+func (w *textWriter) blankLine() { w.blankLineNext = true }
 
 func (w *textWriter) paint(t tone, text string) string {
 	if !w.Color || t == plain || text == "" {

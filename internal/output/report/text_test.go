@@ -125,8 +125,14 @@ func TestFindingWording(t *testing.T) {
 			edit: func(f *result.Finding) { f.Change = result.Unchanged }, want: []string{"unchanged error: drift in x.a: size", "nothing new"}, lack: []string{"~ size"},
 		},
 		"an unconfirmed diff is not offered": {
-			edit: func(f *result.Finding) { f.Advice = &result.Advice{Tried: 12, Incomplete: true, Diff: "+ guess"} },
-			want: []string{"None of the 12", "stopped at its budget"}, lack: []string{"guess"},
+			edit: func(f *result.Finding) {
+				f.Advice = &result.Advice{Summary: "no edit was confirmed", Incomplete: true, StopReason: "time ran out", Diff: "+ guess"}
+			},
+			want: []string{"Advice: no edit was confirmed. The search stopped early: time ran out.\n"}, lack: []string{"guess"},
+		},
+		"a diff says where its paths start": {
+			edit: func(f *result.Finding) { f.Advice = &result.Advice{Found: true, Diff: "+ size = 1", DiffRoot: "../"} },
+			want: []string{"paths start from ../", "+ size = 1"},
 		},
 		"a kind from a later release": {
 			edit: func(f *result.Finding) { f.Kind = "haunted" }, want: []string{"error: haunted in x.a", "does not know this kind"},
@@ -136,7 +142,7 @@ func TestFindingWording(t *testing.T) {
 				*f = crashFinding()
 				f.Resource, f.Crash.Candidates = "", []string{"x.a", "x.b"}
 			},
-			want: []string{"error: crash\n", "Candidates: x.a, x.b (in flight"}, lack: []string{"goroutine"},
+			want: []string{"error: crash\n", "Candidates: x.a, x.b (in progress"}, lack: []string{"goroutine"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -13,14 +13,17 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-const toolName = "tfroundtrip"
+const (
+	toolName    = "tfroundtrip"
+	verboseHint = " (--verbose shows them)"
+)
 
 // How much is shown without Verbose.
 const (
 	shortList  = 5   // names in a sentence
 	shortBlock = 24  // lines of one value or message
 	shortLine  = 200 // columns of a value
-	// shortMessage is generous, as the cause often ends an error's one long line.
+	// shortMessage is wide, because an error is often one long line that ends with its cause.
 	shortMessage = 2000
 )
 
@@ -87,7 +90,7 @@ func elapsed(ms int64) string {
 	return duration(ms)
 }
 
-func place(l *result.Location) string {
+func fileAndLine(l *result.Location) string {
 	switch {
 	case l == nil:
 		return ""
@@ -124,32 +127,56 @@ func (o Options) shorten(rows []row, most, width int) []row {
 	return rows
 }
 
-// message lays out somebody's words, such as a provider's error.
+// message lays out a text that may span lines, such as a provider's error.
 func (o Options) message(text string) []row {
 	return o.shorten(plainRows(text), 2*shortBlock, shortMessage)
 }
 
 var lineBreak = regexp.MustCompile(`\s*\n\s*|\t`)
 
-// sentence makes running text inert, with spaces for its line breaks.
+// sentence escapes a text and puts it on one line.
 func sentence(text string) string {
 	return inert.Line(lineBreak.ReplaceAllString(strings.TrimSpace(text), " "))
 }
 
-// withStop ends text as a sentence, so that another can follow.
-func withStop(text string) string { return around("", strings.TrimRight(text, ". \n"), ".") }
+// withFullStop ends text as a sentence, so that another can follow.
+func withFullStop(text string) string { return around("", strings.TrimRight(text, ". \n"), ".") }
 
 func moreLines(n int) row {
-	return row{quiet, "… " + count(n, "more line") + " (--verbose shows them)"}
+	return row{quiet, "… " + count(n, "more line") + verboseHint}
 }
 
-// inertText keeps the line breaks of text.
+// inertText escapes a text and keeps its line breaks.
 func inertText(text string) string { return strings.Join(inert.Lines(text), "\n") }
 
-// failsRun is Finding.Fails, except that what a bisect finds is its answer.
+// failsRun is Finding.Fails, except in a bisect, whose findings are its answer.
 func failsRun(r *result.Report, f *result.Finding) bool { return r.Bisect == nil && f.Fails(r.FailOn) }
 
 func leftoverLine(l result.Leftover) string {
-	return sentence(withStop(l.Address+around(" (ID ", l.ID, ")")+" may still exist"+around(": ", l.Reason, ""))) +
+	return sentence(withFullStop(l.Address+around(" (ID ", l.ID, ")")+" may still exist"+around(": ", l.Reason, ""))) +
 		" Run `tfroundtrip cleanup` to destroy it."
+}
+
+// groupBy keeps groups, and the items in each, in order of first appearance.
+func groupBy[T any](items []T, key func(T) string) [][]T {
+	var groups [][]T
+	index := map[string]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, ok := index[k]; !ok {
+			index[k] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
+	}
+	return groups
+}
+
+// countBy gives, for example, "2 drift, 1 crash".
+func countBy[T any](items []T, name func(T) string) string {
+	var counts []string
+	for _, group := range groupBy(items, name) {
+		counts = append(counts, ifAny(len(group), name(group[0])))
+	}
+	return strings.Join(counts, ", ")
 }

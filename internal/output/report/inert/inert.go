@@ -16,7 +16,7 @@ import (
 var logCommand = regexp.MustCompile(`##\w*\[`)
 
 // Line returns text as one line. Control characters are spelled out, as \n or
-// \x1b, and a backslash disarms whatever a CI system would take for a command.
+// \x1b, and a backslash breaks up whatever a CI system would take for a command.
 // Applying it twice changes nothing more.
 func Line(text string) string {
 	var b strings.Builder

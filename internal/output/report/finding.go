@@ -12,11 +12,11 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// card is all that is said about a finding, or about equal findings on several
-// instances of one resource. Its own strings are inert.
-type card struct {
+// findingView is what every format says about a finding, or about equal findings
+// on several instances of one resource. Its own strings are escaped by package inert.
+type findingView struct {
 	Finding *result.Finding
-	// Label is the finding's standing, such as "error", "new error" or "fixed".
+	// Label is, for example, "error", "new error" or "fixed".
 	Label string
 	Tone  tone
 	// Title is, for example, "drift in aws_vpc.main".
@@ -33,11 +33,11 @@ type card struct {
 	Example []row
 	Advice  string
 	Diff    []row
-	// Brief is what follows the title when the card gets one line only.
+	// Brief is what follows the title when the findingView gets one line only.
 	Brief string
 }
 
-// fact is a labelled remark.
+// fact is a text with a label, such as "Provider: hashicorp/aws".
 type fact struct {
 	Label, Text string
 }
@@ -51,49 +51,35 @@ func addFact(facts []fact, label, text string) []fact {
 }
 
 var (
-	// openEnded is a line with no full stop that another sentence follows.
-	openEnded    = regexp.MustCompile(`(\w)\n(\p{Lu})`)
-	indentedLine = regexp.MustCompile(`(?m)^[ \t]`)
+	// missingFullStop matches a line with no full stop that another sentence follows.
+	missingFullStop = regexp.MustCompile(`(\w)\n(\p{Lu})`)
+	indentedLine    = regexp.MustCompile(`(?m)^[ \t]`)
 )
 
-// groupBy keeps groups, and the items in each, in order of first appearance.
-func groupBy[T any](items []T, key func(T) string) [][]T {
-	var groups [][]T
-	index := map[string]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, ok := index[k]; !ok {
-			index[k] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
-}
-
-// cards has one card for equal findings on the instances of one resource.
+// findingViews has one findingView for equal findings on the instances of one resource.
 // When verbose, their values and messages must be equal too.
-func (o Options) cards(findings []result.Finding) []card {
-	var cards []card
+func (o Options) findingViews(findings []result.Finding) []findingView {
+	var findingViews []findingView
 	for _, group := range groupBy(findings, func(f result.Finding) string {
 		key := fmt.Sprintf("%q", append([]string{
 			address.AnyInstance(f.Resource), string(f.Kind), string(f.Severity), string(f.Stage),
 			string(f.Change), f.Action, f.Expected, fmt.Sprint(f.Advice != nil && f.Advice.Found),
 		}, f.Paths...))
 		if f.Crash != nil || f.Resource == "" || f.Kind == result.KindStaleRule {
-			key += f.Fingerprint + place(f.Location) + f.Summary
+			key += f.Fingerprint + fileAndLine(f.Location) + f.Summary
 		}
 		if o.Verbose {
 			key += evidence(f)
 		}
 		return key
 	}) {
-		cards = append(cards, o.card(group...))
+		findingViews = append(findingViews, o.findingView(group...))
 	}
-	return cards
+	return findingViews
 }
 
-// evidence is what may differ between the instances on one card.
+// evidence joins the values and messages of a finding, without its address, so
+// that those of two instances can be compared.
 func evidence(f result.Finding) string {
 	text := fmt.Sprintf("%v %q", f.Attributes, []string{f.Summary, f.Detail, f.Help})
 	if f.Advice != nil {
@@ -105,27 +91,27 @@ func evidence(f result.Finding) string {
 	return strings.ReplaceAll(text, f.Resource, "")
 }
 
-func (o Options) card(group ...result.Finding) card {
+func (o Options) findingView(group ...result.Finding) findingView {
 	// Among numbered instances, the shorter address is the earlier.
 	slices.SortStableFunc(group, func(a, b result.Finding) int { return cmp.Compare(len(a.Resource), len(b.Resource)) })
 	f := &group[0]
 	g := guidanceFor(f)
-	c := card{
+	c := findingView{
 		Finding: f,
 		Title:   inert.Line(string(f.Kind) + around(" in ", f.Resource, "")),
-		Where:   inert.Line(join(", ", place(f.Location), around("", string(f.Stage), " stage"))),
+		Where:   inert.Line(join(", ", fileAndLine(f.Location), around("", string(f.Stage), " stage"))),
 		Summary: o.clip(sentence(cmp.Or(f.Summary, g.meaning)), shortMessage),
 		Changes: o.attributeRows(f),
 		Detail:  o.message(f.Detail),
 		Why:     g.why,
-		Todo:    sentence(openEnded.ReplaceAllString(cmp.Or(f.Help, g.todo), "$1. $2")),
+		Todo:    sentence(missingFullStop.ReplaceAllString(cmp.Or(f.Help, g.todo), "$1. $2")),
 		Brief:   o.brief(f),
 	}
 	// Help with an indented line holds something to copy, whose lines must stay.
 	if first, rest, _ := strings.Cut(f.Help, "\n"); indentedLine.MatchString(rest) {
 		c.Todo, c.Example = sentence(first), o.message(rest)
 	}
-	c.Label, c.Tone = standing(f)
+	c.Label, c.Tone = findingLabel(f)
 	if len(group) > 1 {
 		o.addInstances(&c, group)
 	}
@@ -156,13 +142,13 @@ func (o Options) brief(f *result.Finding) string {
 	paths, summary := o.list(f.Paths), o.clip(sentence(f.Summary), shortLine)
 	what := cmp.Or(paths, summary)
 	if f.Kind == result.KindSchemaChange || f.Kind == result.KindStaleRule {
-		// For these the paths do not tell what happened.
+		// The paths of these kinds do not tell what happened.
 		what = cmp.Or(summary, paths)
 	}
 	return sentence(join(" ", what, around("(", f.Expected, ")")))
 }
 
-func standing(f *result.Finding) (string, tone) {
+func findingLabel(f *result.Finding) (string, tone) {
 	severity := inert.Line(string(f.Severity))
 	switch {
 	case f.Change == result.Fixed:
@@ -180,7 +166,7 @@ func standing(f *result.Finding) (string, tone) {
 	return severity, bad
 }
 
-func (o Options) addInstances(c *card, group []result.Finding) {
+func (o Options) addInstances(c *findingView, group []result.Finding) {
 	first := group[0]
 	shown, differ := evidence(first), false
 	var addresses []string
@@ -195,14 +181,14 @@ func (o Options) addInstances(c *card, group []result.Finding) {
 	}
 }
 
-func (o Options) addCrash(c *card, crash *result.Crash) {
-	frame := place(&result.Location{File: crash.File, Line: crash.Line})
+func (o Options) addCrash(c *findingView, crash *result.Crash) {
+	frame := fileAndLine(&result.Location{File: crash.File, Line: crash.Line})
 	var seen []string
 	for _, l := range crash.Seen {
-		seen = append(seen, place(&l))
+		seen = append(seen, fileAndLine(&l))
 	}
-	if crash.Cause == result.CausePanic && crash.Provider != "" && crash.Function != "" && strings.Contains(c.Summary, crash.Function) {
-		// The facts below would say it all again.
+	if crash.Cause == result.CausePanic && crash.Provider != "" && crash.Function != "" {
+		// The stored summary only repeats the fields that are listed below.
 		c.Summary = "The provider panicked."
 	}
 	process := "Provider"
@@ -214,31 +200,23 @@ func (o Options) addCrash(c *card, crash *result.Crash) {
 	c.Facts = addFact(c.Facts, "Function", crash.Function)
 	c.Facts = addFact(c.Facts, "Source", frame)
 	c.Facts = addFact(c.Facts, "Call", crash.Call)
-	c.Facts = addFact(c.Facts, "Candidates", around("", o.list(crash.Candidates), " (in flight; no single culprit could be told)"))
+	c.Facts = addFact(c.Facts, "Candidates", around("", o.list(crash.Candidates), " (in progress; which of them caused it is not known)"))
 	c.Facts = addFact(c.Facts, "Bystanders", around("", o.list(crash.Bystanders), " (failed only because the process died)"))
 	c.Facts = addFact(c.Facts, "Seen in", o.list(seen))
 	c.Stack = plainRows(crash.Stack)
 }
 
-func (o Options) addAdvice(c *card, advice *result.Advice) {
-	outcome := "None of the " + count(advice.Tried, "configuration") + " tried plans empty."
-	switch {
-	case advice.Found:
-		outcome = "A plan confirmed this edit."
+func (o Options) addAdvice(c *findingView, advice *result.Advice) {
+	c.Advice = withFullStop(advice.Summary)
+	if advice.Found {
+		c.Advice = join(" ", c.Advice, "A plan confirmed this edit.", around("The diff's paths start from ", advice.DiffRoot, "."))
 		c.Diff = o.shorten(diffRows(advice.Diff), 4*shortBlock, shortMessage)
 		if c.Finding.Help == "" {
 			c.Todo = "Make the edit that is advised below."
 		}
-	case advice.Tried == 0:
-		outcome = "No other configuration was tried."
-	case advice.Tried == 1:
-		outcome = "The one configuration tried does not plan empty."
 	}
-	if !advice.Found && strings.Contains(advice.Summary, "tried") {
-		outcome = ""
+	if advice.Incomplete {
+		c.Advice = join(" ", c.Advice, withFullStop(join(": ", "The search stopped early", advice.StopReason)))
 	}
-	if advice.Incomplete && !strings.Contains(advice.Summary, "cut short") {
-		outcome = join(" ", outcome, "The search stopped at its budget, so it is incomplete.")
-	}
-	c.Advice = sentence(join(" ", withStop(advice.Summary), outcome))
+	c.Advice = sentence(c.Advice)
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// scenarioView is all that is said about a scenario. Its own strings are inert.
+// scenarioView is what every format says about a scenario. Its own strings are
+// escaped by package inert.
 type scenarioView struct {
 	Scenario *result.Scenario
 	Name     string
@@ -24,7 +25,7 @@ type scenarioView struct {
 	// Reason says why the scenario errored or was skipped.
 	Reason []row
 	// Full are the findings to show whole, and Brief those that get a line each.
-	Full, Brief []card
+	Full, Brief []findingView
 	// Unverified has an entry for each reason why resources got no verdict.
 	Unverified []unverified
 	// Remarks count the remaining warnings, and hold the notes.
@@ -39,29 +40,28 @@ type unverified struct {
 	Reason    []row
 }
 
-// views puts the scenarios that most need attention last, where a terminal
-// leaves them in sight.
-func (o Options) views(r *result.Report) []scenarioView {
+// worstLast puts the worst scenarios last, where a terminal leaves them in sight.
+func (o Options) worstLast(r *result.Report) []scenarioView {
 	views := make([]scenarioView, len(r.Scenarios))
 	for i := range r.Scenarios {
-		views[i] = o.view(r, &r.Scenarios[i])
+		views[i] = o.scenarioView(r, &r.Scenarios[i])
 	}
-	slices.SortStableFunc(views, func(a, b scenarioView) int { return cmp.Compare(a.urgency(), b.urgency()) })
+	slices.SortStableFunc(views, func(a, b scenarioView) int { return cmp.Compare(a.statusRank(), b.statusRank()) })
 	return views
 }
 
-// urgentViews puts them first, for a page that is read from the top.
-func (o Options) urgentViews(r *result.Report) []scenarioView {
-	views := o.views(r)
-	slices.SortStableFunc(views, func(a, b scenarioView) int { return cmp.Compare(b.urgency(), a.urgency()) })
+// worstFirst puts the worst scenarios first, for a page that is read from the top.
+func (o Options) worstFirst(r *result.Report) []scenarioView {
+	views := o.worstLast(r)
+	slices.SortStableFunc(views, func(a, b scenarioView) int { return cmp.Compare(b.statusRank(), a.statusRank()) })
 	return views
 }
 
-func (v scenarioView) urgency() int {
+func (v scenarioView) statusRank() int {
 	return slices.Index([]result.Status{result.Passed, result.Skipped, result.Failed, result.Errored}, v.Scenario.Status)
 }
 
-func (o Options) view(r *result.Report, s *result.Scenario) scenarioView {
+func (o Options) scenarioView(r *result.Report, s *result.Scenario) scenarioView {
 	v := scenarioView{
 		Scenario:   s,
 		Name:       inert.Line(s.Name),
@@ -71,7 +71,7 @@ func (o Options) view(r *result.Report, s *result.Scenario) scenarioView {
 		Reason:     o.message(s.Reason),
 		Unverified: o.unverified(s.Resources),
 	}
-	// These commands verify nothing, so the usual words would mislead.
+	// triage and cleanup verify nothing, so "passed" and "failed" would mislead.
 	switch {
 	case r.Command == "triage" && s.Status == result.Skipped:
 		v.Status, v.Tone, v.Reason = "no crash", plain, nil
@@ -81,7 +81,7 @@ func (o Options) view(r *result.Report, s *result.Scenario) scenarioView {
 		v.Status = "destroyed"
 	}
 	var full, brief, counted []result.Finding
-	for _, f := range newsFirst(s.Findings, r.FailOn) {
+	for _, f := range failingFirst(s.Findings, r.FailOn) {
 		switch {
 		case o.Verbose || f.Fails(r.FailOn):
 			full = append(full, f)
@@ -91,8 +91,9 @@ func (o Options) view(r *result.Report, s *result.Scenario) scenarioView {
 			counted = append(counted, f)
 		}
 	}
-	v.Full, v.Brief = o.cards(full), o.cards(brief)
-	v.Remarks = addFact(v.Remarks, "warnings", countWarnings(counted))
+	v.Full, v.Brief = o.findingViews(full), o.findingViews(brief)
+	warnings := countBy(counted, func(f result.Finding) string { return join(" ", string(f.Change), string(f.Kind)) })
+	v.Remarks = addFact(v.Remarks, "warnings", around("", warnings, verboseHint))
 	if s.Flaky {
 		v.Remarks = addFact(v.Remarks, "flaky", "the result varied over "+count(max(s.Attempts, 2), "attempt"))
 	} else if s.Attempts > 1 {
@@ -107,8 +108,8 @@ func (o Options) view(r *result.Report, s *result.Scenario) scenarioView {
 	return v
 }
 
-// newsFirst orders findings as failing, new, fixed, and the rest.
-func newsFirst(findings []result.Finding, failOn result.Severity) []result.Finding {
+// failingFirst orders findings as failing, new, fixed, and the rest.
+func failingFirst(findings []result.Finding, failOn result.Severity) []result.Finding {
 	rank := func(f result.Finding) int {
 		return slices.Index([]bool{f.Fails(failOn), f.Change == result.New && f.Expected == "", f.Change == result.Fixed, true}, true)
 	}
@@ -142,18 +143,12 @@ func providers(s *result.Scenario) string {
 	return strings.Join(names, ", ")
 }
 
-func countWarnings(warnings []result.Finding) string {
-	var counts []string
-	for _, group := range groupBy(warnings, func(f result.Finding) string { return join(" ", string(f.Change), string(f.Kind)) }) {
-		counts = append(counts, ifAny(len(group), join(" ", string(group[0].Change), string(group[0].Kind))))
-	}
-	return around("", strings.Join(counts, ", "), " (--verbose shows them)")
+func hasVerdict(r result.Resource) bool {
+	return r.Status == result.Passed || r.Status == result.Failed
 }
 
-func judged(r result.Resource) bool { return r.Status == result.Passed || r.Status == result.Failed }
-
 func (o Options) unverified(resources []result.Resource) []unverified {
-	resources = slices.DeleteFunc(slices.Clone(resources), judged)
+	resources = slices.DeleteFunc(slices.Clone(resources), hasVerdict)
 	slices.SortStableFunc(resources, func(a, b result.Resource) int { return cmp.Compare(a.Status, b.Status) })
 	var entries []unverified
 	for _, group := range groupBy(resources, func(r result.Resource) string {

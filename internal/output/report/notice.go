@@ -6,23 +6,23 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// problem is news that is not a finding, for the formats that are flat lists.
-// Its strings are inert.
-type problem struct {
+// notice is a message that is not a finding, for the formats that are flat lists.
+// Its strings are escaped by package inert.
+type notice struct {
 	// Level is "error", "warning" or "note".
 	Level string
 	Title string
 	Text  string
 }
 
-// problems lists what was not verified or was left behind, and the notes. It
+// notices lists what was not verified or was left behind, and the notes. It
 // holds an error whenever the run exits 1.
-func (o Options) problems(r *result.Report) []problem {
-	var problems []problem
+func (o Options) notices(r *result.Report) []notice {
+	var notices []notice
 	explained := false
 	for i := range r.Scenarios {
 		s := &r.Scenarios[i]
-		v, name := o.view(r, s), runName(r, s)
+		v, name := o.scenarioView(r, s), runName(r, s)
 		lines := texts(v.Reason)
 		for _, u := range v.Unverified {
 			lines = append(append(lines, u.Status+": "+u.Addresses), texts(u.Reason)...)
@@ -33,24 +33,24 @@ func (o Options) problems(r *result.Report) []problem {
 		text := strings.Join(lines, "\n")
 		switch {
 		case s.Status == result.Errored:
-			problems, explained = append(problems, problem{"error", name + " errored", text}), true
+			notices, explained = append(notices, notice{"error", name + " errored", text}), true
 		case text == "":
 		case s.Status == result.Skipped:
-			problems = append(problems, problem{"warning", name + " was skipped", text})
+			notices = append(notices, notice{"warning", name + " was skipped", text})
 		default:
-			problems = append(problems, problem{"note", name + " has resources that were skipped", text})
+			notices = append(notices, notice{"note", name + " has resources that were skipped", text})
 		}
 		if s.Flaky {
-			problems = append(problems, problem{"warning", name + " is flaky", "Its result varied between attempts."})
+			notices = append(notices, notice{"warning", name + " is flaky", "Its result varied between attempts."})
 		}
 	}
 	for _, note := range r.Notes {
-		problems = append(problems, problem{"note", toolName, sentence(note)})
+		notices = append(notices, notice{"note", toolName, sentence(note)})
 	}
 	if r.Interrupted || r.ExitCode() == result.ExitUnverified && !explained {
-		problems = append(problems, problem{"error", toolName, summarize(r).String()})
+		notices = append(notices, notice{"error", toolName, summarize(r).String()})
 	}
-	return problems
+	return notices
 }
 
 func texts(rows []row) []string {
