@@ -8,10 +8,9 @@ import (
 	"syscall"
 )
 
-// Isolate gives cmd a process group of its own, out of reach of a terminal's
-// Ctrl-C. Where the system allows, the process is killed when we die; start it
-// with Start for that to be reliable.
-func Isolate(cmd *exec.Cmd) {
+// isolate gives cmd a process group of its own, out of reach of a terminal's
+// Ctrl-C. Where the system allows, the process is killed when we die.
+func isolate(cmd *exec.Cmd) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
@@ -19,7 +18,7 @@ func Isolate(cmd *exec.Cmd) {
 	dieWithParent(cmd.SysProcAttr)
 }
 
-// KillGroup kills an isolated process and the children in its group. A group
+// KillGroup kills a process made by Start, and the children in its group. A group
 // that is gone already is no error.
 func KillGroup(pid int) error {
 	return signal(pid, -pid, syscall.SIGKILL)
@@ -47,6 +46,6 @@ func signal(pid, target int, sig syscall.Signal) error {
 	return nil
 }
 
-// KillOrphans kills what is left of the group of an isolated process that has
-// just ended.
+// KillOrphans kills what is left of the group of a process that was made by Start
+// and has just ended.
 func KillOrphans(pid int) { _ = KillGroup(pid) }

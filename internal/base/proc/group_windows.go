@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// Isolate gives cmd a process group of its own, out of reach of a console's
-// Ctrl-C. Start it with Start to have it killed when we die.
-func Isolate(cmd *exec.Cmd) {
+// isolate gives cmd a process group of its own, out of reach of a console's
+// Ctrl-C.
+func isolate(cmd *exec.Cmd) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
@@ -33,10 +33,10 @@ var job = sync.OnceValues(func() (windows.Handle, error) {
 	return handle, err
 })
 
-// Start isolates cmd and starts it so that it is killed when we die, unless
+// Start starts cmd in its own process group. It is killed when we die, unless
 // the job that we run in forbids that.
 func Start(cmd *exec.Cmd) error {
-	Isolate(cmd)
+	isolate(cmd)
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func taskkill(pid int, flags ...string) error {
 	return err
 }
 
-// Interrupt sends Ctrl-Break to the group of an isolated process, which a Go
+// Interrupt sends Ctrl-Break to the group of a process made by Start, which a Go
 // program sees as an interrupt.
 func Interrupt(pid int) error {
 	// Group 0 is every process on the console.

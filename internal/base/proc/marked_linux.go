@@ -15,7 +15,7 @@ func Marked(key, value string) []int {
 	var pids []int
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
-		if err != nil || pid == os.Getpid() || !owned(entry) {
+		if err != nil || pid == os.Getpid() || !ownedByUs(entry) {
 			continue
 		}
 		environ, err := os.ReadFile("/proc/" + entry.Name() + "/environ")
@@ -26,7 +26,7 @@ func Marked(key, value string) []int {
 	return pids
 }
 
-func owned(entry os.DirEntry) bool {
+func ownedByUs(entry os.DirEntry) bool {
 	info, err := entry.Info()
 	if err != nil {
 		return false

@@ -15,19 +15,19 @@ func AvailableMemory() uint64 { return availableMemory(os.DirFS("/")) }
 
 func oomKills() (count uint64, known bool) { return oomKillsIn(os.DirFS("/")) }
 
-// controller names the memory files of one version of control groups.
-type controller struct {
+// cgroupFiles names the memory files of one version of control groups.
+type cgroupFiles struct {
 	mount, limit, usage, reclaimable, events string
 }
 
 var (
-	cgroupV1 = controller{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file", "memory.oom_control"}
-	cgroupV2 = controller{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file", "memory.events"}
+	cgroupV1 = cgroupFiles{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file", "memory.oom_control"}
+	cgroupV2 = cgroupFiles{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file", "memory.events"}
 )
 
-// memoryGroups lists the folders of our group and its parents, nearest first.
+// memoryGroups lists the folders of our control group and its parents, nearest first.
 // In a container only the last may exist, and is then our own.
-func memoryGroups(root fs.FS) (controller, []string) {
+func memoryGroups(root fs.FS) (cgroupFiles, []string) {
 	membership, _ := fs.ReadFile(root, "proc/self/cgroup")
 	version, group := cgroupV2, "/"
 	for line := range strings.Lines(string(membership)) {
@@ -61,7 +61,7 @@ func availableMemory(root fs.FS) uint64 {
 		}
 		usage, _ := number(root, path.Join(dir, version.usage), "")
 		reclaimable, _ := number(root, path.Join(dir, "memory.stat"), version.reclaimable+" ")
-		// A full group has one byte left, since 0 means unknown.
+		// A full group is said to have one byte left, since 0 means unknown.
 		room := max(1, limit-min(limit, usage-min(usage, reclaimable)))
 		if !known || room < available {
 			available, known = room, true

@@ -2,8 +2,8 @@
 // do not outlive us, and answers questions about processes and memory.
 package proc
 
-// OOMWatch tells whether the kernel's out-of-memory killer has struck since the
-// watch was made. The zero value never says so.
+// OOMWatch tells whether the kernel's out-of-memory killer has killed a process
+// since the watch was made. The zero value never says so.
 type OOMWatch struct {
 	known  bool
 	before uint64

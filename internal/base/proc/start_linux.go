@@ -25,10 +25,9 @@ var spawner = sync.OnceValue(func() chan<- func() {
 	return jobs
 })
 
-// Start isolates cmd and starts it so that it is killed when we die, and no
-// sooner.
+// Start starts cmd in its own process group. It is killed when we die, and no sooner.
 func Start(cmd *exec.Cmd) error {
-	Isolate(cmd)
+	isolate(cmd)
 	started := make(chan error)
 	spawner() <- func() { started <- cmd.Start() }
 	return <-started

@@ -10,8 +10,8 @@ import (
 // dieWithParent does nothing: the system has no parent-death signal.
 func dieWithParent(*syscall.SysProcAttr) {}
 
-// Start isolates cmd and starts it. On this system it outlives a kill -9 of us.
+// Start starts cmd in its own process group. On this system it outlives a kill -9 of us.
 func Start(cmd *exec.Cmd) error {
-	Isolate(cmd)
+	isolate(cmd)
 	return cmd.Start()
 }

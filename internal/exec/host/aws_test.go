@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 )
@@ -75,10 +76,10 @@ func TestRealImportPanic(t *testing.T) {
 	r.forgetState()
 	r.write("import.tf", "import {\n to = aws_default_vpc.default\n id = \""+id+"\"\n}")
 	r.failing("plan")
-	crash := r.oneCrash()
-	want := host.Call{Method: "ImportResourceState", TypeName: "aws_default_vpc", ImportID: id, Role: host.Culprit}
-	if !strings.HasSuffix(crash.Report.File, "importer/parameterized.go") || crash.Report.Line != 99 || crash.Calls[0] != want {
-		t.Errorf("crash = %+v", crash)
+	died := r.oneCrash()
+	want := crash.Call{Method: "ImportResourceState", TypeName: "aws_default_vpc", ImportID: id, Role: crash.Culprit}
+	if !strings.HasSuffix(died.Report.File, "importer/parameterized.go") || died.Report.Line != 99 || died.Calls[0] != want {
+		t.Errorf("crash = %+v", died)
 	}
 }
 
@@ -98,7 +99,6 @@ func BenchmarkAWSRoundTrip(b *testing.B) {
 	roundTrip := func() {
 		ownBefore, childrenBefore := cpuTime(syscall.RUSAGE_SELF), cpuTime(syscall.RUSAGE_CHILDREN)
 		r := newRig(b, terraform, config, "main.tf", fixture)
-		r.Prewarm()
 		r.apply()
 		r.Restart()
 		r.plan()

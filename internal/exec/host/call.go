@@ -21,25 +21,26 @@ type call struct {
 	request
 	// stream is the engine's side of a streaming call.
 	stream grpc.ServerStream
-	// final calls are not repeated after a crash.
-	final bool
-	// lane is the connection that carried a write; 0 is the shared one.
-	lane int
+	// noRepeat keeps the call from being sent again after a crash.
+	noRepeat bool
+	// connNumber is that of the writeConn that carried a write, or 0.
+	connNumber int
 
-	// An inquest sets the outcome of a lost call, and then closes settled.
+	// If the process dies during the call, attributeCrash sets reply and err, and
+	// then closes settled.
 	reply   []byte
 	err     error
 	settled chan struct{}
 }
 
 func (c *call) repeatable() bool {
-	return c.method.effect == reads && !c.method.streams && !c.final
+	return c.method.effect == reads && !c.method.streams && !c.noRepeat
 }
 
-// do sends a call to the process. If the process dies meanwhile, the outcome is
-// what the inquest makes of the call.
+// do sends a call to the process. If the process dies meanwhile, it waits for
+// attributeCrash to decide the outcome.
 func (p *process) do(c *call) ([]byte, error) {
-	if !p.pool.begin(p) {
+	if !p.pool.beginCall(p) {
 		return nil, errUnsent
 	}
 	reply, err := p.send(c)
@@ -49,11 +50,11 @@ func (p *process) do(c *call) ([]byte, error) {
 		p.pool.retire(p)
 	}
 	if !died || errors.Is(err, errUnsent) {
-		p.pool.end(p, nil)
+		p.pool.endCall(p, nil)
 		return reply, err
 	}
 	c.settled = make(chan struct{})
-	p.pool.end(p, c)
+	p.pool.endCall(p, c)
 	<-c.settled
 	return c.reply, c.err
 }
@@ -71,9 +72,9 @@ func (p *process) send(c *call) ([]byte, error) {
 	}
 	conn := p.conn
 	if c.method.effect == writes {
-		if lane := p.lanes.acquire(p.addr); lane != nil {
-			defer p.lanes.release(lane)
-			conn, c.lane = lane.conn, lane.number
+		if own := p.writeConns.acquire(p.addr); own != nil {
+			defer p.writeConns.release(own)
+			conn, c.connNumber = own.conn, own.number
 		}
 	}
 	return p.exchange(c.ctx, conn, c.request)
@@ -82,7 +83,7 @@ func (p *process) send(c *call) ([]byte, error) {
 // diedOf reports whether err came from the death of the process, and not from
 // the provider's code.
 func (p *process) diedOf(err error) bool {
-	// A reply that breaks off halfway gives Internal.
+	// gRPC gives Internal for a reply that breaks off halfway.
 	if code := status.Code(err); code != codes.Unavailable && code != codes.Internal && !errors.Is(err, errUnsent) {
 		return false
 	}

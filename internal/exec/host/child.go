@@ -16,30 +16,30 @@ import (
 // pipeGrace is how long a dead provider's own children may hold its output open.
 const pipeGrace = 200 * time.Millisecond
 
-// child is a provider's operating-system process. It is a go-plugin runner,
-// since the stock one cannot isolate the process or tell how it ended.
+// child is a provider's operating-system process. It replaces go-plugin's own
+// runner, which cannot give the process its own group or tell how it ended.
 type child struct {
-	sandbox *sandbox
-	cmd     *exec.Cmd
-	stdout  greeting
-	// stderr is the descriptor, which gets logs and panics. relayed is what the
-	// provider writes to os.Stderr once it serves, which comes by gRPC.
+	socketDir *socketDir
+	cmd       *exec.Cmd
+	stdout    handshakePipe
+	// stderr is file descriptor 2, which gets logs and panics. relayed is what the
+	// provider writes to os.Stderr after the handshake, which go-plugin sends by gRPC.
 	stderr, relayed tail
 	oom             proc.OOMWatch
 	// exited is closed when the process has ended or could not start.
 	exited chan struct{}
 
 	mu sync.Mutex
-	// running is the process ID, from the start until the exit.
-	running int
+	// pid is 0 before the start and after the exit.
+	pid int
 	// killed is set when we ended the process, or forbade it to start.
 	killed bool
 }
 
-func newChild(sandbox *sandbox, provider Provider, dir string) *child {
+func newChild(socketDir *socketDir, provider Provider, dir string) *child {
 	binary, err := filepath.Abs(provider.Binary)
-	cmd := &exec.Cmd{Path: binary, Args: []string{binary}, Err: err, Env: environment(provider), Dir: dir, WaitDelay: pipeGrace}
-	return &child{sandbox: sandbox, cmd: cmd, exited: make(chan struct{})}
+	cmd := &exec.Cmd{Path: binary, Args: []string{binary}, Err: err, Env: provider.environment(), Dir: dir, WaitDelay: pipeGrace}
+	return &child{socketDir: socketDir, cmd: cmd, exited: make(chan struct{})}
 }
 
 func (c *child) Start(context.Context) error {
@@ -55,15 +55,15 @@ func (c *child) Start(context.Context) error {
 		return err
 	}
 	pid := c.cmd.Process.Pid
-	c.running = pid
-	c.sandbox.add(pid)
+	c.pid = pid
+	c.socketDir.addProcess(pid)
 	go func() {
 		_ = c.cmd.Wait()
 		c.mu.Lock()
-		c.running = 0
+		c.pid = 0
 		c.mu.Unlock()
 		proc.KillOrphans(pid)
-		c.sandbox.remove(pid)
+		c.socketDir.removeProcess(pid)
 		close(c.exited)
 		_ = c.stdout.writer.Close()
 	}()
@@ -83,13 +83,13 @@ func (c *child) Kill(context.Context) error {
 func (c *child) kill() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.running != 0 {
-		_ = proc.KillGroup(c.running)
+	if c.pid != 0 {
+		_ = proc.KillGroup(c.pid)
 	}
-	c.killed = c.killed || c.running != 0 || c.cmd.Process == nil
+	c.killed = c.killed || c.pid != 0 || c.cmd.Process == nil
 }
 
-// diedByItself may be asked once the process has exited.
+// diedByItself reports whether a process that has exited was not killed by us.
 func (c *child) diedByItself() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()

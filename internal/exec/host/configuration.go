@@ -31,9 +31,9 @@ type rejection struct {
 
 func (r *rejection) Error() string { return r.summary }
 
-// withoutDeferral withdraws the offer to defer from a Configure request.
-// Terraform 1.15 makes it in the apply walk alone, where the configuration is
-// known and there is nothing to defer, and it would cost a second process.
+// withoutDeferral removes deferral_allowed from a Configure request. Terraform 1.15
+// sets it only while applying, when there is nothing to defer, and a request that
+// differs would cost a second process.
 func withoutDeferral(body []byte) (plain []byte) {
 	const clientCapabilities, deferralAllowed = 3, 1
 	for f := range fields(body) {
@@ -75,7 +75,8 @@ func (p *pool) release(c *configuration) {
 	c.users--
 }
 
-// dropIdle needs mu.
+// dropIdle retires the processes of all but the latest maxIdle unused
+// configurations. The caller holds mu.
 func (p *pool) dropIdle() {
 	idle := 0
 	for i, c := range slices.Backward(p.configurations) {

@@ -21,13 +21,13 @@ type connection struct {
 
 	mu            sync.Mutex
 	configuration *configuration
-	// broken is why no process could be set up. It is final, or else each of
-	// hundreds of calls would start a process.
-	broken error
-	ended  bool
+	// setUpErr is why no process could be set up. There is no second try, or else
+	// each of hundreds of calls would start a process.
+	setUpErr error
+	ended    bool
 }
 
-// answer returns the reply to a call, and whether it is an earlier one. An
+// answer returns the reply to a call, and whether it came from a cache. An
 // error is a *failure, or a gRPC status for the engine.
 func (n *connection) answer(c *call) (reply []byte, reused bool, err error) {
 	p := n.pool
@@ -78,7 +78,7 @@ func (n *connection) configure(c *call) (reply []byte, reused bool, err error) {
 	if n.configuration != nil {
 		n.pool.release(n.configuration)
 	}
-	n.configuration, n.broken = n.pool.use(c.request), nil
+	n.configuration, n.setUpErr = n.pool.use(c.request), nil
 	err = retryUnsent(func() (err error) {
 		_, reply, reused, err = n.pool.processFor(c.ctx, n.configuration)
 		return err
@@ -90,7 +90,7 @@ func (n *connection) configure(c *call) (reply []byte, reused bool, err error) {
 }
 
 func (n *connection) forward(c *call) (reply []byte, err error) {
-	if refusal := n.pool.hopeless(c); refusal != nil {
+	if refusal := n.pool.refuseAfterCrashes(c); refusal != nil {
 		return nil, refusal
 	}
 	err = retryUnsent(func() error {
@@ -101,7 +101,7 @@ func (n *connection) forward(c *call) (reply []byte, err error) {
 		return err
 	})
 	if err == nil {
-		n.pool.strikes.miss(c.request)
+		n.pool.crashCounts.answered(c.request)
 	}
 	return reply, err
 }
@@ -111,8 +111,8 @@ func (n *connection) route(ctx context.Context) (found *process, err error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	switch {
-	case n.broken != nil:
-		return nil, n.broken
+	case n.setUpErr != nil:
+		return nil, n.setUpErr
 	case n.configuration == nil:
 		found, err = n.pool.anyProcess(ctx)
 	default:
@@ -121,8 +121,8 @@ func (n *connection) route(ctx context.Context) (found *process, err error) {
 	if err == nil || errors.Is(err, errUnsent) || errors.Is(err, errKilled) || ctx.Err() != nil {
 		return found, err
 	}
-	n.broken = n.pool.setUpFailure(err)
-	return nil, n.broken
+	n.setUpErr = n.pool.setUpFailure(err)
+	return nil, n.setUpErr
 }
 
 func (n *connection) end() {

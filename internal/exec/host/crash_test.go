@@ -9,6 +9,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
@@ -24,14 +25,14 @@ func (r *rig) oneCrash() host.Crash {
 	return crashes[0]
 }
 
-// byRole sorts the errors of one crash, and fails the test on any other error.
-func (r *rig) byRole(errs []tfjson.Diagnostic, crash host.Crash) map[host.Role][]tfjson.Diagnostic {
+// byRole sorts the errors of one died, and fails the test on any other error.
+func (r *rig) byRole(errs []tfjson.Diagnostic, died host.Crash) map[crash.Role][]tfjson.Diagnostic {
 	r.t.Helper()
-	roles := map[host.Role][]tfjson.Diagnostic{}
+	roles := map[crash.Role][]tfjson.Diagnostic{}
 	for _, e := range errs {
 		id, role, ok := host.ParseMarker(e.Detail)
-		if !ok || id != crash.ID {
-			r.t.Errorf("not an error of crash %d: %+v", crash.ID, e)
+		if !ok || id != died.ID {
+			r.t.Errorf("not an error of crash %d: %+v", died.ID, e)
 		}
 		roles[role] = append(roles[role], e)
 	}
@@ -72,21 +73,21 @@ func TestTheCulpritIsNamedInEveryCall(t *testing.T) {
 					r = test.prepare(r, engine)
 				}
 				errs := r.failing(test.command)
-				crash := r.oneCrash()
-				report := crash.Report
+				died := r.oneCrash()
+				report := died.Report
 				if report.Cause != result.CausePanic || report.Call != test.method || report.Provider != "tfroundtrip/faulty" ||
 					!strings.HasSuffix(strings.ToLower(report.Function), "panicon"+test.call) {
 					t.Errorf("report = %+v", report)
 				}
-				roles := r.byRole(errs, crash)
-				if len(roles[host.Culprit]) != 1 || len(roles[host.Candidate]) > 0 {
+				roles := r.byRole(errs, died)
+				if len(roles[crash.Culprit]) != 1 || len(roles[crash.Candidate]) > 0 {
 					t.Fatalf("errors = %+v", roles)
 				}
 				if test.method != "ApplyResourceChange" && len(errs) != 1 {
 					t.Errorf("innocent reads were not repeated: %+v", errs)
 				}
-				culprit := roles[host.Culprit][0]
-				want := host.Call{Method: test.method, TypeName: "faulty_thing", Role: host.Culprit}
+				culprit := roles[crash.Culprit][0]
+				want := crash.Call{Method: test.method, TypeName: "faulty_thing", Role: crash.Culprit}
 				address := "faulty_thing.bad"
 				switch test.call {
 				case "import":
@@ -99,8 +100,8 @@ func TestTheCulpritIsNamedInEveryCall(t *testing.T) {
 				if culprit.Address != address || (culprit.Range != nil) != (address != "") {
 					t.Errorf("the error is at %q, %v, want %q", culprit.Address, culprit.Range, address)
 				}
-				if !slices.Contains(crash.Calls, want) {
-					t.Errorf("calls = %+v, want %+v among them", crash.Calls, want)
+				if !slices.Contains(died.Calls, want) {
+					t.Errorf("calls = %+v, want %+v among them", died.Calls, want)
 				}
 			})
 		}
@@ -126,10 +127,10 @@ resource "faulty_thing" "bad" {
 
 func TestWritesAreNeverRepeatedAndBlamedOnlyOnEvidence(t *testing.T) {
 	t.Parallel()
-	for effect, want := range map[string]map[host.Role]int{
-		"panic": {host.Culprit: 1, host.Bystander: 4},
-		"exit":  {host.Candidate: 5},
-		"oom":   {host.Candidate: 5},
+	for effect, want := range map[string]map[crash.Role]int{
+		"panic": {crash.Culprit: 1, crash.Bystander: 4},
+		"exit":  {crash.Candidate: 5},
+		"oom":   {crash.Candidate: 5},
 	} {
 		t.Run(effect, func(t *testing.T) {
 			t.Parallel()
@@ -141,7 +142,7 @@ func TestWritesAreNeverRepeatedAndBlamedOnlyOnEvidence(t *testing.T) {
 					t.Errorf("%s: %+v, want %d", role, roles[role], count)
 				}
 			}
-			for _, culprit := range roles[host.Culprit] {
+			for _, culprit := range roles[crash.Culprit] {
 				if culprit.Address != "faulty_thing.bad" {
 					t.Errorf("blamed %s", culprit.Address)
 				}
@@ -167,11 +168,11 @@ func TestCausesAreToldApart(t *testing.T) {
 		t.Run(effect, func(t *testing.T) {
 			r := newRig(t, terraform, faultyConfig(t, 5), "main.tf", useFaulty+thing("bad", effect+"-on-plan")+things("good", 8, ""))
 			errs := r.failing("plan")
-			crash := r.oneCrash()
-			if got := crash.Report; got.Cause != want.Cause || !strings.Contains(got.Message, want.Message) || got.Call != "PlanResourceChange" {
+			died := r.oneCrash()
+			if got := died.Report; got.Cause != want.Cause || !strings.Contains(got.Message, want.Message) || got.Call != "PlanResourceChange" {
 				t.Errorf("report = %+v", got)
 			}
-			if len(errs) != 1 || len(r.byRole(errs, crash)[host.Culprit]) != 1 {
+			if len(errs) != 1 || len(r.byRole(errs, died)[crash.Culprit]) != 1 {
 				t.Errorf("errors = %+v", errs)
 			}
 			if planned := len(r.show().ResourceChanges); planned != 8 {
@@ -186,8 +187,8 @@ func TestRepeatsAreBoundedWhenEverythingCrashes(t *testing.T) {
 	r := newRig(t, terraform, faultyConfig(t, 6), "main.tf", useFaulty+things("bad", 500, `fault = "panic-on-plan"`))
 	errs := r.failing("plan")
 	roles := r.byRole(errs, r.oneCrash())
-	if len(errs) != 500 || len(roles[host.Culprit]) != 8 {
-		t.Errorf("%d errors and %d culprits, want 500 and 8", len(errs), len(roles[host.Culprit]))
+	if len(errs) != 500 || len(roles[crash.Culprit]) != 8 {
+		t.Errorf("%d errors and %d culprits, want 500 and 8", len(errs), len(roles[crash.Culprit]))
 	}
 	if started := len(r.logged("configure")); started > 30 {
 		t.Errorf("%d processes were started", started)
@@ -204,8 +205,8 @@ func TestADeathWithNothingInFlight(t *testing.T) {
 	r.must(err)
 	r.must(proc.Kill(pid))
 	r.wantEmpty(r.plan(), 0)
-	if crash := r.oneCrash(); crash.Report.Cause != result.CauseKilled || len(crash.Calls) > 0 {
-		t.Errorf("crash = %+v", crash)
+	if died := r.oneCrash(); died.Report.Cause != result.CauseKilled || len(died.Calls) > 0 {
+		t.Errorf("crash = %+v", died)
 	}
 }
 
@@ -213,9 +214,9 @@ func TestParseMarker(t *testing.T) {
 	for name, test := range map[string]struct {
 		text string
 		id   int
-		role host.Role
+		role crash.Role
 	}{
-		"in a box":     {"│ crashed\n│ [tfroundtrip-crash-12-candidate-7]\n", 12, host.Candidate},
+		"in a box":     {"│ crashed\n│ [tfroundtrip-crash-12-candidate-7]\n", 12, crash.Candidate},
 		"none":         {text: "Plugin did not respond"},
 		"unknown role": {text: "[tfroundtrip-crash-1-witness-1]"},
 		"huge number":  {text: "[tfroundtrip-crash-99999999999999999999-culprit-1]"},
@@ -244,11 +245,11 @@ resource "random_password" "slow_to_hash" {
   length = 8
 }`)
 		errs := r.failing("apply")
-		crash := r.oneCrash()
-		if report := crash.Report; !strings.HasSuffix(report.File, "string.go") || report.Line != 90 || strings.Contains(report.Stack, "health") {
+		died := r.oneCrash()
+		if report := died.Report; !strings.HasSuffix(report.File, "string.go") || report.Line != 90 || strings.Contains(report.Stack, "health") {
 			t.Errorf("report = %+v", report)
 		}
-		if culprits := r.byRole(errs, crash)[host.Culprit]; len(culprits) != 1 || culprits[0].Address != "random_string.code" {
+		if culprits := r.byRole(errs, died)[crash.Culprit]; len(culprits) != 1 || culprits[0].Address != "random_string.code" {
 			t.Errorf("errors = %+v", errs)
 		}
 	})

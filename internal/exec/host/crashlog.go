@@ -5,33 +5,19 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// Crash stands for all deaths of a provider at the same place.
+// Crash stands for all deaths of a provider at the same site.
 type Crash struct {
-	// ID is the one in markers. The same place keeps its ID for the host's life.
+	// ID is what ParseMarker finds in the engine's errors. It never changes for a site.
 	ID int
 	// Report names no resources, and is not scrubbed of secrets.
 	Report result.Crash
-	// Calls leaves out those that were repeated and so cleared.
-	Calls []Call
-}
-
-// Call is a provider call that was caught in a crash.
-type Call struct {
-	// Method is the name in protocol 6, whichever protocol was spoken.
-	Method   string
-	TypeName string
-	// ImportID is set for an import by ID, whose errors carry no address. It
-	// may be a secret.
-	ImportID string
-	// ObjectID is the "id" in the state that the call acts on, if it has one. The
-	// errors of a destroy carry no address. It may be a secret.
-	ObjectID string
-	Role     Role
+	// Calls were in flight. Those that succeeded when repeated are left out.
+	Calls []crash.Call
 }
 
 // CrashError is the error of Start when a provider dies before it can be served.
@@ -41,16 +27,16 @@ func (e *CrashError) Error() string {
 	return fmt.Sprintf("it died as it started (%s)", e.Crash.Report.Cause)
 }
 
-// place identifies a crash. The message counts only where there is no frame, as
+// site identifies a crash. The message counts only where there is no frame, as
 // it often holds values.
-type place struct {
+type site struct {
 	provider, function, file, message string
 	line                              int
 	cause                             result.CrashCause
 }
 
-func placeOf(report result.Crash) place {
-	p := place{provider: report.Provider, function: report.Function, file: report.File, line: report.Line, cause: report.Cause}
+func siteOf(report result.Crash) site {
+	p := site{provider: report.Provider, function: report.Function, file: report.File, line: report.Line, cause: report.Cause}
 	if report.Function == "" {
 		p.message = report.Message
 	}
@@ -58,19 +44,17 @@ func placeOf(report result.Crash) place {
 }
 
 type crashLog struct {
-	serial atomic.Int64
-
 	mu sync.Mutex
-	// reports has the first report of each place; an ID is its index plus 1.
+	// reports has the first report of each site; an ID is its index plus 1.
 	reports []result.Crash
 	untaken []Crash
 }
 
-// record adds a death to the crash at its place, and returns that crash's ID.
+// record adds a death to the crash at its site, and returns that crash's ID.
 func (l *crashLog) record(report result.Crash) int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	i := slices.IndexFunc(l.reports, func(r result.Crash) bool { return placeOf(r) == placeOf(report) })
+	i := slices.IndexFunc(l.reports, func(r result.Crash) bool { return siteOf(r) == siteOf(report) })
 	if i < 0 {
 		i, l.reports = len(l.reports), append(l.reports, report)
 	}
@@ -78,17 +62,17 @@ func (l *crashLog) record(report result.Crash) int {
 	return i + 1
 }
 
-func (l *crashLog) addCall(id int, call Call) {
+func (l *crashLog) addCall(id int, call crash.Call) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	crash := l.entry(id, l.reports[id-1])
-	crash.Calls = append(crash.Calls, call)
-	if call.Role == Culprit {
-		crash.Report.Call = cmp.Or(crash.Report.Call, call.Method)
+	entry := l.entry(id, l.reports[id-1])
+	entry.Calls = append(entry.Calls, call)
+	if call.Role == crash.Culprit {
+		entry.Report.Call = cmp.Or(entry.Report.Call, call.Method)
 	}
 }
 
-// entry finds or adds an untaken crash. It needs mu.
+// entry finds or adds a crash in untaken. The caller holds mu.
 func (l *crashLog) entry(id int, report result.Crash) *Crash {
 	i := slices.IndexFunc(l.untaken, func(c Crash) bool { return c.ID == id })
 	if i < 0 {
@@ -110,5 +94,3 @@ func (l *crashLog) take() []Crash {
 	l.untaken = nil
 	return taken
 }
-
-func (l *crashLog) nextSerial() int64 { return l.serial.Add(1) }

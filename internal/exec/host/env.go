@@ -8,15 +8,15 @@ import (
 )
 
 // environment puts our defaults before the provider's own variables, which win.
-func environment(provider Provider) []string {
-	name := strings.ToUpper(strings.ReplaceAll(path.Base(provider.Source), "-", "_"))
+func (p Provider) environment() []string {
+	name := strings.ToUpper(strings.ReplaceAll(path.Base(p.Source), "-", "_"))
 	defaults := []string{
 		// Unless told otherwise, the SDKs format every trace line for the engine
 		// to drop.
 		"TF_LOG_SDK=off",
 		"TF_LOG_PROVIDER_" + name + "=off",
-		// A stack of all goroutines shows which lane a panic came from.
+		// The stacks of all goroutines show which write panicked: see writeConns.
 		"GOTRACEBACK=all",
 	}
-	return append(defaults, proc.CollectLazily(provider.Env, "1GiB")...)
+	return append(defaults, proc.CollectLazily(p.Env, "1GiB")...)
 }

@@ -5,35 +5,24 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 )
 
-// Role is the part that a call played in a crash.
-type Role string
-
-// The roles.
-const (
-	// Culprit killed the process again when repeated alone, or is the only call
-	// that can have killed it.
-	Culprit Role = "culprit"
-	// Candidate may have killed the process.
-	Candidate Role = "candidate"
-	// Bystander failed only because the process died.
-	Bystander Role = "bystander"
-)
-
-// A marker has no spaces, so the engine cannot wrap it. Its last number differs
-// for each call, since Terraform merges identical diagnostics.
+// marker ties a diagnostic to a crash. It has no spaces, so that the engine cannot
+// wrap it. Its last number differs for each call, since Terraform merges
+// identical diagnostics.
 var marker = regexp.MustCompile(`tfroundtrip-crash-(\d{1,9})-(culprit|candidate|bystander)-\d+`)
 
 // ParseMarker finds the crash behind an engine's diagnostic. The marker is in
 // the summary and in the detail.
-func ParseMarker(diagnostic string) (crashID int, role Role, ok bool) {
+func ParseMarker(diagnostic string) (crashID int, role crash.Role, ok bool) {
 	m := marker.FindStringSubmatch(diagnostic)
 	if m == nil {
 		return 0, "", false
 	}
 	crashID, _ = strconv.Atoi(m[1])
-	return crashID, Role(m[2]), true
+	return crashID, crash.Role(m[2]), true
 }
 
 // failure is the host's own answer to a call, which the engine shows as a
@@ -42,13 +31,14 @@ type failure struct {
 	summary, detail string
 	// crashID is 0 when no crash is behind the failure.
 	crashID int
-	role    Role
+	role    crash.Role
 }
 
 var errKilled = &failure{summary: "Provider stopped", detail: "tfroundtrip stopped the provider before it answered."}
 
 func (f *failure) Error() string { return f.summary + ": " + f.detail }
 
+// render gives the texts of the diagnostic, with a marker if a crash is behind it.
 func (f *failure) render(serial int64) (summary, detail string) {
 	if f.crashID == 0 {
 		return f.summary, f.detail
@@ -57,7 +47,7 @@ func (f *failure) render(serial int64) (summary, detail string) {
 	return f.summary + mark, f.detail + mark
 }
 
-func (p *pool) crashFailure(id int, role Role, detail string) *failure {
+func (p *pool) crashFailure(id int, role crash.Role, detail string) *failure {
 	return &failure{summary: "Provider " + p.provider.Name + " crashed", detail: detail, crashID: id, role: role}
 }
 
@@ -71,6 +61,6 @@ func (p *pool) setUpFailure(err error) *failure {
 	case failed.crashID == 0:
 		return failed
 	default:
-		return p.crashFailure(failed.crashID, Bystander, "The provider died before it got this call.")
+		return p.crashFailure(failed.crashID, crash.Bystander, "The provider died before it got this call.")
 	}
 }

@@ -39,7 +39,7 @@ func hostUntilKilled() {
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(h.sandbox.dir)
+	fmt.Println(h.socketDir.path)
 	time.Sleep(time.Hour)
 }
 

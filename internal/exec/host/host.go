@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -31,9 +30,9 @@ type Provider struct {
 	Name    string
 	Version string
 	Binary  string
-	// Key changes whenever the binary does. Without one nothing is cached.
+	// Key changes whenever the binary does. Without one the schema is not cached.
 	Key string
-	// Env is the complete environment; ours is not inherited.
+	// Env is the provider's whole environment. Nothing is inherited.
 	Env []string
 }
 
@@ -45,7 +44,7 @@ type Config struct {
 	// SchemaDir holds the schema cache; empty means no cache.
 	SchemaDir string
 	// Types names every resource, data source, ephemeral resource, list and
-	// action type in the configuration or the state. Nil cuts nothing.
+	// action type in use. All others are cut from the schemas, unless Types is nil.
 	Types []string
 	// ReadOnly refuses every call that changes infrastructure or stored state.
 	ReadOnly bool
@@ -54,29 +53,31 @@ type Config struct {
 // Host serves the providers of one scenario to one engine command at a time.
 // Its methods are safe for concurrent use.
 type Host struct {
-	config   Config
-	sandbox  *sandbox
-	pools    []*pool
-	readOnly atomic.Bool
-	doubt    atomic.Pointer[string]
-	crashes  crashLog
-	tally    tally
-	closing  sync.Once
+	config    Config
+	socketDir *socketDir
+	pools     []*pool
+	readOnly  atomic.Bool
+	fallback  atomic.Pointer[string]
+	crashes   crashLog
+	stats     callStats
+	// failures counts the failures sent to the engine, to make each marker unique.
+	failures  atomic.Int64
+	closeOnce sync.Once
 }
 
 // Start begins to serve. With a warm schema cache it does not wait for any
 // provider. The context bounds only Start: providers run until Close, so that
-// an interrupted run can still destroy. A provider that dies before it has told
+// an interrupted run can still destroy. A provider that dies before it has sent
 // its schema gives a *CrashError.
 func Start(ctx context.Context, config Config) (*Host, error) {
-	sandbox, err := newSandbox()
+	socketDir, err := newSocketDir()
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{config: config, sandbox: sandbox}
+	h := &Host{config: config, socketDir: socketDir}
 	h.readOnly.Store(config.ReadOnly)
 	for _, provider := range config.Providers {
-		h.pools = append(h.pools, newPool(h, provider))
+		h.pools = append(h.pools, &pool{host: h, provider: provider})
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, p := range h.pools {
@@ -109,31 +110,22 @@ func (h *Host) Reattach() tfexec.ReattachInfo {
 	return info
 }
 
-// Connected reports whether an engine has called the provider with this Source.
-// After a command that needs the provider (init does not), false means that the
-// engine resolves the source differently and has bypassed the host.
-func (h *Host) Connected(source string) bool {
-	return slices.ContainsFunc(h.pools, func(p *pool) bool {
-		return p.provider.Source == source && p.connected.Load()
-	})
-}
-
-// FallbackReason is empty while the host is known to behave as the plain engine would.
-// Otherwise it gives the first reason to fall back to the plain engine.
+// FallbackReason gives the first reason to run the engine without the host. It is
+// empty while the host is known to make no difference.
 func (h *Host) FallbackReason() string {
-	if reason := h.doubt.Load(); reason != nil {
+	if reason := h.fallback.Load(); reason != nil {
 		return *reason
 	}
 	return ""
 }
 
-func (h *Host) raiseDoubt(reason string) {
-	h.doubt.CompareAndSwap(nil, &reason)
+func (h *Host) requestFallback(reason string) {
+	h.fallback.CompareAndSwap(nil, &reason)
 }
 
-// NoteError raises a Doubt if the text of an engine's error says that it missed
-// a type that was cut. An engine makes no call about a type that is not in the
-// schema, so the host cannot notice this by itself.
+// NoteError sets FallbackReason if an engine's error is about a type that was cut
+// from a schema. The engine makes no call about such a type, so the host cannot
+// notice this by itself.
 func (h *Host) NoteError(text string) {
 	for _, name := range missedTypes(text) {
 		for _, p := range h.pools {
@@ -154,15 +146,9 @@ func (h *Host) Restart() {
 	}
 }
 
-// Prewarm starts now the replacements that the next Restart would start.
-func (h *Host) Prewarm() {
-	for _, p := range h.pools {
-		p.prewarm()
-	}
-}
-
 // Kill kills every provider process and fails all calls until Restart, so that
-// an engine that will not stop gets errors and saves its state. It is no crash.
+// an engine that will not stop gets errors and saves its state. These deaths are
+// not reported as crashes.
 func (h *Host) Kill() {
 	for _, p := range h.pools {
 		p.kill()
@@ -173,19 +159,19 @@ func (h *Host) Kill() {
 // engine command: it also gives calls that kept crashing another chance.
 func (h *Host) TakeCrashes() []Crash {
 	for _, p := range h.pools {
-		p.strikes.reset()
+		p.crashCounts.reset()
 	}
 	return h.crashes.take()
 }
 
 // Close ends all processes, waits for them, and removes the sockets.
 func (h *Host) Close() {
-	h.closing.Do(func() {
+	h.closeOnce.Do(func() {
 		var pools sync.WaitGroup
 		for _, p := range h.pools {
 			pools.Go(p.close)
 		}
 		pools.Wait()
-		h.sandbox.close()
+		h.socketDir.close()
 	})
 }

@@ -76,8 +76,8 @@ func TestRoundTripWithAliasesModulesAndDataSources(t *testing.T) {
 				if count, reused := r.count("ValidateProviderConfig"); reused == 0 || count-reused < 2 {
 					t.Errorf("%d validations, %d reused: want each configuration validated, then reused", count, reused)
 				}
-				if !r.Connected(testenv.FaultySource) || r.FallbackReason() != "" || len(r.TakeCrashes()) > 0 {
-					t.Errorf("connected: %t, doubt: %q, or a crash", r.Connected(testenv.FaultySource), r.FallbackReason())
+				if reason, crashes := r.FallbackReason(), r.TakeCrashes(); reason != "" || len(crashes) > 0 {
+					t.Errorf("fallback reason %q, crashes %+v", reason, crashes)
 				}
 			})
 		}
@@ -117,19 +117,14 @@ func TestRestartForgetsWhatTheCreatorRemembered(t *testing.T) {
 	t.Parallel()
 	const resource = "resource \"faulty_thing\" \"a\" {\n name = \"a\"\n value = \"v\"\n fault = \"remembered-value\"\n}\n"
 	r := newRig(t, terraform, faultyConfig(t, 6), "main.tf", useFaulty+resource)
-	r.Prewarm()
 	r.apply()
 	r.forgetState()
 	r.write("import.tf", importThing("a"))
 	r.wantEmpty(r.plan(), 1)
 
-	before := r.pids()
 	r.Restart()
 	if actions := r.plan().ResourceChanges[0].Change.Actions; !actions.Update() {
 		t.Errorf("planned %v after a restart, want an update", actions)
-	}
-	if importer := r.logged("import")[1].pid; !strings.Contains(fmt.Sprint(before), importer) {
-		t.Errorf("process %s imported, and not the prewarmed one among %v", importer, before)
 	}
 	host.Eventually(t, "the creator has ended", func() bool { return len(r.pids()) == 1 })
 }
@@ -153,7 +148,7 @@ func TestReadOnlyForwardsNoChangeAndKeepsState(t *testing.T) {
 	})
 }
 
-func TestACutTypeRaisesDoubt(t *testing.T) {
+func TestACutTypeAsksForAFallback(t *testing.T) {
 	const state = `{"version": 4, "serial": 1, "lineage": "l", "resources": [{"mode": "managed", "type": "faulty_unimportable",
 "name": "a", "provider": "provider[\"example.com/tfroundtrip/faulty\"]",
 "instances": [{"schema_version": 0, "attributes": {"id": "unimportable-a", "name": "a"}}]}]}`
@@ -169,29 +164,30 @@ func TestACutTypeRaisesDoubt(t *testing.T) {
 			r.NoteError("Deprecated: use faulty_thing or faulty_unimportable instead")
 			r.NoteError(`The provider does not support resource type "faulty_mistyped".`)
 			if r.FallbackReason() != "" {
-				t.Errorf("doubt with no cause: %s", r.FallbackReason())
+				t.Errorf("a fallback with no cause: %s", r.FallbackReason())
 			}
 			errs := r.failing("plan")
 			for _, e := range errs {
 				r.NoteError(e.Summary + "\n" + e.Detail)
 			}
 			if !strings.Contains(r.FallbackReason(), "faulty_") {
-				t.Errorf("%s: doubt %q after %+v", name, r.FallbackReason(), errs)
+				t.Errorf("%s: fallback reason %q after %+v", name, r.FallbackReason(), errs)
 			}
 		}
 	})
 }
 
-func TestAWrongReattachKeyIsNoticed(t *testing.T) {
+func TestOnlyTheEnginesOwnReattachKeyIsUsed(t *testing.T) {
 	t.Parallel()
 	config := faultyConfig(t, 6)
 	wrong := installed(t, terraform, "hashicorp/random", "3.9.0")
 	right := installed(t, tofu, "hashicorp/random", "3.9.0")
+	wrong.Name = "wrong"
 	config.Providers, config.Types = []host.Provider{wrong, right}, []string{"random_uuid"}
 	r := newRig(t, tofu, config, "main.tf", `resource "random_uuid" "a" {}`)
 	r.apply()
-	if r.Connected(wrong.Source) || !r.Connected(right.Source) {
-		t.Errorf("connected to %s: %t, to %s: %t", wrong.Source, r.Connected(wrong.Source), right.Source, r.Connected(right.Source))
+	if calls := r.Calls(); len(calls) == 0 || calls[len(calls)-1].Provider != right.Name {
+		t.Errorf("calls = %+v, want only those to %s", calls, right.Name)
 	}
 }
 

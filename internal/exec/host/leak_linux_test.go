@@ -42,8 +42,8 @@ func TestAHundredHostsLeaveNothing(t *testing.T) {
 		}
 		f.Close()
 		conn.Close()
-		if !gone(f.sandbox.dir) {
-			t.Fatalf("%s is left", f.sandbox.dir)
+		if !gone(f.socketDir.path) {
+			t.Fatalf("%s is left", f.socketDir.path)
 		}
 	}
 	Eventually(t, "no process is left", func() bool { return f.processes() == 0 })

@@ -6,26 +6,28 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 )
 
-// effect says what a call may do to the world.
+// effect says what a call may change.
 type effect int
 
 const (
 	// reads change nothing, so they can be repeated after a crash.
 	reads effect = iota
-	// holds are part of a plan, but set something up: a lease, a configuration.
-	holds
+	// setsUp calls are part of a plan, but cannot be repeated: they take a lease, or configure.
+	setsUp
 	// writes change infrastructure or stored state.
 	writes
 )
 
 // method is what the host knows of one RPC of the plugin protocol.
 type method struct {
-	// name is the one in protocol 6, whichever protocol is spoken.
+	// name is the method's name in protocol 6, whichever protocol is spoken.
 	name   string
 	effect effect
-	// typeName and diagnostics are fields of the request and the reply; 0 is none.
+	// typeName and diagnostics are field numbers in the request and the reply, or 0.
 	typeName, diagnostics protowire.Number
 	streams               bool
 }
@@ -48,7 +50,7 @@ var methods = map[string]method{
 	callFunction:                      {},
 	stopProvider:                      {},
 	validateProvider:                  {diagnostics: 2},
-	configure:                         {effect: holds, diagnostics: 1},
+	configure:                         {effect: setsUp, diagnostics: 1},
 	"ValidateResourceConfig":          {typeName: 1, diagnostics: 1},
 	"ValidateDataResourceConfig":      {typeName: 1, diagnostics: 1},
 	"ValidateEphemeralResourceConfig": {typeName: 1, diagnostics: 1},
@@ -67,10 +69,10 @@ var methods = map[string]method{
 	"GetStates":                       {typeName: 1, diagnostics: 2},
 	"ListResource":                    {streams: true},
 	"ReadStateBytes":                  {streams: true},
-	"OpenEphemeralResource":           {effect: holds, typeName: 1, diagnostics: 1},
-	"RenewEphemeralResource":          {effect: holds, typeName: 1, diagnostics: 1},
-	"CloseEphemeralResource":          {effect: holds, typeName: 1, diagnostics: 1},
-	"ConfigureStateStore":             {effect: holds, typeName: 1, diagnostics: 1},
+	"OpenEphemeralResource":           {effect: setsUp, typeName: 1, diagnostics: 1},
+	"RenewEphemeralResource":          {effect: setsUp, typeName: 1, diagnostics: 1},
+	"CloseEphemeralResource":          {effect: setsUp, typeName: 1, diagnostics: 1},
+	"ConfigureStateStore":             {effect: setsUp, typeName: 1, diagnostics: 1},
 	"ApplyResourceChange":             {effect: writes, typeName: 1, diagnostics: 3},
 	"LockState":                       {effect: writes, typeName: 1, diagnostics: 2},
 	"UnlockState":                     {effect: writes, typeName: 1, diagnostics: 1},
@@ -131,9 +133,9 @@ func (r request) typeName() string {
 	return string(field(r.body, r.method.typeName))
 }
 
-func (r request) describe(role Role) Call {
+func (r request) describe(role crash.Role) crash.Call {
 	const importID, priorState, asMsgpack = 2, 2, 1
-	call := Call{Method: r.method.name, TypeName: r.typeName(), Role: role}
+	call := crash.Call{Method: r.method.name, TypeName: r.typeName(), Role: role}
 	switch r.method.name {
 	case importResource:
 		call.ImportID = string(field(r.body, importID))

@@ -6,20 +6,20 @@ import (
 	"sync"
 )
 
-// greetingBytes is more than a handshake, and less than the longest line that
+// handshakeBytes is more than a handshake, and less than the longest line that
 // go-plugin reads. After a longer one it stops reading, which would block us.
-const greetingBytes = 32 << 10
+const handshakeBytes = 32 << 10
 
-// greeting passes the start of standard output on, and drops the rest.
-type greeting struct {
+// handshakePipe passes the start of standard output to go-plugin, and drops the rest.
+type handshakePipe struct {
 	reader *io.PipeReader
 	writer *io.PipeWriter
 	// size counts the bytes passed on. Read it after the exit.
 	size int
 }
 
-func (g *greeting) Write(p []byte) (int, error) {
-	if part := p[:min(len(p), greetingBytes-g.size)]; len(part) > 0 {
+func (g *handshakePipe) Write(p []byte) (int, error) {
+	if part := p[:min(len(p), handshakeBytes-g.size)]; len(part) > 0 {
 		g.size += len(part)
 		_, _ = g.writer.Write(part)
 	}
@@ -35,8 +35,8 @@ const (
 	gap = "\n[output left out]\n"
 )
 
-// tail keeps at least the last tailBytes written to it. Of a dump that is
-// longer it keeps the head too, which holds the goroutine that panicked.
+// tail keeps at least the last tailBytes written to it. Of a longer stack
+// dump it keeps the start too, which holds the goroutine that panicked.
 type tail struct {
 	mu   sync.Mutex
 	head string

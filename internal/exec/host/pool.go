@@ -4,10 +4,9 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 )
 
-// maxSpares bounds the processes that are started ahead of need.
+// maxSpares bounds the spares: processes that are started ahead of need.
 const maxSpares = 4
 
 // pool holds the processes of one provider.
@@ -15,13 +14,12 @@ type pool struct {
 	host     *Host
 	provider Provider
 	// schema and proxy are set by open.
-	schema    *schema
-	proxy     *proxy
-	connected atomic.Bool
-	// validations maps the digest of a provider configuration to the reply.
+	schema *schema
+	proxy  *proxy
+	// validations holds the replies to ValidateProviderConfig, by a digest of the request.
 	validations sync.Map
-	strikes     strikes
-	// repeating lets one inquest at a time repeat calls, to bound memory.
+	crashCounts crashCounts
+	// repeating lets only one crash at a time have its calls repeated, to bound memory.
 	repeating sync.Mutex
 	running   sync.WaitGroup
 
@@ -30,12 +28,8 @@ type pool struct {
 	processes []*process
 	// configurations are in order of use; the latest is last.
 	configurations []*configuration
-	// refusing is set from kill to restart, and for good by close.
+	// refusing fails every call. It is set from kill to restart, and for good by close.
 	refusing, closed bool
-}
-
-func newPool(h *Host, provider Provider) *pool {
-	return &pool{host: h, provider: provider}
 }
 
 func (p *pool) open(ctx context.Context) error {
@@ -51,11 +45,11 @@ func (p *pool) open(ctx context.Context) error {
 	return err
 }
 
-// spawn starts a process in the background. It needs mu.
+// spawn starts a process in the background. The caller holds mu.
 func (p *pool) spawn(private bool) *process {
 	fresh := &process{
 		pool:    p,
-		child:   newChild(p.host.sandbox, p.provider, p.host.config.Dir),
+		child:   newChild(p.host.socketDir, p.provider, p.host.config.Dir),
 		private: private,
 		ready:   make(chan struct{}),
 		drained: make(chan struct{}),
@@ -71,11 +65,12 @@ func (p *pool) spawn(private bool) *process {
 	return fresh
 }
 
+// shared reports whether the process may take the engine's calls.
 func (p *process) shared() bool { return !p.retired && !p.private }
 
 func (p *process) spare() bool { return p.shared() && p.configuration == nil }
 
-// keepSpares needs mu.
+// keepSpares starts processes until there are want spares. The caller holds mu.
 func (p *pool) keepSpares(want int) {
 	want = min(want, maxSpares)
 	for _, process := range p.processes {
@@ -88,7 +83,7 @@ func (p *pool) keepSpares(want int) {
 	}
 }
 
-// acquire waits for the process that choose picks while it holds mu.
+// acquire calls choose with mu held, and waits until the chosen process has started.
 func (p *pool) acquire(ctx context.Context, choose func() *process) (*process, error) {
 	p.mu.Lock()
 	if p.refusing {
@@ -111,8 +106,8 @@ func (p *pool) anyProcess(ctx context.Context) (*process, error) {
 	})
 }
 
-// begin admits a call unless the process is retired.
-func (p *pool) begin(process *process) bool {
+// beginCall counts a call as in flight, or returns false if the process is retired.
+func (p *pool) beginCall(process *process) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !process.retired {
@@ -121,12 +116,12 @@ func (p *pool) begin(process *process) bool {
 	return !process.retired
 }
 
-// end is told the call if the process died under it.
-func (p *pool) end(process *process, lost *call) {
+// endCall undoes beginCall. unanswered is the call if the process died during it.
+func (p *pool) endCall(process *process, unanswered *call) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if lost != nil {
-		process.lost = append(process.lost, lost)
+	if unanswered != nil {
+		process.unanswered = append(process.unanswered, unanswered)
 	}
 	if process.inFlight--; process.inFlight == 0 && process.retired {
 		close(process.drained)
@@ -143,7 +138,7 @@ func (p *pool) retire(process *process) (already bool) {
 	return already
 }
 
-// retire needs pool.mu.
+// retire is pool.retire for a caller that holds pool.mu.
 func (p *process) retire() {
 	if p.retired {
 		return
@@ -157,38 +152,22 @@ func (p *process) retire() {
 	}
 }
 
-// configured counts the processes that a restart would replace. It needs mu.
-func (p *pool) configured() (count int) {
-	for _, process := range p.processes {
-		if process.shared() && !process.spare() {
-			count++
-		}
-	}
-	return count
-}
-
-func (p *pool) prewarm() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	want := p.configured()
-	if want == 0 {
-		want = 2 // one for the next command, and its replacement
-	}
-	p.keepSpares(want)
-}
-
 func (p *pool) restart() {
-	p.strikes.reset()
+	p.crashCounts.reset()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.refusing = p.closed
-	replacements := max(1, p.configured())
+	replacements := 0
 	for _, process := range p.processes {
-		if !process.spare() {
-			process.retire()
+		if process.spare() {
+			continue
 		}
+		if process.shared() {
+			replacements++
+		}
+		process.retire()
 	}
-	p.keepSpares(replacements)
+	p.keepSpares(max(1, replacements))
 }
 
 func (p *pool) kill() {
@@ -214,8 +193,8 @@ func (p *pool) stop(ctx context.Context, r request) (reply []byte) {
 	}
 	p.mu.Unlock()
 	for _, process := range busy {
-		if complaint, _ := process.exchange(ctx, process.conn, r); len(complaint) > 0 {
-			reply = complaint
+		if stopError, _ := process.exchange(ctx, process.conn, r); len(stopError) > 0 {
+			reply = stopError
 		}
 	}
 	return reply

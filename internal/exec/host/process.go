@@ -15,6 +15,8 @@ import (
 	"github.com/hashicorp/go-plugin"
 	"github.com/hashicorp/go-plugin/runner"
 	"google.golang.org/grpc"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 )
 
 // handshake is the same for every Terraform provider.
@@ -30,16 +32,16 @@ const shutdownGrace = 2 * time.Second
 type process struct {
 	pool  *pool
 	child *child
-	// private processes repeat the calls of a crash, and serve nothing else.
+	// private is set for a process that only repeats the calls caught in a crash.
 	private bool
 
 	// ready is closed when the start has succeeded, or failed with startErr.
-	ready    chan struct{}
-	startErr error
-	addr     net.Addr
-	protocol int
-	conn     *grpc.ClientConn
-	lanes    lanes
+	ready      chan struct{}
+	startErr   error
+	addr       net.Addr
+	protocol   int
+	conn       *grpc.ClientConn
+	writeConns writeConns
 	// drained is closed when the process is retired and has no call in flight.
 	drained chan struct{}
 	// configuring keeps other calls away during Configure, as the engine does.
@@ -49,11 +51,11 @@ type process struct {
 	configuration *configuration
 	retired       bool
 	inFlight      int
-	// lost are the calls that were in flight when the process died.
-	lost []*call
+	// unanswered are the calls that were in flight when the process died.
+	unanswered []*call
 }
 
-// run is the life of the process: start, serve, end, and account for a death.
+// run starts the process, waits until it dies or is no longer needed, and cleans up.
 func (p *process) run(expected *schema) {
 	client := plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  handshake,
@@ -64,7 +66,7 @@ func (p *process) run(expected *schema) {
 			return p.child, nil
 		},
 		SkipHostEnv:      true,
-		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: p.pool.host.sandbox.dir},
+		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: p.pool.host.socketDir.path},
 		// Only on Windows does a provider listen on a port that others can reach.
 		AutoMTLS:        runtime.GOOS == "windows",
 		Logger:          hclog.NewNullLogger(),
@@ -89,11 +91,11 @@ func (p *process) run(expected *schema) {
 	if closed(p.child.exited) {
 		p.pool.retire(p)
 		<-p.drained
-		p.inquest()
+		p.attributeCrash()
 	}
-	p.lanes.close()
-	impatient := time.AfterFunc(shutdownGrace, p.child.kill)
-	defer impatient.Stop()
+	p.writeConns.close()
+	forceKill := time.AfterFunc(shutdownGrace, p.child.kill)
+	defer forceKill.Stop()
 	client.Kill()
 }
 
@@ -120,24 +122,24 @@ func (p *process) connect(client *plugin.Client, expected *schema) error {
 	return err
 }
 
-// failStart tells a death from a program that we could not talk to, such as one
-// that prints something other than the handshake.
+// failStart sets startErr. It tells a provider that crashed from a program that we
+// cannot talk to, such as one that prints something other than the handshake.
 func (p *process) failStart(client *plugin.Client, err error) {
 	if p.conn != nil {
 		p.diedOf(err)
 	}
 	p.child.kill()
 	client.Kill()
-	dismissed := p.pool.retire(p)
+	wasRetired := p.pool.retire(p)
 	switch {
 	case p.child.diedByItself() && (p.addr != nil || p.child.stdout.size == 0):
-		id := p.pool.host.crashes.record(p.autopsy())
-		p.startErr = p.pool.crashFailure(id, Bystander, "The provider died as it started.")
-	case dismissed:
+		id := p.pool.host.crashes.record(p.describeExit())
+		p.startErr = p.pool.crashFailure(id, crash.Bystander, "The provider died as it started.")
+	case wasRetired:
 		p.startErr = errUnsent
 	default:
 		reason := fmt.Sprintf("%s could not be started: %v", p.child.Name(), err)
-		p.pool.host.raiseDoubt(reason)
+		p.pool.host.requestFallback(reason)
 		p.startErr = &failure{summary: "Provider not started", detail: reason}
 	}
 	close(p.ready)

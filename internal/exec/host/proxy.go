@@ -24,7 +24,7 @@ type proxy struct {
 }
 
 func newProxy(p *pool) (*proxy, error) {
-	listener, err := p.host.sandbox.listen()
+	listener, err := p.host.socketDir.listen()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
 	}
@@ -51,15 +51,14 @@ func (x *proxy) handle(_ any, stream grpc.ServerStream) error {
 	path, _ := grpc.MethodFromServerStream(stream)
 	name, ok := strings.CutPrefix(path, service(x.pool.schema.protocol))
 	if !ok {
-		// The engine does without go-plugin's own services, and its Shutdown
-		// must not end a process that other commands will use.
+		// The engine needs none of go-plugin's own services, and Shutdown among
+		// them would end a process that later commands use.
 		return status.Error(codes.Unimplemented, path+" is not served")
 	}
 	h, provider := x.pool.host, x.pool.provider.Name
-	x.pool.connected.Store(true)
 	m, known := methodNamed(name)
 	if !known {
-		h.raiseDoubt(fmt.Sprintf("the engine called %s of %s, which the provider host does not know", name, provider))
+		h.requestFallback(fmt.Sprintf("the engine called %s of %s, which the provider host does not know", name, provider))
 	}
 	c := &call{ctx: stream.Context(), request: request{method: m}}
 	if m.streams {
@@ -70,10 +69,10 @@ func (x *proxy) handle(_ any, stream grpc.ServerStream) error {
 
 	start := time.Now()
 	reply, reused, err := connectionOf(c.ctx).answer(c)
-	h.tally.add(provider, m.name, reused, time.Since(start))
+	h.stats.add(provider, m.name, reused, time.Since(start))
 
 	if failed, ok := errors.AsType[*failure](err); ok {
-		summary, detail := failed.render(h.crashes.nextSerial())
+		summary, detail := failed.render(h.failures.Add(1))
 		if m.streams {
 			return status.Error(codes.Aborted, summary+": "+detail)
 		}
@@ -85,7 +84,7 @@ func (x *proxy) handle(_ any, stream grpc.ServerStream) error {
 	return stream.SendMsg(&reply)
 }
 
-// The methods of stats.Handler are how gRPC tells of connections.
+// The rest implements stats.Handler, through which gRPC reports each connection.
 
 type connectionKey struct{}
 

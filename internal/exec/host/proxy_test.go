@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -35,17 +36,17 @@ func TestReadOnlyRefusesEveryWrite(t *testing.T) {
 		}
 	}
 	if !strings.Contains(f.FallbackReason(), "MethodOfTomorrow") {
-		t.Errorf("doubt = %q", f.FallbackReason())
+		t.Errorf("fallback reason = %q", f.FallbackReason())
 	}
 }
 
-func TestACallAboutACutTypeRaisesDoubt(t *testing.T) {
+func TestACallAboutACutTypeAsksForAFallback(t *testing.T) {
 	f := newFake(t, "").start()
 	if f.call(f.connect(), "ReadResource", "fake_used"); f.FallbackReason() != "" {
-		t.Errorf("doubt = %q", f.FallbackReason())
+		t.Errorf("fallback reason = %q", f.FallbackReason())
 	}
 	if f.call(f.connect(), "ReadResource", "fake_unused"); !strings.Contains(f.FallbackReason(), "fake_unused") {
-		t.Errorf("doubt = %q", f.FallbackReason())
+		t.Errorf("fallback reason = %q", f.FallbackReason())
 	}
 }
 
@@ -136,7 +137,7 @@ func TestADeathBeforeServingIsACrash(t *testing.T) {
 			f.setFaults(fault)
 			_, summary := f.start().call(f.connect(), "ValidateResourceConfig", "fake_used")
 			crashes := f.TakeCrashes()
-			if id, role, _ := ParseMarker(summary); len(crashes) != 1 || id != crashes[0].ID || role != Bystander {
+			if id, role, _ := ParseMarker(summary); len(crashes) != 1 || id != crashes[0].ID || role != crash.Bystander {
 				t.Fatalf("%q, crashes %+v", summary, crashes)
 			}
 			check(t, crashes[0].Report)
@@ -153,7 +154,7 @@ func TestADeathInConfigure(t *testing.T) {
 	seen := map[string]bool{}
 	for range 5 {
 		_, summary := f.call(conn, "ReadResource", "fake_used")
-		if _, role, _ := ParseMarker(summary); role != Bystander || seen[summary] {
+		if _, role, _ := ParseMarker(summary); role != crash.Bystander || seen[summary] {
 			t.Errorf("a read got %q", summary)
 		}
 		seen[summary] = true

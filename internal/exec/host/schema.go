@@ -15,7 +15,7 @@ import (
 // schema is what a provider says about itself.
 type schema struct {
 	protocol int
-	// types and identities are the replies to the two schema calls.
+	// types and identities are the replies to GetProviderSchema and GetResourceIdentitySchemas.
 	types, identities []byte
 	// hasIdentities is false for a provider from before identities.
 	hasIdentities bool
@@ -23,8 +23,8 @@ type schema struct {
 	cut map[string]bool
 }
 
-// The maps by type name in the two replies: resources, data sources, ephemeral
-// resources, lists and actions; identities.
+// These fields of the two replies are maps by type name: of resources, data sources,
+// ephemeral resources, lists and actions in the first, and of identities in the second.
 var (
 	typeMaps     = []protowire.Number{2, 3, 8, 9, 11}
 	identityMaps = []protowire.Number{1}
@@ -36,21 +36,18 @@ func (s *schema) optional() bool {
 	return numberField(field(s.types, serverCapabilities), getProviderSchemaOptional) != 0
 }
 
-// keepOnly returns a schema that shares no memory with s, unless names is nil.
+// keepOnly cuts all other types, unless names is nil. It copies what it keeps, so
+// that the whole schema can be freed.
 func (s *schema) keepOnly(names []string) *schema {
 	if names == nil {
 		return s
-	}
-	keep := map[string]bool{}
-	for _, name := range names {
-		keep[name] = true
 	}
 	small := &schema{protocol: s.protocol, hasIdentities: s.hasIdentities, cut: map[string]bool{}}
 	filter := func(reply []byte, maps []protowire.Number) (kept []byte) {
 		const mapKey = 1
 		for f := range fields(reply) {
 			if slices.Contains(maps, f.number) {
-				if name := string(field(f.value, mapKey)); !keep[name] {
+				if name := string(field(f.value, mapKey)); !slices.Contains(names, name) {
 					small.cut[name] = true
 					continue
 				}
@@ -93,7 +90,7 @@ func (p *pool) askSchema(ctx context.Context) (*schema, error) {
 	}
 	ask := func(name string) ([]byte, error) {
 		r := newRequest(name, nil)
-		reply, err := process.do(&call{ctx: ctx, request: r, final: true})
+		reply, err := process.do(&call{ctx: ctx, request: r, noRepeat: true})
 		if summary, failed := r.method.firstError(reply); failed {
 			return nil, fmt.Errorf("%s failed: %s", name, summary)
 		}
@@ -111,10 +108,10 @@ func (p *pool) askSchema(ctx context.Context) (*schema, error) {
 	return s, nil
 }
 
-// noteType raises a doubt if the engine needs a type that was cut.
+// noteType asks for a fallback if the engine needs a type that was cut.
 func (p *pool) noteType(name string) {
 	if p.schema.cut[name] {
-		p.host.raiseDoubt(fmt.Sprintf("the engine needs %s, which was cut from the schema of %s", name, p.provider.Name))
+		p.host.requestFallback(fmt.Sprintf("the engine needs %s, which was cut from the schema of %s", name, p.provider.Name))
 	}
 }
 

@@ -37,10 +37,10 @@ const (
 // cache only saves time, so its errors are ignored.
 type schemaCache string
 
-// newSchemaCache keys by the binary and by the outline of the environment: the
-// plugin SDK declares a required argument optional when a variable supplies its
-// default, and some providers have feature switches. Other values are left out,
-// since they hold secrets and ports that change with each run.
+// newSchemaCache keys by the binary, the names of the variables that are set, and
+// the values of boolean ones: the plugin SDK declares a required argument optional
+// when a variable supplies it, and some providers have feature switches. Other
+// values hold secrets, and ports that change with each run.
 func newSchemaCache(dir string, provider Provider) schemaCache {
 	if dir == "" || provider.Key == "" {
 		return ""

@@ -56,8 +56,8 @@ func knownFault(fault string) bool {
 	return slices.Contains(namedFaults, fault) || slices.Contains(effects, effect) && panics[call] != nil
 }
 
-// strike sets off the object's fault if that is meant for call.
-func (o *object) strike(ctx context.Context, call string) error {
+// triggerFault sets off the object's fault, if it is of the form EFFECT-on-call.
+func (o *object) triggerFault(ctx context.Context, call string) error {
 	effect, found := strings.CutSuffix(text(o.Fault), "-on-"+call)
 	if !found {
 		return nil

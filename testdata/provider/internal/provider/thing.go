@@ -13,8 +13,8 @@ import (
 
 const thingPrefix = "thing-"
 
-// memory maps an ID to the value that only this process knows.
-var memory sync.Map
+// rememberedValues maps an ID to the value that only this process knows.
+var rememberedValues sync.Map
 
 // thing is the resource faulty_thing.
 type thing struct {
@@ -22,15 +22,15 @@ type thing struct {
 	release int
 }
 
-// The pairs are refused whatever the fault is, so that a search for the
-// smallest refused set does not find the fault argument in it.
+// refuseTogether is called whatever the fault is, so that a search for the
+// smallest refused set does not find the fault argument in that set.
 func refuseTogether(diags *diag.Diagnostics, a, b string) {
 	diags.AddAttributeError(path.Root(a), "Invalid Attribute Combination", fmt.Sprintf("Only one of %q or %q can be specified.", a, b))
 }
 
 func (*thing) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	o := decode(ctx, req.Config.Raw, &resp.Diagnostics)
-	if failed(&resp.Diagnostics, o.strike(ctx, "validate")) {
+	if failed(&resp.Diagnostics, o.triggerFault(ctx, "validate")) {
 		return
 	}
 	if o.Fault != nil && !knownFault(*o.Fault) {
@@ -50,7 +50,7 @@ func (t *thing) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, 
 	}
 	o := decode(ctx, req.Config.Raw, &resp.Diagnostics)
 	t.cloud.log("plan", thingPrefix+text(o.Name))
-	if !failed(&resp.Diagnostics, o.strike(ctx, "plan")) && o.RuleID != nil && o.RuleName != nil {
+	if !failed(&resp.Diagnostics, o.triggerFault(ctx, "plan")) && o.RuleID != nil && o.RuleName != nil {
 		refuseTogether(&resp.Diagnostics, "rule_id", "rule_name")
 	}
 }
@@ -59,7 +59,7 @@ func (t *thing) Create(ctx context.Context, req resource.CreateRequest, resp *re
 	o := decode(ctx, req.Plan.Raw, &resp.Diagnostics)
 	o.ID, o.Region = new(thingPrefix+text(o.Name)), &t.cloud.region
 	t.cloud.log("create", *o.ID)
-	if failed(&resp.Diagnostics, o.strike(ctx, "create")) {
+	if failed(&resp.Diagnostics, o.triggerFault(ctx, "create")) {
 		return
 	}
 	switch text(o.Fault) {
@@ -86,7 +86,7 @@ func (t *thing) Create(ctx context.Context, req resource.CreateRequest, resp *re
 // stored returns what the cloud keeps of o.
 func (o object) stored() object {
 	if text(o.Fault) == rememberedValue {
-		memory.Store(*o.ID, o.Value)
+		rememberedValues.Store(*o.ID, o.Value)
 		o.Value = nil
 	}
 	return o
@@ -99,7 +99,7 @@ func (t *thing) Read(ctx context.Context, req resource.ReadRequest, resp *resour
 	if text(prior.Fault) != blindRead {
 		o = object{}
 		found, err := t.cloud.load(text(prior.ID), &o)
-		if failed(&resp.Diagnostics, cmp.Or(err, o.strike(ctx, "read"))) {
+		if failed(&resp.Diagnostics, cmp.Or(err, o.triggerFault(ctx, "read"))) {
 			return
 		}
 		if !found {
@@ -107,13 +107,13 @@ func (t *thing) Read(ctx context.Context, req resource.ReadRequest, resp *resour
 			resp.State.RemoveResource(ctx)
 			return
 		}
-		o.misread(prior)
+		o.distort(prior)
 	}
 	resp.Diagnostics.Append(o.encode(ctx, &resp.State, resp.Identity)...)
 }
 
-// misread distorts an object that was just loaded, as its fault demands.
-func (o *object) misread(prior object) {
+// distort changes an object that was just loaded, as its fault demands.
+func (o *object) distort(prior object) {
 	importing := prior.Name == nil
 	switch text(o.Fault) {
 	case missingAction:
@@ -126,7 +126,7 @@ func (o *object) misread(prior object) {
 		o.Zone = prior.Zone
 	case rememberedValue:
 		o.Value = prior.Value
-		if value, ok := memory.Load(*o.ID); ok {
+		if value, ok := rememberedValues.Load(*o.ID); ok {
 			o.Value = value.(*string)
 		}
 	case exclusive:
@@ -147,7 +147,7 @@ func (o *object) misread(prior object) {
 func (t *thing) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	o := decode(ctx, req.Plan.Raw, &resp.Diagnostics)
 	t.cloud.log("update", text(o.ID))
-	if !failed(&resp.Diagnostics, o.strike(ctx, "update")) && !failed(&resp.Diagnostics, t.cloud.save(*o.ID, o.stored())) {
+	if !failed(&resp.Diagnostics, o.triggerFault(ctx, "update")) && !failed(&resp.Diagnostics, t.cloud.save(*o.ID, o.stored())) {
 		resp.Diagnostics.Append(o.encode(ctx, &resp.State, resp.Identity)...)
 	}
 }
@@ -157,7 +157,7 @@ func (t *thing) Delete(ctx context.Context, req resource.DeleteRequest, resp *re
 	t.cloud.log("delete", id)
 	var o object
 	found, err := t.cloud.load(id, &o)
-	if !failed(&resp.Diagnostics, cmp.Or(err, o.strike(ctx, "delete"))) && found {
+	if !failed(&resp.Diagnostics, cmp.Or(err, o.triggerFault(ctx, "delete"))) && found {
 		failed(&resp.Diagnostics, t.cloud.remove(id))
 	}
 }
@@ -173,7 +173,7 @@ func (t *thing) ImportState(ctx context.Context, req resource.ImportStateRequest
 	if text(o.Fault) == wrongObject {
 		id, err = t.cloud.otherThan(id)
 	}
-	if !failed(&resp.Diagnostics, cmp.Or(err, o.strike(ctx, "import"))) {
+	if !failed(&resp.Diagnostics, cmp.Or(err, o.triggerFault(ctx, "import"))) {
 		resp.Diagnostics.Append(object{ID: &id}.encode(ctx, &resp.State, resp.Identity)...)
 	}
 }
@@ -185,7 +185,7 @@ func (t *thing) UpgradeState(context.Context) map[int64]resource.StateUpgrader {
 func (t *thing) upgradeFromRelease1(ctx context.Context, req resource.UpgradeStateRequest, resp *resource.UpgradeStateResponse) {
 	o := decode(ctx, req.State.Raw, &resp.Diagnostics)
 	t.cloud.log("upgrade", text(o.ID))
-	if !failed(&resp.Diagnostics, o.strike(ctx, "upgrade")) {
+	if !failed(&resp.Diagnostics, o.triggerFault(ctx, "upgrade")) {
 		resp.Diagnostics.Append(resp.State.Set(ctx, o)...)
 	}
 }

@@ -17,39 +17,40 @@ import (
 )
 
 const (
-	// maxLanes is above the engine's default parallelism of 10.
-	maxLanes    = 16
-	markTimeout = 5 * time.Second
+	// maxWriteConns is above the engine's default parallelism of 10.
+	maxWriteConns = 16
+	markTimeout   = 5 * time.Second
 )
 
-// lanes tell which of several writes panicked, since writes cannot be repeated.
+// writeConns give each write in flight a connection of its own. That tells which of
+// several writes panicked, since writes cannot be repeated to find out.
 //
-// Each write in flight has a connection of its own, and lane n holds n idle
-// health watches. Go's stack dump names the creator of every goroutine, and the
-// handlers of one connection share a creator. So the number of watches beside
-// the goroutine that panicked is the number of its lane.
-type lanes struct {
+// Connection n is marked with n idle gRPC health watches. Go's stack dump names
+// the creator of every goroutine, and the handlers of one connection share a
+// creator. So the watches that share the creator of the goroutine that panicked
+// give the number of its connection.
+type writeConns struct {
 	mu  sync.Mutex
-	all []*lane
+	all []*writeConn
 	// unmarkable is set when the provider did not serve a watch.
 	unmarkable bool
 }
 
-type lane struct {
+type writeConn struct {
 	number int
 	conn   *grpc.ClientConn
 	busy   bool
 }
 
 // acquire returns nil when the write has to use the shared connection.
-func (l *lanes) acquire(addr net.Addr) *lane {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if i := slices.IndexFunc(l.all, func(lane *lane) bool { return !lane.busy }); i >= 0 {
-		l.all[i].busy = true
-		return l.all[i]
+func (w *writeConns) acquire(addr net.Addr) *writeConn {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if i := slices.IndexFunc(w.all, func(c *writeConn) bool { return !c.busy }); i >= 0 {
+		w.all[i].busy = true
+		return w.all[i]
 	}
-	if len(l.all) == maxLanes || l.unmarkable || addr.Network() != "unix" {
+	if len(w.all) == maxWriteConns || w.unmarkable || addr.Network() != "unix" {
 		return nil
 	}
 	conn, err := grpc.NewClient("passthrough:///provider",
@@ -61,22 +62,22 @@ func (l *lanes) acquire(addr net.Addr) *lane {
 	if err != nil {
 		return nil
 	}
-	fresh := &lane{number: len(l.all) + 1, conn: conn, busy: true}
-	if l.unmarkable = !fresh.mark(); l.unmarkable {
+	fresh := &writeConn{number: len(w.all) + 1, conn: conn, busy: true}
+	if w.unmarkable = !fresh.mark(); w.unmarkable {
 		_ = conn.Close()
 		return nil
 	}
-	l.all = append(l.all, fresh)
+	w.all = append(w.all, fresh)
 	return fresh
 }
 
 // mark opens the watches, which last as long as the connection, and waits until
 // the provider serves each.
-func (l *lane) mark() bool {
-	defer time.AfterFunc(markTimeout, func() { _ = l.conn.Close() }).Stop()
-	health := grpc_health_v1.NewHealthClient(l.conn)
+func (w *writeConn) mark() bool {
+	defer time.AfterFunc(markTimeout, func() { _ = w.conn.Close() }).Stop()
+	health := grpc_health_v1.NewHealthClient(w.conn)
 	var watches []grpc_health_v1.Health_WatchClient
-	for range l.number {
+	for range w.number {
 		watch, err := health.Watch(context.Background(), &grpc_health_v1.HealthCheckRequest{Service: plugin.GRPCServiceName})
 		if err != nil {
 			return false
@@ -91,17 +92,17 @@ func (l *lane) mark() bool {
 	return true
 }
 
-func (l *lanes) release(lane *lane) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	lane.busy = false
+func (w *writeConns) release(c *writeConn) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	c.busy = false
 }
 
-func (l *lanes) close() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, lane := range l.all {
-		_ = lane.conn.Close()
+func (w *writeConns) close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, c := range w.all {
+		_ = c.conn.Close()
 	}
 }
 
@@ -110,10 +111,10 @@ var (
 	goroutineOrigin = regexp.MustCompile(`(?m)^created by (\S+) in goroutine (\d+)$`)
 )
 
-// panickedLane reads the dump of a Go panic. It returns 0 unless the first
-// goroutine is, or was started by, the handler of a call on a lane. Go before
-// 1.21 does not name creators.
-func panickedLane(dump string) int {
+// panickedConn finds the number of a writeConn in the dump of a Go panic. It returns
+// 0 unless the first goroutine handles a call on one, or descends from such a
+// handler. Go before 1.21 does not name creators.
+func panickedConn(dump string) int {
 	type origin struct{ function, creator string }
 	origins, watches, unsure := map[string]origin{}, map[string]int{}, map[string]bool{}
 	headers := goroutineHeader.FindAllStringSubmatchIndex(dump, -1)

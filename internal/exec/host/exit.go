@@ -8,10 +8,10 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// lastWordsBytes bounds the output that is kept for a death with no stack.
-const lastWordsBytes = 4 << 10
+// endOfStderrBytes bounds the output that is kept when a provider dies with no stack.
+const endOfStderrBytes = 4 << 10
 
-// goExitStatus is how Go's runtime ends a program.
+// goExitStatus is the status with which Go's runtime ends a program after a panic.
 const goExitStatus = 2
 
 // dump returns what Go's runtime printed as it ended the process, if it did. A
@@ -24,16 +24,16 @@ func (p *process) dump() string {
 	return lastDump(p.child.stderr.String())
 }
 
-// asByDefault drops the other goroutines from the dump of a panic, which are
-// there only because we asked. For a fatal error Go always prints them.
-func asByDefault(dump string) string {
+// defaultTraceback undoes GOTRACEBACK=all: of a panic it keeps only the goroutine
+// that panicked. For a fatal error Go always prints them all.
+func defaultTraceback(dump string) string {
 	if headers := goroutineHeader.FindAllStringIndex(dump, 2); len(headers) == 2 && strings.HasPrefix(dump, "panic: ") {
 		return dump[:headers[1][0]]
 	}
 	return dump
 }
 
-// signal is the one that ended the process, or 0.
+// signal returns the signal that ended the process, or 0.
 func (p *process) signal() syscall.Signal {
 	if status, ok := p.child.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return status.Signal()
@@ -41,10 +41,10 @@ func (p *process) signal() syscall.Signal {
 	return 0
 }
 
-// autopsy describes the end of a process that died by itself.
-func (p *process) autopsy() result.Crash {
-	report := result.Crash{Cause: result.CauseExit, Message: p.child.cmd.ProcessState.String(), Stack: p.lastWords()}
-	if parsed, ok := crash.Parse(asByDefault(p.dump())); ok {
+// describeExit describes the end of a process that died by itself.
+func (p *process) describeExit() result.Crash {
+	report := result.Crash{Cause: result.CauseExit, Message: p.child.cmd.ProcessState.String(), Stack: p.endOfStderr()}
+	if parsed, ok := crash.Parse(defaultTraceback(p.dump())); ok {
 		report = parsed
 		if m, known := methodNamed(parsed.Call); known {
 			report.Call = m.name
@@ -59,8 +59,8 @@ func (p *process) autopsy() result.Crash {
 	return report
 }
 
-// lastWords is the end of standard error, without go-plugin's own log lines.
-func (p *process) lastWords() string {
+// endOfStderr is the end of standard error, without go-plugin's own log lines.
+func (p *process) endOfStderr() string {
 	var words strings.Builder
 	for line := range strings.Lines(p.child.stderr.String() + p.child.relayed.String()) {
 		if !strings.HasPrefix(line, `{"@level":"debug"`) && !strings.HasPrefix(line, `{"@level":"trace"`) {
@@ -68,9 +68,9 @@ func (p *process) lastWords() string {
 		}
 	}
 	text := words.String()
-	if len(text) > lastWordsBytes {
+	if len(text) > endOfStderrBytes {
 		// A whole line or none: part of a secret could not be scrubbed.
-		_, text, _ = strings.Cut(text[len(text)-lastWordsBytes:], "\n")
+		_, text, _ = strings.Cut(text[len(text)-endOfStderrBytes:], "\n")
 	}
 	return strings.TrimSpace(text)
 }

@@ -17,18 +17,18 @@ import (
 // folder and for the folder and file names that go-plugin adds.
 const maxTempDir = 48
 
-// sandbox is the private folder of a host's sockets, and the list of its
-// processes. A janitor removes both if we are killed.
-type sandbox struct {
-	dir string
+// socketDir is the private folder of a host's sockets. It also lists the host's
+// processes, so that its cleaner can remove both if this program is killed.
+type socketDir struct {
+	path string
 
 	mu      sync.Mutex
-	janitor *proc.Janitor
+	cleaner *proc.Cleaner
 	pids    []int
 	sockets int
 }
 
-func newSandbox() (*sandbox, error) {
+func newSocketDir() (*socketDir, error) {
 	parent := os.TempDir()
 	if runtime.GOOS != "windows" && (len(parent) > maxTempDir || !filepath.IsAbs(parent)) {
 		parent = "/tmp"
@@ -37,36 +37,36 @@ func newSandbox() (*sandbox, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making a folder for the provider host's sockets: %w", err)
 	}
-	return &sandbox{dir: dir, janitor: proc.StartJanitor(dir)}, nil
+	return &socketDir{path: dir, cleaner: proc.StartCleaner(dir)}, nil
 }
 
 // listen uses loopback TCP only where there are no unix sockets.
-func (s *sandbox) listen() (net.Listener, error) {
+func (s *socketDir) listen() (net.Listener, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.sockets++
-	listener, err := net.Listen("unix", filepath.Join(s.dir, strconv.Itoa(s.sockets)+".sock"))
+	listener, err := net.Listen("unix", filepath.Join(s.path, strconv.Itoa(s.sockets)+".sock"))
 	if err != nil && runtime.GOOS == "windows" {
 		return net.Listen("tcp", "127.0.0.1:0")
 	}
 	return listener, err
 }
 
-func (s *sandbox) add(pid int) {
+func (s *socketDir) addProcess(pid int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.pids = append(s.pids, pid)
-	s.janitor.Watch(s.pids)
+	s.cleaner.Watch(s.pids)
 }
 
-func (s *sandbox) remove(pid int) {
+func (s *socketDir) removeProcess(pid int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.pids = slices.DeleteFunc(s.pids, func(p int) bool { return p == pid })
-	s.janitor.Watch(s.pids)
+	s.cleaner.Watch(s.pids)
 }
 
-func (s *sandbox) close() {
-	s.janitor.Close()
-	_ = os.RemoveAll(s.dir)
+func (s *socketDir) close() {
+	s.cleaner.Close()
+	_ = os.RemoveAll(s.path)
 }

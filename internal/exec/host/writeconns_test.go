@@ -10,7 +10,7 @@ func goroutine(id int, frame, creator string, parent int) string {
 	return fmt.Sprintf("goroutine %d [select]:\n%s\n\tfile.go:1\ncreated by %s in goroutine %d\n\tfile.go:2\n\n", id, frame, creator, parent)
 }
 
-func TestPanickedLane(t *testing.T) {
+func TestPanickedConn(t *testing.T) {
 	const (
 		server = "google.golang.org/grpc.(*Server).serveStreams.func2"
 		watch  = "google.golang.org/grpc/health.(*Server).Watch(0x1)"
@@ -18,8 +18,8 @@ func TestPanickedLane(t *testing.T) {
 	watches := goroutine(21, watch, server, 10) + goroutine(22, watch, server, 11) + goroutine(23, watch, server, 11)
 	handler := goroutine(30, "main.create()", server, 11)
 	for name, test := range map[string]struct {
-		dump string
-		lane int
+		dump   string
+		number int
 	}{
 		"a handler":                 {handler + watches, 2},
 		"started by a handler":      {goroutine(40, "main.poll()", "main.create", 30) + watches + handler, 2},
@@ -31,8 +31,8 @@ func TestPanickedLane(t *testing.T) {
 		"no dump":                   {"", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := panickedLane(test.dump); got != test.lane {
-				t.Errorf("lane = %d, want %d", got, test.lane)
+			if got := panickedConn(test.dump); got != test.number {
+				t.Errorf("number = %d, want %d", got, test.number)
 			}
 		})
 	}
