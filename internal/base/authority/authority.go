@@ -3,6 +3,7 @@
 package authority
 
 import (
+	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -11,6 +12,8 @@ import (
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"net"
+	"os"
+	"path/filepath"
 	"time"
 )
 
@@ -39,9 +42,28 @@ func New() (*Authority, error) {
 	return &Authority{key, cert}, err
 }
 
-// PEM is the certificate that clients are to trust.
+// PEM returns the certificate that clients must trust.
 func (a *Authority) PEM() []byte {
 	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: a.cert.Raw})
+}
+
+// WriteFile writes PEM to a new file in dir. The path is absolute, since the
+// programs that read it run in other folders.
+func (a *Authority) WriteFile(dir string) (path string, err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	if path, err = filepath.Abs(filepath.Join(dir, ".authority-"+rand.Text()+".pem")); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, a.PEM(), 0o600)
+}
+
+// ServerConfig serves TLS under the name that the client asks for, or else as host.
+func (a *Authority) ServerConfig(host string) *tls.Config {
+	return &tls.Config{GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+		return a.Issue(cmp.Or(hello.ServerName, host))
+	}}
 }
 
 // Issue makes a server's certificate for a name or an IP address.
@@ -56,7 +78,7 @@ func (a *Authority) Issue(host string) (*tls.Certificate, error) {
 	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: a.key}, err
 }
 
-// Signer is the authority in the form that a proxy library signs with.
+// Signer returns the certificate and its key, for a proxy library to sign with.
 func (a *Authority) Signer() *tls.Certificate {
 	return &tls.Certificate{Certificate: [][]byte{a.cert.Raw}, PrivateKey: a.key}
 }

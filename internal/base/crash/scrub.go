@@ -3,32 +3,35 @@ package crash
 import (
 	"regexp"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
 
 const scrubbed = "(scrubbed)"
 
-// secrets match what is known to be secret. Their groups are kept, before and after it.
-var secrets = []*regexp.Regexp{
+// secretPatterns match a secret in a log. Group 1 is the text to keep before it,
+// and group 2 the text to keep after it.
+var secretPatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(?s:.*?-----END [A-Z ]*-----|(?:(?:\s|\\[rn])*[A-Za-z0-9+/=]{16,})*)`),
 	regexp.MustCompile(`(?i)((?:authorization|cookie)\\?["']?\s*[:=] *)[^\n]+`),
 	regexp.MustCompile(`(?i)(\bbearer +)[\w.~+/=-]{8,}`),
 	regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+(@)`),
 	// The value may be quoted, with its quotes escaped, or wrapped as Go prints one.
-	regexp.MustCompile(`(?i)((?:passw(?:or)?d|passphrase|pwd|secret|token|credentials?|signature|\bsig|(?:api|access|account|private|secret)[_-]?key)` +
+	regexp.MustCompile(`(?i)((?:` + secret.NameWords + `|pwd|signature|\bsig)` +
 		`(?:[_-]?(?:id|key|value|string|wo))?\\?["']? *(?:=>|[:=]) *)(?:[\w.]*[(\[])?` +
 		`(?:\\"(?:[^\\\n]|\\[^"])*(?:\\")?|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|[^\s&]+)`),
 	regexp.MustCompile(`()\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[a-z]-[\w-]{10,}|` +
 		`AIza[\w-]{35}|ya29\.[\w.-]{20,}|hv[sb]\.[\w-]{20,}|\w+\.atlasv1\.[\w-]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),
 }
 
-var controls = regexp.MustCompile(`[^\P{Cc}\n\t]`)
+var controlCharacters = regexp.MustCompile(`[^\P{Cc}\n\t]`)
 
 // Scrub replaces the secrets that can be told by their form, or by the name
 // before them, and any control characters or bytes that are not text.
 func Scrub(text string) string {
-	text = controls.ReplaceAllString(strings.ToValidUTF8(text, "\uFFFD"), "\uFFFD")
-	for _, secret := range secrets {
-		text = secret.ReplaceAllString(text, "${1}"+scrubbed+"${2}")
+	text = controlCharacters.ReplaceAllString(strings.ToValidUTF8(text, "\uFFFD"), "\uFFFD")
+	for _, pattern := range secretPatterns {
+		text = pattern.ReplaceAllString(text, "${1}"+scrubbed+"${2}")
 	}
 	return text
 }

@@ -27,7 +27,7 @@ func (s *Set) AddValue(value cty.Value) {
 	}
 }
 
-// SchemaOf finds the schema of a resource or data source; nil is unknown.
+// SchemaOf returns the schema of a resource or data source, or nil if it is unknown.
 type SchemaOf func(provider string, mode tfjson.ResourceMode, typeName string) *tfjson.SchemaBlock
 
 // AddPlan remembers all that a plan marks, or a schema declares, sensitive.
@@ -36,8 +36,8 @@ func (s *Set) AddPlan(plan *tfjson.Plan, schemaOf SchemaOf) {
 		if rc.Change != nil {
 			s.addChange(rc.Change)
 			schema := schemaOf(rc.ProviderName, rc.Mode, rc.Type)
-			s.AddDeclared(rc.Change.Before, schema)
-			s.AddDeclared(rc.Change.After, schema)
+			s.addDeclared(rc.Change.Before, schema)
+			s.addDeclared(rc.Change.After, schema)
 		}
 	}
 	for _, change := range plan.OutputChanges {
@@ -55,8 +55,8 @@ func (s *Set) AddPlan(plan *tfjson.Plan, schemaOf SchemaOf) {
 	}
 }
 
-// addChange applies the marks of each side to both: an imported value is bare
-// where its configured twin is marked.
+// addChange applies the marks of each side to both, because the engine marks a
+// configured value and not the imported value at the same path.
 func (s *Set) addChange(c *tfjson.Change) {
 	for _, value := range []any{c.Before, c.After} {
 		s.addMarked(value, c.BeforeSensitive)
@@ -73,7 +73,7 @@ func (s *Set) addModule(module *tfjson.StateModule, schemaOf SchemaOf) {
 		if json.Unmarshal(r.SensitiveValues, &marks) == nil {
 			s.addMarked(r.AttributeValues, marks)
 		}
-		s.AddDeclared(r.AttributeValues, schemaOf(r.ProviderName, r.Mode, r.Type))
+		s.addDeclared(r.AttributeValues, schemaOf(r.ProviderName, r.Mode, r.Type))
 	}
 	for _, child := range module.ChildModules {
 		s.addModule(child, schemaOf)
@@ -99,9 +99,9 @@ func (s *Set) addMarked(value, marks any) {
 	}
 }
 
-// AddDeclared remembers the parts of a decoded JSON object that its schema
+// addDeclared remembers the parts of a decoded JSON object that its schema
 // declares sensitive.
-func (s *Set) AddDeclared(value any, schema *tfjson.SchemaBlock) {
+func (s *Set) addDeclared(value any, schema *tfjson.SchemaBlock) {
 	object, _ := value.(map[string]any)
 	if schema == nil || object == nil {
 		return
@@ -120,11 +120,11 @@ func (s *Set) AddDeclared(value any, schema *tfjson.SchemaBlock) {
 
 func (s *Set) addNested(value any, mode tfjson.SchemaNestingMode, schema *tfjson.SchemaBlock) {
 	if mode == tfjson.SchemaNestingModeSingle || mode == tfjson.SchemaNestingModeGroup {
-		s.AddDeclared(value, schema)
+		s.addDeclared(value, schema)
 		return
 	}
 	for _, element := range elements(value) {
-		s.AddDeclared(element, schema)
+		s.addDeclared(element, schema)
 	}
 }
 
@@ -142,6 +142,7 @@ func (s *Set) addAll(value any) {
 	}
 }
 
+// elements returns the members of a decoded JSON array or object.
 func elements(value any) []any {
 	all, _ := value.([]any)
 	object, _ := value.(map[string]any)

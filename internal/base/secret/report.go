@@ -46,7 +46,8 @@ func (s *Set) inJSON(raw json.RawMessage) bool {
 	if json.Unmarshal(raw, &value) != nil {
 		return false
 	}
-	return s.inValue(value) || value != nil && value != true && value != false && s.In(string(raw))
+	isKeyword := value == nil || value == true || value == false
+	return s.inValue(value) || !isKeyword && s.In(string(raw))
 }
 
 func (s *Set) inValue(value any) bool {

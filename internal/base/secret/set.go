@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,15 +20,15 @@ import (
 // Mask takes the place of a secret in text.
 const Mask = "(sensitive value)"
 
-// minInside is the length from which a secret is looked for inside words.
-// Shorter ones would blot out parts of ordinary words.
-const minInside = 6
+// minInsideWord is the length from which a secret is masked inside a longer word.
+// A shorter one would match parts of ordinary words.
+const minInsideWord = 6
 
-// Set is safe for concurrent use. The zero value is empty.
+// Set holds the secrets seen so far. It is safe for concurrent use. The zero value is empty.
 type Set struct {
 	mu     sync.Mutex
 	values map[string]bool
-	// forms holds every spelling, the longest first; nil when out of date.
+	// forms holds every spelling of every value, the longest first. Add clears it.
 	forms []string
 }
 
@@ -47,18 +46,13 @@ func (s *Set) Add(values ...string) {
 	}
 }
 
-var credentialName = regexp.MustCompile(`(?i)SECRET|PASSW|TOKEN|CREDENTIAL|(ACCESS|API|PRIVATE)_?KEY`)
+// MinCredential is the length of the shortest real credential. A shorter value
+// is a switch such as "true", or a dummy such as "test".
+const MinCredential = 8
 
-// IsCredential tells by its name whether an environment variable holds one.
-func IsCredential(name string) bool { return credentialName.MatchString(name) }
-
-// minCredential is the length below which a credential is a switch, or a dummy
-// such as "test".
-const minCredential = 8
-
-// AddCredential remembers the value of an argument that IsCredential.
+// AddCredential remembers a value that is a credential by its name, unless it is too short to be one.
 func (s *Set) AddCredential(value cty.Value) {
-	if value.Type() == cty.String && !value.IsNull() && len(value.AsString()) >= minCredential {
+	if value.Type() == cty.String && !value.IsNull() && len(value.AsString()) >= MinCredential {
 		s.Add(value.AsString())
 	}
 }
@@ -66,7 +60,7 @@ func (s *Set) AddCredential(value cty.Value) {
 // AddEnv remembers the credentials in an environment.
 func (s *Set) AddEnv(env []string) {
 	for _, entry := range env {
-		if name, value, _ := strings.Cut(entry, "="); IsCredential(name) && len(value) >= minCredential {
+		if name, value, _ := strings.Cut(entry, "="); IsCredential(name) && len(value) >= MinCredential {
 			s.Add(value)
 		}
 	}
@@ -92,6 +86,7 @@ func (s *Set) spellings() []string {
 	return s.forms
 }
 
+// spellings lists the ways in which messages, URLs, JSON and HCL write a value.
 func spellings(value string) []string {
 	unquoted := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	asJSON, _ := json.Marshal(value) // A string always marshals.
@@ -100,7 +95,7 @@ func spellings(value string) []string {
 		value, asGo, unquoted(string(asJSON)), url.QueryEscape(value), url.PathEscape(value),
 		strings.NewReplacer("${", "$${", "%{", "%%{").Replace(asGo),
 	}
-	if len(value) >= minInside {
+	if len(value) >= minInsideWord {
 		forms = append(forms, base64.RawStdEncoding.EncodeToString([]byte(value)))
 	}
 	// A key or a certificate is often quoted a line at a time.
@@ -114,13 +109,13 @@ func spellings(value string) []string {
 
 // Scrub masks the secrets in a text.
 func (s *Set) Scrub(text string) string {
-	// A character that no text holds keeps one mask from being masked again.
+	// Mask is put in last, since a secret such as "value" could match inside it.
 	const placeholder = "\x00"
 	text = strings.ReplaceAll(text, placeholder, "")
 	for _, form := range s.spellings() {
 		switch {
 		case !strings.Contains(text, form):
-		case len(form) >= minInside:
+		case len(form) >= minInsideWord:
 			text = strings.ReplaceAll(text, form, placeholder)
 		default:
 			text = replaceWord(text, form, placeholder)

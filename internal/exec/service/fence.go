@@ -14,21 +14,18 @@ import (
 type Fence struct {
 	home   string
 	caFile string
-	proxy  *refuser
+	proxy  *denyProxy
 }
 
 // NewFence starts a fence. It creates home, which stands in for the user's home
 // folder; the caller removes it after Close.
 func NewFence(home string) (*Fence, error) {
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return nil, err
-	}
-	proxy, err := startRefuser()
+	proxy, err := startDenyProxy()
 	if err != nil {
 		return nil, err
 	}
-	f := &Fence{home: home, caFile: filepath.Join(home, ".fence-ca.pem"), proxy: proxy}
-	if err := os.WriteFile(f.caFile, proxy.authority.PEM(), 0o600); err != nil {
+	f := &Fence{home: home, proxy: proxy}
+	if f.caFile, err = proxy.authority.WriteFile(home); err != nil {
 		f.Close()
 		return nil, err
 	}
@@ -47,7 +44,7 @@ func (f *Fence) Env(ambient []string, services []Running) []string {
 	env := map[string]string{}
 	for _, entry := range ambient {
 		name, value, _ := strings.Cut(entry, "=")
-		if name = canonical(name); inherited(name) {
+		if name = canonicalName(name); inherited(name) {
 			env[name] = value
 		}
 	}
@@ -55,7 +52,7 @@ func (f *Fence) Env(ambient []string, services []Running) []string {
 	for _, s := range services {
 		for name, value := range s.Env {
 			if !Reserved(name) {
-				env[canonical(name)] = value
+				env[canonicalName(name)] = value
 			}
 		}
 	}
@@ -70,7 +67,7 @@ func (f *Fence) Env(ambient []string, services []Running) []string {
 		"ALL_PROXY":   f.proxy.url(),
 		"NO_PROXY":    "127.0.0.1,localhost,::1",
 	} {
-		env[name], env[canonical(strings.ToLower(name))] = value, value
+		env[name], env[canonicalName(strings.ToLower(name))] = value, value
 	}
 
 	entries := make([]string, 0, len(env))
@@ -81,8 +78,8 @@ func (f *Fence) Env(ambient []string, services []Running) []string {
 	return entries
 }
 
-// Reserved reports whether a service may not set the variable: it would lift
-// the fence, or steer the engine.
+// Reserved reports whether a service may not set the variable: it would switch
+// the fence off, or change what the engine does.
 func Reserved(name string) bool {
 	name = strings.ToUpper(name)
 	return strings.HasPrefix(name, "TF_") ||

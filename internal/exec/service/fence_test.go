@@ -56,7 +56,7 @@ func TestFenceEnvironment(t *testing.T) {
 	for name, want := range map[string]string{
 		"PATH": "/usr/bin", "LC_ALL": "de_DE.UTF-8", "HOME": fence.home,
 		"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "its-own", "AWS_EC2_METADATA_DISABLED": "true",
-		"HTTP_PROXY": fence.proxy.url(), "HTTPS_PROXY": fence.proxy.url(), canonical("https_proxy"): fence.proxy.url(),
+		"HTTP_PROXY": fence.proxy.url(), "HTTPS_PROXY": fence.proxy.url(), canonicalName("https_proxy"): fence.proxy.url(),
 		"NO_PROXY": "127.0.0.1,localhost,::1", "GCE_METADATA_HOST": fence.proxy.address,
 	} {
 		if env[name] != want {

@@ -24,7 +24,7 @@ const (
 	portAttempts        = 3
 )
 
-// instance is one started service and all that must be cleared away after it.
+// instance is one started service, with its folder and its fence.
 type instance struct {
 	spec    Spec
 	root    string
@@ -104,8 +104,8 @@ func (in *instance) attempt(ctx context.Context) (launch Launch, err error) {
 	if launch, err = in.spec.Launch(Self{Port: in.port, Dir: in.dataDir(), Password: rand.Text()}); err != nil {
 		return launch, err
 	}
-	in.env = append(in.fence.Env(os.Environ(), []Running{{Env: launch.Env, prefix: in.prefix}}), marker+"="+in.root)
-	// What it writes to the temporary folder is then removed with the rest.
+	in.env = append(in.fence.Env(os.Environ(), []Running{{Env: launch.Env, prefix: in.prefix}}), markerVariable+"="+in.root)
+	// The service's temporary files are then removed with its folder.
 	in.env = append(in.env, "TMPDIR="+in.fence.home)
 
 	for _, argv := range launch.Setup {
@@ -137,8 +137,8 @@ func (in *instance) awaitReady(ctx context.Context, ready Ready) error {
 		if errors.Is(err, exec.ErrNotFound) {
 			return err
 		}
-		// The pause also follows a success: the answer may have come from
-		// whoever took our port, while our server is on its way out.
+		// Wait after a success too: another program may have taken the port and
+		// answered, in which case our server is about to exit.
 		select {
 		case <-in.server.done:
 			return in.server.exit()
@@ -195,11 +195,11 @@ func (in *instance) get(ctx context.Context, path string) error {
 
 func (in *instance) alive() error {
 	// A dying server drops its clients, then its port, and only then has an exit status.
-	patience, err := pollInterval, in.dial()
+	exitWait, err := pollInterval, in.dial()
 	if err != nil {
-		patience = time.Second
+		exitWait = time.Second
 	}
-	if in.server.wait(patience) {
+	if in.server.wait(exitWait) {
 		err = in.server.exit()
 	}
 	if err != nil {

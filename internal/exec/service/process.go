@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// marker, in the environment, finds children that left the process group.
-	marker = "TFROUNDTRIP_SERVICE"
+	// markerVariable is set for a service, to find children that leave its process group.
+	markerVariable = "TFROUNDTRIP_SERVICE"
 	// stopGrace lets a server release what outlives a kill, such as shared memory.
 	stopGrace = 3 * time.Second
 	tailBytes = 2000
@@ -39,7 +39,7 @@ func lookPath(name, dir string, env []string) (string, error) {
 	}
 	var path string
 	for _, entry := range env {
-		if key, value, _ := strings.Cut(entry, "="); canonical(key) == "PATH" {
+		if key, value, _ := strings.Cut(entry, "="); canonicalName(key) == "PATH" {
 			path = value
 		}
 	}
@@ -90,7 +90,7 @@ func spawn(cmd *exec.Cmd, logFile string) (*process, error) {
 	go func() {
 		defer close(p.done)
 		_ = cmd.Wait() // ProcessState tells how it ended.
-		// Now, and not later, when the group's number may be somebody else's.
+		// Kill the group at once: later its number may belong to another process.
 		_ = proc.KillGroup(cmd.Process.Pid)
 	}()
 	return p, nil
@@ -129,7 +129,7 @@ func (p *process) wait(limit time.Duration) bool {
 	}
 }
 
-// stop asks first, where the system has a way to ask.
+// stop interrupts the process, and kills it if that is unsupported or does not end it.
 func (p *process) stop() {
 	err := p.cmd.Process.Signal(os.Interrupt)
 	if asked := err == nil || errors.Is(err, os.ErrProcessDone); !asked || !p.wait(stopGrace) {
@@ -188,7 +188,7 @@ func (in *instance) stop() {
 	if in.server != nil {
 		in.server.stop()
 	}
-	for _, pid := range proc.Marked(marker, in.root) {
+	for _, pid := range proc.Marked(markerVariable, in.root) {
 		_ = proc.Kill(pid)
 	}
 }

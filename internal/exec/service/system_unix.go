@@ -16,8 +16,8 @@ import (
 // nobody is the user and group number that owns no files.
 const nobody = 65534
 
-// canonical returns the one spelling of a variable's name.
-func canonical(name string) string { return name }
+// canonicalName returns a variable's name unchanged, since case matters on Unix.
+func canonicalName(name string) string { return name }
 
 func programDirs(prefix string) []string { return []string{filepath.Join(prefix, "bin")} }
 
@@ -34,8 +34,8 @@ func (a account) tempDir() string {
 	return os.TempDir()
 }
 
-// reachable returns an installation that the account can use. The cache is in
-// root's home, so that is a copy, below root.
+// reachable returns an installation that the account can use. nobody cannot read
+// the cache in root's home, so it gets a copy in the service's folder.
 func (a account) reachable(prefix, root string) (string, error) {
 	if !a.dropRoot || prefix == "" {
 		return prefix, nil

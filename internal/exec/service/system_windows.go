@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// canonical returns the one spelling of a variable's name.
-func canonical(name string) string { return strings.ToUpper(name) }
+// canonicalName returns the one spelling of a variable's name.
+func canonicalName(name string) string { return strings.ToUpper(name) }
 
 func programDirs(prefix string) []string {
 	return []string{prefix, filepath.Join(prefix, "Library", "bin"), filepath.Join(prefix, "Scripts"), filepath.Join(prefix, "bin")}

@@ -34,21 +34,21 @@ type file struct {
 	executable bool
 }
 
-// capture works on absolute paths, which place maps to their places in the recording.
+// capture collects the files of a configuration, by absolute path.
 type capture struct {
-	config  *tfconfig.Config
-	secrets *secret.Set
-	files   map[string]file
-	needs   needs
+	config    *tfconfig.Config
+	secrets   *secret.Set
+	files     map[string]file
+	fileNeeds fileNeeds
 }
 
 // Capture reads a configuration whose modules have been fetched, with the files
 // that it refers to. Credentials that it gives to providers are added to secrets.
-// ours tells the files that only override the backend.
-func Capture(config *tfconfig.Config, variables map[string]cty.Value, secrets *secret.Set, ours func(path string) bool) (*Config, error) {
+// isGenerated recognises our own override files, which are left out if only a backend is in them.
+func Capture(config *tfconfig.Config, variables map[string]cty.Value, secrets *secret.Set, isGenerated func(path string) bool) (*Config, error) {
 	c := &capture{config: config, secrets: secrets, files: map[string]file{}}
 	for _, value := range variables {
-		c.needs.mention(value)
+		c.fileNeeds.mention(value)
 	}
 	top, seen := config.Root.Dir, map[string]bool{}
 	for key, module := range config.Each() {
@@ -56,16 +56,16 @@ func Capture(config *tfconfig.Config, variables map[string]cty.Value, secrets *s
 			continue
 		}
 		seen[module.Dir] = true
-		if err := c.module(key, module, variables, ours); err != nil {
+		if err := c.module(key, module, variables, isGenerated); err != nil {
 			return nil, err
 		}
-		for _, reached := range reach(config, module) {
+		for _, reached := range reachedPaths(config, module) {
 			for !within(top, reached) && top != filepath.Dir(top) {
 				top = filepath.Dir(top)
 			}
 		}
 	}
-	needed, err := c.needs.find(top, config.Root.Dir)
+	needed, err := c.fileNeeds.find(top, config.Root.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func Capture(config *tfconfig.Config, variables map[string]cty.Value, secrets *s
 			return nil, err
 		}
 	}
-	captured := &Config{root: relative(top, config.Root.Dir), files: map[string]file{}, literals: c.needs.mentioned}
+	captured := &Config{root: relative(top, config.Root.Dir), files: map[string]file{}, literals: c.fileNeeds.mentioned}
 	for path, f := range c.files {
 		captured.files[relative(top, c.place(path))] = f
 	}
@@ -92,12 +92,13 @@ func read(path string) (file, error) {
 	return file{data: data, executable: info.Mode()&0o100 != 0}, err
 }
 
-// relative is for two paths in one copy, between which there is always a way.
+// relative cannot fail, since both paths are absolute and in one copy.
 func relative(from, to string) string {
 	rel, _ := filepath.Rel(from, to)
 	return filepath.ToSlash(rel)
 }
 
+// place returns where a file goes in the recording: fetched modules move out of .terraform.
 func (c *capture) place(path string) string {
 	if fetched := filepath.Join(c.config.Root.Dir, ".terraform", "modules"); within(fetched, path) {
 		return filepath.Join(c.config.Root.Dir, fetchedDir, relative(fetched, path))
@@ -105,7 +106,7 @@ func (c *capture) place(path string) string {
 	return path
 }
 
-func (c *capture) module(key string, module *tfconfig.Module, variables map[string]cty.Value, ours func(string) bool) error {
+func (c *capture) module(key string, module *tfconfig.Module, variables map[string]cty.Value, isGenerated func(string) bool) error {
 	var credentials, locals []setting
 	for _, path := range module.Files {
 		f, err := read(path)
@@ -118,17 +119,17 @@ func (c *capture) module(key string, module *tfconfig.Module, variables map[stri
 		}
 		e, kept := editor{src: f.data}, 0
 		for _, s := range all {
-			if s.inProvider() && s.expr != nil && (credentialArgument.MatchString(s.name()) || s.name() == "credentials") {
+			if s.inProvider() && s.expr != nil && secret.IsCredentialArgument(s.name()) {
 				credentials = append(credentials, s)
 			} else if s.is("locals", "*") && s.expr != nil {
 				locals = append(locals, s)
 			}
-			if !e.gone(s) && c.edit(&e, key, module, s) {
-				c.needs.scan(s, module.Dir, c.config.Root.Dir)
+			if !e.replaced(s) && c.edit(&e, key, module, s) {
+				c.fileNeeds.scan(s, module.Dir, c.config.Root.Dir)
 				kept++
 			}
 		}
-		if kept > 1 || !ours(path) {
+		if kept > 1 || !isGenerated(path) {
 			c.files[path] = file{data: e.result()}
 		}
 	}
@@ -145,19 +146,19 @@ func (c *capture) module(key string, module *tfconfig.Module, variables map[stri
 	return nil
 }
 
-// edit reports whether it left the setting as it was.
+// edit removes or rewrites a setting that cannot be replayed, and reports whether it was kept.
 func (c *capture) edit(e *editor, key string, module *tfconfig.Module, s setting) bool {
 	switch {
-	case s.barred(), s.is("module", "*", "version"):
+	case s.forbidden(), s.is("module", "*", "version"):
 		e.remove(s)
-	case s.inProvider() && s.expr != nil && credentialArgument.MatchString(s.name()):
+	case s.inProvider() && s.expr != nil && secret.IsCredentialArgument(s.name()):
 		e.set(s, strconv.Quote(traffic.DummyCredential))
 	case s.is("module", "*", "source"):
 		called := c.config.Modules[strings.TrimPrefix(key+"."+s.path[1], ".")]
 		if called == nil {
 			return true
 		}
-		// Local sources too, since they may lead through a link.
+		// A local source is rewritten too, since it may lead through a symbolic link.
 		source := relative(c.place(module.Dir), c.place(called.Dir))
 		if source == ".." {
 			source += "/"
@@ -192,7 +193,7 @@ func (c *capture) learnCredentials(credentials, locals []setting, variables map[
 			c.secrets.AddCredential(cty.StringVal(text))
 			continue
 		}
-		// It calls a function, so whatever goes into it may be the credential.
+		// The expression cannot be evaluated, so any value that it refers to may be the credential.
 		for _, reference := range credentials[i].expr.Variables() {
 			if value, diags := reference.TraverseAbs(scope); !diags.HasErrors() {
 				for _, part := range cty.DeepValues(value) {

@@ -20,7 +20,7 @@ func captured(t *testing.T, s sample) map[string]string {
 	t.Helper()
 	s.command, s.releases = archive.ByCheck, []string{"5.46.0"}
 	take := s.save(t, t.TempDir()).Take
-	_, err := take.Vet()
+	_, err := take.Validate()
 	must(t, err)
 	return files(t, filepath.Join(take.Dir, "config"))
 }

@@ -47,7 +47,7 @@ func (d Draft) write(dir string, summary traffic.Summary) (*Take, error) {
 		take.Variables[replace(name)] = json.RawMessage(replace(string(text)))
 	}
 
-	state, err := marshal(needed(d.State))
+	state, err := marshal(stateToKeep(d.State))
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (d Draft) write(dir string, summary traffic.Summary) (*Take, error) {
 	for name, f := range files {
 		target, mode := filepath.Join(dir, name), os.FileMode(0o644)
 		if f.executable {
-			// An archive's hash includes it.
+			// The hash of an archive_file depends on the mode.
 			mode = 0o755
 		}
 		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
@@ -95,9 +95,9 @@ func (d Draft) withParts(secrets []string) []string {
 	return all
 }
 
-// needed leaves out data sources, which each plan reads anew, and the lineage,
+// stateToKeep leaves out data sources, which each plan reads anew, and the lineage,
 // by which a backend would take the state for its own.
-func needed(state *tfstate.State) tfstate.State {
+func stateToKeep(state *tfstate.State) tfstate.State {
 	kept := state.Without()
 	all := kept.Resources
 	kept.Resources, kept.Lineage, kept.Serial = all[:0], "recording", 1

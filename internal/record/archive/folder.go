@@ -1,6 +1,6 @@
 // Package archive is the folder format of a recording: the configuration, state
-// and versions that go with the exchanges of package recording. A folder may come
-// from a stranger, so all that is read from one is vetted. docs/recordings.md
+// and versions that go with the exchanges of package traffic. A folder may be
+// untrusted, so all that is read from one is validated. docs/recordings.md
 // describes the format.
 package archive
 
@@ -28,7 +28,7 @@ const ManifestFile = "tfroundtrip-recording.json"
 // RulesFile holds a take's expect and ignore blocks. It is optional.
 const RulesFile = "rules.hcl"
 
-// No name here is one that a usual .gitignore leaves out.
+// These names avoid what a usual .gitignore excludes, such as *.tfstate.
 const (
 	takeFile  = "take.json"
 	stateFile = "state.json"
@@ -71,7 +71,8 @@ type Folder struct {
 	Takes []*Take
 }
 
-// Take is what was recorded of one set of objects. It needs no other take.
+// Take is one recording session: a configuration, its state and the calls about
+// one set of objects. Each take can be replayed alone.
 type Take struct {
 	// Dir holds the take's files.
 	Dir string `json:"-"`
@@ -93,7 +94,7 @@ type Take struct {
 	Baseline result.Stage `json:"baseline,omitempty"`
 	// Resources limits what is planned by run, or verified by check.
 	Resources []string `json:"resources,omitempty"`
-	// All is that flag of check.
+	// All is check's --all.
 	All     bool     `json:"all,omitempty"`
 	Imports []Import `json:"imports"`
 }
@@ -106,8 +107,8 @@ type Import struct {
 	Guessed bool   `json:"guessed,omitempty"`
 }
 
-// Is reports whether dir is marked as a recording.
-func Is(dir string) bool {
+// IsRecording reports whether dir is marked as a recording.
+func IsRecording(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ManifestFile))
 	return err == nil
 }
@@ -118,7 +119,7 @@ var (
 	workspaceName = regexp.MustCompile(`^(\w[\w.@~+=-]*)?$`)
 )
 
-// ReadOrigin reads only what the recording in dir says of itself.
+// ReadOrigin reads the manifest of the recording in dir, and no take.
 func ReadOrigin(dir string) (Origin, error) {
 	m, err := readManifest(dir)
 	return m.Origin, err
@@ -148,7 +149,7 @@ func readManifest(dir string) (m manifest, err error) {
 	return m, nil
 }
 
-// Open reads the recording in dir. No take of the result holds a link.
+// Open reads the recording in dir. It refuses one that holds a symbolic link.
 func Open(dir string) (*Folder, error) {
 	m, err := readManifest(dir)
 	if err != nil {
@@ -164,8 +165,8 @@ func Open(dir string) (*Folder, error) {
 		if err := readJSON(path, take); err != nil {
 			return nil, err
 		}
-		if fault := take.fault(m.Command); fault != "" {
-			return nil, damaged(path, fault)
+		if problem := take.problem(m.Command); problem != "" {
+			return nil, damaged(path, problem)
 		}
 		folder.Takes = append(folder.Takes, take)
 	}
@@ -186,7 +187,7 @@ func refuseLinks(path string, entry fs.DirEntry, err error) error {
 	return nil
 }
 
-func (t *Take) fault(command string) string {
+func (t *Take) problem(command string) string {
 	for source, releases := range t.Providers {
 		if len(releases) == 0 {
 			return source + " has no release"

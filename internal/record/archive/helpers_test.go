@@ -87,7 +87,7 @@ func (s sample) save(t *testing.T, dir string) archive.Saved {
 	recorder, err := traffic.NewRecorder(traffic.Options{Dir: t.TempDir()})
 	must(t, err)
 	defer recorder.Close()
-	saved, err := archive.Save(dir, draft, recorder, traffic.Scrub{Secrets: secrets.Values()})
+	saved, err := archive.Save(dir, draft, recorder, traffic.Redaction{Secrets: secrets.Values()})
 	must(t, err)
 	return saved
 }

@@ -76,7 +76,7 @@ func nativeSettings(path []string, body *hclsyntax.Body) (all []setting) {
 	return all
 }
 
-// jsonSettings goes by HCL's own reading, in which a key may come twice.
+// jsonSettings uses HCL's JSON parser, since it keeps both values of a repeated key.
 func jsonSettings(path []string, expr hcl.Expression) (all []setting) {
 	elements, _ := hcl.ExprList(expr)
 	for _, element := range elements {
@@ -108,8 +108,8 @@ type editor struct {
 	done     int
 }
 
-// gone reports whether a setting lies in one that has been changed.
-func (e *editor) gone(s setting) bool { return s.whole.Start.Byte < e.done }
+// replaced reports whether a setting lies inside one that has been replaced or removed.
+func (e *editor) replaced(s setting) bool { return s.whole.Start.Byte < e.done }
 
 func (e *editor) splice(start, end int, text string) {
 	e.out, e.done = append(append(e.out, e.src[e.done:start]...), text...), end
@@ -123,7 +123,7 @@ func (e *editor) set(s setting, quoted string) {
 func (e *editor) remove(s setting) {
 	start, end := s.whole.Start.Byte, s.whole.End.Byte
 	if isJSON(s.whole.Filename) {
-		// A comment keeps the commas right.
+		// A comment takes its place, so that the commas stay valid.
 		e.splice(start, end, `"//": "removed"`)
 		return
 	}

@@ -25,7 +25,7 @@ func CheckTarget(dir string, origin Origin, config *tfconfig.Config) error {
 		return err
 	}
 	if len(folder.Takes) > 0 {
-		configs, err := folder.Takes[0].Vet()
+		configs, err := folder.Takes[0].Validate()
 		if err == nil && !shareBlocks(configs[0].Root, config.Root) {
 			return fmt.Errorf("%s is a recording of other resources; record into a new folder", tfconfig.Display(dir))
 		}
@@ -55,9 +55,9 @@ func shareBlocks(a, b *tfconfig.Module) bool {
 	return false
 }
 
-// existing has no takes for a folder that is new or empty.
+// existing opens the recording in dir. For a new or empty folder it returns one with no takes.
 func existing(dir string, origin Origin) (*Folder, error) {
-	if !Is(dir) {
+	if !IsRecording(dir) {
 		entries, err := os.ReadDir(dir)
 		switch {
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
@@ -83,13 +83,13 @@ type Saved struct {
 	// Take is the new or the extended take, and Others counts the rest.
 	Take   *Take
 	Others int
-	// Files lists those that were taken besides the configuration.
+	// Files lists the files that were copied besides the configuration.
 	Files []string
 }
 
 // Save scrubs a draft and adds it to the recording in dir. It extends a take of
 // the same objects, or else replaces one whose releases it has all.
-func Save(dir string, draft Draft, recorder *traffic.Recorder, scrub traffic.Scrub) (saved Saved, err error) {
+func Save(dir string, draft Draft, recorder *traffic.Recorder, redaction traffic.Redaction) (saved Saved, err error) {
 	folder, err := existing(dir, draft.Origin)
 	if err != nil {
 		return saved, err
@@ -103,8 +103,8 @@ func Save(dir string, draft Draft, recorder *traffic.Recorder, scrub traffic.Scr
 	}
 	defer os.RemoveAll(staging)
 	fresh := filepath.Join(staging, "new")
-	scrub.Secrets = draft.withParts(scrub.Secrets)
-	if saved.Summary, err = recorder.Save(fresh, scrub); err != nil {
+	redaction.Secrets = draft.withParts(redaction.Secrets)
+	if saved.Summary, err = recorder.Save(fresh, redaction); err != nil {
 		return saved, err
 	}
 	take, err := draft.write(fresh, saved.Summary)
@@ -114,7 +114,7 @@ func Save(dir string, draft Draft, recorder *traffic.Recorder, scrub traffic.Scr
 
 	place := slices.IndexFunc(folder.Takes, func(old *Take) bool { return draft.Command == ByCheck && sameObjects(old, take) })
 	if place >= 0 {
-		if saved.Summary, err = extend(take, folder.Takes[place], recorder, scrub); err != nil {
+		if saved.Summary, err = extend(take, folder.Takes[place], recorder, redaction); err != nil {
 			return saved, err
 		}
 	} else {
@@ -195,7 +195,8 @@ func (t *Take) covers(old *Take) bool {
 	return true
 }
 
-// sameObjects also asks for the same placeholders, as either state may be kept.
+// sameObjects reports whether two takes are of the same objects. Their placeholders
+// must be equal too, since extend may keep the state of either.
 func sameObjects(a, b *Take) bool {
 	first, second := a.objects(), b.objects()
 	return first != nil && slices.Equal(first, second) && slices.Equal(a.Imports, b.Imports) && a.Workspace == b.Workspace
@@ -216,7 +217,7 @@ func (t *Take) objects() []string {
 
 // extend gives a new take the exchanges and releases of an old one. The state
 // is that of the oldest release, which the others can read.
-func extend(take, old *Take, recorder *traffic.Recorder, scrub traffic.Scrub) (traffic.Summary, error) {
+func extend(take, old *Take, recorder *traffic.Recorder, redaction traffic.Redaction) (traffic.Summary, error) {
 	kept, newer := []string{traffic.FileName}, false
 	for source, releases := range take.Providers {
 		before := old.Providers[source]
@@ -235,5 +236,5 @@ func extend(take, old *Take, recorder *traffic.Recorder, scrub traffic.Scrub) (t
 			return traffic.Summary{}, err
 		}
 	}
-	return recorder.Save(take.Dir, scrub)
+	return recorder.Save(take.Dir, redaction)
 }

@@ -26,19 +26,19 @@ var (
 		`TooManyRequestsException|ProvisionedThroughputExceededException|PriorRequestNotComplete|SlowDown)\b`)
 )
 
-// capture takes what is worth keeping of a live answer, and leaves its body
-// ready to be read again.
+// capture copies the parts of a live response that a replay needs. The response's
+// body can still be read afterwards.
 func capture(live *http.Response, asked request) (answer, error) {
 	a := answer{Status: live.StatusCode, Header: map[string]string{}}
 	for name, values := range live.Header {
 		name = strings.ToLower(name)
-		// With no body, a length or a checksum is data about an object.
+		// In the answer to HEAD, the length and checksums describe the stored object.
 		describesObject := asked.Method == http.MethodHead && (name == "content-length" || strings.HasPrefix(name, "x-amz-checksum-"))
 		if describesObject || answerHeader.MatchString(name) && !incidentalHeader.MatchString(name) {
 			a.Header[name] = strings.Join(values, ", ")
 		}
 	}
-	data, err := peek(&live.Body)
+	data, err := peekBody(&live.Body)
 	if err != nil {
 		return a, err
 	}
@@ -62,7 +62,7 @@ func capture(live *http.Response, asked request) (answer, error) {
 	return a, nil
 }
 
-// transient reports whether an SDK would ask again.
+// transient reports whether an SDK would retry after this answer.
 func (a answer) transient() bool {
 	return a.Status == http.StatusTooManyRequests ||
 		a.Status >= http.StatusInternalServerError && a.Status != http.StatusNotImplemented ||
@@ -90,10 +90,10 @@ func (a answer) response(to *http.Request) *http.Response {
 	return response
 }
 
-// refusal is an error in the request's own protocol. SDKs retry 408, 409, 429
+// errorAnswer is an error in the request's own protocol. SDKs retry 408, 409, 429
 // and 5xx, and providers read 400, 403, 404, 405, 410 and 501 as gone or
-// unsupported, so its status is the one that means nothing to any of them.
-func refusal(to request, code, message string) answer {
+// unsupported, so its status is 418, to which none of them gives a meaning.
+func errorAnswer(to request, code, message string) answer {
 	a := answer{Status: http.StatusTeapot, Header: map[string]string{"x-amzn-errortype": code}}
 	fields := map[string]string{"__type": code, "message": message}
 	switch {

@@ -105,7 +105,7 @@ func (p project) recordPlan(t *testing.T, env []string, imports, dir string) (st
 	defer recorder.Close()
 	recorder.Start()
 	plan := must(p.plan(t, recorder.Env("hashicorp/aws", env), imports, plantedSecret))
-	summary := must(recorder.Save(dir, Scrub{Secrets: []string{plantedSecret}, AnonymizeAccounts: true}))
+	summary := must(recorder.Save(dir, Redaction{Secrets: []string{plantedSecret}, AnonymizeAccounts: true}))
 	expectAbsent(t, stored(dir), "planted", "123456789012", "210987654321", "127.0.0.1")
 	return summary.Replace(plan), summary
 }

@@ -30,7 +30,7 @@ func (b body) MarshalJSON() ([]byte, error) {
 	case json.Valid(b) && bytes.Equal(compact(b), b):
 		return marshal(storedBody{JSON: json.RawMessage(b)}, "")
 	default:
-		return marshal(storedBody{Text: pieces(string(b))}, "")
+		return marshal(storedBody{Text: splitForReading(string(b))}, "")
 	}
 }
 
@@ -47,7 +47,7 @@ func (b body) binary() bool {
 	return !utf8.Valid(b) || bytes.IndexByte(b, 0) >= 0
 }
 
-// compact returns what is not JSON as it is.
+// compact removes the spaces between JSON tokens. Other text is returned unchanged.
 func compact(text []byte) []byte {
 	var compacted bytes.Buffer
 	if json.Compact(&compacted, text) != nil {
@@ -56,8 +56,8 @@ func compact(text []byte) []byte {
 	return compacted.Bytes()
 }
 
-// pieces cuts text into lines, and a long line between its elements.
-func pieces(text string) (pieces []string) {
+// splitForReading cuts text into lines, and a long line between its elements.
+func splitForReading(text string) (pieces []string) {
 	const longLine = 100
 	for line := range strings.Lines(text) {
 		start := 0
@@ -76,9 +76,9 @@ var (
 	errEncoding = errors.New("a body cannot be searched for secrets")
 )
 
-// peek reads a stream of up to maxBodySize, and leaves in its place one that
-// gives all the same bytes, also after errTooLarge.
-func peek(stream *io.ReadCloser) ([]byte, error) {
+// peekBody reads a body of up to maxBodySize, and replaces the stream with one
+// that gives the whole body again, even after errTooLarge.
+func peekBody(stream *io.ReadCloser) ([]byte, error) {
 	if *stream == nil {
 		return nil, nil
 	}
@@ -119,7 +119,7 @@ func gzipBytes(data []byte) []byte {
 	return packed.Bytes()
 }
 
-// unpack undoes a Content-Encoding, behind which a secret could not be seen.
+// unpack undoes a Content-Encoding, so that the body can be searched for secrets.
 func unpack(data []byte, encoding string) ([]byte, error) {
 	switch {
 	case len(data) == 0 || encoding == "" || encoding == "identity":

@@ -12,27 +12,12 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
 
-// minCredential is the length below which a credential is a switch, or a dummy
-// such as "test".
-const minCredential = 8
-
 var (
-	secretName = regexp.MustCompile(`^(.*(password|passphrase|privatekey|secretkey|secretaccesskey|clientsecret|presharedkey)|` +
-		`(access|refresh|id|session|security|auth|authorization|bearer|api|webidentity|subject)?token|` +
-		`(saml|client)?assertion|secret(string|binary)?|apikey|privatekey(pem|data)|keymaterial|plaintext)$`)
-
 	jsonField = regexp.MustCompile(`"([\w-]+)"\s*:\s*("(?:[^"\\]|\\.)*")`)
 	xmlField  = regexp.MustCompile(`<(\w+)>([^<]+)</`)
 	// signedURL finds the secret parts of a URL in an answer, such as a link to a function's code.
 	signedURL = regexp.MustCompile(`(?i)(?:[?&;]|\\u0026)(?:x-(?:amz|goog)-(?:credential|security-token|signature)|signature|sig|awsaccesskeyid|access_token)=([\w%.~/+=-]+)`)
 )
-
-// secretField reports whether APIs commonly keep a secret under this name.
-func secretField(name string) bool {
-	// Vault's client_token is a credential, while AWS's ClientToken is not.
-	return name == "client_token" || name == "secret_id" ||
-		secretName.MatchString(strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(name)))
-}
 
 // eachField visits the named strings of a JSON, XML, CBOR or form body, and
 // those of JSON documents inside them.
@@ -73,8 +58,8 @@ func signatures(text []byte) (found []string) {
 	return found
 }
 
-// requestCredentials lists what proves who is asking. None of it is stored
-// with the request, but a server may repeat it.
+// requestCredentials lists the credentials that a request carries. They are not
+// stored with it, but the server may repeat them in an answer.
 func requestCredentials(live *http.Request, c call) []string {
 	found := append(cookieValues(live.Cookies()), c.accessKey)
 	for name, values := range live.Header {

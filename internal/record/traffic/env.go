@@ -39,8 +39,8 @@ func (v variables) remove(matches func(name string) bool) {
 	maps.DeleteFunc(v, func(name, _ string) bool { return matches(name) })
 }
 
-// either reads a proxy setting as Go does.
-func (v variables) either(name string) string {
+// proxySetting reads a variable in upper case, or else in lower case, as Go does.
+func (v variables) proxySetting(name string) string {
 	return cmp.Or(v[name], v[strings.ToLower(name)])
 }
 
@@ -49,7 +49,7 @@ func isProxySetting(name string) bool {
 	return slices.Contains([]string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "REQUEST_METHOD"}, strings.ToUpper(name))
 }
 
-// serverURL is nil unless a variable names an HTTP server.
+// serverURL parses a variable that names an HTTP server, and returns nil for any other.
 func serverURL(name, value string) *url.URL {
 	parsed, err := url.Parse(value)
 	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || strings.HasSuffix(strings.ToUpper(name), "_PROXY") {
@@ -58,8 +58,8 @@ func serverURL(name, value string) *url.URL {
 	return parsed
 }
 
-// alias is what a recording calls a server on loopback, whose port means nothing
-// later. They count from 1.
+// alias is the name in a recording of the nth server on loopback, counted from 1.
+// Its real address is not stored, since the port differs in each run.
 func alias(number int) string {
 	if number == 1 {
 		return "endpoint.invalid"
@@ -71,19 +71,19 @@ func isAlias(host string) bool { return strings.HasSuffix(host, ".invalid") }
 
 var (
 	metadataVariable = regexp.MustCompile(`METADATA|CONTAINER_CREDENTIALS|MSI_ENDPOINT|IDENTITY_(ENDPOINT|AUTHORITY)`)
-	// A recording comes from a stranger, so it can set only variables of these
-	// forms, and chooses none of their values but a URL's path.
+	// A recording may be untrusted, so it can set only variables with these names.
+	// Of their values it chooses only the path of a URL.
 	endpointVariable   = regexp.MustCompile(`^[A-Z][A-Z0-9_]*_(URL|URI|ADDR|ADDRESS|ENDPOINT|HOST|SERVER)$`)
 	credentialVariable = regexp.MustCompile(`^[A-Z][A-Z0-9_]*(TOKEN|SECRET|PASSWORD|KEY|KEY_ID)$`)
 	reservedVariable   = regexp.MustCompile(`^(TF|TOFU|AWS|GIT|SSH|LD|DYLD)_`)
 	awsRegion          = regexp.MustCompile(`^[a-z0-9-]*$`)
 )
 
-func storable(name string, form *regexp.Regexp) bool {
+func maySet(name string, form *regexp.Regexp) bool {
 	return form.MatchString(name) && !reservedVariable.MatchString(name) && !metadataVariable.MatchString(name)
 }
 
-// holdsCredential leaves out the variables that only say where one is.
+// holdsCredential is false for a variable that only names a credential's file or URL.
 func holdsCredential(name, value string) bool {
 	return (secret.IsCredential(name) || strings.HasSuffix(name, "_KEY") && !strings.HasPrefix(name, "TF_")) &&
 		!strings.HasSuffix(name, "_FILE") && serverURL(name, value) == nil
@@ -91,12 +91,12 @@ func holdsCredential(name, value string) bool {
 
 func (e environment) validate() error {
 	for _, name := range e.Credentials {
-		if !storable(name, credentialVariable) {
+		if !maySet(name, credentialVariable) {
 			return fmt.Errorf("a recording may not set the variable %q", name)
 		}
 	}
 	for name, value := range e.Endpoints {
-		if !storable(name, endpointVariable) || serverURL(name, value) == nil {
+		if !maySet(name, endpointVariable) || serverURL(name, value) == nil {
 			return fmt.Errorf("a recording may not set the variable %q to %q", name, value)
 		}
 	}

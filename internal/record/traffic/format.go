@@ -20,8 +20,8 @@ const FileName = "exchanges.json"
 
 const (
 	formatVersion = 1
-	// endMark closes the file. It is no checksum, since people are told to read
-	// a recording and take out what they would not share.
+	// endMark shows that the file is complete. A checksum would stop people from
+	// editing out what they do not want to share.
 	endMark = "end of recording"
 
 	maxBodySize = 16 << 20

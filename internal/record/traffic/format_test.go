@@ -67,7 +67,7 @@ func TestBadRecordingsAreRefusedByName(t *testing.T) {
 			if text := fmt.Sprint(err); !strings.Contains(text, c.want) || !strings.Contains(text, FileName) {
 				t.Errorf("got %v, want %s", err, c.want)
 			}
-			if _, err := recordWith(t, nil).Save(dir, Scrub{}); err == nil || stored(dir) != c.text {
+			if _, err := recordWith(t, nil).Save(dir, Redaction{}); err == nil || stored(dir) != c.text {
 				t.Error("Save wrote over a file that it could not read")
 			}
 		})

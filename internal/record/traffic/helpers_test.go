@@ -73,7 +73,7 @@ func (a ask) send(t *testing.T, env []string) reply {
 	v := parseEnv(env)
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(must(os.ReadFile(v["SSL_CERT_FILE"])))
-	proxyFor := (&httpproxy.Config{HTTPProxy: v["HTTP_PROXY"], HTTPSProxy: v["HTTPS_PROXY"], NoProxy: v.either("NO_PROXY")}).ProxyFunc()
+	proxyFor := (&httpproxy.Config{HTTPProxy: v["HTTP_PROXY"], HTTPSProxy: v["HTTPS_PROXY"], NoProxy: v.proxySetting("NO_PROXY")}).ProxyFunc()
 	transport := &http.Transport{
 		Proxy:           func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) },
 		TLSClientConfig: &tls.Config{RootCAs: roots},
@@ -130,10 +130,10 @@ func recordWith(t *testing.T, env []string) session {
 	return session{recorder, recorder.Env("example", env)}
 }
 
-func (s session) saved(t *testing.T, scrub Scrub) (dir string, summary Summary) {
+func (s session) saved(t *testing.T, redaction Redaction) (dir string, summary Summary) {
 	t.Helper()
 	dir = t.TempDir()
-	return dir, must(s.Save(dir, scrub))
+	return dir, must(s.Save(dir, redaction))
 }
 
 // replay gives an environment in which ENDPOINT_URL leads to the Player.

@@ -16,6 +16,8 @@ import (
 	"sync"
 
 	"github.com/elazarl/goproxy"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/authority"
 )
 
 // Options configure a Recorder or a Player.
@@ -30,8 +32,8 @@ type Options struct {
 	OnMiss func(Miss)
 }
 
-// site says through which listener a request came.
-type site struct {
+// destination is the provider and the server that a listener serves.
+type destination struct {
 	provider string
 	// host is the server's name in the recording.
 	host string
@@ -41,21 +43,21 @@ type site struct {
 	metadata bool
 }
 
-// endpoint is a server that a variable names, and a listener stands in for.
+// endpoint is a server that a variable names. Providers are given a listener's address instead.
 type endpoint struct {
-	site
+	destination
 	// target is the variable's original value.
 	target *url.URL
 	// address is the listener's host and port.
 	address string
 }
 
-// listeners bring the requests of providers to one function, on loopback.
+// listeners are the loopback servers that pass all requests of providers to handle.
 type listeners struct {
-	handle        func(site, *http.Request) *http.Response
-	authority     *tls.Certificate
+	handle        func(destination, *http.Request) *http.Response
+	authority     *authority.Authority
 	authorityFile string
-	// open ends at close, and with it every connection and request.
+	// open is cancelled by close, which ends every connection and request.
 	open     context.Context
 	closeAll context.CancelFunc
 
@@ -66,17 +68,20 @@ type listeners struct {
 	err       error
 }
 
-var silent = log.New(io.Discard, "", 0)
+var discardLog = log.New(io.Discard, "", 0)
 
-func newListeners(dir string, handle func(site, *http.Request) *http.Response) (*listeners, error) {
+func newListeners(dir string, handle func(destination, *http.Request) *http.Response) (*listeners, error) {
 	if dir == "" {
 		return nil, errors.New("no scratch folder was given for the certificate authority")
 	}
-	authority, path, err := newAuthority(dir)
+	signer, err := authority.New()
 	if err != nil {
-		return nil, fmt.Errorf("making the run's certificate authority: %w", err)
+		return nil, err
 	}
-	l := &listeners{handle: handle, authority: authority, authorityFile: path, proxies: map[string]string{}}
+	l := &listeners{handle: handle, authority: signer, proxies: map[string]string{}}
+	if l.authorityFile, err = signer.WriteFile(dir); err != nil {
+		return nil, err
+	}
 	l.open, l.closeAll = context.WithCancel(context.Background())
 	return l, nil
 }
@@ -96,11 +101,11 @@ func (l *listeners) route(provider string, env variables) {
 }
 
 func (l *listeners) proxy(provider string) http.Handler {
-	intercept := &goproxy.ConnectAction{Action: goproxy.ConnectMitm, TLSConfig: goproxy.TLSConfigFromCA(l.authority)}
+	decrypt := &goproxy.ConnectAction{Action: goproxy.ConnectMitm, TLSConfig: goproxy.TLSConfigFromCA(l.authority.Signer())}
 	proxy := goproxy.NewProxyHttpServer()
-	proxy.Logger = silent
+	proxy.Logger = discardLog
 	proxy.OnRequest().HandleConnectFunc(func(host string, _ *goproxy.ProxyCtx) (*goproxy.ConnectAction, string) {
-		return intercept, host
+		return decrypt, host
 	})
 	// There is always a response, so goproxy itself never connects to anything.
 	proxy.OnRequest().DoFunc(func(r *http.Request, _ *goproxy.ProxyCtx) (*http.Request, *http.Response) {
@@ -115,30 +120,30 @@ func (l *listeners) proxy(provider string) http.Handler {
 // locate names the server that a proxied request is for. An SDK may put a name,
 // such as a bucket's, before an endpoint's host: target is then pointed back at
 // the endpoint's own port.
-func (l *listeners) locate(provider string, target *url.URL) site {
-	for _, e := range l.standIns() {
+func (l *listeners) locate(provider string, target *url.URL) destination {
+	for _, e := range l.allEndpoints() {
 		if name, found := strings.CutSuffix(target.Host, "."+e.address); found {
 			target.Host = name + "." + e.target.Host
-			return site{provider: provider, host: name + "." + e.host, prefix: e.prefix}
+			return destination{provider: provider, host: name + "." + e.host, prefix: e.prefix}
 		}
 	}
-	return site{provider: provider, host: siteHost(target)}
+	return destination{provider: provider, host: recordedHost(target)}
 }
 
-func siteHost(target *url.URL) string {
+func recordedHost(target *url.URL) string {
 	defaultPort := map[string]string{"http": ":80", "https": ":443"}[target.Scheme]
 	return strings.TrimSuffix(strings.ToLower(target.Host), defaultPort)
 }
 
-// standIn returns target with a listener of ours for its host. Go sends no
-// loopback address through a proxy, so such a server is reached only in this way.
-func (l *listeners) standIn(at site, target *url.URL) string {
+// intercept returns target with its host replaced by a listener's. Go bypasses the
+// proxy for loopback addresses, so calls to such a server are seen only in this way.
+func (l *listeners) intercept(at destination, target *url.URL) string {
 	at.prefix = strings.TrimSuffix(canonicalPath(target.EscapedPath()), "/")
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	replaced := *target
 	for _, e := range l.endpoints {
-		if e.site == at && e.target.Scheme == target.Scheme && e.target.Host == target.Host {
+		if e.destination == at && e.target.Scheme == target.Scheme && e.target.Host == target.Host {
 			replaced.Host = e.address
 			return replaced.String()
 		}
@@ -146,17 +151,17 @@ func (l *listeners) standIn(at site, target *url.URL) string {
 	replaced.Host = l.serve(&httputil.ReverseProxy{
 		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = target.Scheme, target.Host },
 		Transport: transportFunc(func(r *http.Request) *http.Response { return l.handle(at, r) }),
-		ErrorLog:  silent,
+		ErrorLog:  discardLog,
 	}, target.Scheme == "https")
 	if target.Hostname() == "localhost" {
 		// S3 puts a bucket before a name, but not before an address.
 		replaced.Host = "localhost:" + replaced.Port()
 	}
-	l.endpoints = append(l.endpoints, endpoint{site: at, target: target, address: replaced.Host})
+	l.endpoints = append(l.endpoints, endpoint{destination: at, target: target, address: replaced.Host})
 	return replaced.String()
 }
 
-func (l *listeners) standIns() []endpoint {
+func (l *listeners) allEndpoints() []endpoint {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.endpoints
@@ -166,12 +171,12 @@ type transportFunc func(*http.Request) *http.Response
 
 func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r), nil }
 
-// serve needs l.mu held. After a failure it returns an address that leads
-// nowhere, so that no provider gets past us.
+// serve starts a listener; the caller holds l.mu. If that fails, it returns an
+// address that nothing listens on, so that the provider cannot reach the real server.
 func (l *listeners) serve(handler http.Handler, secure bool) (address string) {
 	const anyPort = "127.0.0.1:0"
 	server := &http.Server{
-		Handler: handler, ErrorLog: silent,
+		Handler: handler, ErrorLog: discardLog,
 		ConnState: func(conn net.Conn, state http.ConnState) {
 			if state == http.StateHijacked {
 				context.AfterFunc(l.open, func() { conn.Close() })
@@ -184,19 +189,11 @@ func (l *listeners) serve(handler http.Handler, secure bool) (address string) {
 		return anyPort
 	}
 	if secure {
-		listener = tls.NewListener(listener, &tls.Config{GetConfigForClient: l.loopbackTLS})
+		listener = tls.NewListener(listener, l.authority.ServerConfig("127.0.0.1"))
 	}
 	l.servers = append(l.servers, server)
 	go func() { _ = server.Serve(listener) }()
 	return listener.Addr().String()
-}
-
-func (l *listeners) loopbackTLS(hello *tls.ClientHelloInfo) (*tls.Config, error) {
-	host := "127.0.0.1"
-	if hello.ServerName != "" {
-		host = hello.ServerName
-	}
-	return goproxy.TLSConfigFromCA(l.authority)(host, &goproxy.ProxyCtx{Proxy: &goproxy.ProxyHttpServer{}})
 }
 
 func (l *listeners) failure() error {

@@ -17,13 +17,13 @@ var globalServices = []string{
 	"organizations", "route53", "route53domains", "shield", "sts", "waf",
 }
 
-// hostedServices name the object that is asked about in the host.
+// hostedServices put the name of the object in the host, so the host must match.
 var hostedServices = []string{"aoss", "es", "execute-api"}
 
-// key is a text that two requests share when they mean the same, whichever role asks.
+// key is equal for requests that ask for the same thing. It leaves out the role.
 func (r request) key() string {
 	aws := r.Service != ""
-	parts := []string{r.Service, r.Method, r.Path, canonical(nest(r.parameters(), aws), aws), r.bodyKey(aws)}
+	parts := []string{r.Service, r.Method, r.Path, canonical(nestParameters(r.parameters(), aws), aws), r.bodyKey(aws)}
 	if !slices.Contains(globalServices, r.Service) {
 		parts = append(parts, r.Region)
 	}
@@ -71,9 +71,9 @@ func (r request) bodyKey(aws bool) string {
 // members is a list of the query protocol, keyed by the numbers in its names.
 type members map[string]any
 
-// nest gathers parameters such as Filter.1.Name and Filter.1.Value.2 into
+// nestParameters gathers parameters such as Filter.1.Name and Filter.1.Value.2 into
 // lists, so that their numbering does not count.
-func nest(parameters url.Values, lists bool) any {
+func nestParameters(parameters url.Values, lists bool) any {
 	fields, numbered := map[string]any{}, members{}
 	below := map[string]url.Values{}
 	for name, values := range parameters {
@@ -89,9 +89,9 @@ func nest(parameters url.Values, lists bool) any {
 	}
 	for first, rest := range below {
 		if _, err := strconv.Atoi(first); err == nil {
-			numbered[first] = nest(rest, lists)
+			numbered[first] = nestParameters(rest, lists)
 		} else {
-			fields[first] = nest(rest, lists)
+			fields[first] = nestParameters(rest, lists)
 		}
 	}
 	if len(numbered) > 0 {

@@ -53,7 +53,7 @@ func TestRequestsMatchByMeaning(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			s := record(t, answering("recorded"))
 			c.recorded.send(t, s.env)
-			dir, _ := s.saved(t, Scrub{})
+			dir, _ := s.saved(t, Redaction{})
 			player, env := replay(t, dir)
 			got := c.replayed.send(t, env)
 			if c.miss == "" {
@@ -86,7 +86,7 @@ func TestRepeatedCalls(t *testing.T) {
 	for _, step := range script {
 		expect(t, "live status", call.send(t, s.env).status, step.status)
 	}
-	dir, summary := s.saved(t, Scrub{})
+	dir, summary := s.saved(t, Redaction{})
 	expect(t, "answers stored", strings.Count(stored(dir), `"status"`), 3)
 	expect(t, "unrecorded", len(summary.Unrecorded), 0)
 
@@ -104,7 +104,7 @@ func TestRepeatedCalls(t *testing.T) {
 func TestAMissIsReportedBeforeItIsAnswered(t *testing.T) {
 	s := record(t, answering("recorded"))
 	queryCall("us-west-2/ec2", "Action=A&Id=1").send(t, s.env)
-	dir, _ := s.saved(t, Scrub{})
+	dir, _ := s.saved(t, Redaction{})
 
 	reported := make(chan Miss, 2)
 	player := must(NewPlayer(must(Load(dir)), Options{Dir: t.TempDir(), OnMiss: func(m Miss) { reported <- m }}))
@@ -135,7 +135,7 @@ func TestRolesThatAskTheSameKeepTheirOwnAnswers(t *testing.T) {
 	}
 	whoIs("one", "1", s.env)
 	whoIs("two", "2", s.env)
-	dir, _ := s.saved(t, Scrub{})
+	dir, _ := s.saved(t, Redaction{})
 	expectAbsent(t, stored(dir), "ASIAKEYOF", "session-of", "planted")
 
 	_, env := replay(t, dir)

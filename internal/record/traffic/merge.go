@@ -13,7 +13,7 @@ func (e exchange) identity() string {
 }
 
 // group joins the exchanges that ask the same, and puts them in a stable order.
-// Replay stays on the last answer, so its repeats are dropped.
+// A replay repeats the last answer for ever, so equal answers at the end are dropped.
 func group(exchanges []exchange) []exchange {
 	byIdentity := map[string]*exchange{}
 	var identities []string
@@ -44,7 +44,7 @@ func group(exchanges []exchange) []exchange {
 //
 // Nothing stored says what an older placeholder stood for. It is known to mean
 // the same now only if both recordings have it at one place of one exchange. An
-// older exchange with any other is dropped: a miss is better than a wrong answer.
+// older exchange with any other placeholder is dropped, to avoid a wrong answer.
 func merge(newer, older []exchange) (merged []exchange, dropped []string) {
 	asked, places := map[string]bool{}, map[placeholderPlace]bool{}
 	for _, e := range newer {

@@ -8,10 +8,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
 
-// Placeholders are counted, so they tell nothing of what they stand for. No
-// escaping changes them, and the two of 24 letters pass for base64.
+// Placeholders are numbered, not derived, so they reveal nothing of the value.
+// They need no escaping, and those of 24 characters are valid base64.
 const (
 	// DummyCredential stands for every credential.
 	DummyCredential    = "redactedcredentialvalue0"
@@ -31,21 +33,21 @@ var (
 	accountField       = regexp.MustCompile(`(?i)(account|owner|registry|catalog|requester)_?(id)?$`)
 )
 
-// Placeholders lists those in a text that stand for a secret or an account.
+// Placeholders lists the numbered placeholders in a text.
 func Placeholders(text string) []string { return countedPlaceholder.FindAllString(text, -1) }
 
-// placeholders maps each text that must not be stored to what stands for it.
+// placeholders gives a placeholder to each text that must not be stored.
 type placeholders struct {
 	of                map[string]string
 	secrets, accounts int
-	// tooShort counts the secrets that could not be given one.
+	// tooShort counts the secrets that are too short to replace.
 	tooShort int
 }
 
 func (p *placeholders) addCredentials(credentials []string) {
 	for _, credential := range credentials {
 		switch {
-		case len(credential) < minCredential:
+		case len(credential) < secret.MinCredential:
 		case webToken.MatchString(credential):
 			p.of[credential] = dummyWebToken
 		default:
@@ -72,7 +74,7 @@ func (p *placeholders) addSecret(secret string) (replaced bool) {
 		p.secrets++
 		p.of[secret] = fmt.Sprintf(secretPlaceholder, p.secrets)
 		if digits.MatchString(secret) {
-			// It may stand in JSON with no quotes.
+			// A number may appear in JSON without quotes.
 			p.of[secret] = fmt.Sprintf(numberPlaceholder, p.secrets)
 		}
 	}
@@ -115,7 +117,7 @@ func (p *placeholders) addFields(exchanges []exchange, known []string) {
 		eachField(header, data, func(name, value string) {
 			decoded, _ := base64.StdEncoding.DecodeString(value)
 			masked := !plainRun.MatchString(value)
-			if secretField(name) && !masked && p.of[string(decoded)] == "" && composedOf(value, known) == nil {
+			if secret.IsSecretField(name) && !masked && p.of[string(decoded)] == "" && composedOf(value, known) == nil {
 				found = append(found, value)
 			}
 		})

@@ -26,7 +26,7 @@ type Miss struct {
 	OtherParameters bool
 }
 
-// String is a clause for a report.
+// String describes the miss for a report.
 func (m Miss) String() string {
 	text := "the recording has no answer to " + m.Call
 	if m.OtherParameters {
@@ -38,8 +38,8 @@ func (m Miss) String() string {
 	return text
 }
 
-// Player answers the HTTP calls of providers from a recording. It has no means
-// to forward one. It is safe for concurrent use.
+// Player answers the HTTP calls of providers from a recording. It never forwards
+// a call. It is safe for concurrent use.
 type Player struct {
 	environment environment
 	listeners   *listeners
@@ -71,7 +71,7 @@ func NewPlayer(recording *Recording, options Options) (*Player, error) {
 }
 
 // Env turns a provider's environment into one with dummy credentials, whose
-// HTTP calls end at the Player. If it cannot be served, that is a Miss.
+// HTTP calls end at the Player. If no listener can be started, that is a Miss.
 func (p *Player) Env(provider string, env []string) []string {
 	changed := parseEnv(env)
 	changed.remove(func(name string) bool {
@@ -81,12 +81,12 @@ func (p *Player) Env(provider string, env []string) []string {
 	})
 	for name, value := range changed {
 		if server := serverURL(name, value); server != nil && loopback.IsURL(server.String()) {
-			changed[name] = p.listeners.standIn(site{provider: provider, host: alias(1)}, server)
+			changed[name] = p.listeners.intercept(destination{provider: provider, host: alias(1)}, server)
 		}
 	}
 	for name, value := range p.environment.Endpoints {
 		server := serverURL(name, value)
-		changed[name] = p.listeners.standIn(site{provider: provider, host: siteHost(server)}, server)
+		changed[name] = p.listeners.intercept(destination{provider: provider, host: recordedHost(server)}, server)
 	}
 	p.listeners.route(provider, changed)
 
@@ -113,7 +113,7 @@ func (p *Player) Env(provider string, env []string) []string {
 	return changed.list()
 }
 
-// Rewind makes each request get its first answer again. Misses stay.
+// Rewind makes each request get its first answer again. It does not clear the misses.
 func (p *Player) Rewind() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -131,14 +131,14 @@ func (p *Player) Misses() []Miss {
 // Close stops the listeners.
 func (p *Player) Close() { p.listeners.close() }
 
-func (p *Player) answer(at site, live *http.Request) *http.Response {
+func (p *Player) answer(at destination, live *http.Request) *http.Response {
 	c, err := describe(live, at)
 	e := p.find(c)
 	if err != nil || e == nil {
 		name := c.request.name()
 		miss := Miss{Provider: at.provider, Call: name, Region: c.request.Region, OtherParameters: p.calls[name]}
 		p.miss(miss)
-		return refusal(c.request, "UnrecordedRequest", "tfroundtrip: "+miss.String()).response(live)
+		return errorAnswer(c.request, "UnrecordedRequest", "tfroundtrip: "+miss.String()).response(live)
 	}
 	p.mu.Lock()
 	a := e.Answers[min(p.served[e], len(e.Answers)-1)]
@@ -153,8 +153,8 @@ func (p *Player) answer(at site, live *http.Request) *http.Response {
 
 var expiration = regexp.MustCompile(`(<Expiration>)[^<]+`)
 
-// accessKeyOf gives each role its own dummy key, by which its calls are known:
-// two roles may ask the same and be told about different accounts.
+// accessKeyOf gives each role its own dummy key, so that the Player can tell which
+// role calls. Two roles may send the same request and get different answers.
 func accessKeyOf(role string) string {
 	if role == "" {
 		return DummyCredential

@@ -13,33 +13,34 @@ import (
 	"sync"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
 
 // Recorder forwards the HTTP calls of providers, and keeps them in memory until
 // Save. It starts paused, and is safe for concurrent use.
 type Recorder struct {
-	base      variables
+	baseEnv   variables
 	listeners *listeners
 
 	mu        sync.Mutex
 	keeping   bool
 	upstreams map[string]*http.Transport
-	// given is every variable that a provider had, before we changed any.
-	given variables
+	// originalEnv holds the variables of all providers as they were before Env changed them.
+	originalEnv variables
 	// aliases maps the servers on loopback to their names in the recording.
 	aliases map[string]string
-	// sent holds the credentials seen in traffic, also while paused.
-	sent map[string]bool
+	// credentials are those seen in any call, also while paused.
+	credentials map[string]bool
 	// roles maps the IDs of temporary AWS keys to the roles that they are for.
 	roles map[string]string
-	kept  []observed
-	// failed holds the calls that went wrong in a way that may pass.
+	kept  []keptCall
+	// failed holds the calls that got no usable answer. A retry may still get one.
 	failed []failure
 	// err says why the recording cannot be trusted.
 	err error
 }
 
-type observed struct {
+type keptCall struct {
 	call
 	answer answer
 }
@@ -52,10 +53,10 @@ type failure struct {
 // NewRecorder makes a Recorder, which the caller must Close.
 func NewRecorder(options Options) (*Recorder, error) {
 	r := &Recorder{
-		base: parseEnv(options.Env), given: parseEnv(options.Env), upstreams: map[string]*http.Transport{},
-		aliases: map[string]string{}, sent: map[string]bool{}, roles: map[string]string{},
+		baseEnv: parseEnv(options.Env), originalEnv: parseEnv(options.Env), upstreams: map[string]*http.Transport{},
+		aliases: map[string]string{}, credentials: map[string]bool{}, roles: map[string]string{},
 	}
-	if _, err := newUpstream(r.base); err != nil {
+	if _, err := newUpstream(r.baseEnv); err != nil {
 		return nil, err
 	}
 	var err error
@@ -66,26 +67,26 @@ func NewRecorder(options Options) (*Recorder, error) {
 }
 
 // Env turns a provider's environment into one whose HTTP calls pass through the
-// Recorder. One provider gets the same addresses each time. If it cannot be
-// served, its calls fail and Save says why.
+// Recorder. A provider gets the same addresses each time. If no listener can be
+// started, the provider's calls fail and Save says why.
 func (r *Recorder) Env(provider string, env []string) []string {
 	changed := parseEnv(env)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	maps.Copy(r.given, changed)
+	maps.Copy(r.originalEnv, changed)
 	if _, known := r.upstreams[provider]; !known {
-		settings := maps.Clone(r.base)
+		settings := maps.Clone(r.baseEnv)
 		maps.Copy(settings, changed)
 		upstream, err := newUpstream(settings)
 		r.upstreams[provider], r.err = upstream, errors.Join(r.err, err)
 	}
 	for _, name := range changed.names() {
 		if server := serverURL(name, changed[name]); server != nil && loopback.IsURL(server.String()) {
-			at := site{provider: provider, host: "metadata.invalid", metadata: metadataVariable.MatchString(name)}
+			at := destination{provider: provider, host: "metadata.invalid", metadata: metadataVariable.MatchString(name)}
 			if !at.metadata {
 				at.host = r.alias(server)
 			}
-			changed[name] = r.listeners.standIn(at, server)
+			changed[name] = r.listeners.intercept(at, server)
 		}
 	}
 	r.listeners.route(provider, changed)
@@ -123,18 +124,18 @@ func (r *Recorder) Close() {
 	}
 }
 
-// metadataHost matches where machines in a cloud get their credentials. Replay
-// has dummy ones, so nothing said there is kept.
+// metadataHost matches the services that give cloud machines their credentials.
+// Calls to them are never kept, since a replay uses dummy credentials.
 var metadataHost = regexp.MustCompile(`^(169\.254\.|fd00:ec2::|metadata(\.google\.internal)?\.?$)`)
 
-func (r *Recorder) forward(at site, live *http.Request) *http.Response {
+func (r *Recorder) forward(at destination, live *http.Request) *http.Response {
 	c, requestErr := describe(live, at)
 	metadata := at.metadata || metadataHost.MatchString(hostname(at.host))
 	r.mu.Lock()
 	upstream, keeping := r.upstreams[at.provider], r.keeping && !metadata
 	r.mu.Unlock()
 	if upstream == nil {
-		return refusal(c.request, "RecorderFailure", "tfroundtrip could not set up its recorder").response(live)
+		return errorAnswer(c.request, "RecorderFailure", "tfroundtrip could not set up its recorder").response(live)
 	}
 	r.remember(requestCredentials(live, c))
 
@@ -161,14 +162,15 @@ func (r *Recorder) forward(at site, live *http.Request) *http.Response {
 	return response
 }
 
-// fail gives the provider an error that it retries only if that may help.
+// fail notes a call that got no answer, and returns an error for the provider.
+// Its status invites a retry, unless the server's certificate was refused.
 func (r *Recorder) fail(c call, keeping bool, err error) answer {
 	if keeping {
 		r.mu.Lock()
 		r.failed = append(r.failed, failure{c, err.Error()})
 		r.mu.Unlock()
 	}
-	a := refusal(c.request, "RecorderFailure", fmt.Sprintf("tfroundtrip got no answer from %s: %v", c.request.Host, err))
+	a := errorAnswer(c.request, "RecorderFailure", fmt.Sprintf("tfroundtrip got no answer from %s: %v", c.request.Host, err))
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); !untrusted {
 		a.Status = http.StatusBadGateway
 	}
@@ -185,7 +187,7 @@ func (r *Recorder) add(c call, a answer, err error) {
 	case a.transient():
 		r.failed = append(r.failed, failure{c, fmt.Sprintf("the server answered only with status %d", a.Status)})
 	default:
-		r.kept = append(r.kept, observed{c, a})
+		r.kept = append(r.kept, keptCall{c, a})
 	}
 }
 
@@ -193,7 +195,7 @@ func (r *Recorder) remember(credentials []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, credential := range credentials {
-		r.sent[credential] = true
+		r.credentials[credential] = true
 	}
 }
 
@@ -203,8 +205,8 @@ func (r *Recorder) noteIssued(c call, a answer) {
 	defer r.mu.Unlock()
 	eachField(a.Header, a.Body, func(name, value string) {
 		accessKey := strings.EqualFold(name, "AccessKeyId")
-		if accessKey || secretField(name) {
-			r.sent[value] = true
+		if accessKey || secret.IsSecretField(name) {
+			r.credentials[value] = true
 		}
 		if accessKey {
 			r.roles[value] = c.request.parameters().Get("RoleArn")
@@ -215,7 +217,7 @@ func (r *Recorder) noteIssued(c call, a answer) {
 // silent lists the providers that made no call while the Recorder kept them.
 func (r *Recorder) silent() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.upstreams)), func(provider string) bool {
-		return slices.ContainsFunc(r.kept, func(o observed) bool { return o.provider == provider }) ||
+		return slices.ContainsFunc(r.kept, func(o keptCall) bool { return o.provider == provider }) ||
 			slices.ContainsFunc(r.failed, func(f failure) bool { return f.provider == provider })
 	})
 }

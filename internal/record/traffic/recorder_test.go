@@ -34,7 +34,7 @@ func tunnelTo(t *testing.T, server *httptest.Server) string {
 
 func TestRecordingOverTLS(t *testing.T) {
 	server := httptest.NewUnstartedServer(answering("recorded"))
-	server.Config.ErrorLog = silent
+	server.Config.ErrorLog = discardLog
 	server.StartTLS()
 	defer server.Close()
 	proxy, roots := "HTTPS_PROXY="+tunnelTo(t, server), certificateFile(t, server)
@@ -55,7 +55,7 @@ func TestRecordingOverTLS(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			s := recordWith(t, c.env)
 			live := ask{url: c.url}.send(t, s.env)
-			dir, summary := s.saved(t, Scrub{})
+			dir, summary := s.saved(t, Redaction{})
 			if c.refused != "" {
 				if summary.Exchanges != 0 || !strings.Contains(live.body, c.refused) || !strings.Contains(fmt.Sprint(summary.Unrecorded), c.refused) {
 					t.Errorf("got %s and %+v", live.body, summary)
@@ -75,7 +75,7 @@ func TestRecordedAtTheDefaultHostAndReplayedAtAnEndpoint(t *testing.T) {
 	defer proxy.Close()
 	s := recordWith(t, []string{"HTTP_PROXY=" + proxy.URL})
 	ask{url: "http://bucket.s3.eu-west-1.amazonaws.com/a%20key", scope: "eu-west-1/s3"}.send(t, s.env)
-	dir, _ := s.saved(t, Scrub{})
+	dir, _ := s.saved(t, Redaction{})
 	_, env := replay(t, dir, "AWS_REGION=us-east-1")
 	expect(t, "answer", ask{url: "$ENDPOINT_URL/bucket/a%20key", scope: "eu-west-1/s3"}.send(t, env).body, "recorded")
 	expect(t, "region", parseEnv(env)["AWS_REGION"], "eu-west-1")
@@ -104,7 +104,7 @@ func TestSummary(t *testing.T) {
 	expect(t, "forwarded while paused", ask{url: "$ENDPOINT_URL/paused"}.send(t, s.env).body, "\xff")
 	s.Close()
 
-	_, summary := s.saved(t, Scrub{Secrets: []string{"on"}})
+	_, summary := s.saved(t, Redaction{Secrets: []string{"on"}})
 	summary.Replace = nil
 	expect(t, "summary", fmt.Sprintf("%+v", summary), fmt.Sprintf("%+v", Summary{
 		Exchanges: 1, Hosts: []string{"endpoint.invalid"}, Calls: []string{"GET endpoint.invalid/kept"}, Binary: []string{"GET endpoint.invalid/kept"},
@@ -125,7 +125,7 @@ func TestLinksToAnEndpointStillLeadToThePlayer(t *testing.T) {
 		return ask{url: ask{url: "$ENDPOINT_URL/items"}.send(t, env).header.Get("Link")}.send(t, env).body
 	}
 	expect(t, "live", secondPage(s.env), "page 2")
-	dir, summary := s.saved(t, Scrub{})
+	dir, summary := s.saved(t, Redaction{})
 	expect(t, "in the state", summary.Replace(parseEnv(s.env)["ENDPOINT_URL"]+"/1"), "http://endpoint.invalid/1")
 	_, env := replay(t, dir)
 	expect(t, "replayed", secondPage(env), "page 2")
@@ -138,7 +138,7 @@ func TestHeadKeepsTheObjectsLength(t *testing.T) {
 	})
 	head := ask{method: http.MethodHead, url: "$ENDPOINT_URL/b/k", scope: "us-west-2/s3"}
 	head.send(t, s.env)
-	dir, _ := s.saved(t, Scrub{})
+	dir, _ := s.saved(t, Redaction{})
 	_, env := replay(t, dir)
 	for _, call := range []ask{head, head.at("https://b.s3.amazonaws.com/k")} {
 		got := call.send(t, env).header
@@ -180,12 +180,12 @@ func TestUnreadableRootsAreRefusedByName(t *testing.T) {
 
 func TestSavingAddsToTheFolder(t *testing.T) {
 	dir := t.TempDir()
-	save := func(text string, scrub Scrub, actions ...string) Summary {
+	save := func(text string, redaction Redaction, actions ...string) Summary {
 		s := record(t, answering(text))
 		for _, action := range actions {
 			queryCall("us-west-2/ec2", "Action="+action).send(t, s.env)
 		}
-		return must(s.Save(dir, scrub))
+		return must(s.Save(dir, redaction))
 	}
 	answers := func(actions ...string) (got string) {
 		_, env := replay(t, dir)
@@ -194,14 +194,14 @@ func TestSavingAddsToTheFolder(t *testing.T) {
 		}
 		return got
 	}
-	save("first hunter22", Scrub{Secrets: []string{"hunter22"}}, "B", "A")
+	save("first hunter22", Redaction{Secrets: []string{"hunter22"}}, "B", "A")
 	first := stored(dir)
-	save("first hunter22", Scrub{Secrets: []string{"hunter22"}}, "A", "B", "A")
+	save("first hunter22", Redaction{Secrets: []string{"hunter22"}}, "A", "B", "A")
 	expect(t, "the same calls in another order", stored(dir), first)
 
-	save("first hunter33 again", Scrub{Secrets: []string{"hunter33"}}, "B", "C")
+	save("first hunter33 again", Redaction{Secrets: []string{"hunter33"}}, "B", "C")
 	expect(t, "answers", answers("A", "B", "C"), "first redactedsecretvalue00001;"+strings.Repeat("first redactedsecretvalue00001 again;", 2))
 
-	summary := save("first hunter33", Scrub{Secrets: []string{"another secret", "hunter33"}}, "B", "C")
+	summary := save("first hunter33", Redaction{Secrets: []string{"another secret", "hunter33"}}, "B", "C")
 	expect(t, "dropped when the numbers shift", fmt.Sprint(summary.Dropped, summary.Calls), "[ec2 A] [ec2 B ec2 C]")
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// requestHeaders are those that say what is asked. No other is stored.
+// requestHeaders select the data that is asked for. No other header is stored.
 var requestHeaders = []string{
 	"accept", "content-type", "range", "x-amz-target", "x-amz-account-id", "x-amz-object-attributes",
 	"x-ms-continuation", "x-vault-namespace",
@@ -40,9 +40,9 @@ type call struct {
 	accessKey string
 }
 
-// describe reduces a request to its meaning, without credentials. It leaves the
-// body ready to be read again. The call is named even when there is an error.
-func describe(live *http.Request, at site) (call, error) {
+// describe reduces a request to what is stored and matched, without credentials.
+// The body can still be read afterwards. The call has a name even after an error.
+func describe(live *http.Request, at destination) (call, error) {
 	r := request{Method: live.Method, Host: at.host, Header: map[string]string{}}
 	for _, name := range requestHeaders {
 		if value := strings.Join(live.Header.Values(name), ", "); value != "" {
@@ -62,12 +62,12 @@ func describe(live *http.Request, at site) (call, error) {
 		r.Path = awsPath(r, strings.TrimPrefix(r.Path, at.prefix))
 	}
 	maps.DeleteFunc(query, func(name string, values []string) bool {
-		// Google's API keys go by the commonest of names.
+		// "key" is too common a name to drop, except when it holds a Google API key.
 		return incidental(name) || name == "key" && strings.HasPrefix(values[0], "AIza")
 	})
 	r.Query = query.Encode()
 
-	data, err := peek(&live.Body)
+	data, err := peekBody(&live.Body)
 	if err == nil {
 		data, err = unpack(data, live.Header.Get("Content-Encoding"))
 	}
@@ -132,7 +132,7 @@ func (r *request) dropIncidentalFields() {
 	}
 }
 
-// form is nil unless the body is a form.
+// form decodes a URL-encoded body, and returns nil for any other.
 func (r request) form() url.Values {
 	if !strings.HasPrefix(r.Header["content-type"], "application/x-www-form-urlencoded") || json.Valid(r.Body) {
 		return nil
@@ -144,7 +144,7 @@ func (r request) form() url.Values {
 	return form
 }
 
-// jsonFields is nil unless the body is a JSON object.
+// jsonFields decodes a body that is a JSON object, and returns nil for any other.
 func (r request) jsonFields() (fields map[string]json.RawMessage) {
 	if json.Unmarshal(r.Body, &fields) != nil {
 		return nil

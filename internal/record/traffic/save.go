@@ -10,8 +10,8 @@ import (
 	"sync"
 )
 
-// Scrub says what Save replaces besides credentials and well-known secret fields.
-type Scrub struct {
+// Redaction says what Save replaces besides credentials and well-known secret fields.
+type Redaction struct {
 	// Secrets are the values that the schema or the configuration marks
 	// sensitive. Their placeholders are numbered in this order.
 	Secrets []string
@@ -37,14 +37,14 @@ type Summary struct {
 	// ShortSecrets counts the secrets left as they are: those of under four
 	// characters, true, false and null.
 	ShortSecrets int
-	// Replace makes the replacements that were made in the exchanges. All else
-	// that is stored with them must pass through it, or replay will disagree.
+	// Replace makes the same replacements as were made in the exchanges. The
+	// configuration and state must pass through it, or they will not match the answers.
 	Replace func(text string) string
 }
 
 // Save scrubs what was kept, and adds it to the recording in dir. A request that
 // is there already gets the new answers. After an error the file is as it was.
-func (r *Recorder) Save(dir string, scrub Scrub) (Summary, error) {
+func (r *Recorder) Save(dir string, redaction Redaction) (Summary, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err := errors.Join(r.err, r.listeners.failure()); err != nil {
@@ -61,13 +61,13 @@ func (r *Recorder) Save(dir string, scrub Scrub) (Summary, error) {
 	for _, o := range r.kept {
 		newer = append(newer, exchange{Call: o.request.name(), Provider: o.provider, Request: o.request, Answers: []answer{o.answer}})
 	}
-	p := r.placeholders(newer, older.Exchanges, scrub)
+	p := r.placeholders(newer, older.Exchanges, redaction)
 	s, err := newScrubber(p.of)
 	if err != nil {
 		return Summary{}, err
 	}
 	needs := r.environment(s).merge(older.Environment)
-	// The older ones too, since this run may know of more secrets.
+	// Older exchanges are scrubbed again, since this run may know of more secrets.
 	for _, exchanges := range [][]exchange{newer, older.Exchanges} {
 		for i := range exchanges {
 			if exchanges[i], err = s.exchange(exchanges[i]); err != nil {
@@ -82,13 +82,13 @@ func (r *Recorder) Save(dir string, scrub Scrub) (Summary, error) {
 
 	summary := summarize(merged)
 	summary.Silent, summary.Unrecorded, summary.Dropped = r.silent(), r.unrecorded(s), dropped
-	summary.ShortSecrets, summary.Replace = p.tooShort, replacer(p, s, scrub.AnonymizeAccounts)
+	summary.ShortSecrets, summary.Replace = p.tooShort, replacer(p, s, redaction.AnonymizeAccounts)
 	return summary, nil
 }
 
-func (r *Recorder) placeholders(newer, older []exchange, scrub Scrub) *placeholders {
+func (r *Recorder) placeholders(newer, older []exchange, redaction Redaction) *placeholders {
 	p := &placeholders{of: map[string]string{}}
-	for _, e := range r.listeners.standIns() {
+	for _, e := range r.listeners.allEndpoints() {
 		// Servers write their own address into links and IDs.
 		if !e.metadata {
 			p.of[e.address] = e.host
@@ -97,24 +97,25 @@ func (r *Recorder) placeholders(newer, older []exchange, scrub Scrub) *placehold
 			}
 		}
 	}
-	p.addCredentials(slices.Collect(maps.Keys(r.sent)))
-	p.addCredentials(envCredentials(r.given))
-	for name, value := range r.given {
-		if r.sent[value] && storable(name, credentialVariable) && p.of[value] != "" {
-			// This is what the variable holds on replay, whatever its form was.
+	p.addCredentials(slices.Collect(maps.Keys(r.credentials)))
+	p.addCredentials(envCredentials(r.originalEnv))
+	for name, value := range r.originalEnv {
+		if r.credentials[value] && maySet(name, credentialVariable) && p.of[value] != "" {
+			// On replay the variable holds DummyCredential, even if it held a web token.
 			p.of[value] = DummyCredential
 		}
 	}
-	p.addSecrets(scrub.Secrets)
-	p.addFields(newer, scrub.Secrets)
-	if scrub.AnonymizeAccounts {
+	p.addSecrets(redaction.Secrets)
+	p.addFields(newer, redaction.Secrets)
+	if redaction.AnonymizeAccounts {
 		p.addAccounts(newer)
 		p.addAccounts(older)
 	}
 	return p
 }
 
-// replacer also gives placeholders to the accounts that no exchange mentions.
+// replacer returns Summary.Replace. It numbers any new account that it meets, since
+// the state may name accounts that no exchange does.
 func replacer(p *placeholders, s *scrubber, accounts bool) func(string) string {
 	var mu sync.Mutex
 	return func(text string) string {
@@ -131,7 +132,7 @@ func replacer(p *placeholders, s *scrubber, accounts bool) func(string) string {
 	}
 }
 
-// environment holds only the variables that the kept calls are seen to depend on.
+// environment returns the variables that a replay of the kept calls needs.
 func (r *Recorder) environment(s *scrubber) environment {
 	e := environment{Endpoints: map[string]string{}}
 	hosts, regions := map[string]bool{}, map[string]int{}
@@ -142,12 +143,12 @@ func (r *Recorder) environment(s *scrubber) environment {
 			regions[o.request.Region]++
 		}
 	}
-	for name, value := range r.given {
-		if server := serverURL(name, value); server != nil && storable(name, endpointVariable) {
-			if host := cmp.Or(r.aliases[server.Host], siteHost(server)); hosts[host] {
+	for name, value := range r.originalEnv {
+		if server := serverURL(name, value); server != nil && maySet(name, endpointVariable) {
+			if host := cmp.Or(r.aliases[server.Host], recordedHost(server)); hosts[host] {
 				e.Endpoints[name] = s.text((&url.URL{Scheme: server.Scheme, Host: host, Path: server.Path}).String())
 			}
-		} else if r.sent[value] && value != "" && storable(name, credentialVariable) {
+		} else if r.credentials[value] && value != "" && maySet(name, credentialVariable) {
 			e.Credentials = append(e.Credentials, name)
 		}
 	}
@@ -157,7 +158,7 @@ func (r *Recorder) environment(s *scrubber) environment {
 			e.AWSRegion = region
 		}
 	}
-	if region := cmp.Or(r.given["AWS_REGION"], r.given["AWS_DEFAULT_REGION"]); len(regions) > 0 && region != "" {
+	if region := cmp.Or(r.originalEnv["AWS_REGION"], r.originalEnv["AWS_DEFAULT_REGION"]); len(regions) > 0 && region != "" {
 		e.AWSRegion = region
 	}
 	return e

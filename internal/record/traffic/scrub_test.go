@@ -141,7 +141,7 @@ func TestNoCredentialIsStored(t *testing.T) {
 	for _, call := range calls("planted-bearer", "planted") {
 		expect(t, "the provider gets the real answer", strings.Contains(call.send(t, s.env).body, "planted"), true)
 	}
-	dir, _ := s.saved(t, Scrub{})
+	dir, _ := s.saved(t, Redaction{})
 	expectAbsent(t, stored(dir), "planted", "OTHER_SECRET", "metadata")
 
 	_, env := replay(t, dir)
@@ -187,7 +187,7 @@ func TestRequestsAnswersAndConfigurationStillAgree(t *testing.T) {
 				}
 			})
 			expect(t, "live", c.call(secret).send(t, s.env).body, c.answer(secret))
-			dir, summary := s.saved(t, Scrub{Secrets: []string{secret}})
+			dir, summary := s.saved(t, Redaction{Secrets: []string{secret}})
 			expectAbsent(t, strings.ToLower(stored(dir)), "hunter", "crc32")
 			placeholder := summary.Replace(secret)
 			_, env := replay(t, dir)
@@ -202,9 +202,9 @@ func TestAccountsAreReplacedConsistently(t *testing.T) {
 	call := func(arn string) ask { return queryCall("r/sns", "Action=A&Arn="+url.QueryEscape(arn)) }
 	call("arn:aws:sns:r:555555555551:t").send(t, s.env)
 
-	dir, _ := s.saved(t, Scrub{})
+	dir, _ := s.saved(t, Redaction{})
 	expect(t, "kept unless asked", strings.Contains(stored(dir), "555555555551"), true)
-	summary := must(s.Save(dir, Scrub{AnonymizeAccounts: true}))
+	summary := must(s.Save(dir, Redaction{AnonymizeAccounts: true}))
 	expectAbsent(t, stored(dir), "555555555551")
 	expect(t, "an account that only the state has", summary.Replace("arn:aws:iam::777777777771:root"), "arn:aws:iam::999999990004:root")
 	_, env := replay(t, dir)

@@ -35,7 +35,7 @@ func newScrubber(replacements map[string]string) (*scrubber, error) {
 		if err := add(&s.plain, text, with); err != nil {
 			return nil, err
 		}
-		if len(text) < minInside {
+		if len(text) < minInsideWord {
 			continue
 		}
 		for _, form := range append(base64Forms(text), base64.StdEncoding.EncodeToString([]byte(text))) {
@@ -97,7 +97,8 @@ func (s *scrubber) base64(run string, layers int) (scrubbed string, changed bool
 	return encoding.EncodeToString(inner), !bytes.Equal(inner, decoded)
 }
 
-// edits are all made against the original, so no placeholder is scrubbed again.
+// edits are replacements in one text. All refer to the original, so that no rule
+// matches inside a placeholder.
 type edits struct {
 	data  []byte
 	taken []bool
@@ -168,7 +169,7 @@ func (s *scrubber) request(r request) (_ request, err error) {
 func (s *scrubber) parameters(parameters url.Values) string {
 	scrubbed := url.Values{}
 	for name, values := range parameters {
-		// With its "=", a name is known for one.
+		// The "=" tells the rules that this is a field's name, not a value.
 		name = strings.TrimSuffix(s.text(name+"="), "=")
 		for _, value := range values {
 			scrubbed.Add(name, s.text(value))

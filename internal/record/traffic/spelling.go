@@ -11,13 +11,13 @@ import (
 	"unicode/utf8"
 )
 
-// minInside is the length from which a secret is looked for inside words.
-const minInside = 8
+// minInsideWord is the length from which a secret is looked for inside words.
+const minInsideWord = 8
 
 // rule replaces one text, however it is escaped.
 type rule struct {
 	text, with string
-	// anchor is in every spelling of text, which spares most searches.
+	// anchor is in every spelling of text, so data without it needs no search.
 	anchor  []byte
 	pattern *regexp.Regexp
 }
@@ -106,7 +106,7 @@ func (r rule) find(data []byte) (places [][]int) {
 		before, after := data[max(0, place[0]-6):place[0]], data[place[1]:min(len(data), place[1]+40)]
 		inWord := len(before) > 0 && isWordByte(before[len(before)-1]) && !escapeBefore.Match(before) || len(after) > 0 && isWordByte(after[0])
 		tag := (bytes.HasSuffix(before, []byte("<")) || bytes.HasSuffix(before, []byte("</"))) && bytes.IndexAny(after, "> /") == 0
-		if len(r.text) < minInside && inWord || len(r.text) <= maxFieldName && letters.MatchString(r.text) && (tag || nameAfter.Match(after)) {
+		if len(r.text) < minInsideWord && inWord || len(r.text) <= maxFieldName && letters.MatchString(r.text) && (tag || nameAfter.Match(after)) {
 			continue
 		}
 		places = append(places, place)

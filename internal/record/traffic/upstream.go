@@ -31,7 +31,7 @@ func newUpstream(env variables) (*http.Transport, error) {
 		}
 	}
 	proxyFor := (&httpproxy.Config{
-		HTTPProxy: env.either("HTTP_PROXY"), HTTPSProxy: env.either("HTTPS_PROXY"), NoProxy: env.either("NO_PROXY"),
+		HTTPProxy: env.proxySetting("HTTP_PROXY"), HTTPSProxy: env.proxySetting("HTTPS_PROXY"), NoProxy: env.proxySetting("NO_PROXY"),
 	}).ProxyFunc()
 
 	transport := http.DefaultTransport.(*http.Transport).Clone()

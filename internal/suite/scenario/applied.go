@@ -39,7 +39,7 @@ func NewApplied(resources []*tfjson.StateResource, outputs map[string]*tfjson.St
 	return &Applied{roots: root.value().AsValueMap()}, nil
 }
 
-// scope may be called on nil, before there is a state.
+// scope returns the names that expressions can use. a is nil before apply.
 func (a *Applied) scope(run Run) *hcl.EvalContext {
 	scope := run.scope()
 	if a != nil {

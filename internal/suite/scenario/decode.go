@@ -74,7 +74,7 @@ func decodeFile(path string) (*Scenario, hcl.Diagnostics) {
 		Parallelism:    d.count(args["parallelism"]),
 	}
 	if d.suite {
-		// It describes the suite, and none of its scenarios.
+		// A suite's description is not inherited by its scenarios.
 		s.Description = ""
 	}
 	if variables := args["variables"]; variables.set() {
@@ -119,7 +119,7 @@ func (d *decoder) refuseRepeats(blocks hcl.Blocks, types ...string) {
 	}
 }
 
-// setting is a constant string, and whether there is a valid one.
+// setting evaluates a constant string, and reports whether it was given and is valid.
 func (d *decoder) setting(x expression) (string, bool) {
 	if value, ok := d.known(x, constants, cty.String); ok {
 		return value.AsString(), true
@@ -162,7 +162,8 @@ func (d *decoder) checkChoice(text string, where hcl.Range, what string, choices
 	}
 }
 
-// filePath resolves text against the file's folder, if it is a path: if it has a separator.
+// filePath resolves text against the file's folder, and reports whether it is a path.
+// Text without a separator is a name or a version.
 func (d *decoder) filePath(text string) (string, bool) {
 	switch {
 	case filepath.IsAbs(text):

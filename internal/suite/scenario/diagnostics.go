@@ -12,6 +12,7 @@ import (
 	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -60,14 +61,7 @@ func location(r hcl.Range) result.Location {
 }
 
 // shown is a resolved path as people see it: relative to the current folder.
-func shown(path string) string {
-	if cwd, err := currentDir(); err == nil {
-		if rel, err := filepath.Rel(cwd, path); err == nil {
-			path = rel
-		}
-	}
-	return filepath.ToSlash(path)
-}
+var shown = tfconfig.Display
 
 func currentDir() (string, error) {
 	cwd, err := os.Getwd()

@@ -49,7 +49,7 @@ func (e *evaluator) value(x expression, scope *hcl.EvalContext, want cty.Type) c
 	return value
 }
 
-// known is value for what may hold no null.
+// known evaluates like value, refuses nulls, and reports whether the result is wholly known.
 func (e *evaluator) known(x expression, scope *hcl.EvalContext, want cty.Type) (cty.Value, bool) {
 	value := e.value(x, scope, want)
 	for _, part := range cty.DeepValues(value) {

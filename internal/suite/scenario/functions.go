@@ -63,7 +63,7 @@ func textFunc(change func(string) string) function.Function {
 	})
 }
 
-// The next three do what Terraform's do, which is more than cty's.
+// coalesce, length and replace are defined here, since cty's versions accept less than Terraform's.
 
 var coalesceFunc = function.New(&function.Spec{
 	VarParam: &function.Parameter{Name: "values", Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true},

@@ -19,7 +19,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
 )
 
-// replyBytes is how much of a refusal an error quotes.
+// replyBytes is how much of a failed HTTP reply an error quotes.
 const replyBytes = 600
 
 // Hook is a before_apply or after_apply block: a command or an HTTP request.
@@ -137,7 +137,8 @@ func (a action) runCommand(ctx context.Context, hc HookContext) error {
 
 type proxyFunc func(*http.Request) (*url.URL, error)
 
-// proxyFor follows env's proxy settings. In a fence, the proxy would only refuse.
+// proxyFor follows env's proxy settings. Behind a fence the proxy refuses
+// every call, so a request that needs it fails here, with a clearer message.
 func proxyFor(env []string, fenced bool) proxyFunc {
 	settings := map[string]string{}
 	for _, entry := range env {

@@ -69,7 +69,7 @@ func (s *Scenario) ImportID(r *tfjson.StateResource, run Run, applied *Applied) 
 		id.Known = true
 		return id, nil
 	}
-	// A row does not fit a release whose attributes differ, and then there is only the guess.
+	// The table's template fails on a release with other attributes; the id is then guessed.
 	if id.Value = e.text(expression{Expression: importid.Template(r.Type)}, scope); id.Value != "" {
 		id.Known = true
 	} else if self.Type().IsObjectType() && self.Type().HasAttribute("id") {
@@ -78,7 +78,7 @@ func (s *Scenario) ImportID(r *tfjson.StateResource, run Run, applied *Applied) 
 	return id, nil
 }
 
-// importRuleFor returns the most specific rule that is wanted, and of equals the nearest.
+// importRuleFor returns the most specific wanted rule. Of equally specific ones, that of the nearest file wins.
 func (s *Scenario) importRuleFor(instance string, wanted func(importRule) bool) (best importRule) {
 	for _, rule := range s.imports {
 		if wanted(rule) && rule.pattern.Matches(instance) && rule.pattern.Specificity() >= best.pattern.Specificity() {

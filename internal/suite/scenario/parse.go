@@ -15,7 +15,7 @@ import (
 // formatVersion is the newest format of scenario.hcl and suite.hcl that we read.
 const formatVersion = 1
 
-// The parser recurses on brackets and on chains of operators.
+// These limits prevent a stack overflow: the parser recurses on brackets and operators.
 const (
 	maxFileBytes = 1 << 20
 	maxNesting   = 64
@@ -37,7 +37,7 @@ func parseFile(path string) (*hclsyntax.Body, hcl.Diagnostics) {
 	}
 	file, diags := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
 	body := file.Body.(*hclsyntax.Body)
-	// A newer format explains whatever else is wrong.
+	// A newer format is reported alone, since it may be the cause of the other errors.
 	if refusal := checkFormat(body); refusal != nil {
 		return nil, refusal
 	}
@@ -68,7 +68,7 @@ func readFile(path, name string) ([]byte, hcl.Diagnostics) {
 	}
 	// HCL reads CRLF, but would keep it in heredocs.
 	source = bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n"))
-	// It does not read CR, so a comment would swallow the lines after it.
+	// HCL does not take CR for a line end, so a comment would swallow the lines after it.
 	if before, _, found := bytes.Cut(source, []byte("\r")); found {
 		return nil, problem("%s:%d: a line ends in a bare carriage return; save the file with LF or CRLF", name, 1+bytes.Count(before, []byte("\n")))
 	}

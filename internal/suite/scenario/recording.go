@@ -15,7 +15,7 @@ import (
 const recordingTag = "recording"
 
 // loadRecording reads no scenario.hcl and no suite.hcl, which could run commands.
-// What is wrong with the recording is left for its replay to say.
+// It ignores a damaged manifest, which the replay reports.
 func loadRecording(dir, named folder) *Scenario {
 	origin, _ := archive.ReadOrigin(dir.resolved)
 	s := &Scenario{
@@ -44,7 +44,7 @@ func Recorded(take *archive.Take) (*Scenario, error) {
 	}
 	s.expects, s.ignores = file.expects, file.ignores
 	for i := range s.ignores {
-		// It may have been a suite's, or about a stage that is not replayed.
+		// The rule is never stale: it may be a suite's, or concern a stage that is not replayed.
 		s.ignores[i].shared = true
 	}
 	return s, nil

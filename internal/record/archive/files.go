@@ -13,20 +13,20 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// anything stands in a path for a part that is not known before planning.
-const anything = "\x00"
+// unknownPart stands in a path for a part that is not known before planning.
+const unknownPart = "\x00"
 
-// needs gathers the files that a configuration may read while it is planned.
-type needs struct {
+// fileNeeds gathers the files that a configuration may read while it is planned.
+type fileNeeds struct {
 	// patterns match absolute paths with forward slashes.
 	patterns []*regexp.Regexp
-	// open are the folders in which any file may be meant. Only those are taken
-	// that a string in mentioned names.
+	// open are the folders from which a file of unknown name is read. A file there
+	// is copied only if a string in mentioned names it.
 	open      []string
 	mentioned []string
 }
 
-func (n *needs) mention(value cty.Value) {
+func (n *fileNeeds) mention(value cty.Value) {
 	for _, v := range cty.DeepValues(value) {
 		if v.IsKnown() && !v.IsNull() && v.Type() == cty.String {
 			n.mentioned = append(n.mentioned, v.AsString())
@@ -35,13 +35,13 @@ func (n *needs) mention(value cty.Value) {
 }
 
 // scan looks at the arguments of file functions, and at strings that begin with a module's path.
-func (n *needs) scan(s setting, moduleDir, rootDir string) {
+func (n *fileNeeds) scan(s setting, moduleDir, rootDir string) {
 	if s.expr == nil {
 		return
 	}
 	at := locator{filepath.ToSlash(moduleDir), filepath.ToSlash(rootDir)}
 	if slices.Contains(s.path, "archive_file") && strings.HasPrefix(s.name(), "source_") && !strings.HasPrefix(s.name(), "source_content") {
-		n.add(at, at.spell(s.expr))
+		n.add(at, at.pathPattern(s.expr))
 	} else if s.name() == "output_path" {
 		return
 	}
@@ -53,30 +53,31 @@ func (n *needs) scan(s setting, moduleDir, rootDir string) {
 		case *hclsyntax.FunctionCallExpr:
 			if e.Name == "fileset" && len(e.Args) == 2 {
 				searched[e.Args[0]] = true
-				n.addGlob(at.absolute(at.spell(e.Args[0])), at.spell(e.Args[1]))
+				n.addGlob(at.absolute(at.pathPattern(e.Args[0])), at.pathPattern(e.Args[1]))
 			} else if (strings.HasPrefix(e.Name, "file") || e.Name == "templatefile") && len(e.Args) > 0 {
-				n.add(at, at.spell(e.Args[0]))
+				n.add(at, at.pathPattern(e.Args[0]))
 			}
 		case *hclsyntax.TemplateExpr:
-			if spelt := at.spell(e); !searched[e] && (strings.HasPrefix(spelt, at.module) || strings.HasPrefix(spelt, at.root)) {
-				n.add(at, spelt)
+			if pattern := at.pathPattern(e); !searched[e] && (strings.HasPrefix(pattern, at.module) || strings.HasPrefix(pattern, at.root)) {
+				n.add(at, pattern)
 			}
 		}
 		return nil
 	})
 }
 
+// locator resolves paths as one module of a root module would.
 type locator struct{ module, root string }
 
-// spell writes out as much of a path as is fixed.
-func (at locator) spell(expr hclsyntax.Expression) string {
+// pathPattern returns the path that an expression gives, with unknownPart for what is not constant.
+func (at locator) pathPattern(expr hclsyntax.Expression) string {
 	switch e := expr.(type) {
 	case *hclsyntax.TemplateWrapExpr:
-		return at.spell(e.Wrapped)
+		return at.pathPattern(e.Wrapped)
 	case *hclsyntax.TemplateExpr:
 		var text strings.Builder
 		for _, part := range e.Parts {
-			text.WriteString(at.spell(part))
+			text.WriteString(at.pathPattern(part))
 		}
 		return text.String()
 	}
@@ -86,28 +87,28 @@ func (at locator) spell(expr hclsyntax.Expression) string {
 	if text, ok := (setting{expr: expr}).text(scope); ok {
 		return text
 	}
-	return anything
+	return unknownPart
 }
 
-func (at locator) absolute(spelt string) string {
-	if filepath.IsAbs(spelt) {
-		return path.Clean(spelt)
+func (at locator) absolute(pattern string) string {
+	if filepath.IsAbs(pattern) {
+		return path.Clean(pattern)
 	}
-	return path.Join(at.root, spelt)
+	return path.Join(at.root, pattern)
 }
 
-func (n *needs) add(at locator, spelt string) {
-	spelt = at.absolute(spelt)
-	dir, rest, unknown := strings.Cut(spelt, anything)
+func (n *fileNeeds) add(at locator, pattern string) {
+	pattern = at.absolute(pattern)
+	dir, rest, unknown := strings.Cut(pattern, unknownPart)
 	holdsModule := within(dir, at.module) || within(dir, at.root)
 	switch {
-	case holdsModule && strings.Trim(rest, "/"+anything) == "":
+	case holdsModule && strings.Trim(rest, "/"+unknownPart) == "":
 		n.open = append(n.open, dir, at.module)
 	case unknown:
-		n.match(regexp.QuoteMeta(spelt))
+		n.match(regexp.QuoteMeta(pattern))
 	default:
 		// A folder is needed with all that it holds.
-		n.match(regexp.QuoteMeta(spelt) + "(/.*)?")
+		n.match(regexp.QuoteMeta(pattern) + "(/.*)?")
 	}
 }
 
@@ -117,25 +118,25 @@ var (
 	globClass        = regexp.MustCompile(`\\\[.*?\\\]`)
 )
 
-func (n *needs) addGlob(dir, glob string) {
+func (n *fileNeeds) addGlob(dir, glob string) {
 	pattern := globClass.ReplaceAllString(regexp.QuoteMeta(path.Join(dir, glob)), "[^/]")
 	n.match(globAlternatives.ReplaceAllStringFunc(globMarks.Replace(pattern), func(group string) string {
 		return "(" + strings.ReplaceAll(group[2:len(group)-2], ",", "|") + ")"
 	}))
 }
 
-func (n *needs) match(pattern string) {
+func (n *fileNeeds) match(pattern string) {
 	// A glob that does not compile is one that the engine refuses.
-	if compiled, err := regexp.Compile("^" + strings.ReplaceAll(pattern, anything, ".*") + "$"); err == nil {
+	if compiled, err := regexp.Compile("^" + strings.ReplaceAll(pattern, unknownPart, ".*") + "$"); err == nil {
 		n.patterns = append(n.patterns, compiled)
 	}
 }
 
-// private matches what is never taken: values of variables, state, and scenario files.
+// private matches the files that are never copied: values of variables, state, and scenario files.
 var private = regexp.MustCompile(`\.tfvars(\.json)?$|\.tfstate(\.|$)|\.tfbackend$|^\.terraform|^(scenario|suite)\.hcl$`)
 
 // find lists the needed files below top, other than configuration.
-func (n *needs) find(top, rootDir string) (found []string, err error) {
+func (n *fileNeeds) find(top, rootDir string) (found []string, err error) {
 	named := map[string]bool{}
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(n.open))) {
 		for _, text := range n.mentioned {
@@ -148,7 +149,7 @@ func (n *needs) find(top, rootDir string) (found []string, err error) {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (entry.Name() == ".git" || Is(name)):
+		case entry.IsDir() && (entry.Name() == ".git" || IsRecording(name)):
 			return fs.SkipDir
 		case !entry.Type().IsRegular() || isConfigFile(name) || private.MatchString(entry.Name()):
 		case filepath.Dir(name) == fetched || filepath.Dir(name) == filepath.Dir(fetched):

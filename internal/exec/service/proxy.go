@@ -16,12 +16,12 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/base/authority"
 )
 
-// refuser is a proxy that forwards nothing.
+// denyProxy is a proxy that forwards nothing.
 //
 // To an SDK a refused CONNECT is a network fault, which it retries for many
-// minutes. So the refuser accepts the tunnel, plays the server with a throwaway
+// minutes. So the denyProxy accepts the tunnel, plays the server with a throwaway
 // authority that only fenced programs trust, and answers 403, which is final.
-type refuser struct {
+type denyProxy struct {
 	address   string
 	listener  net.Listener
 	authority *authority.Authority
@@ -30,7 +30,7 @@ type refuser struct {
 	asked map[string]bool
 }
 
-func startRefuser() (*refuser, error) {
+func startDenyProxy() (*denyProxy, error) {
 	signer, err := authority.New()
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func startRefuser() (*refuser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting the fence: %w", err)
 	}
-	r := &refuser{address: listener.Addr().String(), listener: listener, authority: signer, asked: map[string]bool{}}
+	r := &denyProxy{address: listener.Addr().String(), listener: listener, authority: signer, asked: map[string]bool{}}
 	go func() {
 		for {
 			conn, err := listener.Accept()
@@ -52,18 +52,18 @@ func startRefuser() (*refuser, error) {
 	return r, nil
 }
 
-func (r *refuser) url() string { return "http://" + r.address }
+func (r *denyProxy) url() string { return "http://" + r.address }
 
-func (r *refuser) close() { r.listener.Close() }
+func (r *denyProxy) close() { r.listener.Close() }
 
-func (r *refuser) hosts() []string {
+func (r *denyProxy) hosts() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Sorted(maps.Keys(r.asked))
 }
 
-// refuse ignores I/O errors: a client that went away is refused well enough.
-func (r *refuser) refuse(conn net.Conn) {
+// refuse answers one connection with 403. I/O errors are ignored, since they too fail the call.
+func (r *denyProxy) refuse(conn net.Conn) {
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(10 * time.Second))
 	request, err := http.ReadRequest(bufio.NewReader(conn))
@@ -72,7 +72,7 @@ func (r *refuser) refuse(conn net.Conn) {
 	}
 	host := request.URL.Hostname()
 	if host == "" {
-		// Only metadata clients are pointed here as at a server.
+		// Only metadata clients are given this address as a server, not as a proxy.
 		host = "a cloud's metadata service"
 	}
 	r.mu.Lock()
@@ -81,9 +81,7 @@ func (r *refuser) refuse(conn net.Conn) {
 
 	if request.Method == http.MethodConnect {
 		_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n")
-		conn = tls.Server(conn, &tls.Config{
-			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return r.authority.Issue(host) },
-		})
+		conn = tls.Server(conn, r.authority.ServerConfig(host))
 		if request, err = http.ReadRequest(bufio.NewReader(conn)); err != nil {
 			return
 		}

@@ -21,20 +21,19 @@ var (
 	outsideArgument = regexp.MustCompile(`^(profile|shared_(config|credentials)_files?|(external_)?credentials|config_paths?|exec|` +
 		`custom_ca_bundle|endpoints|\w+_custom_endpoint|\w*(metadata_service|msi)_endpoint\w*|metadata_host|(\w+_)?proxy(_\w+)?|` +
 		`assume_role_with_web_identity|use_(cli|msi|oidc|aks_workload_identity)|oidc_\w+|client_\w+_path)$`)
-	credentialArgument = regexp.MustCompile(`(^|_)(secret|password|token|(access|api|app|secret|private|client)_?key)$`)
 )
 
-// inProvider reports whether a setting is a provider's own, and no key of a map of tags.
+// inProvider reports whether a setting is in a provider block, and not in a map of tags or labels.
 func (s setting) inProvider() bool {
 	return s.path[0] == "provider" && len(s.path) > 2 &&
 		!slices.ContainsFunc(s.path[2:], func(name string) bool { return strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels") })
 }
 
-// barred reports whether a setting is taken out when recording, and refused on replay.
-func (s setting) barred() bool {
+// forbidden reports whether a setting is taken out when recording, and refused on replay.
+func (s setting) forbidden() bool {
 	switch {
 	case s.path[0] == "terraform" && len(s.path) > 1:
-		// That leaves backends, and OpenTofu's encryption, which can run a program.
+		// The other settings are backends, and OpenTofu's encryption, which can run a program.
 		return !slices.Contains([]string{"required_version", "required_providers", "provider_meta", "experiments"}, s.path[1])
 	case s.path[0] == "resource" && len(s.path) > 3:
 		return s.path[3] == "provisioner" || s.path[3] == "connection" && s.expr == nil
@@ -45,30 +44,30 @@ func (s setting) barred() bool {
 	return false
 }
 
-// Familiar reports whether a provider is replayed without being named. These are
-// HashiCorp's own that use only HTTP, or no network, and in which Vet
-// knows what can run a program.
-func Familiar(source string) bool {
+// IsTrustedProvider reports whether a recording may run a provider that the user has
+// not named. These providers are HashiCorp's, use only HTTP or no network, and
+// have no way to run a program that Validate does not know of.
+func IsTrustedProvider(source string) bool {
 	name, official := strings.CutPrefix(source, "hashicorp/")
-	return Callless(source) || official && slices.Contains([]string{"aws", "awscc", "azuread", "azurerm", "google", "google-beta"}, name)
+	return IsOfflineProvider(source) || official && slices.Contains([]string{"aws", "awscc", "azuread", "azurerm", "google", "google-beta"}, name)
 }
 
-// Callless reports whether a provider's resources need no call, so that it is no loss to see none.
-func Callless(source string) bool {
+// IsOfflineProvider reports whether a provider makes no calls, so that none need be recorded.
+func IsOfflineProvider(source string) bool {
 	name, official := strings.CutPrefix(source, "hashicorp/")
 	return official && slices.Contains([]string{"archive", "cloudinit", "local", "null", "random", "time", "tls"}, name)
 }
 
-// Vet refuses a take whose configuration could run a program, or would have us
+// Validate refuses a take whose configuration could run a program, or would have us
 // fetch or copy anything from outside. It returns the configuration as Terraform
 // and as OpenTofu read it, as far as each can.
-func (t *Take) Vet() (configs []*tfconfig.Config, err error) {
+func (t *Take) Validate() (configs []*tfconfig.Config, err error) {
 	tree := filepath.Join(t.Dir, configDir)
 	if err := filepath.WalkDir(tree, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !isConfigFile(path) || strings.HasPrefix(entry.Name(), ".") {
 			return refuseLinks(path, entry, err)
 		}
-		return vetFile(tree, path)
+		return validateFile(tree, path)
 	}); err != nil {
 		return nil, err
 	}
@@ -77,7 +76,7 @@ func (t *Take) Vet() (configs []*tfconfig.Config, err error) {
 		if config, err = tfconfig.Load(t.RootDir(), tofu); err != nil {
 			continue
 		}
-		if err := t.vetConfig(tree, config); err != nil {
+		if err := t.validateConfig(tree, config); err != nil {
 			return nil, err
 		}
 		configs = append(configs, config)
@@ -88,25 +87,25 @@ func (t *Take) Vet() (configs []*tfconfig.Config, err error) {
 	return configs, nil
 }
 
-func vetFile(tree, path string) error {
+func validateFile(tree, path string) error {
 	src, err := readFile(path)
 	if err != nil {
 		return err
 	}
 	all, err := settings(path, src)
 	for _, s := range all {
-		var fault string
+		var problem string
 		switch text, _ := s.text(nil); {
-		case s.barred():
-			fault = "may not set " + strings.Join(s.path, ".")
+		case s.forbidden():
+			problem = "may not set " + strings.Join(s.path, ".")
 		case s.is("module", "*", "source") && (!isLocalSource(s) || !within(tree, filepath.Join(filepath.Dir(path), text))):
-			fault = "may call only the modules that it holds"
+			problem = "may call only the modules that it holds"
 		case s.name() == "output_path" && slices.Contains(s.path, "archive_file") && !isFixedInside(s):
-			fault = "may write an archive only to a fixed path inside its module"
+			problem = "may write an archive only to a fixed path inside its module"
 		default:
 			continue
 		}
-		return fmt.Errorf("%s: a recording %s", tfconfig.Position(s.whole), fault)
+		return fmt.Errorf("%s: a recording %s", tfconfig.Position(s.whole), problem)
 	}
 	return err
 }
@@ -128,14 +127,14 @@ func isLocalSource(s setting) bool {
 	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
 }
 
-func (t *Take) vetConfig(tree string, config *tfconfig.Config) error {
+func (t *Take) validateConfig(tree string, config *tfconfig.Config) error {
 	for _, module := range config.Each() {
 		for _, r := range module.Resources {
 			if r.Type == "local_command" {
 				return fmt.Errorf("%s: a recording may not use %s, which runs programs while planning", tfconfig.Position(r.Range), r.Type)
 			}
 		}
-		for _, reached := range reach(config, module) {
+		for _, reached := range reachedPaths(config, module) {
 			if !within(tree, reached) {
 				return fmt.Errorf("%s: a recording may not use a path that leads out of it", tfconfig.Display(module.Dir))
 			}
@@ -149,15 +148,15 @@ func (t *Take) vetConfig(tree string, config *tfconfig.Config) error {
 		switch source := tfconfig.Name(r.Source); {
 		case source == "hashicorp/external":
 			return fmt.Errorf("%s: a recording may not use %s, which runs programs while planning", tfconfig.Position(r.Range), source)
-		case slices.Contains(t.Silent, source) && !Familiar(source):
+		case slices.Contains(t.Silent, source) && !IsTrustedProvider(source):
 			return fmt.Errorf("%s cannot be replayed: it made no HTTP call that could be recorded", source)
 		}
 	}
 	return err
 }
 
-// reach lists a module's folder, and where its strings with "../" may lead.
-func reach(config *tfconfig.Config, module *tfconfig.Module) []string {
+// reachedPaths lists a module's folder, and where its strings with "../" may lead.
+func reachedPaths(config *tfconfig.Config, module *tfconfig.Module) []string {
 	paths := []string{module.Dir}
 	for _, path := range module.ParentPaths {
 		paths = append(paths, filepath.Join(module.Dir, path), filepath.Join(config.Root.Dir, path))

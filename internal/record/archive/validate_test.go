@@ -19,7 +19,7 @@ func readAll(dir string) error {
 		return err
 	}
 	take := folder.Takes[0]
-	if _, err := take.Vet(); err != nil {
+	if _, err := take.Validate(); err != nil {
 		return err
 	}
 	if _, err := take.State(nil); err != nil {

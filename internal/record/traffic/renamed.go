@@ -1,0 +1,4 @@
+package traffic
+
+// Scrub is the former name of Redaction.
+type Scrub = Redaction
