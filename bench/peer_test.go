@@ -69,17 +69,24 @@ func runPeer(b *testing.B, moto testenv.MotoServer) (seconds float64) {
 	link := filepath.Join(work, "mirror", provider.Source.String(), awsVersion, runtime.GOOS+"_"+runtime.GOARCH)
 	must(b, os.MkdirAll(filepath.Dir(link), 0o755))
 	must(b, os.Symlink(provider.Dir, link))
-	config, binary := filepath.Join(work, "terraform.rc"), filepath.Join(work, "peer")
+	config := filepath.Join(work, "terraform.rc")
 	must(b, os.WriteFile(config, fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n", filepath.Join(work, "mirror")), 0o600))
-	goTool(b, "peer", "test", "-c", "-o", binary)
-
 	dir, paths := fixtures(b)
-	cmd := exec.Command(binary, "-test.v", "-test.parallel", parallel)
-	cmd.Dir, cmd.Env = work, append(slices.Clip(moto.Env), "TF_ACC=1", "TF_ACC_TERRAFORM_PATH="+terraform.Path, "TF_CLI_CONFIG_FILE="+config,
-		"CHECKPOINT_DISABLE=1", "PEER_FIXTURES="+dir, "PEER_PROVIDER_VERSION="+awsVersion)
+	return timePeer(b, "TestRoundTrip", len(paths), append(slices.Clip(moto.Env),
+		"TF_CLI_CONFIG_FILE="+config, "PEER_FIXTURES="+dir, "PEER_PROVIDER_VERSION="+awsVersion))
+}
+
+// timePeer runs one test of bench/peer, and requires so many fixtures to pass.
+func timePeer(b *testing.B, test string, passes int, env []string) (seconds float64) {
+	b.Helper()
+	work := b.TempDir()
+	binary := filepath.Join(work, "peer")
+	goTool(b, "peer", "test", "-c", "-o", binary)
+	cmd := exec.Command(binary, "-test.v", "-test.parallel", parallel, "-test.run", "^"+test+"$")
+	cmd.Dir, cmd.Env = work, append(env, "TF_ACC=1", "TF_ACC_TERRAFORM_PATH="+testenv.Engine(b, engine).Path, "CHECKPOINT_DISABLE=1")
 	start := time.Now()
 	out, err := cmd.CombinedOutput()
-	if err != nil || strings.Count(string(out), "--- PASS: TestRoundTrip/") != len(paths) {
+	if err != nil || strings.Count(string(out), "--- PASS: "+test+"/") != passes {
 		b.Fatalf("the peer did not pass all fixtures: %v\n%s", err, out)
 	}
 	return time.Since(start).Seconds()
