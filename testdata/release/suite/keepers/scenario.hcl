@@ -1,0 +1,1 @@
+description = "A drift that fails"
