@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -77,7 +76,7 @@ func dropFolders(f *result.Finding) {
 		f.Location.File = filepath.Base(f.Location.File)
 	}
 	if f.Advice != nil {
-		f.Advice.Summary, _, _ = strings.Cut(f.Advice.Summary, "; the diff's path")
+		f.Advice.DiffRoot = ""
 		f.Advice.Diff = diffFolders.ReplaceAllString(f.Advice.Diff, "$1")
 	}
 }

@@ -1,17 +1,15 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/generate"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -38,65 +36,41 @@ func Generate(ctx context.Context, request GenerateOptions, options Options) (*r
 	if err != nil {
 		return nil, err
 	}
-	given := options.Vars
-	options.Vars = merged(unsetVariables(cmp.Or(request.Dir, "."), out.Path), given)
-	w, err := openShared(options)
+	c, err := newCommand(options)
 	if err != nil {
 		return nil, err
 	}
-	defer w.close()
-	return w.inspectRoot(ctx, "generate", request.Dir, func(ctx context.Context, r *realRoot) error {
-		inputs := r.inputs()
-		inputs.Flags = given
-		return r.generate(ctx, out, inputs)
+	defer c.close()
+	sel, err := c.selectRoot(request.Dir)
+	if err != nil {
+		return nil, err
+	}
+	return c.runJobs(ctx, "generate", sel, func(ctx context.Context, j *job) result.Scenario {
+		return c.Run(ctx, j.Spec, attempt.Root{Without: out.Path}, func(ctx context.Context, a *attempt.Attempt) error {
+			return generateFile(ctx, a, out)
+		})
 	})
 }
 
-// unsetVariables gives a value to each variable that the file to be replaced
-// declares, since they are asked for before the file is taken out of the copy.
-func unsetVariables(dir, out string) map[string]string {
-	values := map[string]string{}
-	dir, err := filepath.Abs(dir)
+func generateFile(ctx context.Context, a *attempt.Attempt, out *generate.Output) error {
+	s := a.Session
+	original, err := session.Read(s.Workspace.Source, string(s.Engine.Kind))
 	if err != nil {
-		return values
-	}
-	// Opening the root module reports what is wrong with it.
-	if config, err := tfconfig.Load(dir, false); err == nil {
-		for name, variable := range config.Root.Variables {
-			if variable.Range.Filename == out {
-				values[name] = `"tfroundtrip-unset"`
-			}
-		}
-	}
-	return values
-}
-
-func (r *realRoot) generate(ctx context.Context, out *generate.Output, inputs tfconfig.Inputs) error {
-	s := r.session
-	held := slices.Sorted(maps.Keys(s.Config.Root.Resources))
-	if err := os.Remove(s.Workspace.Mirror(out.Path)); err == nil {
-		if err := s.Reload(); err != nil {
-			return err
-		}
-		if _, err := s.SetVariables(inputs); err != nil {
-			return err
-		}
-	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	blocks, err := generate.Missing(s)
+	blocks, err := generate.Missing(a.Root())
 	if err != nil {
 		return err
 	} else if len(blocks) == 0 {
-		r.result.Reason = "it has no import block that lacks a resource block, so nothing was written"
+		a.Result.Reason = "it has no import block that lacks a resource block, so nothing was written"
 		return nil
 	}
-	if err := r.start(ctx); err != nil {
+	if err := a.StartProviders(ctx); err != nil {
 		return err
 	}
 
 	name := tfconfig.Display(out.Path)
-	generator := &generate.Generator{Session: s, Tally: &r.tally, State: r.state, Inputs: inputs, File: name, Budget: generate.DefaultBudget}
+	generator := &generate.Generator{Root: a.Root(), Tally: &a.Tally, State: a.State, Stage: a.Clock.Stage, File: name, Budget: generate.DefaultBudget}
 	text, err := generator.Run(ctx, blocks)
 	if err != nil || text == nil {
 		return err
@@ -105,8 +79,8 @@ func (r *realRoot) generate(ctx context.Context, out *generate.Output, inputs tf
 		return err
 	}
 	s.Note("Wrote " + name + ".")
-	held = slices.DeleteFunc(held, func(addr string) bool {
-		return s.Config.Root.Resources[addr] != nil || r.tally.Status(addr) == result.Passed
+	held := slices.DeleteFunc(slices.Sorted(maps.Keys(original.Root.Resources)), func(addr string) bool {
+		return s.Config.Root.Resources[addr] != nil || a.Tally.Status(addr) == result.Passed
 	})
 	if len(held) > 0 {
 		s.Note(fmt.Sprintf("The file that was replaced also held %s. A plan will destroy what is in state and has no block.", strings.Join(held, ", ")))

@@ -16,20 +16,20 @@ import (
 // Install fetches the engines, providers and services that some folders need.
 // It lists the engines and providers, as "terraform@1.7.5" and "hashicorp/aws@5.46.0".
 func Install(ctx context.Context, suite Suite, options Options) ([]string, error) {
-	w, err := openShared(options)
+	c, err := newCommand(options)
 	if err != nil {
 		return nil, err
 	}
-	defer w.close()
-	sel, err := w.selectJobs(suite)
+	defer c.close()
+	sel, err := c.selectJobs(suite)
 	if err != nil {
 		return nil, err
 	}
 	installed := map[string]bool{}
 	var errs []error
 	for _, j := range sel.jobs {
-		if err := w.install(ctx, j, installed); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", j.label, err))
+		if err := c.install(ctx, j, installed); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", j.Label, err))
 		}
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -38,27 +38,30 @@ func Install(ctx context.Context, suite Suite, options Options) ([]string, error
 	return slices.Sorted(maps.Keys(installed)), errors.Join(errs...)
 }
 
-// inspectCopy installs what a job needs, and shows look its session, which is not started.
-func (w *shared) inspectCopy(ctx context.Context, j *job, look func(*session.Session) error) error {
+// withSession installs what a job needs, and calls use with a session that is not started.
+func (c *command) withSession(ctx context.Context, j *job, use func(*session.Session) error) error {
 	work, err := os.MkdirTemp("", "tfroundtrip-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(work)
-	options, err := w.jobOptions(j, work)
-	if err != nil {
-		return err
+	options := c.SessionOptions(j.Spec)
+	if recorded := j.recorded; j.Scenario.Recording {
+		if options, err = recorded.SessionOptions(c.Shared, j.Spec); err != nil {
+			return err
+		}
 	}
+	options.Work = work
 	s, err := session.Prepare(ctx, options)
 	defer s.Finish(&result.Scenario{})
 	if err != nil {
 		return errors.New(s.Secrets.Scrub(err.Error()))
 	}
-	return look(s)
+	return use(s)
 }
 
-func (w *shared) install(ctx context.Context, j *job, installed map[string]bool) error {
-	if err := w.inspectCopy(ctx, j, func(s *session.Session) error {
+func (c *command) install(ctx context.Context, j *job, installed map[string]bool) error {
+	if err := c.withSession(ctx, j, func(s *session.Session) error {
 		installed[s.Engine.String()] = true
 		for name, version := range s.Versions() {
 			installed[name+"@"+version] = true
@@ -67,11 +70,11 @@ func (w *shared) install(ctx context.Context, j *job, installed map[string]bool)
 	}); err != nil {
 		return err
 	}
-	for _, spec := range j.scenario.Services {
+	for _, spec := range j.Scenario.Services {
 		if len(spec.Packages) == 0 {
 			continue
 		}
-		if _, err := w.cache.Packages(ctx, spec.Packages); err != nil && !errors.Is(err, install.ErrNoPackages) {
+		if _, err := c.Cache.Packages(ctx, spec.Packages); err != nil && !errors.Is(err, install.ErrNoPackages) {
 			return err
 		}
 	}

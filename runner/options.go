@@ -8,13 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/result"
-)
-
-const (
-	defaultTimeout        = 30 * time.Minute
-	defaultDestroyTimeout = 15 * time.Minute
 )
 
 // Options are common to all workflows. The zero value is ready to use.
@@ -98,6 +94,11 @@ type Suite struct {
 }
 
 func (o Options) validate() error {
+	for _, spec := range o.Engines {
+		if _, err := install.ParseEngine(spec); err != nil {
+			return err
+		}
+	}
 	switch {
 	case !slices.Contains([]string{"", verify.ByID, verify.ByCommand, verify.ByIdentity}, o.ImportMethod):
 		return fmt.Errorf("the import method is id, command or identity, not %q", o.ImportMethod)

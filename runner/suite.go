@@ -1,22 +1,18 @@
 package runner
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"runtime"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
-	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
-	"github.com/tfroundtrip/tfroundtrip/internal/output/progress"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/guard"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
@@ -25,17 +21,9 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// ErrNotApproved is the error of a workflow that was not allowed to create.
-var ErrNotApproved = errors.New("nothing was created, as it was not approved")
-
 // job is one scenario on one engine.
 type job struct {
-	scenario *scenario.Scenario
-	engine   string
-	// providers win over all other choices of providers.
-	providers map[string]string
-	// label names the job in progress lines.
-	label string
+	attempt.Spec
 	// requirements are the providers that its local modules name.
 	requirements []tfconfig.Requirement
 	variables    []string
@@ -43,14 +31,13 @@ type job struct {
 	values map[string]cty.Value
 	// remote is set when modules that are not fetched yet may name more providers.
 	remote bool
-	// risk says why it needs approval, and err why it cannot run.
+	// risk says why it needs approval.
 	risk string
-	err  error
 	// unmatched are provider names that only its remote modules can still match.
 	unmatched []string
-	// recording is what the job replays, and record where it is recorded.
-	recording *archive.Folder
-	record    Record
+	// recorded is what the job replays, and record where it is recorded.
+	recorded attempt.Recorded
+	record   Record
 }
 
 // selection is the part of a suite that one command runs.
@@ -63,7 +50,7 @@ type selection struct {
 
 // selectJobs finds the scenarios, and checks all that can be checked before
 // anything is installed or created.
-func (w *shared) selectJobs(suite Suite) (*selection, error) {
+func (c *command) selectJobs(suite Suite) (*selection, error) {
 	if suite.Retries < 0 {
 		return nil, errors.New("the number of retries cannot be negative")
 	}
@@ -77,33 +64,60 @@ func (w *shared) selectJobs(suite Suite) (*selection, error) {
 	}
 	sel := &selection{suite: suite, notes: found.Notes}
 	for _, s := range scenarios {
-		engines := w.Engines
-		if len(engines) == 0 {
-			engines = []string{s.Engine}
+		jobs, err := c.jobsOf(s)
+		if err != nil {
+			return nil, err
 		}
-		for i, engine := range engines {
-			if slices.Contains(engines[:i], engine) {
-				return nil, fmt.Errorf("the engine %s is given twice", engine)
-			}
-			j := &job{scenario: s, engine: engine, label: s.Name}
-			if len(engines) > 1 {
-				j.label = progress.Label(s.Name, engine)
-			}
-			j.err = j.inspect(w.inputs())
-			sel.jobs = append(sel.jobs, j)
+		for _, j := range jobs {
+			j.Err = j.inspect(c.Inputs())
 		}
+		sel.jobs = append(sel.jobs, jobs...)
 	}
-	if err := w.checkNames(sel.jobs); err != nil {
+	if err := c.checkNames(sel.jobs); err != nil {
 		return nil, err
 	}
-	if err := w.keepUsers(sel); err != nil {
+	if err := c.keepProviderUsers(sel); err != nil {
 		return nil, err
 	}
-	return sel, sel.cut()
+	return sel, sel.keepShard()
 }
 
-// keepUsers drops the jobs that do not use the provider whose releases are compared.
-func (w *shared) keepUsers(sel *selection) error {
+// selectRoot gives the jobs of a real root module.
+func (c *command) selectRoot(dir string) (*selection, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(dir); err != nil {
+		return nil, err
+	} else if !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder", dir)
+	}
+	jobs, err := c.jobsOf(&scenario.Scenario{Name: filepath.Base(dir), Dir: dir})
+	return &selection{jobs: jobs}, err
+}
+
+// jobsOf gives a scenario one job for each engine.
+func (c *command) jobsOf(s *scenario.Scenario) (jobs []*job, err error) {
+	engines := c.options.Engines
+	if len(engines) == 0 {
+		engines = []string{s.Engine}
+	}
+	for i, engine := range engines {
+		if slices.Contains(engines[:i], engine) {
+			return nil, fmt.Errorf("the engine %s is given twice", engine)
+		}
+		j := &job{Spec: attempt.Spec{Scenario: s, Engine: engine, Label: s.Name}}
+		if len(engines) > 1 {
+			j.Label += " (" + engine + ")"
+		}
+		jobs = append(jobs, j)
+	}
+	return jobs, nil
+}
+
+// keepProviderUsers drops the jobs that do not use the provider whose releases are compared.
+func (c *command) keepProviderUsers(sel *selection) error {
 	name, all := sel.suite.provider, len(sel.jobs)
 	if name == "" {
 		return nil
@@ -114,7 +128,7 @@ func (w *shared) keepUsers(sel *selection) error {
 		sel.notes = append(sel.notes, fmt.Sprintf("Scenarios that do not use %s were left out: %d.", name, all-len(sel.jobs)))
 	}
 	for _, j := range sel.jobs {
-		for other := range w.Providers {
+		for other := range c.Providers {
 			if slices.ContainsFunc(j.requirements, func(r tfconfig.Requirement) bool { return r.Matches(name) && r.Matches(other) }) {
 				return fmt.Errorf("the releases of %s are chosen by --from and --to, not by --provider", name)
 			}
@@ -127,16 +141,26 @@ func (w *shared) keepUsers(sel *selection) error {
 func (j *job) with(provider, choice string) *job {
 	other := *j
 	if choice != "" {
-		other.providers = map[string]string{provider: choice}
+		other.Providers = map[string]string{provider: choice}
 	}
 	return &other
 }
 
-func (j *job) inspect(inputs tfconfig.Inputs) error {
-	if j.scenario.Recording {
-		return j.inspectRecording()
+// live is the source of a job that is no recording.
+func (j *job) live() *attempt.Live {
+	return &attempt.Live{Approved: j.risk != "", KnownValues: j.values, UnmatchedProviders: j.unmatched}
+}
+
+// inspect reads the job's folder, to learn what it uses and whether it needs approval.
+func (j *job) inspect(inputs tfconfig.Inputs) (err error) {
+	if j.Scenario.Recording {
+		if j.recorded.Folder, err = archive.Open(j.Scenario.Dir); err == nil {
+			j.variables, err = j.recorded.Inspect()
+		}
+		j.requirements = j.recorded.Requirements
+		return err
 	}
-	config, err := session.Read(j.scenario.Dir, j.engine)
+	config, err := session.Read(j.Scenario.Dir, j.Engine)
 	if err != nil {
 		return err
 	}
@@ -146,25 +170,25 @@ func (j *job) inspect(inputs tfconfig.Inputs) error {
 	}
 	// No service runs yet. An error in the values is reported once they do.
 	trial := scenario.Run{Services: map[string]service.Running{}}
-	for _, spec := range j.scenario.Services {
+	for _, spec := range j.Scenario.Services {
 		trial.Services[spec.Name] = service.Running{Name: spec.Name, Port: 1}
 	}
-	inputs.Values, _ = j.scenario.Variables(trial)
+	inputs.Values, _ = j.Scenario.Variables(trial)
 	j.values, _ = config.Root.Values(inputs)
-	j.risk = guard.Risk(config, j.scenario.Owned(), j.values)
+	j.risk = guard.Risk(config, j.Scenario.Owned(), j.values)
 	return guard.Fixture(config, func(path string) string { return path })
 }
 
 // mayUse reports whether the job may use a provider, as far as is known yet.
-func (j *job) mayUse(name string) bool { return j.uses(name) || j.remote || j.err != nil }
+func (j *job) mayUse(name string) bool { return j.uses(name) || j.remote || j.Err != nil }
 
 func (j *job) uses(name string) bool {
 	return slices.ContainsFunc(j.requirements, func(r tfconfig.Requirement) bool { return r.Matches(name) })
 }
 
 // checkNames refuses a provider or a variable that no scenario knows.
-func (w *shared) checkNames(jobs []*job) error {
-	for _, name := range slices.Sorted(maps.Keys(w.Providers)) {
+func (c *command) checkNames(jobs []*job) error {
+	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {
 		if !slices.ContainsFunc(jobs, func(j *job) bool { return j.mayUse(name) }) {
 			return fmt.Errorf("no scenario uses a provider called %q", name)
 		}
@@ -174,16 +198,16 @@ func (w *shared) checkNames(jobs []*job) error {
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(w.Vars)) {
-		if !slices.ContainsFunc(jobs, func(j *job) bool { return j.err != nil || slices.Contains(j.variables, name) }) {
+	for _, name := range slices.Sorted(maps.Keys(c.Vars)) {
+		if !slices.ContainsFunc(jobs, func(j *job) bool { return j.Err != nil || slices.Contains(j.variables, name) }) {
 			return fmt.Errorf("no scenario declares a variable called %q", name)
 		}
 	}
 	return nil
 }
 
-// cut keeps the jobs of the suite's shard.
-func (sel *selection) cut() error {
+// keepShard keeps the jobs of the suite's shard.
+func (sel *selection) keepShard() error {
 	if sel.suite.Shard == "" {
 		return nil
 	}
@@ -193,113 +217,9 @@ func (sel *selection) cut() error {
 	}
 	var names []string
 	for _, j := range sel.jobs {
-		names = append(names, j.scenario.Name)
+		names = append(names, j.Scenario.Name)
 	}
 	names, sel.shard = shard.Select(slices.Compact(names), index, count, sel.suite.Baseline)
-	sel.jobs = slices.DeleteFunc(sel.jobs, func(j *job) bool { return !slices.Contains(names, j.scenario.Name) })
+	sel.jobs = slices.DeleteFunc(sel.jobs, func(j *job) bool { return !slices.Contains(names, j.Scenario.Name) })
 	return nil
-}
-
-func (w *shared) approve(ctx context.Context, jobs []*job) error {
-	var risks []string
-	for _, j := range jobs {
-		if j.risk != "" && j.err == nil {
-			risks = append(risks, j.scenario.Name+": "+j.risk)
-		}
-	}
-	if risks = slices.Compact(risks); len(risks) > 0 && (w.Approve == nil || !w.Approve(ctx, risks)) {
-		return ErrNotApproved
-	}
-	return nil
-}
-
-// memoryPerScenario allows for a large provider, twice, and the engine.
-const memoryPerScenario = 1 << 30
-
-func (w *shared) parallel() int {
-	// Scenarios spend much of their time waiting for a cloud.
-	n := 2 * runtime.GOMAXPROCS(0)
-	if memory := proc.AvailableMemory(); memory > 0 {
-		n = min(n, int(memory/memoryPerScenario))
-	}
-	return cmp.Or(w.Parallel, max(n, 1))
-}
-
-// runSuite runs the jobs side by side, and compares them with the baseline.
-func (w *shared) runSuite(ctx context.Context, command string, sel *selection, one func(context.Context, *job) result.Scenario) (*result.Report, error) {
-	if err := w.approve(ctx, sel.jobs); err != nil {
-		return nil, err
-	}
-	results := make([]result.Scenario, len(sel.jobs))
-	var group errgroup.Group
-	group.SetLimit(w.parallel())
-	for _, positions := range sel.queue() {
-		// One scenario's engines take turns, as they would create the same names.
-		group.Go(func() error {
-			for _, i := range positions {
-				results[i] = w.withRetries(ctx, sel.jobs[i], sel.suite.Retries, one)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // Errors are in the results.
-
-	report := w.report(ctx, command, results)
-	report.Shard, report.Notes = sel.shard, sel.notes
-	if sel.suite.Baseline != nil {
-		compare.Baseline(report, sel.suite.Baseline)
-	}
-	return report, nil
-}
-
-// queue groups the positions of jobs by scenario, those known to be slow first.
-func (sel *selection) queue() [][]int {
-	var groups [][]int
-	for i, j := range sel.jobs {
-		if i == 0 || j.scenario != sel.jobs[i-1].scenario {
-			groups = append(groups, nil)
-		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], i)
-	}
-	if baseline := sel.suite.Baseline; baseline != nil {
-		took := map[string]int64{}
-		for _, s := range baseline.Scenarios {
-			took[s.Name] += s.DurationMS
-		}
-		slices.SortStableFunc(groups, func(a, b []int) int {
-			return cmp.Compare(took[sel.jobs[b[0]].scenario.Name], took[sel.jobs[a[0]].scenario.Name])
-		})
-	}
-	return groups
-}
-
-// withRetries tries again what could not be verified, unless it left something
-// behind that the next attempt would meet.
-func (w *shared) withRetries(ctx context.Context, j *job, retries int, one func(context.Context, *job) result.Scenario) result.Scenario {
-	outcome := w.settle(one(ctx, j))
-	for attempt := 2; attempt <= retries+1; attempt++ {
-		if outcome.Status != result.Errored || len(outcome.Leftovers) > 0 || j.err != nil || ctx.Err() != nil {
-			break
-		}
-		w.Progress.Log(j.label, "could not be verified; trying again")
-		earlier := outcome
-		outcome = w.settle(one(ctx, j))
-		outcome.Attempts, outcome.Flaky = attempt, outcome.Status != earlier.Status
-		if outcome.Flaky {
-			outcome.Notes = append(outcome.Notes, "An earlier attempt could not be verified: "+earlier.Reason)
-			// What an attempt did find stays found.
-			for _, f := range earlier.Findings {
-				if !slices.ContainsFunc(outcome.Findings, func(have result.Finding) bool { return have.Fingerprint == f.Fingerprint }) {
-					outcome.Findings = append(outcome.Findings, f)
-				}
-			}
-			outcome = w.settle(outcome)
-		}
-	}
-	shown := outcome
-	if j.label != j.scenario.Name {
-		shown.Engine = j.engine
-	}
-	w.Progress.Done(&shown)
-	return outcome
 }

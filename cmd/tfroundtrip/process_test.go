@@ -115,5 +115,5 @@ func (s *stage) waitForText(pattern, text string) {
 
 func (s *stage) waitForNoProcess() {
 	s.t.Helper()
-	s.waitFor("all processes to end", func() bool { return len(proc.Marked("TEST_STAGE", s.dir)) == 0 })
+	s.waitFor("all processes to end", func() bool { return len(proc.WithEnv("TEST_STAGE", s.dir)) == 0 })
 }

@@ -38,6 +38,7 @@ var (
 // test processes.
 func Faulty(t testing.TB, build FaultyBuild) string {
 	t.Helper()
+	skipIfShort(t)
 	path, err := buildFaulty(cmp.Or(build.Protocol, 6), cmp.Or(build.Release, 1))
 	if err != nil {
 		t.Fatalf("building the test provider: %v", err)

@@ -31,6 +31,7 @@ var openCache = sync.OnceValues(func() (*install.Cache, error) {
 // CacheDir is TFROUNDTRIP_CACHE_DIR, or else the user's own cache.
 func CacheDir(t testing.TB) string {
 	t.Helper()
+	skipIfShort(t)
 	if errCacheDir != nil {
 		t.Fatal(errCacheDir)
 	}
@@ -74,4 +75,12 @@ func Provider(t testing.TB, engine install.Engine, source, version string) insta
 		t.Fatal(err)
 	}
 	return provider
+}
+
+// skipIfShort keeps real programs out of `make test-quick`.
+func skipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it needs real programs")
+	}
 }

@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// CollectLazily has a Go program collect its garbage less often, until its heap
+// RelaxGC has a Go program collect its garbage less often, until its heap
 // reaches limit. A fifth of a short-lived program's time goes to collecting a
 // small, growing heap. An env that tunes the collector itself is left alone.
-func CollectLazily(env []string, limit string) []string {
+func RelaxGC(env []string, limit string) []string {
 	if slices.ContainsFunc(env, func(variable string) bool {
 		return strings.HasPrefix(variable, "GOGC=") || strings.HasPrefix(variable, "GOMEMLIMIT=")
 	}) {

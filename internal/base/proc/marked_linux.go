@@ -8,9 +8,9 @@ import (
 	"syscall"
 )
 
-// Marked lists this user's processes, other than ours, that were started with
+// WithEnv lists this user's processes, other than ours, that were started with
 // exactly key=value in their environment.
-func Marked(key, value string) []int {
+func WithEnv(key, value string) []int {
 	entries, _ := os.ReadDir("/proc")
 	var pids []int
 	for _, entry := range entries {

@@ -4,8 +4,8 @@ package proc
 
 import "github.com/pbnjay/memory"
 
-// Marked finds nothing: only Linux shows the environment of other processes.
-func Marked(_, _ string) []int { return nil }
+// WithEnv finds nothing: only Linux shows the environment of other processes.
+func WithEnv(_, _ string) []int { return nil }
 
 // AvailableMemory estimates the bytes that new processes can use; 0 is unknown.
 // The free figure leaves out caches that the system would give up, so at least

@@ -15,10 +15,10 @@ func WatchOOM() OOMWatch {
 	return OOMWatch{known: known, before: before}
 }
 
-// Struck reports whether a process in our control group was killed for lack of
+// Killed reports whether a process in our control group was killed for lack of
 // memory, and false when that cannot be known. The kernel does not say which
 // process, so ask only about one that ended by SIGKILL.
-func (w OOMWatch) Struck() bool {
+func (w OOMWatch) Killed() bool {
 	now, known := oomKills()
 	return w.known && known && now > w.before
 }

@@ -27,7 +27,7 @@ func startMarked(t *testing.T, mark string, args ...string) *exec.Cmd {
 func awaitMarked(t *testing.T, mark string, count int) []int {
 	t.Helper()
 	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(5 * time.Millisecond) {
-		pids := Marked(markKey, mark)
+		pids := WithEnv(markKey, mark)
 		if len(pids) == count {
 			return pids
 		}

@@ -162,7 +162,7 @@ func (r root) cutOff() error {
 	w := r.session.Workspace
 	if r.workspace != defaultWorkspace {
 		r.session.Note("The workspace is " + r.workspace + ".")
-		if err := errors.Join(r.selectWorkspace(), os.MkdirAll(filepath.Join(w.Dir, "terraform.tfstate.d", r.workspace), 0o700)); err != nil {
+		if err := w.Select(r.workspace); err != nil {
 			return err
 		}
 	}

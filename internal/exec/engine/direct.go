@@ -52,6 +52,7 @@ func (r *Reader) Schemas(ctx context.Context, keep func(typeName string) bool) (
 	// Decoding all types of a large provider would take most of our memory.
 	var all struct {
 		Providers map[string]struct {
+			Config      *tfjson.Schema             `json:"provider"`
 			Resources   map[string]json.RawMessage `json:"resource_schemas"`
 			DataSources map[string]json.RawMessage `json:"data_source_schemas"`
 		} `json:"provider_schemas"`
@@ -61,7 +62,7 @@ func (r *Reader) Schemas(ctx context.Context, keep func(typeName string) bool) (
 	}
 	schemas := map[string]*tfjson.ProviderSchema{}
 	for source, p := range all.Providers {
-		kept := &tfjson.ProviderSchema{}
+		kept := &tfjson.ProviderSchema{ConfigSchema: p.Config}
 		if kept.ResourceSchemas, err = decodeSchemas(p.Resources, keep); err != nil {
 			return nil, err
 		}

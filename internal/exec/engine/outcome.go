@@ -8,6 +8,8 @@ import (
 	"io"
 	"os/exec"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
 // Outcome is what a command said. Its texts may hold secrets.
@@ -16,33 +18,11 @@ type Outcome struct {
 	// Killed is set when a signal that was not ours ended the engine.
 	Killed bool
 	// Errors are the error diagnostics, without their source snippets.
-	Errors []Diagnostic
-	Events []Event
+	Errors []plan.Diagnostic
+	Events []plan.Event
 	Stderr string
-}
-
-// Diagnostic is an error reported by the engine.
-type Diagnostic struct {
-	Summary, Detail string
-	// Address is the resource instance, when the engine names one.
-	Address string
-	// File is relative to the root module, and empty when there is no range.
-	File string
-	Line int
-}
-
-// Text joins the summary and the detail.
-func (d Diagnostic) Text() string {
-	return strings.TrimSuffix(d.Summary+": "+strings.TrimSpace(d.Detail), ": ")
-}
-
-// Event is a step in the life of one resource instance.
-type Event struct {
-	// Type is, for example, "planned_change", "apply_start" or "apply_complete".
-	Type    string
-	Address string
-	Action  string
-	ID      string
+	// PlanFile is as plan.Run.File.
+	PlanFile string
 }
 
 func newOutcome(err error, stderr string) Outcome {
@@ -101,9 +81,11 @@ func (o *Outcome) read(stream io.Reader) {
 
 func (o *Outcome) add(m message) {
 	if d := m.Diagnostic; d.Severity == "error" {
-		o.Errors = append(o.Errors, Diagnostic{d.Summary, d.Detail, d.Address, d.Range.Filename, d.Range.Start.Line})
+		o.Errors = append(o.Errors, plan.Diagnostic{
+			Summary: d.Summary, Detail: d.Detail, Address: d.Address, File: d.Range.Filename, Line: d.Range.Start.Line,
+		})
 	}
 	if step := cmp.Or(m.Hook, m.Change); step.Resource.Addr != "" {
-		o.Events = append(o.Events, Event{m.Type, step.Resource.Addr, step.Action, step.IDValue})
+		o.Events = append(o.Events, plan.Event{Type: m.Type, Address: step.Resource.Addr, Action: step.Action, ID: step.IDValue})
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
@@ -167,38 +168,27 @@ func (r *Reader) PullState(ctx context.Context) (*tfstate.State, error) {
 	return tfstate.Parse([]byte(text))
 }
 
-// PlanRequest says what to plan.
-type PlanRequest struct {
-	// State takes the place of the workspace's state, when set.
-	State     *tfstate.State
-	Targets   []string
-	NoRefresh bool
-	// GenerateTo is the file for -generate-config-out.
-	GenerateTo string
-}
-
-// Plan is the outcome of planning. Plans take no state lock.
-type Plan struct {
-	Outcome
-	// File is the saved plan, good until the next one is made. It is empty when
-	// the engine stopped before planning, as it does on an invalid block.
-	File string
-}
-
-// Plan plans and saves the plan, also one that has errors.
-func (r *Reader) Plan(ctx context.Context, request PlanRequest) (Plan, error) {
+// Plan plans with no state lock, and saves the plan even if it has errors. The
+// caller applies the request's overlay.
+func (r *Reader) Plan(ctx context.Context, request plan.Request) (Outcome, error) {
 	file := filepath.Join(r.config.Private, "plan")
 	if err := os.Remove(file); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return Plan{}, err
+		return Outcome{}, err
 	}
 	options := []tfexec.PlanOption{
 		tfexec.Out(file), tfexec.Lock(false), tfexec.Refresh(!request.NoRefresh), tfexec.Parallelism(r.config.Parallelism),
-		tfexec.GenerateConfigOut(request.GenerateTo), tfexec.Reattach(r.config.Reattach),
+		tfexec.Reattach(r.config.Reattach),
+	}
+	if request.GenerateConfig {
+		generated := filepath.Join(r.config.Dir, plan.GeneratedFile)
+		// Older engines would read the file as configuration when they show the plan.
+		defer os.Remove(generated)
+		options = append(options, tfexec.GenerateConfigOut(generated))
 	}
 	if request.State != nil {
 		path := filepath.Join(r.config.Private, "trial.tfstate")
 		if err := request.State.Write(path); err != nil {
-			return Plan{}, err
+			return Outcome{}, err
 		}
 		options = append(options, tfexec.State(path)) //nolint:staticcheck // The workspace always has the local backend.
 	}
@@ -211,20 +201,18 @@ func (r *Reader) Plan(ctx context.Context, request PlanRequest) (Plan, error) {
 		_, err := r.tf.PlanJSON(ctx, &stream, options...)
 		return err
 	})
-	if outcome.read(&stream); err != nil {
-		return Plan{Outcome: Outcome{Events: outcome.Events, Errors: outcome.Errors}}, err
+	outcome.read(&stream)
+	if _, statErr := os.Stat(file); err == nil && statErr == nil {
+		outcome.PlanFile = file
 	}
-	if _, err := os.Stat(file); err != nil {
-		file = ""
-	}
-	return Plan{Outcome: outcome, File: file}, nil
+	return outcome, err
 }
 
 // Show decodes a saved plan, with exact numbers.
-func (r *Reader) Show(ctx context.Context, file string) (plan *tfjson.Plan, err error) {
+func (r *Reader) Show(ctx context.Context, file string) (shown *tfjson.Plan, err error) {
 	failure := r.must(ctx, "show", func() error {
-		plan, err = r.tf.ShowPlanFile(ctx, file, tfexec.JSONNumber(true), tfexec.Reattach(r.config.Reattach))
+		shown, err = r.tf.ShowPlanFile(ctx, file, tfexec.JSONNumber(true), tfexec.Reattach(r.config.Reattach))
 		return err
 	})
-	return plan, failure
+	return shown, failure
 }

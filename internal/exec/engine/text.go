@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
 var (
@@ -27,9 +29,9 @@ func (o *Outcome) readText() {
 	}
 }
 
-func parseDiagnostic(text string) Diagnostic {
+func parseDiagnostic(text string) plan.Diagnostic {
 	paragraphs := strings.Split(strings.TrimSpace(text), "\n\n")
-	d := Diagnostic{Summary: paragraphs[0]}
+	d := plan.Diagnostic{Summary: paragraphs[0]}
 	var detail []string
 	for _, paragraph := range paragraphs[1:] {
 		if strings.HasPrefix(paragraph, "Stack trace from") {

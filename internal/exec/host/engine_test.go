@@ -136,7 +136,7 @@ func (r *rig) forgetState() {
 
 func (r *rig) reattach() *tfexec.ReattachOption { return tfexec.Reattach(r.Reattach()) }
 
-func (r *rig) pids() []int { return proc.Marked(markKey, r.mark) }
+func (r *rig) pids() []int { return proc.WithEnv(markKey, r.mark) }
 
 func (r *rig) apply() {
 	r.t.Helper()

@@ -18,5 +18,5 @@ func (p Provider) environment() []string {
 		// The stacks of all goroutines show which write panicked: see writeConns.
 		"GOTRACEBACK=all",
 	}
-	return append(defaults, proc.CollectLazily(p.Env, "1GiB")...)
+	return append(defaults, proc.RelaxGC(p.Env, "1GiB")...)
 }

@@ -51,7 +51,7 @@ func (p *process) describeExit() result.Crash {
 		}
 	} else if p.signal() != 0 {
 		report.Cause = result.CauseKilled
-		if p.signal() == syscall.SIGKILL && p.child.oom.Struck() {
+		if p.signal() == syscall.SIGKILL && p.child.oom.Killed() {
 			report.Cause, report.Message = result.CauseOutOfMemory, "killed by the kernel for lack of memory"
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 )
 
-func (f *fake) processes() int { return len(proc.Marked("FAKE", f.config.Dir)) }
+func (f *fake) processes() int { return len(proc.WithEnv("FAKE", f.config.Dir)) }
 
 func gone(path string) bool {
 	_, err := os.Stat(path)

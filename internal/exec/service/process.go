@@ -188,7 +188,7 @@ func (in *instance) stop() {
 	if in.server != nil {
 		in.server.stop()
 	}
-	for _, pid := range proc.Marked(markerVariable, in.root) {
+	for _, pid := range proc.WithEnv(markerVariable, in.root) {
 		_ = proc.Kill(pid)
 	}
 }

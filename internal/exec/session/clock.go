@@ -41,9 +41,6 @@ func (c *Clock) Timings() *result.Timings {
 	return &timings
 }
 
-// Commands counts the engine commands so far.
-func (c *Clock) Commands() int { return len(c.timings.Commands) }
-
 func (c *Clock) command(name string, start time.Time) {
 	span := result.Span{Name: name, StartMS: start.Sub(c.start).Milliseconds(), DurationMS: time.Since(start).Milliseconds()}
 	span.Stage = c.current()

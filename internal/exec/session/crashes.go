@@ -3,7 +3,6 @@ package session
 import (
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,24 +10,13 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// Crash is the death of a provider, or of the engine, during one command.
-type Crash struct {
-	// Report has the candidates and bystanders that the engine named.
-	Report result.Crash
-	// Culprits are the resources known to cause it.
-	Culprits []string
-	// Calls are the calls caught in it; only the host knows them.
-	Calls []host.Call
-	// Lines are the places of the errors that it caused, by file name and line.
-	Lines []engine.Diagnostic
-}
-
 // findCrashes moves the problems that a crash caused from run.Problems to run.Crashes.
-func (s *Session) findCrashes(run *Run, outcome engine.Outcome, oom proc.OOMWatch) {
+func (s *Session) findCrashes(run *plan.Run, outcome engine.Outcome, oom proc.OOMWatch) {
 	if s.host != nil {
 		s.hostedCrashes(run)
 	} else if run.Failed {
@@ -36,7 +24,7 @@ func (s *Session) findCrashes(run *Run, outcome engine.Outcome, oom proc.OOMWatc
 	}
 	report := result.Crash{Provider: string(s.Engine.Kind), Version: s.Engine.Version.String()}
 	switch {
-	case outcome.Killed && oom.Struck():
+	case outcome.Killed && oom.Killed():
 		report.Cause, report.Message = result.CauseOutOfMemory, "the engine was killed for lack of memory"
 	case outcome.Killed:
 		report.Cause, report.Message = result.CauseKilled, "the engine was killed by a signal"
@@ -50,16 +38,16 @@ func (s *Session) findCrashes(run *Run, outcome engine.Outcome, oom proc.OOMWatc
 	default:
 		return
 	}
-	run.Crashes = append(run.Crashes, Crash{Report: report})
+	run.Crashes = append(run.Crashes, plan.Crash{Report: report})
 }
 
-func (s *Session) hostedCrashes(run *Run) {
+func (s *Session) hostedCrashes(run *plan.Run) {
 	for _, seen := range s.host.TakeCrashes() {
-		c := Crash{Report: seen.Report, Calls: seen.Calls}
-		run.Problems = slices.DeleteFunc(run.Problems, func(p Problem) bool {
+		c := plan.Crash{Report: seen.Report, Calls: seen.Calls}
+		run.Problems = slices.DeleteFunc(run.Problems, func(p plan.Problem) bool {
 			id, role, marked := host.ParseMarker(p.Text())
 			if marked && id == seen.ID {
-				c.add(p, role)
+				implicate(&c, p, role)
 			}
 			return marked && id == seen.ID
 		})
@@ -67,12 +55,13 @@ func (s *Session) hostedCrashes(run *Run) {
 	}
 }
 
-func (c *Crash) add(p Problem, role host.Role) {
+// implicate lists the resource of a problem under its role in a crash.
+func implicate(c *plan.Crash, p plan.Problem, role crash.Role) {
 	list := &c.Report.Bystanders
 	switch role {
-	case host.Culprit:
-		list, c.Lines = &c.Culprits, append(c.Lines, p.Diagnostic)
-	case host.Candidate:
+	case crash.Culprit:
+		list, c.Errors = &c.Culprits, append(c.Errors, p.Diagnostic)
+	case crash.Candidate:
 		list = &c.Report.Candidates
 	}
 	if p.Resource != "" && !slices.Contains(*list, p.Resource) {
@@ -81,36 +70,26 @@ func (c *Crash) add(p Problem, role host.Role) {
 	}
 }
 
-var lostConnection = regexp.MustCompile(`Plugin did not respond|Request cancelled|rpc error: code = (Unavailable|Canceled)|connection is shut down`)
-
-var cancelled = regexp.MustCompile(`(?i)cancell?ed|interrupt|execution halted|Provider stopped`)
-
-// CutShort reports whether an error says that a call got no proper answer.
-func CutShort(d engine.Diagnostic) bool {
-	_, _, crashed := host.ParseMarker(d.Text())
-	return crashed || lostConnection.MatchString(d.Text()) || cancelled.MatchString(d.Text())
-}
-
 // plainCrash makes what it can of the engine's output, without the host.
-func (s *Session) plainCrash(run *Run, outcome engine.Outcome, oom proc.OOMWatch) {
-	var lost []Problem
-	run.Problems = slices.DeleteFunc(run.Problems, func(p Problem) bool {
-		if lostConnection.MatchString(p.Text()) {
+func (s *Session) plainCrash(run *plan.Run, outcome engine.Outcome, oom proc.OOMWatch) {
+	var lost []plan.Problem
+	run.Problems = slices.DeleteFunc(run.Problems, func(p plan.Problem) bool {
+		if p.LostProvider {
 			lost = append(lost, p)
 		}
-		return lostConnection.MatchString(p.Text())
+		return p.LostProvider
 	})
 	if len(lost) == 0 {
 		return
 	}
-	if slices.ContainsFunc(lost, func(p Problem) bool { return p.Resource == "" }) {
-		lost = append(slices.DeleteFunc(lost, func(p Problem) bool { return p.Resource == "" }), unanswered(run)...)
+	if slices.ContainsFunc(lost, func(p plan.Problem) bool { return p.Resource == "" }) {
+		lost = append(slices.DeleteFunc(lost, func(p plan.Problem) bool { return p.Resource == "" }), unanswered(run)...)
 	}
-	c := Crash{Report: s.plainReport(outcome, lost, oom)}
+	c := plan.Crash{Report: s.plainReport(outcome, lost, oom)}
 	// The errors name the call that failed, and the stack the one that crashed.
-	inCall := func(p Problem) bool { return p.Summary == "" || strings.Contains(p.Text(), c.Report.Call) }
+	inCall := func(p plan.Problem) bool { return p.Summary == "" || strings.Contains(p.Text(), c.Report.Call) }
 	if !slices.ContainsFunc(lost, inCall) {
-		inCall = func(Problem) bool { return true }
+		inCall = func(plan.Problem) bool { return true }
 	}
 	suspects := map[string]bool{}
 	for _, p := range lost {
@@ -121,11 +100,11 @@ func (s *Session) plainCrash(run *Run, outcome engine.Outcome, oom proc.OOMWatch
 	for _, p := range lost {
 		switch {
 		case !inCall(p):
-			c.add(p, host.Bystander)
+			implicate(&c, p, crash.Bystander)
 		case len(suspects) == 1:
-			c.add(p, host.Culprit)
+			implicate(&c, p, crash.Culprit)
 		default:
-			c.add(p, host.Candidate)
+			implicate(&c, p, crash.Candidate)
 		}
 	}
 	run.Crashes = append(run.Crashes, c)
@@ -134,7 +113,7 @@ func (s *Session) plainCrash(run *Run, outcome engine.Outcome, oom proc.OOMWatch
 // unanswered stands in for errors that have no address: it lists the resources
 // whose step began and did not succeed, and a nameless one unless that is all
 // that can have been in flight.
-func unanswered(run *Run) []Problem {
+func unanswered(run *plan.Run) []plan.Problem {
 	open := map[string]bool{}
 	applying := false
 	for _, e := range run.Events {
@@ -148,19 +127,19 @@ func unanswered(run *Run) []Problem {
 	for _, p := range run.Problems {
 		delete(open, p.Resource)
 	}
-	var lost []Problem
+	var lost []plan.Problem
 	for addr := range open {
-		lost = append(lost, Problem{Resource: addr})
+		lost = append(lost, plan.Problem{Resource: addr})
 	}
 	if !applying {
-		lost = append(lost, Problem{})
+		lost = append(lost, plan.Problem{})
 	}
 	return lost
 }
 
-func (s *Session) plainReport(outcome engine.Outcome, lost []Problem, oom proc.OOMWatch) result.Crash {
+func (s *Session) plainReport(outcome engine.Outcome, lost []plan.Problem, oom proc.OOMWatch) result.Crash {
 	report := result.Crash{Cause: result.CauseExit, Message: "the provider ended, and the engine showed no stack"}
-	if oom.Struck() {
+	if oom.Killed() {
 		report = result.Crash{Cause: result.CauseOutOfMemory, Message: "the provider was killed for lack of memory"}
 	}
 	output := io.Reader(strings.NewReader(outcome.Stderr + "\n"))
@@ -177,7 +156,7 @@ func (s *Session) plainReport(outcome engine.Outcome, lost []Problem, oom proc.O
 	}
 	named := report.Provider[strings.LastIndex(report.Provider, "/")+1:]
 	for _, p := range s.Providers {
-		served := slices.ContainsFunc(lost, func(l Problem) bool { return s.ProviderOf(l.Resource).Source == p.Source })
+		served := slices.ContainsFunc(lost, func(l plan.Problem) bool { return s.ProviderOf(l.Resource).Source == p.Source })
 		if name := tfconfig.Name(p.Source); len(s.Providers) == 1 || p.Source.Type == named || named == "" && served {
 			report.Provider, report.Version = name, s.Versions()[name]
 		}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
@@ -22,16 +23,20 @@ func NewCreator(abort context.Context, s *Session) *Creator {
 }
 
 // Apply creates the configuration's resources. Run.Events are good even with an error.
-func (c *Creator) Apply(ctx context.Context) (Run, error) {
+func (c *Creator) Apply(ctx context.Context) (plan.Run, error) {
 	return c.write(ctx, func(w *engine.Writer) (engine.Outcome, error) { return w.Apply(ctx) })
 }
 
 // Destroy destroys all that is in the state.
-func (c *Creator) Destroy(ctx context.Context, refresh bool) (Run, error) {
+func (c *Creator) Destroy(ctx context.Context, refresh bool) (plan.Run, error) {
+	// Providers that were killed to end the last command must run again.
+	if c.killed.Swap(false) {
+		c.RestartProviders()
+	}
 	return c.write(ctx, func(w *engine.Writer) (engine.Outcome, error) { return w.Destroy(ctx, refresh) })
 }
 
-func (c *Creator) write(ctx context.Context, command func(*engine.Writer) (engine.Outcome, error)) (Run, error) {
+func (c *Creator) write(ctx context.Context, command func(*engine.Writer) (engine.Outcome, error)) (plan.Run, error) {
 	return c.execute(ctx, func() (engine.Outcome, error) {
 		if c.host != nil {
 			c.host.SetReadOnly(false)
@@ -42,12 +47,19 @@ func (c *Creator) write(ctx context.Context, command func(*engine.Writer) (engin
 }
 
 // Import runs the import command on a copy of state, and returns the new state.
-func (c *Creator) Import(ctx context.Context, state *tfstate.State, addr, id string) (after *tfstate.State, run Run, err error) {
+func (c *Creator) Import(ctx context.Context, state *tfstate.State, addr, id string) (after *tfstate.State, run plan.Run, err error) {
 	run, err = c.execute(ctx, func() (outcome engine.Outcome, err error) {
 		after, outcome, err = engine.NewWriter(c.abort, c.reader).Import(ctx, state, addr, id)
 		return outcome, err
 	})
 	return after, run, err
+}
+
+// Journal gives the events and errors of every apply and destroy in this work
+// folder, those of a killed process included.
+func (c *Creator) Journal() (plan.Run, error) {
+	outcome, err := engine.Journal(c.Workspace.Base)
+	return plan.Run{Events: outcome.Events, Problems: c.problems(outcome)}, err
 }
 
 // Started reports whether the engine can be run.

@@ -2,7 +2,9 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,64 +14,22 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
-	"github.com/tfroundtrip/tfroundtrip/result"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
-// Run is the outcome of one engine command. Its texts may hold secrets.
-type Run struct {
-	Failed bool
-	// File is the saved plan, as engine.Plan.File.
-	File   string
-	Events []engine.Event
-	// Problems are the errors that no crash caused.
-	Problems []Problem
-	Crashes  []Crash
-}
+// maxAwaited keeps the names of 500 instances from filling a report.
+const maxAwaited = 10
 
-// Problem is an error reported by the engine.
-type Problem struct {
-	engine.Diagnostic
-	// Resource is the instance that the engine named, else the block that holds
-	// the line, else empty.
-	Resource string
-	// Location is in the user's files, or nil.
-	Location *result.Location
-}
-
-// String gives the place and the engine's words.
-func (p Problem) String() string {
-	var parts []string
-	if p.Location != nil {
-		parts = append(parts, fmt.Sprintf("%s:%d", p.Location.File, p.Location.Line))
-	}
-	if p.Resource != "" {
-		parts = append(parts, p.Resource)
-	}
-	return strings.Join(append(parts, p.Text()), ": ")
-}
-
-// maxExplained keeps the errors of 500 instances from filling a report.
-const maxExplained = 10
-
-// Explain lists problems, a line each.
-func Explain(problems []Problem) string {
-	var lines []string
-	for _, p := range problems {
-		if line := p.String(); !slices.Contains(lines, line) {
-			lines = append(lines, line)
-		}
-	}
-	if more := len(lines) - maxExplained; more > 0 {
-		lines = append(lines[:maxExplained], fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(lines, "\n")
-}
-
-func (s *Session) problems(outcome engine.Outcome) []Problem {
-	var all []Problem
+func (s *Session) problems(outcome engine.Outcome) []plan.Problem {
+	var all []plan.Problem
 	for _, d := range outcome.Errors {
 		d.Summary, d.Detail = s.Workspace.Unmirror(d.Summary), s.Workspace.Unmirror(d.Detail)
-		p := Problem{Diagnostic: d, Resource: d.Address}
+		p := plan.Problem{Diagnostic: d, Class: plan.Classify(d.Text()), Resource: d.Address}
+		if _, _, crashed := host.ParseMarker(d.Text()); crashed {
+			p.LostProvider = true
+		}
 		if d.File != "" {
 			file := d.File
 			if !filepath.IsAbs(file) {
@@ -88,17 +48,17 @@ func (s *Session) problems(outcome engine.Outcome) []Problem {
 }
 
 // execute runs a command and sorts its errors into crashes and problems. When
-// the host is in doubt, it runs the command again on the plain engine.
-func (s *Session) execute(ctx context.Context, command func() (engine.Outcome, error)) (Run, error) {
+// the host may have caused an error, it runs the command again on the plain engine.
+func (s *Session) execute(ctx context.Context, command func() (engine.Outcome, error)) (plan.Run, error) {
 	oom := proc.WatchOOM()
 	outcome, err := command()
-	if s.host != nil && err == nil && outcome.Failed && s.doubts(outcome) {
+	if s.host != nil && err == nil && outcome.Failed && s.needsFallback(outcome) {
 		if err := s.fallBack(ctx, s.host.FallbackReason()); err != nil {
-			return Run{}, err
+			return plan.Run{}, err
 		}
 		outcome, err = command()
 	}
-	run := Run{Failed: outcome.Failed, Events: outcome.Events, Problems: s.problems(outcome)}
+	run := plan.Run{Failed: outcome.Failed, File: outcome.PlanFile, Events: outcome.Events, Problems: s.problems(outcome)}
 	if err != nil && ctx.Err() != nil {
 		return run, fmt.Errorf("%w in the %s stage%s", err, s.Clock.current(), waitingFor(run))
 	} else if err != nil {
@@ -106,13 +66,13 @@ func (s *Session) execute(ctx context.Context, command func() (engine.Outcome, e
 	}
 	s.findCrashes(&run, outcome, oom)
 	if run.Failed && len(run.Problems)+len(run.Crashes) == 0 {
-		run.Problems = []Problem{{Diagnostic: engine.Diagnostic{Summary: "The engine failed", Detail: s.Workspace.Unmirror(outcome.Explain())}}}
+		run.Problems = []plan.Problem{{Diagnostic: plan.Diagnostic{Summary: "The engine failed", Detail: s.Workspace.Unmirror(outcome.Explain())}}}
 	}
 	return run, nil
 }
 
 // waitingFor names the resources that a command had not finished with.
-func waitingFor(run Run) string {
+func waitingFor(run plan.Run) string {
 	var names []string
 	for _, p := range append(unanswered(&run), run.Problems...) {
 		if p.Resource != "" {
@@ -124,38 +84,62 @@ func waitingFor(run Run) string {
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
-	return ", while waiting for " + strings.Join(names[:min(len(names), maxExplained)], ", ")
+	return ", while waiting for " + strings.Join(names[:min(len(names), maxAwaited)], ", ")
 }
 
-func (s *Session) doubts(outcome engine.Outcome) bool {
+func (s *Session) needsFallback(outcome engine.Outcome) bool {
 	for _, d := range outcome.Errors {
 		s.host.NoteError(d.Text())
 	}
 	return s.host.FallbackReason() != ""
 }
 
-// Plan plans the copy. An error means that the engine did not get to answer.
-func (s *Session) Plan(ctx context.Context, request engine.PlanRequest) (Run, error) {
-	var plan engine.Plan
-	run, err := s.execute(ctx, func() (outcome engine.Outcome, err error) {
-		plan, err = s.reader.Plan(ctx, request)
-		return plan.Outcome, err
+// Plan implements plan.Planner.
+func (s *Session) Plan(ctx context.Context, request plan.Request) (_ plan.Run, err error) {
+	config := s.Config
+	undo, err := s.Workspace.Apply(request.Overlay)
+	defer func() { s.Config, err = config, errors.Join(err, undo()) }()
+	if err != nil {
+		return plan.Run{}, err
+	}
+	return s.execute(ctx, func() (engine.Outcome, error) {
+		outcome, err := s.reader.Plan(ctx, request)
+		if len(outcome.Errors) > 0 && s.movesLines(request.Overlay) {
+			// Errors are traced to blocks by their lines. If the overlay cannot be
+			// parsed, the engine's error says so.
+			_ = s.Reload()
+		}
+		return outcome, err
 	})
-	run.File = plan.File
-	return run, err
 }
 
-// Show decodes the plan of the latest run, and learns its secrets.
-func (s *Session) Show(ctx context.Context, run Run) (*tfjson.Plan, error) {
+// movesLines reports whether an overlay may move the blocks of Config to other lines.
+func (s *Session) movesLines(overlay plan.Overlay) bool {
+	for path := range overlay.Files {
+		if _, err := os.Lstat(s.Original(path)); err == nil {
+			return true
+		}
+	}
+	return slices.ContainsFunc(overlay.Edits, func(edit plan.Edit) bool { return strings.Contains(edit.Text, "\n") })
+}
+
+// Show implements plan.Planner. It also learns the plan's secrets.
+func (s *Session) Show(ctx context.Context, run plan.Run) (*plan.Snapshot, error) {
 	if err := s.loadSchemas(ctx); err != nil {
 		return nil, err
 	}
-	plan, err := s.reader.Show(ctx, run.File)
+	shown, err := s.reader.Show(ctx, run.File)
 	if err != nil {
 		return nil, s.explain(err)
 	}
-	s.Secrets.AddPlan(plan, s.Schema)
-	return plan, nil
+	s.Secrets.AddPlan(shown, s.Schema)
+	snapshot := plan.NewSnapshot(shown, s.Schema)
+	for addr, delta := range snapshot.Deltas {
+		snapshot.Deltas[addr] = delta.WithoutCopyPaths(s.Workspace.Unmirror)
+	}
+	snapshot.Partial = run.Failed
+	snapshot.State, err = tfstate.FromPlan(run.File)
+	return snapshot, err
 }
 
 func (s *Session) loadSchemas(ctx context.Context) (err error) {
@@ -172,7 +156,7 @@ func (s *Session) Schemas(ctx context.Context) (map[string]*tfjson.ProviderSchem
 	return s.schemas, err
 }
 
-// Schema is the schema of a type in a plan that has been shown, or nil.
+// Schema implements plan.Planner.
 func (s *Session) Schema(provider string, mode tfjson.ResourceMode, typeName string) *tfjson.SchemaBlock {
 	p := s.schemas[provider]
 	if p == nil {

@@ -6,7 +6,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
 // learnConfigSecrets remembers what the configuration itself calls sensitive.
@@ -50,7 +50,7 @@ func (s *Session) LearnSecrets(ctx context.Context) {
 			s.Secrets.AddValue(value)
 		}
 	}
-	if run, err := s.Plan(ctx, engine.PlanRequest{NoRefresh: true}); err == nil && run.File != "" {
+	if run, err := s.Plan(ctx, plan.Request{NoRefresh: true}); err == nil && run.File != "" {
 		_, _ = s.Show(ctx, run) // Showing it is what learns them.
 	}
 }

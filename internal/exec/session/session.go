@@ -4,16 +4,13 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
-	"slices"
 	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
@@ -21,6 +18,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -51,11 +49,10 @@ type Options struct {
 
 // Session is not safe for concurrent use.
 type Session struct {
+	// Root has the session itself as its Planner.
+	plan.Root
 	Workspace *workspace.Workspace
-	// Config is read from the copy.
-	Config    *tfconfig.Config
 	Engine    install.Engine
-	Secrets   *secret.Set
 	Clock     *Clock
 	Providers []install.Provider
 
@@ -64,7 +61,6 @@ type Session struct {
 	reader  *engine.Reader
 	host    *host.Host
 	schemas map[string]*tfjson.ProviderSchema
-	notes   []string
 	killed  atomic.Bool
 	// local holds the keys of providers that were given as paths.
 	local map[string]bool
@@ -72,7 +68,8 @@ type Session struct {
 
 // Prepare copies the configuration and installs what it needs. It starts no provider.
 func Prepare(ctx context.Context, options Options) (*Session, error) {
-	s := &Session{options: options, Secrets: &secret.Set{}, Clock: options.Clock, local: map[string]bool{}}
+	s := &Session{options: options, Clock: options.Clock, local: map[string]bool{}}
+	s.Root = plan.Root{Planner: s, Secrets: &secret.Set{}, Original: func(path string) string { return s.Workspace.Original(path) }}
 	if s.Clock == nil {
 		s.Clock = NewClock(nil)
 	}
@@ -80,12 +77,13 @@ func Prepare(ctx context.Context, options Options) (*Session, error) {
 	if err := s.copyConfig(ctx); err != nil {
 		return s, err
 	}
+	s.RegistryHost = s.Engine.RegistryHost()
 	s.learnConfigSecrets()
 	var guards []hcl.Range
 	for _, module := range s.Config.Each() {
 		guards = append(guards, module.PreventDestroy...)
 	}
-	// It would hide replacements from plans, and keep a fixture from being destroyed.
+	// prevent_destroy would hide replacements from plans, and keep a fixture from being destroyed.
 	if err := s.Edit(guards, "false"); err != nil {
 		return s, err
 	}
@@ -100,7 +98,7 @@ func (s *Session) copyConfig(ctx context.Context) (err error) {
 		}
 		dir = s.Workspace.Dir
 	}
-	if s.Config, s.Engine, err = Inspect(ctx, s.options.Cache, dir, s.options.Engine); err != nil || s.options.Reopen {
+	if s.Config, s.Engine, err = installEngine(ctx, s.options.Cache, dir, s.options.Engine); err != nil || s.options.Reopen {
 		return err
 	}
 	if s.Workspace, err = workspace.Create(s.options.Work, s.Config); err != nil {
@@ -132,8 +130,8 @@ func (s *Session) BareReader() (*engine.Reader, error) {
 	return engine.NewReader(s.engineConfig(os.Environ()))
 }
 
-// Inspect reads a root module in place, and installs the engine for it.
-func Inspect(ctx context.Context, cache *install.Cache, dir, engineSpec string) (*tfconfig.Config, install.Engine, error) {
+// installEngine reads a root module in place, and installs the engine for it.
+func installEngine(ctx context.Context, cache *install.Cache, dir, engineSpec string) (*tfconfig.Config, install.Engine, error) {
 	config, err := Read(dir, engineSpec)
 	if err != nil {
 		return nil, install.Engine{}, err
@@ -177,61 +175,37 @@ func (s *Session) Reload() error {
 	return nil
 }
 
-// Edit replaces ranges of Config with a text, in the copy.
+// Edit puts a text in the place of ranges of Config, for the rest of the session.
 func (s *Session) Edit(ranges []hcl.Range, text string) error {
 	if len(ranges) == 0 {
 		return nil
 	}
-	if err := s.Workspace.Replace(ranges, text); err != nil {
+	var overlay plan.Overlay
+	for _, at := range ranges {
+		overlay.Edits = append(overlay.Edits, plan.Edit{Range: at, Text: text})
+	}
+	if _, err := s.Workspace.Apply(overlay); err != nil {
 		return err
 	}
 	return s.Reload()
 }
 
-// SetVariables resolves the root module's variables and hands them to the engine
-// in a private file, so that none shows on a command line.
+// SetVariables resolves the root module's variables and hands them to the engine.
 func (s *Session) SetVariables(inputs tfconfig.Inputs) (map[string]cty.Value, error) {
 	values, err := s.Config.Root.Values(inputs)
 	if err != nil {
 		return nil, s.explain(err)
 	}
-	encoded := map[string]ctyjson.SimpleJSONValue{}
 	for name, value := range values {
-		encoded[name] = ctyjson.SimpleJSONValue{Value: value}
 		if s.Config.Root.Variables[name].Sensitive {
 			s.Secrets.AddValue(value)
 		}
 	}
-	data, err := json.Marshal(encoded)
+	data, err := workspace.VariablesFile(values)
 	if err != nil {
 		return nil, fmt.Errorf("writing the variables: %w", err)
 	}
 	return values, s.Workspace.WriteLast(".auto.tfvars.json", data)
-}
-
-// Note adds a remark for the report, once.
-func (s *Session) Note(text string) {
-	if !slices.Contains(s.notes, text) {
-		s.notes = append(s.notes, text)
-	}
-}
-
-// Location is the user's line for a range in the copy.
-func (s *Session) Location(r hcl.Range) *result.Location {
-	return &result.Location{File: tfconfig.Display(s.Workspace.Original(r.Filename)), Line: r.Start.Line}
-}
-
-// Locate finds the block of a resource or of "output.NAME", or returns nil.
-func (s *Session) Locate(addr string) *result.Location {
-	if r := s.Config.Resource(addr); r != nil {
-		return s.Location(r.Range)
-	}
-	for name, r := range s.Config.Root.Outputs {
-		if addr == "output."+name {
-			return s.Location(r)
-		}
-	}
-	return nil
 }
 
 // Finish stops the providers, and fills in what the session knows of a result.
@@ -251,7 +225,7 @@ func (s *Session) Finish(scenario *result.Scenario) {
 		s.options.Cache.Release(p)
 	}
 	s.Providers = nil
-	scenario.Notes = append(scenario.Notes, s.notes...)
+	scenario.Notes = append(scenario.Notes, s.Notes...)
 	s.LocateAndRedact(scenario)
 }
 

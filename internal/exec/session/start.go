@@ -14,18 +14,19 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
 // The markers are in the environments of the processes of one session, with its
-// private folder as their value, so that strays can be found.
+// private folder as their value, so that cleanup can find those that outlive us.
 const (
 	runMarker = "TFROUNDTRIP_RUN"
 	// engineMarker is only in the engine and in what the engine starts.
 	engineMarker = "TFROUNDTRIP_ENGINE_RUN"
 )
 
-// StartOptions say in what surroundings the engine and providers run.
+// StartOptions give the environment of the engine and the providers.
 type StartOptions struct {
 	// Env is the whole environment.
 	Env []string
@@ -79,7 +80,7 @@ func (s *Session) startHosted(ctx context.Context) (err error) {
 		return err
 	}
 	// The engine's heap grows with the user's state, so its limit follows the machine.
-	engineConfig := s.engineConfig(proc.CollectLazily(s.start.Env, strconv.FormatUint(max(proc.AvailableMemory()/4, 1<<30), 10)))
+	engineConfig := s.engineConfig(proc.RelaxGC(s.start.Env, strconv.FormatUint(max(proc.AvailableMemory()/4, 1<<30), 10)))
 	engineConfig.Reattach, engineConfig.StopProviders = s.host.Reattach(), s.killHostedProviders
 	// With nothing to install from, an engine that passes the host by fails.
 	return s.initialise(ctx, engineConfig, nil)
@@ -144,9 +145,9 @@ func (s *Session) initialise(ctx context.Context, config engine.Config, provider
 
 func (s *Session) types() []string { return append(s.Config.Types(), s.start.Types...) }
 
-// FreshProviders ends the provider processes, so that nothing they remember can
+// RestartProviders ends the provider processes, so that nothing they remember can
 // hide drift. The plain engine starts new ones for each command anyway.
-func (s *Session) FreshProviders() {
+func (s *Session) RestartProviders() {
 	if s.host != nil {
 		s.host.Restart()
 	}
@@ -155,13 +156,6 @@ func (s *Session) FreshProviders() {
 func (s *Session) killHostedProviders() {
 	s.killed.Store(true)
 	s.host.Kill()
-}
-
-// Revive lets providers run again, if they were killed to end a command.
-func (s *Session) Revive() {
-	if s.killed.Swap(false) {
-		s.FreshProviders()
-	}
 }
 
 // Stop ends all processes of the session. Start may follow.
@@ -190,7 +184,7 @@ func (s *Session) explain(err error) error {
 	case err == nil || s.Workspace == nil:
 		return err
 	case errors.As(err, &failure) && len(failure.Errors) > 0:
-		return errors.New(Explain(s.problems(failure.Outcome)))
+		return errors.New(plan.Explain(s.problems(failure.Outcome)))
 	}
 	text := strings.ReplaceAll(err.Error(), tfconfig.Display(s.Workspace.Dir)+"/", strings.TrimPrefix(tfconfig.Display(s.Workspace.Source)+"/", "./"))
 	if text = s.Workspace.Unmirror(text); text != err.Error() {

@@ -3,16 +3,11 @@
 package workspace
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -24,6 +19,8 @@ type Workspace struct {
 	Base string
 	// Source is the user's root module, and Dir its copy.
 	Source, Dir string
+	// Selected is the engine's workspace in the copy; it is empty for the default one.
+	Selected string
 }
 
 // At describes the workspace for source in base, which may have been filled earlier.
@@ -96,10 +93,11 @@ func (w *Workspace) Wrote(path string) bool {
 // the user's, since the last override or .auto.tfvars file wins. Writing the
 // same suffix again replaces the file.
 func (w *Workspace) WriteLast(suffix string, data []byte) error {
-	entries, err := os.ReadDir(w.Dir)
-	if err != nil {
-		return err
-	}
+	return os.WriteFile(w.lastPath(suffix), data, 0o600)
+}
+
+func (w *Workspace) lastPath(suffix string) string {
+	entries, _ := os.ReadDir(w.Dir) // Writing the file reports a folder that cannot be used.
 	suffix = ownMark + suffix
 	name := "zz" + suffix
 	for _, e := range entries {
@@ -111,32 +109,15 @@ func (w *Workspace) WriteLast(suffix string, data []byte) error {
 			name = e.Name() + suffix
 		}
 	}
-	return os.WriteFile(filepath.Join(w.Dir, name), data, 0o600)
+	return filepath.Join(w.Dir, name)
 }
 
-// Replace puts text in the place of each range. The ranges are from a
-// configuration loaded from Dir, which must then be loaded again. Lines keep
-// their numbers.
-func (w *Workspace) Replace(ranges []hcl.Range, text string) error {
-	ranges = slices.Clone(ranges)
-	slices.SortFunc(ranges, func(a, b hcl.Range) int {
-		return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(b.Start.Byte, a.Start.Byte))
-	})
-	for _, r := range slices.Compact(ranges) {
-		if !within(w.tree(), r.Filename) {
-			return errors.New("refusing to edit " + r.Filename + ", which is not a private copy")
-		}
-		src, err := os.ReadFile(r.Filename)
-		if err != nil {
-			return err
-		}
-		newlines := bytes.Repeat([]byte("\n"), r.End.Line-r.Start.Line)
-		src = slices.Concat(src[:r.Start.Byte], []byte(text), newlines, src[r.End.Byte:])
-		if err := os.WriteFile(r.Filename, src, 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
+// Select creates and selects one of the engine's workspaces in the copy.
+func (w *Workspace) Select(name string) error {
+	w.Selected = name
+	dataDir := filepath.Join(w.Dir, ".terraform")
+	return errors.Join(os.MkdirAll(filepath.Join(w.Dir, "terraform.tfstate.d", name), 0o700),
+		os.MkdirAll(dataDir, 0o700), os.WriteFile(filepath.Join(dataDir, "environment"), []byte(name), 0o600))
 }
 
 // StateFiles lists the local state of a root module.

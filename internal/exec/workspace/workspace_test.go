@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -74,7 +75,35 @@ func TestWriteLastSortsLast(t *testing.T) {
 
 func TestOriginalsAreNeverEdited(t *testing.T) {
 	w, _ := create(t)
-	if err := w.Replace([]hcl.Range{{Filename: filepath.Join(w.Source, "main.tf")}}, "x"); err == nil {
+	if _, err := w.Apply(plan.Overlay{Edits: []plan.Edit{{Range: hcl.Range{Filename: filepath.Join(w.Source, "main.tf")}, Text: "x"}}}); err == nil {
 		t.Error("it edited the user's file")
+	}
+}
+
+func TestAnOverlayIsUndone(t *testing.T) {
+	w, _ := create(t)
+	edited, empty, added := filepath.Join(w.Dir, "a.tf"), filepath.Join(w.Dir, "empty.tf"), filepath.Join(w.Dir, "added.tf")
+	must(t, errors.Join(os.WriteFile(edited, []byte("one\ntwo\nthree\n"), 0o600), os.WriteFile(empty, nil, 0o600)))
+	texts := func() (all []string) {
+		for _, path := range []string{edited, empty, added} {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				text = []byte("missing")
+			}
+			all = append(all, string(text))
+		}
+		return all
+	}
+	undo, err := w.Apply(plan.Overlay{
+		Files: map[string][]byte{empty: []byte("replaced"), added: []byte("added")},
+		Edits: []plan.Edit{{Range: hcl.Range{Filename: edited, Start: hcl.Pos{Line: 1}, End: hcl.Pos{Line: 2, Byte: 7}}, Text: "x"}},
+	})
+	must(t, err)
+	if got := texts(); !slices.Equal(got, []string{"x\n\nthree\n", "replaced", "added"}) {
+		t.Errorf("with the overlay: %q", got)
+	}
+	must(t, undo())
+	if got := texts(); !slices.Equal(got, []string{"one\ntwo\nthree\n", "", "missing"}) {
+		t.Errorf("after it: %q", got)
 	}
 }

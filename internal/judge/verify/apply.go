@@ -9,53 +9,66 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
+
+// Applier creates and destroys the resources of a plan.Root.
+type Applier interface {
+	Apply(context.Context) (plan.Run, error)
+	Destroy(ctx context.Context, refresh bool) (plan.Run, error)
+	// Edit puts a text in the place of ranges of the configuration, for good.
+	Edit(ranges []hcl.Range, text string) error
+	// Started reports whether the engine can be run.
+	Started() bool
+	State() (*tfstate.State, error)
+	// Journal gives the events and errors of all applies and destroys so far.
+	Journal() (plan.Run, error)
+}
 
 // maxRemovals bounds the attempts to go on without blocks that crash the provider.
 const maxRemovals = 3
 
 // Apply validates and creates the configuration. After a fault of the provider
 // it returns the instances that were created all the same; nil means all.
-func Apply(ctx context.Context, c *session.Creator, t *Tally) (created []string, err error) {
+func Apply(ctx context.Context, root *plan.Root, c Applier, t *Tally) (created []string, err error) {
 	for removals := 0; ; removals++ {
 		run, err := c.Apply(ctx)
 		if err != nil {
 			return nil, err
 		}
 		stage := result.StageValidate
-		if slices.ContainsFunc(run.Events, func(e engine.Event) bool { return e.Type == "apply_start" && e.Action == "create" }) {
+		if slices.ContainsFunc(run.Events, func(e plan.Event) bool { return e.Type == "apply_start" && e.Action == "create" }) {
 			stage = result.StageApply
 		}
 		if !run.Failed {
-			t.Judge(result.StageValidate)
-			t.Judge(result.StageApply)
+			t.MarkJudged(result.StageValidate)
+			t.MarkJudged(result.StageApply)
 			t.AddCrashes(stage, run.Crashes)
 			return nil, nil
 		}
 		for _, i := range t.AddCrashes(stage, run.Crashes) {
-			t.Findings[i].Location = c.Locate(t.Findings[i].Resource)
-			if f := &t.Findings[i]; stage == result.StageApply && f.Resource != "" && !session.Offline(c.ProviderOf(f.Resource).Source) {
+			t.Findings[i].Location = root.Locate(t.Findings[i].Resource)
+			if f := &t.Findings[i]; stage == result.StageApply && f.Resource != "" && !root.IsOffline(f.Resource) {
 				f.Help += " The provider died while creating " + f.Resource + ", so the object may exist although no state records it; look for it."
 			}
 		}
-		problems := t.sortProblems(stage, run.Problems)
+		problems := t.reportProtocolFaults(stage, run.Problems)
 		if len(run.Problems) > 0 {
-			c.LearnSecrets(ctx)
+			root.LearnSecrets(ctx)
 		}
 		switch {
 		case len(problems) > 0 && stage == result.StageValidate && removals > 0:
 			// Others refer to the block that was removed.
 			return nil, ErrStoppedByFinding
 		case len(problems) > 0:
-			return nil, errors.New(string(stage) + " failed:\n" + session.Explain(problems))
+			return nil, errors.New(string(stage) + " failed:\n" + plan.Explain(problems))
 		case stage == result.StageApply:
-			return survivors(t, run)
+			return createdDespiteFault(t, run)
 		}
-		blocks := culpritBlocks(c.Session, run)
+		blocks := culpritBlocks(root, run)
 		if len(blocks) == 0 || removals == maxRemovals {
 			return nil, ErrStoppedByFinding
 		}
@@ -65,11 +78,11 @@ func Apply(ctx context.Context, c *session.Creator, t *Tally) (created []string,
 	}
 }
 
-func culpritBlocks(s *session.Session, run session.Run) []hcl.Range {
+func culpritBlocks(root *plan.Root, run plan.Run) []hcl.Range {
 	var blocks []hcl.Range
 	for _, c := range run.Crashes {
 		for _, addr := range c.Culprits {
-			if r := s.Config.Resource(addr); r != nil && !strings.HasSuffix(r.Range.Filename, ".json") {
+			if r := root.Config.Resource(addr); r != nil && !strings.HasSuffix(r.Range.Filename, ".json") {
 				blocks = append(blocks, r.Range)
 			}
 		}
@@ -77,10 +90,9 @@ func culpritBlocks(s *session.Session, run session.Run) []hcl.Range {
 	return blocks
 }
 
-// Withhold takes back the findings on resources that something that was never
-// created refers to. Such a resource is often finished by what refers to it, so
-// its state is not yet that of the fixture.
-func Withhold(t *Tally, baseline *Snapshot) {
+// DropUnfinished takes back the findings on each resource that an uncreated one
+// refers to. A bucket whose policy was never created is not yet as the scenario means it.
+func DropUnfinished(t *Tally, baseline *plan.Snapshot) {
 	unfinished := map[string]bool{}
 	var walk func(prefix string, module *tfjson.ConfigModule)
 	walk = func(prefix string, module *tfjson.ConfigModule) {
@@ -115,7 +127,7 @@ func Withhold(t *Tally, baseline *Snapshot) {
 	})
 }
 
-func survivors(t *Tally, run session.Run) ([]string, error) {
+func createdDespiteFault(t *Tally, run plan.Run) ([]string, error) {
 	var created []string
 	for _, e := range run.Events {
 		if e.Type == "apply_complete" && e.Action == "create" && t.Status(e.Address) == "" {

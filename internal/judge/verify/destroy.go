@@ -9,18 +9,17 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// Destroy destroys all that is in the state, and enters what is left.
+// Destroy destroys all that is in the state, and records what is left.
 // refreshes lists the attempts, each with or without a refresh first. Without
 // one, a provider that crashes on reading can still delete.
-func Destroy(ctx context.Context, c *session.Creator, t *Tally, refreshes ...bool) {
+func Destroy(ctx context.Context, root *plan.Root, c Applier, t *Tally, refreshes ...bool) {
 	reason := "it was not destroyed"
 	reasons := map[string]string{}
 	destroyed := &tfstate.State{}
@@ -29,7 +28,6 @@ func Destroy(ctx context.Context, c *session.Creator, t *Tally, refreshes ...boo
 		if err != nil || len(state.Objects()) == 0 || !c.Started() {
 			break
 		}
-		c.Revive()
 		run, err := c.Destroy(ctx, refresh)
 		if err != nil {
 			reason = err.Error()
@@ -37,7 +35,7 @@ func Destroy(ctx context.Context, c *session.Creator, t *Tally, refreshes ...boo
 		}
 		nameDeleteCulprits(state, run.Crashes)
 		t.AddCrashes(result.StageDestroy, run.Crashes)
-		t.Judge(result.StageDestroy)
+		t.MarkJudged(result.StageDestroy)
 		if !run.Failed {
 			destroyed = state
 		}
@@ -46,13 +44,13 @@ func Destroy(ctx context.Context, c *session.Creator, t *Tally, refreshes ...boo
 				reason = reasons[""]
 			}
 		}
-		for _, crash := range run.Crashes {
-			for _, addr := range crash.Culprits {
+		for _, died := range run.Crashes {
+			for _, addr := range died.Culprits {
 				reasons[addr] = "destroying it crashes the provider"
 			}
 		}
 	}
-	t.Leftovers = leftovers(c.Session, t, destroyed)
+	t.Leftovers = leftovers(root, c, t, destroyed)
 	for i := range t.Leftovers {
 		left := &t.Leftovers[i]
 		left.Reason = cmp.Or(left.Reason, reasons[left.Address], reason)
@@ -61,16 +59,16 @@ func Destroy(ctx context.Context, c *session.Creator, t *Tally, refreshes ...boo
 
 // nameDeleteCulprits finds the objects behind the calls that crashed, as the
 // errors of deletes have no address.
-func nameDeleteCulprits(state *tfstate.State, crashes []session.Crash) {
+func nameDeleteCulprits(state *tfstate.State, crashes []plan.Crash) {
 	for i := range crashes {
 		c := &crashes[i]
 		for _, object := range state.Objects() {
 			for _, call := range c.Calls {
 				switch addr := object.Address(); {
 				case call.TypeName != object.Type() || call.ObjectID != object.ID() || slices.Contains(c.Culprits, addr):
-				case call.Role == host.Culprit:
+				case call.Role == crash.Culprit:
 					c.Culprits = append(c.Culprits, addr)
-				case call.Role == host.Candidate && !slices.Contains(c.Report.Candidates, addr):
+				case call.Role == crash.Candidate && !slices.Contains(c.Report.Candidates, addr):
 					c.Report.Candidates = append(c.Report.Candidates, addr)
 				}
 			}
@@ -81,19 +79,19 @@ func nameDeleteCulprits(state *tfstate.State, crashes []session.Crash) {
 // leftovers lists what may still exist. It trusts no state alone, as an engine
 // can lose one: each creation in the journal must have been undone or refused.
 // What is in the state has no Reason yet.
-func leftovers(s *session.Session, t *Tally, destroyed *tfstate.State) []result.Leftover {
+func leftovers(root *plan.Root, c Applier, t *Tally, destroyed *tfstate.State) []result.Leftover {
 	left, gone := map[string]result.Leftover{}, destroyed.Index()
-	journal, err := engine.Journal(s.Workspace.Base)
+	journal, err := c.Journal()
 	if err != nil {
 		left[""] = result.Leftover{Address: "(unknown)", Reason: err.Error()}
 	}
-	for _, open := range unsettled(journal, t) {
+	for _, open := range unaccounted(journal, t) {
 		_, isGone := gone[address.Key(open.Address)]
-		if source, _ := s.Config.ResourceProvider(open.Address, s.Engine.RegistryHost()); !isGone && !session.Offline(source) {
+		if !isGone && !root.IsOffline(open.Address) {
 			left[address.Key(open.Address)] = open
 		}
 	}
-	state, err := s.State()
+	state, err := c.State()
 	if err != nil {
 		left[""] = result.Leftover{Address: "(unknown)", Reason: err.Error()}
 		state = &tfstate.State{}
@@ -104,8 +102,8 @@ func leftovers(s *session.Session, t *Tally, destroyed *tfstate.State) []result.
 	return slices.SortedFunc(maps.Values(left), func(a, b result.Leftover) int { return cmp.Compare(a.Address, b.Address) })
 }
 
-// unsettled lists the creations in a journal that nothing accounts for.
-func unsettled(journal engine.Outcome, t *Tally) []result.Leftover {
+// unaccounted lists the creations in a journal that nothing accounts for.
+func unaccounted(journal plan.Run, t *Tally) []result.Leftover {
 	open := map[string]result.Leftover{}
 	for _, e := range journal.Events {
 		switch {
@@ -117,10 +115,10 @@ func unsettled(journal engine.Outcome, t *Tally) []result.Leftover {
 			delete(open, e.Address)
 		}
 	}
-	// A provider that answers with an error has told of all that it made. For a
-	// broken protocol, or the culprit of a crash, the finding speaks.
-	for _, d := range journal.Errors {
-		if !session.CutShort(d) && open[d.Address].ID == "" {
+	// A provider that answers with an error has reported all that it created. After
+	// a crash or a broken protocol, the finding warns that the object may exist.
+	for _, d := range journal.Problems {
+		if !d.LostProvider && !d.Cancelled && open[d.Address].ID == "" {
 			delete(open, d.Address)
 		}
 	}
@@ -136,14 +134,14 @@ func unsettled(journal engine.Outcome, t *Tally) []result.Leftover {
 
 // ChangedIdentities lists the resources that a refresh found under their old name with
 // another identity, as it does in another account.
-func ChangedIdentities(plan *tfjson.Plan) []string {
-	var strangers []string
-	for _, rc := range plan.ResourceDrift {
+func ChangedIdentities(refreshed *tfjson.Plan) []string {
+	var changed []string
+	for _, rc := range refreshed.ResourceDrift {
 		if rc.Change.Actions.Update() && slices.ContainsFunc(diff.Resource(rc, nil), func(c diff.Change) bool {
 			return slices.Contains([]string{"id", "arn", "self_link", "owner_id", "unique_id"}, c.Path.String()) && !c.OnlyEmptiness
 		}) {
-			strangers = append(strangers, rc.Address)
+			changed = append(changed, rc.Address)
 		}
 	}
-	return strangers
+	return changed
 }

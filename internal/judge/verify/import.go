@@ -9,8 +9,8 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -38,20 +38,22 @@ type Target struct {
 // Imported is the verdict on an import that worked.
 type Imported struct {
 	Target Target
+	// Pending is set when one of the user's own import blocks made the import.
+	Pending bool
 	// Change is the plan's entry: Before is the imported state.
 	Change *tfjson.ResourceChange
 	// Delta leaves out what the baseline changes too.
-	Delta  Delta
+	Delta  plan.Delta
 	Object tfstate.Object
 }
 
 // Importer is the import stage. It changes no state but private copies.
 type Importer struct {
-	Session *session.Session
+	Root *plan.Root
 	// Command runs the import command. Only ByCommand needs it.
-	Command func(ctx context.Context, state *tfstate.State, addr, id string) (*tfstate.State, session.Run, error)
+	Command func(ctx context.Context, state *tfstate.State, addr, id string) (*tfstate.State, plan.Run, error)
 	// Baseline is a plan with all targets in its state.
-	Baseline *Snapshot
+	Baseline *plan.Snapshot
 	Tally    *Tally
 	// GuessHelp says what to do when a guessed ID is refused.
 	GuessHelp func(Target) string
@@ -59,7 +61,7 @@ type Importer struct {
 	imported []Imported
 }
 
-// Run imports the targets and enters a verdict for each.
+// Run imports the targets and records a verdict for each.
 //
 // One plan imports them all, which is enough for those that are clean. A change
 // in that plan may come from upstream, though, so the others are imported again
@@ -70,7 +72,7 @@ func (im *Importer) Run(ctx context.Context, targets []Target) ([]Imported, erro
 	together := slices.DeleteFunc(slices.Clone(targets), func(t Target) bool { return t.Method == ByCommand })
 	again := slices.DeleteFunc(slices.Clone(targets), func(t Target) bool { return t.Method != ByCommand })
 	if len(together) > 0 {
-		doubtful, err := im.importTogether(ctx, together)
+		doubtful, err := im.importAll(ctx, together)
 		if err != nil {
 			return nil, err
 		}
@@ -81,19 +83,19 @@ func (im *Importer) Run(ctx context.Context, targets []Target) ([]Imported, erro
 			return nil, err
 		}
 	}
-	im.Tally.Judge(result.StageImport)
+	im.Tally.MarkJudged(result.StageImport)
 	slices.SortFunc(im.imported, func(a, b Imported) int { return strings.Compare(a.Target.Address, b.Target.Address) })
 	return im.imported, nil
 }
 
-// importable enters the status of the targets that cannot be judged at all.
+// importable records the status of the targets that cannot be judged at all.
 func (im *Importer) importable(targets []Target) []Target {
 	followers := im.Baseline.Followers()
 	return slices.DeleteFunc(slices.Clone(targets), func(t Target) bool {
 		switch {
 		case im.Baseline.Resources[t.Address].ProviderName == "terraform.io/builtin/terraform":
 			im.Tally.Skip(t.Address, "it exists only in state, so there is nothing to import")
-		case followers[t.Address] != "" && im.Baseline.Deltas[t.Address].Action == "replace":
+		case followers[t.Address] != "" && im.Baseline.Deltas[t.Address].Action == plan.Replace:
 			im.Tally.Block(t.Address, "the change of "+followers[t.Address]+" replaces it, whatever an import gives")
 		default:
 			return false
@@ -102,8 +104,8 @@ func (im *Importer) importable(targets []Target) []Target {
 	})
 }
 
-// importTogether returns the targets whose verdict may be due to others.
-func (im *Importer) importTogether(ctx context.Context, targets []Target) (doubtful []Target, err error) {
+// importAll returns the targets whose verdict may be due to others.
+func (im *Importer) importAll(ctx context.Context, targets []Target) (doubtful []Target, err error) {
 	if len(im.independent(targets)) == 1 {
 		return nil, im.importBatch(ctx, targets)
 	}
@@ -117,7 +119,7 @@ func (im *Importer) importTogether(ctx context.Context, targets []Target) (doubt
 	}
 	for _, t := range targets {
 		alone := !slices.ContainsFunc(im.Baseline.Upstream(t.Address), func(block string) bool { return blocks[block] })
-		if trial.seen(t) && (alone || im.delta(trial, t).Action == "") {
+		if trial.seen(t) && (alone || im.delta(trial, t).Action == plan.NoChange) {
 			im.accept(trial, t)
 		} else {
 			doubtful = append(doubtful, t)
@@ -159,21 +161,21 @@ func (im *Importer) independent(targets []Target) [][]Target {
 	return batches
 }
 
-func (im *Importer) delta(trial *trial, t Target) Delta {
+func (im *Importer) delta(trial *trial, t Target) plan.Delta {
 	return trial.snapshot.Deltas[t.Address].Minus(im.Baseline.Deltas[t.Address])
 }
 
-// accept enters the verdict of a trial that saw the target imported.
+// accept records the verdict of a trial that saw the target imported.
 func (im *Importer) accept(trial *trial, t Target) {
 	delta := im.delta(trial, t)
 	im.imported = append(im.imported, Imported{
 		Target: t, Change: trial.snapshot.Changes[t.Address], Delta: delta, Object: trial.objects[address.Key(t.Address)],
 	})
 	im.Tally.Set(result.Resource{Address: t.Address, Status: result.Passed, ImportMethod: t.Method})
-	im.Tally.Judge(result.StageImport, t.Address)
-	if delta.Action != "" {
-		im.Tally.Add(delta.Finding(result.StageImport, t.Address))
-	} else if im.Baseline.Deltas[t.Address].Action == "" {
+	im.Tally.MarkJudged(result.StageImport, t.Address)
+	if delta.Action != plan.NoChange {
+		im.Tally.Add(ChangeFinding(delta, result.StageImport, t.Address))
+	} else if im.Baseline.Deltas[t.Address].Action == plan.NoChange {
 		im.compareStates(im.Baseline.Resources[t.Address], trial.snapshot.Resources[t.Address])
 	}
 }
@@ -186,7 +188,7 @@ func (im *Importer) compareStates(applied, imported *tfjson.StateResource) {
 		Kind: result.KindStateMismatch, Severity: result.Warning, Stage: result.StageImport, Resource: applied.Address,
 		Summary: "the plan is empty, but the imported state differs from the applied one",
 	}
-	for _, c := range diff.States(applied, imported, im.Session.Schema(applied.ProviderName, applied.Mode, applied.Type)) {
+	for _, c := range diff.States(applied, imported, im.Root.Schema(applied.ProviderName, applied.Mode, applied.Type)) {
 		// No API stores the time limits of Terraform's own operations.
 		if path := c.Path.String(); !c.OnlyEmptiness && !c.OnlyJSONForm && !diff.Covers("timeouts", path) {
 			f.Paths, f.Attributes = append(f.Paths, path), append(f.Attributes, Attribute(c))
@@ -203,7 +205,7 @@ func (im *Importer) judgeOutputs(trial *trial) {
 		return
 	}
 	for _, delta := range trial.snapshot.Deltas {
-		if delta.Action != "" {
+		if delta.Action != plan.NoChange {
 			return
 		}
 	}

@@ -4,15 +4,15 @@ import (
 	"slices"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// Notice holds the plan made after a change behind the engine's back against
-// what the scenario says that it must show. before is the plan made until then.
-func Notice(s *session.Session, t *Tally, notices []scenario.Notice, before, after *Snapshot) {
-	t.Judge(result.StageChange, after.Addresses()...)
+// CheckNotices reports each change that after_apply made, by the scenario's notice
+// blocks, and that the plan missed. before and after are the plans around the hook.
+func CheckNotices(root *plan.Root, t *Tally, notices []scenario.Notice, before, after *plan.Snapshot) {
+	t.MarkJudged(result.StageChange, after.Addresses()...)
 	for _, addr := range after.Addresses() {
 		gone := after.Resources[addr] == nil
 		f := result.Finding{Kind: result.KindUndetectedChange, Severity: result.Error, Stage: result.StageChange, Resource: addr}
@@ -26,7 +26,7 @@ func Notice(s *session.Session, t *Tally, notices []scenario.Notice, before, aft
 				f.Summary = "the object was deleted, and the plan did not notice"
 			}
 			for _, path := range n.Paths {
-				if !gone && !noticed(s, addr, path, before, after) {
+				if !gone && !noticed(root, addr, path, before, after) {
 					f.Summary, f.Paths = "the object was changed, and the plan did not notice", append(f.Paths, path)
 				}
 			}
@@ -46,11 +46,11 @@ func Notice(s *session.Session, t *Tally, notices []scenario.Notice, before, aft
 }
 
 // noticed reports whether the plan changes a path, or its refresh saw it change.
-func noticed(s *session.Session, addr, path string, before, after *Snapshot) bool {
+func noticed(root *plan.Root, addr, path string, before, after *plan.Snapshot) bool {
 	now := after.Resources[addr]
-	changes := diff.States(before.Resources[addr], now, s.Schema(now.ProviderName, now.Mode, now.Type))
+	changes := diff.States(before.Resources[addr], now, root.Schema(now.ProviderName, now.Mode, now.Type))
 	changes = append(changes, after.Deltas[addr].Minus(before.Deltas[addr]).Changes...)
 	return slices.ContainsFunc(changes, func(c diff.Change) bool {
-		return known(c) && (diff.Covers(path, c.Path.String()) || diff.Covers(c.Path.String(), path))
+		return !c.Unknown && (diff.Covers(path, c.Path.String()) || diff.Covers(c.Path.String(), path))
 	})
 }

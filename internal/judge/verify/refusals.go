@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // importBatch judges targets that do not depend on each other.
 //
 // An import error has no address, and the engine merges equal ones. So the
-// failures are the targets missing from the plan, and where it is not plain
+// failures are the targets missing from the plan, and where it is not clear
 // which error is whose, those are imported again in smaller batches.
 func (im *Importer) importBatch(ctx context.Context, batch []Target) error {
 	trial, err := im.try(ctx, batch)
@@ -35,7 +35,7 @@ func (im *Importer) importBatch(ctx context.Context, batch []Target) error {
 
 	var unclear []Target
 	for _, t := range missing {
-		if problems, plain := im.problemsOf(trial, t, missing); plain {
+		if problems, known := im.problemsOf(trial, t, missing); known {
 			im.refuse(trial, t, problems)
 		} else {
 			unclear = append(unclear, t)
@@ -52,15 +52,15 @@ func (im *Importer) importBatch(ctx context.Context, batch []Target) error {
 	return nil
 }
 
-// blameCrashes enters the crashes of a trial, and returns the missing targets
+// blameCrashes records the crashes of a trial, and returns the missing targets
 // that are not their culprits.
 func (im *Importer) blameCrashes(trial *trial, missing []Target, alone bool) []Target {
 	for i := range trial.Crashes {
 		c := &trial.Crashes[i]
 		var culprits []string
 		for _, t := range missing {
-			called := slices.ContainsFunc(c.Calls, func(call host.Call) bool {
-				return call.Role == host.Culprit && call.ImportID == t.ID && call.TypeName == im.typeOf(t)
+			called := slices.ContainsFunc(c.Calls, func(call crash.Call) bool {
+				return call.Role == crash.Culprit && call.ImportID == t.ID && call.TypeName == im.typeOf(t)
 			})
 			if called || slices.Contains(c.Culprits, t.Address) || alone && len(c.Culprits) == 0 && c.Report.Cause != result.CauseEngine {
 				culprits = append(culprits, t.Address)
@@ -81,15 +81,15 @@ func (im *Importer) blameCrashes(trial *trial, missing []Target, alone bool) []T
 
 func (im *Importer) typeOf(t Target) string { return im.Baseline.Resources[t.Address].Type }
 
-// problemsOf finds the errors behind one missing target, if that is plain.
-func (im *Importer) problemsOf(trial *trial, t Target, missing []Target) (problems []session.Problem, plain bool) {
-	var unowned []session.Problem
+// problemsOf finds the errors behind one missing target, if they can be told from the others.
+func (im *Importer) problemsOf(trial *trial, t Target, missing []Target) (problems []plan.Problem, known bool) {
+	var unaddressed []plan.Problem
 	for _, p := range trial.Problems {
 		switch {
 		case p.Resource == t.Address || p.Resource == address.Config(t.Address):
 			problems = append(problems, p)
-		case p.Resource == "" && !slices.ContainsFunc(unowned, func(u session.Problem) bool { return u.Text() == p.Text() }):
-			unowned = append(unowned, p)
+		case p.Resource == "" && !slices.ContainsFunc(unaddressed, func(u plan.Problem) bool { return u.Text() == p.Text() }):
+			unaddressed = append(unaddressed, p)
 		}
 	}
 	sameType := !slices.ContainsFunc(missing, func(other Target) bool { return im.typeOf(other) != im.typeOf(t) })
@@ -100,11 +100,11 @@ func (im *Importer) problemsOf(trial *trial, t Target, missing []Target) (proble
 		return trial.Problems, true
 	case trial.snapshot == nil || len(trial.Crashes) > 0:
 		return nil, false
-	case len(missing) == 1 && len(unowned) > 0, len(unowned) == 1 && sameType:
-		return unowned, true
+	case len(missing) == 1 && len(unaddressed) > 0, len(unaddressed) == 1 && sameType:
+		return unaddressed, true
 	}
 	// An error that quotes one ID, and no other, is about that one.
-	for _, p := range unowned {
+	for _, p := range unaddressed {
 		quotes := func(other Target) bool {
 			return len(other.ID) > 3 && (strings.Contains(p.Text(), `"`+other.ID+`"`) || strings.Contains(p.Text(), "("+other.ID+")"))
 		}
@@ -115,7 +115,7 @@ func (im *Importer) problemsOf(trial *trial, t Target, missing []Target) (proble
 	return problems, len(problems) > 0
 }
 
-// split parts targets by type, and those of one type in halves.
+// split divides targets by type, and those of one type in halves.
 func (im *Importer) split(targets []Target) [][]Target {
 	var parts [][]Target
 	for _, t := range targets {
@@ -131,13 +131,15 @@ func (im *Importer) split(targets []Target) [][]Target {
 	return parts
 }
 
-// refuse enters the verdict on a target that was not imported and planned.
-func (im *Importer) refuse(trial *trial, t Target, problems []session.Problem) {
+// refuse records the verdict on a target that was not imported and planned.
+func (im *Importer) refuse(trial *trial, t Target, problems []plan.Problem) {
 	var texts []string
-	ours := false
+	var noImporter, broken, notTried bool
 	for _, p := range problems {
 		texts = append(texts, p.Text())
-		ours = ours || p.Resource != "" && !address.Covers(p.Resource, t.Address) || trial.snapshot == nil && filepath.Base(p.File) == importsFile
+		noImporter, broken = noImporter || p.NoImporter, broken || p.BrokenProtocol
+		// An error in another resource, or in our import block, is not the provider's refusal.
+		notTried = notTried || p.Environment || p.Resource != "" && !address.Covers(p.Resource, t.Address) || trial.snapshot == nil && filepath.Base(p.File) == importsFile
 	}
 	said := strings.Join(slices.Compact(texts), "\n")
 	_, inState := trial.objects[address.Key(t.Address)]
@@ -146,13 +148,13 @@ func (im *Importer) refuse(trial *trial, t Target, problems []session.Problem) {
 	switch {
 	case len(problems) == 0:
 		status.Reason = "the plan left it out, and gave no reason"
-	case noImporter.MatchString(said):
-		status = result.Resource{Address: t.Address, Status: result.Skipped, Reason: NoImporter(im.typeOf(t))}
-	case brokenProtocol.MatchString(said):
-		finding.Kind, finding.Summary = result.KindProviderError, "the provider broke the rules of the plugin protocol"
+	case noImporter:
+		status = result.Resource{Address: t.Address, Status: result.Skipped, Reason: im.typeOf(t) + " has no importer"}
+	case broken:
+		finding.Kind, finding.Summary = result.KindProviderError, brokenProtocol
 	case !t.Known && !inState:
 		status.Reason = "the import ID was a guess, and it was refused: " + said + "\n" + im.GuessHelp(t)
-	case ours || surroundings.MatchString(said):
+	case notTried:
 		status.Reason = "the import could not be tried: " + said
 	case inState:
 		finding.Kind, finding.Summary = result.KindProviderError, "the provider failed on the state that it had imported"
@@ -162,10 +164,7 @@ func (im *Importer) refuse(trial *trial, t Target, problems []session.Problem) {
 	if finding.Kind != "" {
 		status.Status = result.Failed
 		im.Tally.Add(finding)
-		im.Tally.Judge(result.StageImport, t.Address)
+		im.Tally.MarkJudged(result.StageImport, t.Address)
 	}
 	im.Tally.Set(status)
 }
-
-// NoImporter is the reason for skipping a resource of a type that has no importer.
-func NoImporter(typeName string) string { return typeName + " has no importer" }

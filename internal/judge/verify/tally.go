@@ -1,5 +1,5 @@
-// Package verify holds the stages that workflows are made of. Each runs the
-// engine in a session, and enters its verdicts in a Tally.
+// Package verify turns plans into findings and statuses. Each of its stages plans
+// through a plan.Root, and adds its verdicts to a Tally.
 package verify
 
 import (
@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -23,7 +23,7 @@ type Tally struct {
 	judged map[result.Stage]map[string]bool
 }
 
-// Add enters a finding.
+// Add records a finding.
 func (t *Tally) Add(f result.Finding) { t.Findings = append(t.Findings, f) }
 
 // Set gives a resource its status. One that errored stays so.
@@ -47,7 +47,7 @@ func (t *Tally) Skip(addr, reason string) {
 	t.Set(result.Resource{Address: addr, Status: result.Skipped, Reason: reason})
 }
 
-// blocked is a status of the tally only. Fill tells what becomes of it.
+// blocked is a status that Fill turns into skipped or errored.
 const blocked result.Status = "blocked"
 
 // Block marks a resource that a finding keeps from being verified. It counts as
@@ -61,9 +61,9 @@ func (t *Tally) Error(addr, reason string) {
 	t.Set(result.Resource{Address: addr, Status: result.Errored, Reason: reason})
 }
 
-// Judge records that a stage gave these resources a verdict. With none, it
+// MarkJudged records that a stage gave these resources a verdict. With none, it
 // records that the stage ran.
-func (t *Tally) Judge(stage result.Stage, addresses ...string) {
+func (t *Tally) MarkJudged(stage result.Stage, addresses ...string) {
 	if t.judged == nil {
 		t.judged = map[result.Stage]map[string]bool{}
 	}
@@ -87,9 +87,9 @@ func (t *Tally) Judged(addr string, stage result.Stage) bool {
 // Addresses lists the resources that have a status.
 func (t *Tally) Addresses() []string { return slices.Sorted(maps.Keys(t.resources)) }
 
-// AddCrashes enters one finding for each place of death, however often and in
-// whichever stages the provider died there. It returns their positions in Findings.
-func (t *Tally) AddCrashes(stage result.Stage, crashes []session.Crash) []int {
+// AddCrashes records one finding for each function that crashed, however often and
+// in whichever stages it did. It returns their positions in Findings.
+func (t *Tally) AddCrashes(stage result.Stage, crashes []plan.Crash) []int {
 	var positions []int
 	for _, c := range crashes {
 		i := slices.IndexFunc(t.Findings, func(f result.Finding) bool {
@@ -115,7 +115,7 @@ func (t *Tally) AddCrashes(stage result.Stage, crashes []session.Crash) []int {
 			if stage != result.StageDestroy || t.Status(addr) == "" {
 				t.Block(addr, "it crashes the provider")
 			}
-			t.Judge(stage, addr)
+			t.MarkJudged(stage, addr)
 		}
 		positions = append(positions, i)
 	}

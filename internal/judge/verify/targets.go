@@ -11,14 +11,13 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
-// Applied is the snapshot's state as a scenario's expressions see it.
-func (s *Snapshot) Applied() (*scenario.Applied, error) {
+// Applied is a snapshot's state as a scenario's expressions see it.
+func Applied(s *plan.Snapshot) (*scenario.Applied, error) {
 	var outputs map[string]*tfjson.StateOutput
 	if s.Plan.PriorState != nil && s.Plan.PriorState.Values != nil {
 		outputs = s.Plan.PriorState.Values.Outputs
@@ -32,8 +31,8 @@ const noID = "unknown"
 
 // Targets says how to import those of the addresses that have no status yet.
 // method holds where no import block of the scenario names one.
-func Targets(s *session.Session, t *Tally, baseline *Snapshot, addresses []string, rules *scenario.Scenario, run scenario.Run, method string) ([]Target, error) {
-	applied, err := baseline.Applied()
+func Targets(root *plan.Root, t *Tally, baseline *plan.Snapshot, addresses []string, rules *scenario.Scenario, run scenario.Run, method string) ([]Target, error) {
+	applied, err := Applied(baseline)
 	if err != nil {
 		return nil, err
 	}
@@ -54,11 +53,11 @@ func Targets(s *session.Session, t *Tally, baseline *Snapshot, addresses []strin
 		}
 		target := Target{Address: addr, Method: cmp.Or(id.Method, method, ByID), ID: cmp.Or(id.Value, noID), Known: id.Known}
 		if target.Method == ByIdentity {
-			if target.Identity = objects[address.Key(addr)].Identity(); target.Identity != nil && importsByIdentity(s.Engine) {
+			if target.Identity = objects[address.Key(addr)].Identity(); target.Identity != nil && importsByIdentity(baseline.Plan) {
 				target.Known = true
 			} else {
 				target.Method = ByID
-				s.Note(fmt.Sprintf("%s was imported by ID: it has no resource identity that %s can import by.", r.Type, s.Engine))
+				root.Note(fmt.Sprintf("%s was imported by ID: it has no resource identity that this engine can import by.", r.Type))
 			}
 		}
 		targets = append(targets, target)
@@ -66,8 +65,9 @@ func Targets(s *session.Session, t *Tally, baseline *Snapshot, addresses []strin
 	return targets, nil
 }
 
-func importsByIdentity(engine install.Engine) bool {
-	return engine.Version.Core().GreaterThanOrEqual(version.Must(version.NewVersion("1.12.0")))
+func importsByIdentity(shown *tfjson.Plan) bool {
+	engine, err := version.NewVersion(shown.TerraformVersion)
+	return err == nil && engine.Core().GreaterThanOrEqual(version.Must(version.NewVersion("1.12.0")))
 }
 
 // RootBlockHelp gives the import block of a root module that sets a target's ID.

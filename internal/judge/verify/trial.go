@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -12,9 +11,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
@@ -26,13 +24,13 @@ const (
 
 // trial is one plan that imports some targets.
 type trial struct {
-	session.Run
+	plan.Run
 	size int
 	// snapshot is nil when the engine saved no plan.
-	snapshot *Snapshot
+	snapshot *plan.Snapshot
 	objects  map[string]tfstate.Object
-	// commanded holds the addresses that the import command brought in.
-	commanded map[string]bool
+	// byCommand holds the addresses that the import command brought in.
+	byCommand map[string]bool
 }
 
 // seen reports whether the plan judged the target as imported. The engine
@@ -41,12 +39,12 @@ func (tr *trial) seen(t Target) bool {
 	if tr.snapshot == nil || tr.snapshot.Changes[t.Address] == nil {
 		return false
 	}
-	return tr.commanded[t.Address] || tr.snapshot.Changes[t.Address].Change.Importing != nil
+	return tr.byCommand[t.Address] || tr.snapshot.Changes[t.Address].Change.Importing != nil
 }
 
 // try plans with the targets gone from a copy of the state, and imported.
 func (im *Importer) try(ctx context.Context, targets []Target) (*trial, error) {
-	tr := &trial{size: len(targets), commanded: map[string]bool{}}
+	tr := &trial{size: len(targets), byCommand: map[string]bool{}}
 	var addresses []string
 	var blocks []Target
 	var objects []tfstate.Object
@@ -59,36 +57,25 @@ func (im *Importer) try(ctx context.Context, targets []Target) (*trial, error) {
 		if err != nil {
 			return nil, err
 		} else if imported {
-			addresses, objects, tr.commanded[t.Address] = append(addresses, t.Address), append(objects, object), true
+			addresses, objects, tr.byCommand[t.Address] = append(addresses, t.Address), append(objects, object), true
 		}
 	}
 	if len(addresses) == 0 {
 		return tr, nil
 	}
 
-	text, err := ImportBlocks(blocks)
+	overlay, err := importOverlay(im.Root, blocks)
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(im.Session.Workspace.Dir, importsFile)
-	if err := os.WriteFile(path, text, 0o600); err != nil {
-		return nil, err
-	}
-	defer os.Remove(path)
-	request := engine.PlanRequest{State: im.Baseline.State.Without(addresses...).With(objects...)}
+	request := plan.Request{State: im.Baseline.State.Without(addresses...).With(objects...), Overlay: overlay}
 	if im.Baseline.Partial || len(addresses) < len(im.Baseline.Changes) {
 		request.Targets = Narrow(addresses)
 	}
-	run, err := im.Session.Plan(ctx, request)
-	if err != nil {
-		return nil, err
-	}
+	snapshot, run, err := im.Root.PlanAndShow(ctx, request)
 	tr.Problems, tr.Crashes = append(tr.Problems, run.Problems...), append(tr.Crashes, run.Crashes...)
-	if run.File == "" {
-		return tr, nil
-	}
-	if tr.snapshot, err = Read(ctx, im.Session, run); err != nil {
-		return nil, err
+	if tr.snapshot = snapshot; snapshot == nil || err != nil {
+		return tr, err
 	}
 	tr.snapshot.Partial = run.Failed || request.Targets != nil
 	tr.objects = tr.snapshot.State.Index()
@@ -126,6 +113,14 @@ func Narrow(addresses []string) []string {
 	}
 	slices.Sort(targets)
 	return slices.Compact(targets)
+}
+
+// importOverlay puts import blocks for the targets in the place of the user's own,
+// since two blocks for one address are an error.
+func importOverlay(root *plan.Root, targets []Target) (plan.Overlay, error) {
+	text, err := ImportBlocks(targets)
+	files := map[string][]byte{filepath.Join(root.Config.Root.Dir, importsFile): text}
+	return plan.Overlay{Files: files, Edits: plan.RemoveImports(root.Config.Root.Imports)}, err
 }
 
 // ImportBlocks writes an import block for each target.

@@ -8,43 +8,42 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// Upgrade plans the state of old with the providers that the session has now,
-// and enters what that alone changes or breaks.
-func Upgrade(ctx context.Context, s *session.Session, t *Tally, old *Snapshot) (*Snapshot, error) {
-	request := engine.PlanRequest{State: old.State}
+// Upgrade plans the state of old with the providers that run now,
+// and records what that alone changes or breaks.
+func Upgrade(ctx context.Context, root *plan.Root, t *Tally, old *plan.Snapshot) (*plan.Snapshot, error) {
+	request := plan.Request{State: old.State}
 	if old.Partial {
-		request = old.only(old.Addresses())
+		request = requestOnly(old, old.Addresses())
 	}
-	run, err := s.Plan(ctx, request)
+	run, err := root.Plan(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	t.AddCrashes(result.StageUpgrade, run.Crashes)
-	var snapshot *Snapshot
+	var snapshot *plan.Snapshot
 	if run.File != "" {
-		if snapshot, err = Read(ctx, s, run); err != nil && !run.Failed {
+		if snapshot, err = root.Show(ctx, run); err != nil && !run.Failed {
 			return nil, err
 		}
 	}
-	problems := t.sortProblems(result.StageUpgrade, run.Problems)
+	problems := t.reportProtocolFaults(result.StageUpgrade, run.Problems)
 	if len(run.Problems) > 0 {
-		s.LearnSecrets(ctx)
+		root.LearnSecrets(ctx)
 	}
-	if slices.ContainsFunc(problems, func(p session.Problem) bool { return IsEnvironmentError(p.Text()) }) {
-		return nil, errors.New("the plan after the upgrade failed: " + session.Explain(problems))
+	if slices.ContainsFunc(problems, func(p plan.Problem) bool { return p.Environment }) {
+		return nil, errors.New("the plan after the upgrade failed: " + plan.Explain(problems))
 	}
 	blameUpgrade(t, old, run, problems)
-	if sound := old.unharmed(t); run.Failed && run.File != "" && snapshot == nil && len(sound) > 0 {
-		if again, err := s.Plan(ctx, old.only(sound)); err != nil {
+	if rest := t.unaffected(old); run.Failed && run.File != "" && snapshot == nil && len(rest) > 0 {
+		if again, err := root.Plan(ctx, requestOnly(old, rest)); err != nil {
 			return nil, err
 		} else if !again.Failed {
-			if snapshot, err = Read(ctx, s, again); err != nil {
+			if snapshot, err = root.Show(ctx, again); err != nil {
 				return nil, err
 			}
 		}
@@ -59,32 +58,32 @@ func Upgrade(ctx context.Context, s *session.Session, t *Tally, old *Snapshot) (
 	}
 	snapshot.Partial = run.Failed || old.Partial
 
-	news := &Snapshot{Plan: snapshot.Plan, Resources: snapshot.Resources, Changes: snapshot.Changes, Deltas: map[string]Delta{}, Partial: true}
+	added := &plan.Snapshot{Plan: snapshot.Plan, Resources: snapshot.Resources, Changes: snapshot.Changes, Deltas: map[string]plan.Delta{}, Partial: true}
 	for addr, delta := range snapshot.Deltas {
-		news.Deltas[addr] = delta.Minus(old.Deltas[addr])
+		added.Deltas[addr] = delta.Minus(old.Deltas[addr])
 	}
 	before := len(t.Findings)
-	if ReportChanges(t, result.StageUpgrade, news); len(t.Findings) == before && !snapshot.Partial {
+	if ReportChanges(t, result.StageUpgrade, added); len(t.Findings) == before && !snapshot.Partial {
 		t.Findings = append(t.Findings, outputFindings(result.StageUpgrade, snapshot.Plan, old.Plan)...)
 	}
 	return snapshot, nil
 }
 
-// only asks for a plan of some instances, with no others in the state. The engine
+// requestOnly asks for a plan of some instances, with no others in the state. The engine
 // cannot show a plan whose state holds an object that was not upgraded.
-func (s *Snapshot) only(addresses []string) engine.PlanRequest {
+func requestOnly(s *plan.Snapshot, addresses []string) plan.Request {
 	var others []string
 	for addr := range s.Resources {
 		if _, wanted := slices.BinarySearch(addresses, addr); !wanted {
 			others = append(others, addr)
 		}
 	}
-	return engine.PlanRequest{State: s.State.Without(others...), Targets: Narrow(addresses)}
+	return plan.Request{State: s.State.Without(others...), Targets: Narrow(addresses)}
 }
 
 // blameUpgrade turns errors into findings. The old provider had none, so they
 // are the upgrade's doing. How far a resource got tells what failed.
-func blameUpgrade(t *Tally, old *Snapshot, run session.Run, problems []session.Problem) {
+func blameUpgrade(t *Tally, old *plan.Snapshot, run plan.Run, problems []plan.Problem) {
 	reached := map[string]string{}
 	for _, e := range run.Events {
 		if strings.HasPrefix(e.Type, "refresh_") {
@@ -92,7 +91,7 @@ func blameUpgrade(t *Tally, old *Snapshot, run session.Run, problems []session.P
 		}
 	}
 	texts := map[string][]string{}
-	var order []session.Problem
+	var order []plan.Problem
 	for _, p := range problems {
 		if texts[p.Resource] == nil {
 			order = append(order, p)
@@ -120,7 +119,7 @@ func blameUpgrade(t *Tally, old *Snapshot, run session.Run, problems []session.P
 		for _, addr := range old.Addresses() {
 			if f.Resource != "" && address.Covers(f.Resource, addr) {
 				t.Block(addr, f.Summary)
-				t.Judge(result.StageUpgrade, addr)
+				t.MarkJudged(result.StageUpgrade, addr)
 			}
 		}
 	}
@@ -128,7 +127,7 @@ func blameUpgrade(t *Tally, old *Snapshot, run session.Run, problems []session.P
 
 // firstUnreached lists the resources that were never refreshed although all
 // that they depend on was, and that no other error or crash accounts for.
-func firstUnreached(t *Tally, old *Snapshot, reached map[string]string, blamed map[string][]string) []string {
+func firstUnreached(t *Tally, old *plan.Snapshot, reached map[string]string, blamed map[string][]string) []string {
 	stopped := map[string]bool{}
 	for _, addr := range old.Addresses() {
 		stopped[address.Config(addr)] = stopped[address.Config(addr)] || reached[addr] != "refresh_complete" || blamed[addr] != nil
@@ -141,12 +140,12 @@ func firstUnreached(t *Tally, old *Snapshot, reached map[string]string, blamed m
 
 // CarryOver completes the tally of the new provider from that of the old one,
 // once both have tried the imports. upgraded is the plan that Upgrade returned.
-func CarryOver(old, t *Tally, upgraded *Snapshot) {
+func CarryOver(old, t *Tally, upgraded *plan.Snapshot) {
 	for _, f := range old.Findings {
 		switch {
 		case f.Stage == result.StageImport || f.Kind == result.KindStaleRule:
-		case f.Stage == result.StageReplan && f.Crash == nil && upgraded != nil && upgraded.Changes[f.Resource] != nil && upgraded.Deltas[f.Resource].Action == "":
-			t.Judge(result.StageReplan, f.Resource)
+		case f.Stage == result.StageReplan && f.Crash == nil && upgraded != nil && upgraded.Changes[f.Resource] != nil && upgraded.Deltas[f.Resource].Action == plan.NoChange:
+			t.MarkJudged(result.StageReplan, f.Resource)
 		default:
 			// The new provider did not run that stage.
 			t.Add(f)

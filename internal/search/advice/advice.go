@@ -9,8 +9,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -21,9 +21,9 @@ const DefaultBudget = 10
 
 // Adviser gives advice on the imports of one scenario.
 type Adviser struct {
-	Session *session.Session
+	Root *plan.Root
 	// Baseline is a plan whose state holds all the imported addresses.
-	Baseline *verify.Snapshot
+	Baseline *plan.Snapshot
 	Imported []verify.Imported
 	Budget   int
 }
@@ -67,9 +67,7 @@ func (a *Adviser) Run(ctx context.Context, t *verify.Tally, wanted func(result.F
 	for _, p := range treatable {
 		fixes = append(fixes, &trial{targetBlock: p, proposals: a.fixes(p)})
 	}
-	if err := a.confirm(ctx, fixes); err != nil {
-		return err
-	}
+	a.confirm(ctx, fixes)
 	for _, tr := range fixes {
 		p := tr.targetBlock
 		if p.fix = tr.confirmed; tr.cutShort != nil {
@@ -79,9 +77,7 @@ func (a *Adviser) Run(ctx context.Context, t *verify.Tally, wanted func(result.F
 			ignoreEdits = append(ignoreEdits, &trial{targetBlock: p, proposals: p.ignoreEdits()})
 		}
 	}
-	if err := a.confirm(ctx, ignoreEdits); err != nil {
-		return err
-	}
+	a.confirm(ctx, ignoreEdits)
 	for _, tr := range ignoreEdits {
 		tr.targetBlock.ignoreEdit, tr.targetBlock.unsilenced = tr.confirmed, tr.rejected > 0 && len(tr.proposals) == 0
 	}
@@ -102,7 +98,7 @@ func (a *Adviser) groupByBlock(t *verify.Tally, wanted func(result.Finding) bool
 	for i := range t.Findings {
 		f := &t.Findings[i]
 		im, found := imported[f.Resource]
-		block := a.Session.Config.Resource(f.Resource)
+		block := a.Root.Config.Resource(f.Resource)
 		if !found || block == nil || !wanted(*f) {
 			continue
 		}
@@ -116,8 +112,8 @@ func (a *Adviser) groupByBlock(t *verify.Tally, wanted func(result.Finding) bool
 		}
 	}
 	for _, addr := range a.Baseline.Addresses() {
-		p := byBlock[a.Session.Config.Resource(addr)]
-		if p == nil || a.Baseline.Deltas[addr].Action == "delete" {
+		p := byBlock[a.Root.Config.Resource(addr)]
+		if p == nil || a.Baseline.Deltas[addr].Action == plan.Delete {
 			continue
 		}
 		p.instances = append(p.instances, addr)
@@ -133,7 +129,7 @@ func (a *Adviser) groupByBlock(t *verify.Tally, wanted func(result.Finding) bool
 }
 
 func (a *Adviser) prepare(p *targetBlock, files sourceFiles) {
-	if p.lead.Delta.Action == "" {
+	if p.lead.Delta.Action == plan.NoChange {
 		p.skipReason = "no edit was looked for, as the import adds no change to the plan"
 		if p.block.IgnoresChanges {
 			p.skipReason += "; ignore_changes in the block may be hiding one"
@@ -141,11 +137,11 @@ func (a *Adviser) prepare(p *targetBlock, files sourceFiles) {
 		return
 	}
 	var err error
-	if p.source, err = files.find(a.Session, p.lead.Target.Address); err != nil {
+	if p.source, err = files.find(a.Root, p.lead.Target.Address); err != nil {
 		p.skipReason = "no edit was looked for, as " + err.Error()
 		return
 	}
 	rc := p.lead.Change
-	schema := a.Session.Schema(rc.ProviderName, rc.Mode, rc.Type)
-	p.search = newSearch(newDraft(p.source.block, schema, rc.Change), verify.DeltaOf(rc, schema), a.Session.Secrets)
+	schema := a.Root.Schema(rc.ProviderName, rc.Mode, rc.Type)
+	p.search = newSearch(newDraft(p.source.block, schema, rc.Change), plan.DeltaOf(rc, schema), a.Root.Secrets)
 }

@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"slices"
 
-	"github.com/aymanbagabas/go-udiff"
-
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
-	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -28,25 +25,18 @@ type trial struct {
 
 // confirm plans the first proposals of all trials together. One block's plan
 // may hang on another's edit, so only a plan in which all are empty confirms any.
-// Its error means that the copy could not be put back.
-func (a *Adviser) confirm(ctx context.Context, trials []*trial) error {
+func (a *Adviser) confirm(ctx context.Context, trials []*trial) {
 	frozen := map[*tfconfig.Resource]string{}
 	for budget := a.Budget; ; budget-- {
 		trials = slices.DeleteFunc(slices.Clone(trials), func(tr *trial) bool { return len(tr.proposals) == 0 })
 		if len(trials) == 0 {
-			return nil
+			return
 		}
-		err := probe.ErrBudget
-		var snapshot *verify.Snapshot
-		var run session.Run
+		err := lab.ErrBudget
+		var snapshot *plan.Snapshot
+		var run plan.Run
 		if budget > 0 {
-			restore, writeErr := a.write(trials)
-			if err = writeErr; err == nil {
-				snapshot, run, err = a.plan(ctx, trials, frozen)
-			}
-			if err := restore(); err != nil {
-				return err
-			}
+			snapshot, run, err = a.plan(ctx, trials, frozen)
 		}
 		if err == nil {
 			err = noAnswer(run)
@@ -55,7 +45,7 @@ func (a *Adviser) confirm(ctx context.Context, trials []*trial) error {
 			for _, tr := range trials {
 				tr.cutShort = err
 			}
-			return nil
+			return
 		}
 
 		failing := slices.DeleteFunc(slices.Clone(trials), func(tr *trial) bool { return tr.targetBlock.emptyIn(snapshot) })
@@ -64,7 +54,7 @@ func (a *Adviser) confirm(ctx context.Context, trials []*trial) error {
 				tr.confirmed = &tr.proposals[0]
 				tr.confirmed.frozen = slices.Sorted(maps.Values(frozen))
 			}
-			return nil
+			return
 		}
 		guilty := slices.DeleteFunc(slices.Clone(failing), func(tr *trial) bool { return !tr.targetBlock.atFault(snapshot, run) })
 		if len(guilty) == 0 && snapshot != nil && a.freeze(frozen, snapshot, trials) {
@@ -83,69 +73,32 @@ func (a *Adviser) confirm(ctx context.Context, trials []*trial) error {
 }
 
 // noAnswer gives the error of a plan that failed for reasons other than its edits.
-func noAnswer(run session.Run) error {
+func noAnswer(run plan.Run) error {
 	for _, p := range run.Problems {
-		if verify.IsEnvironmentError(p.Text()) && p.Resource == "" {
+		if p.Environment && p.Resource == "" {
 			return errors.New(p.Text())
 		}
 	}
 	return nil
 }
 
-func (a *Adviser) plan(ctx context.Context, trials []*trial, frozen map[*tfconfig.Resource]string) (*verify.Snapshot, session.Run, error) {
+func (a *Adviser) plan(ctx context.Context, trials []*trial, frozen map[*tfconfig.Resource]string) (*plan.Snapshot, plan.Run, error) {
 	again := verify.Reimport{State: a.Baseline.State, Frozen: slices.Sorted(maps.Values(frozen))}
 	for _, tr := range trials {
 		again.Imports, again.Addresses = append(again.Imports, tr.targetBlock.imports...), append(again.Addresses, tr.targetBlock.instances...)
+		block := a.Root.Config.Resource(tr.targetBlock.lead.Target.Address)
+		again.Edits = append(again.Edits, plan.Edit{Range: block.Range, Text: tr.proposals[0].text})
 	}
-	return again.Plan(ctx, a.Session)
-}
-
-// write puts the proposals into the private copy, until restore is called.
-func (a *Adviser) write(trials []*trial) (restore func() error, err error) {
-	config, originals := a.Session.Config, map[string][]byte{}
-	restore = func() error {
-		a.Session.Config = config
-		var errs []error
-		for path, text := range originals {
-			errs = append(errs, os.WriteFile(path, text, 0o600))
-		}
-		return errors.Join(errs...)
-	}
-	byFile := map[string][]*trial{}
-	for _, tr := range trials {
-		path := tr.targetBlock.block.Range.Filename
-		byFile[path] = append(byFile[path], tr)
-	}
-	for path, trials := range byFile {
-		file, err := readSource(path)
-		if err != nil {
-			return restore, err
-		}
-		var edits []udiff.Edit
-		for _, tr := range trials {
-			r := file.resource(tr.targetBlock.source.block.Labels).Range()
-			edits = append(edits, udiff.Edit{Start: r.Start.Byte, End: r.End.Byte, New: tr.proposals[0].text})
-		}
-		edited, err := udiff.Apply(file.text, edits)
-		if err != nil {
-			return restore, err
-		}
-		originals[path] = []byte(file.text)
-		if err := os.WriteFile(path, []byte(edited), 0o600); err != nil {
-			return restore, err
-		}
-	}
-	// Errors are told apart by their lines, which have moved.
-	return restore, a.Session.Reload()
+	return again.Plan(ctx, a.Root)
 }
 
 // emptyIn reports whether a plan imported what it should, and changes no instance.
-func (p *targetBlock) emptyIn(snapshot *verify.Snapshot) bool {
+func (p *targetBlock) emptyIn(snapshot *plan.Snapshot) bool {
 	if snapshot == nil {
 		return false
 	}
 	return !slices.ContainsFunc(p.instances, func(addr string) bool {
-		return snapshot.Changes[addr] == nil || snapshot.Deltas[addr].Action != ""
+		return snapshot.Changes[addr] == nil || snapshot.Deltas[addr].Action != plan.NoChange
 	}) && !slices.ContainsFunc(p.imports, func(im verify.Imported) bool {
 		rc := snapshot.Changes[im.Target.Address]
 		return rc == nil || rc.Change.Importing == nil
@@ -153,24 +106,24 @@ func (p *targetBlock) emptyIn(snapshot *verify.Snapshot) bool {
 }
 
 // atFault reports whether a plan shows a fault of the block that nothing upstream explains.
-func (p *targetBlock) atFault(snapshot *verify.Snapshot, run session.Run) bool {
+func (p *targetBlock) atFault(snapshot *plan.Snapshot, run plan.Run) bool {
 	return slices.ContainsFunc(p.instances, func(addr string) bool {
-		if snapshot != nil && snapshot.Deltas[addr].Action != "" && !snapshot.Deltas[addr].MayFollow() {
+		if snapshot != nil && snapshot.Deltas[addr].Action != plan.NoChange && !snapshot.Deltas[addr].MayFollow() {
 			return true
 		}
-		return slices.ContainsFunc(run.Problems, func(problem session.Problem) bool { return address.Config(problem.Resource) == address.Config(addr) }) ||
-			slices.ContainsFunc(run.Crashes, func(c session.Crash) bool { return slices.Contains(c.Culprits, addr) })
+		return slices.ContainsFunc(run.Problems, func(problem plan.Problem) bool { return address.Config(problem.Resource) == address.Config(addr) }) ||
+			slices.ContainsFunc(run.Crashes, func(c plan.Crash) bool { return slices.Contains(c.Culprits, addr) })
 	})
 }
 
 // freeze adds the blocks that a plan changes and that are not on trial. It
 // reports whether there were any.
-func (a *Adviser) freeze(frozen map[*tfconfig.Resource]string, snapshot *verify.Snapshot, trials []*trial) bool {
+func (a *Adviser) freeze(frozen map[*tfconfig.Resource]string, snapshot *plan.Snapshot, trials []*trial) bool {
 	before := len(frozen)
 	for _, addr := range snapshot.Addresses() {
-		block, action := a.Session.Config.Resource(addr), snapshot.Deltas[addr].Action
+		block, action := a.Root.Config.Resource(addr), snapshot.Deltas[addr].Action
 		onTrial := slices.ContainsFunc(trials, func(tr *trial) bool { return tr.targetBlock.block == block })
-		if block != nil && !onTrial && (action == "update" || action == "replace") {
+		if block != nil && !onTrial && (action == plan.Update || action == plan.Replace) {
 			frozen[block] = address.Config(addr)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
-	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
 type verb int
@@ -53,7 +53,7 @@ func (m *move) clashes(other *move) bool {
 }
 
 // movesOf lists all that could be done to a draft.
-func movesOf(root *draft, delta verify.Delta, secrets *secret.Set) []*move {
+func movesOf(root *draft, delta plan.Delta, secrets *secret.Set) []*move {
 	var moves []*move
 	root.walk(func(d *draft) {
 		if d.imported == nil {
@@ -81,7 +81,7 @@ func movesOf(root *draft, delta verify.Delta, secrets *secret.Set) []*move {
 	return moves
 }
 
-func (d *draft) argumentMoves(name string, delta verify.Delta) []*move {
+func (d *draft) argumentMoves(name string, delta plan.Delta) []*move {
 	schema, path := d.schema.Attributes[name], d.at(name).String()
 	_, written := d.syntax.Body.Attributes[name]
 	if !schema.Required && !schema.Optional || path == "id" || schema.WriteOnly {
@@ -93,7 +93,7 @@ func (d *draft) argumentMoves(name string, delta verify.Delta) []*move {
 	if blank(planned) && blank(imported) {
 		// A replacement shows many such differences that an update would not.
 		direct = slices.ContainsFunc(delta.Changes, func(c diff.Change) bool {
-			return c.Path.String() == path && !c.Unknown && (delta.Action == "update" || c.ForcesReplacement)
+			return c.Path.String() == path && !c.Unknown && (delta.Action == plan.Update || c.ForcesReplacement)
 		})
 	}
 	var moves []*move

@@ -32,10 +32,7 @@ func (s *source) patch(text string, secrets *secret.Set) (diff, remark string) {
 	unfit := func(number int, line string) bool { return private(line) || s.insideOther(number) }
 
 	var remarks []string
-	name, folder := patchName(s.path)
-	if folder != "" {
-		remarks = append(remarks, "the diff's path starts from "+folder)
-	}
+	name, _ := patchName(s.path)
 	for context := udiff.DefaultContextLines; context >= 0; context-- {
 		unified, err := udiff.ToUnifiedDiff("", "", s.text, edits, context)
 		if err != nil {

@@ -9,7 +9,8 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
-	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
 // maxCombinations bounds the edits that a search begins with.
@@ -65,7 +66,7 @@ type outcome struct {
 // search looks for the edits of one draft that plan empty.
 type search struct {
 	draft *draft
-	delta verify.Delta
+	delta plan.Delta
 	moves []*move
 	// outcomes begin with that of no edit at all.
 	outcomes []outcome
@@ -74,7 +75,7 @@ type search struct {
 	artefacts []diff.Change
 }
 
-func newSearch(d *draft, delta verify.Delta, secrets *secret.Set) *search {
+func newSearch(d *draft, delta plan.Delta, secrets *secret.Set) *search {
 	return &search{draft: d, delta: delta, moves: movesOf(d, delta, secrets), tried: map[string]bool{}}
 }
 
@@ -197,7 +198,7 @@ func (s *search) candidates() []edit {
 	return slices.DeleteFunc(edits, func(e edit) bool { return len(e) == 0 || e.secret() })
 }
 
-func (s *search) record(e edit, v probe.Verdict) {
+func (s *search) record(e edit, v lab.Verdict) {
 	among := func(changes []diff.Change) func(diff.Change) bool {
 		return func(c diff.Change) bool {
 			return slices.ContainsFunc(changes, func(other diff.Change) bool { return slices.Equal(other.Path, c.Path) })
@@ -207,7 +208,7 @@ func (s *search) record(e edit, v probe.Verdict) {
 		s.artefacts = slices.DeleteFunc(slices.Clone(v.Delta.Changes), among(s.delta.Changes))
 	}
 	o := outcome{edit: e, accepted: v.Accepted(), faults: len(v.Errors)}
-	if left := slices.DeleteFunc(slices.Clone(v.Delta.Changes), among(s.artefacts)); v.Delta.Action != "" {
+	if left := slices.DeleteFunc(slices.Clone(v.Delta.Changes), among(s.artefacts)); v.Delta.Action != plan.NoChange {
 		// Values become unknown because of other changes, so they do not count singly.
 		o.faults = len(slices.DeleteFunc(left, func(c diff.Change) bool { return c.Unknown && !c.ForcesReplacement }))
 		if len(s.artefacts) == 0 {
@@ -220,16 +221,16 @@ func (s *search) record(e edit, v probe.Verdict) {
 // screen runs the searches to their ends, side by side in the same plans.
 func (a *Adviser) screen(ctx context.Context, targets []*targetBlock) {
 	// A crash on a configuration of our own making is no finding.
-	lab := &probe.Lab{Session: a.Session, State: a.Baseline.State, Tally: &verify.Tally{}, Budget: a.Budget}
+	l := &lab.Lab{Root: a.Root, State: a.Baseline.State, Tally: &verify.Tally{}, Budget: a.Budget}
 	for {
-		var variants []probe.Variant
+		var variants []lab.Variant
 		var edits []edit
 		var owners []*targetBlock
 		for _, p := range targets {
 			for _, e := range p.search.next() {
 				body, err := p.search.draft.literal(e)
 				if p.cutShort = cmp.Or(p.cutShort, err); p.cutShort == nil {
-					variants = append(variants, probe.Variant{Address: p.lead.Target.Address, Object: p.lead.Object, Body: body})
+					variants = append(variants, lab.Variant{Address: p.lead.Target.Address, Object: p.lead.Object, Body: body})
 					edits, owners = append(edits, e), append(owners, p)
 				}
 			}
@@ -237,14 +238,14 @@ func (a *Adviser) screen(ctx context.Context, targets []*targetBlock) {
 		if len(variants) == 0 {
 			return
 		}
-		verdicts, err := lab.Try(ctx, variants, true)
+		verdicts, err := l.Try(ctx, variants, true)
 		for i, v := range verdicts {
 			owners[i].search.record(edits[i], v)
 		}
 		if err == nil {
 			continue
 		}
-		culprits := slices.DeleteFunc(slices.Clone(owners), func(p *targetBlock) bool { return lab.Tally.Status(p.lead.Target.Address) == "" })
+		culprits := slices.DeleteFunc(slices.Clone(owners), func(p *targetBlock) bool { return l.Tally.Status(p.lead.Target.Address) == "" })
 		if len(culprits) == 0 {
 			culprits = owners
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -33,12 +33,12 @@ type source struct {
 type sourceFiles map[string]*sourceFile
 
 // find gives the block of an instance, or the reason why it cannot be edited.
-func (files sourceFiles) find(s *session.Session, addr string) (*source, error) {
+func (files sourceFiles) find(root *plan.Root, addr string) (*source, error) {
 	module, local := address.Split(addr)
-	if call := remoteCall(s.Config, module); call != "" {
+	if call := remoteCall(root.Config, module); call != "" {
 		return nil, fmt.Errorf("the block is in %s, a module that is fetched and not yours to edit", call)
 	}
-	path := s.Workspace.Original(s.Config.Resource(addr).Range.Filename)
+	path := root.Original(root.Config.Resource(addr).Range.Filename)
 	if strings.HasSuffix(path, ".json") {
 		return nil, errors.New("the block is in JSON syntax, and only native syntax is edited")
 	}

@@ -48,7 +48,7 @@ func (a *Adviser) fixes(p *targetBlock) []proposal {
 }
 
 func (a *Adviser) editor(p *targetBlock) *editor {
-	return &editor{source: p.source, private: privacy(a.Session.Secrets)}
+	return &editor{source: p.source, private: privacy(a.Root.Secrets)}
 }
 
 // scope is what an expression in a block can name.
@@ -73,7 +73,7 @@ func (a *Adviser) scopeOf(p *targetBlock) *scope {
 		local, inside := strings.CutPrefix(addr, prefix)
 		// No instance may refer to another of its own block.
 		if inside && r.Mode == tfjson.ManagedResourceMode && !strings.HasPrefix(local, "module.") && address.Config(addr) != address.Config(rc.Address) {
-			sc.referents.Add(hclgen.Referent{Address: local, Type: r.Type, Values: r.AttributeValues, Schema: a.Session.Schema(r.ProviderName, r.Mode, r.Type)})
+			sc.referents.Add(hclgen.Referent{Address: local, Type: r.Type, Values: r.AttributeValues, Schema: a.Root.Schema(r.ProviderName, r.Mode, r.Type)})
 		}
 	}
 	p.search.draft.walk(func(d *draft) {

@@ -9,8 +9,8 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
-	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
-	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
 const testSchema = `{
@@ -42,7 +42,7 @@ func searchOf(t *testing.T, braces, planned, imported string) (*source, *search)
 	}
 	schema := decode[*tfjson.SchemaBlock](t, testSchema)
 	change := &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionUpdate}, After: decode[values](t, planned), Before: decode[values](t, imported)}
-	delta := verify.DeltaOf(&tfjson.ResourceChange{Change: change}, schema)
+	delta := plan.DeltaOf(&tfjson.ResourceChange{Change: change}, schema)
 	return &source{file, file.body.Blocks[0]}, newSearch(newDraft(file.body.Blocks[0], schema, change), delta, &secret.Set{})
 }
 
@@ -114,9 +114,9 @@ func TestSearchEndsWithTheSmallestEdit(t *testing.T) {
 	for edits := s.next(); len(edits) > 0; edits = s.next() {
 		rounds++
 		for _, e := range edits {
-			verdict := probe.Verdict{Delta: s.delta}
+			verdict := lab.Verdict{Delta: s.delta}
 			if e.contains(needed) {
-				verdict.Delta = verify.Delta{}
+				verdict.Delta = plan.Delta{}
 			}
 			s.record(e, verdict)
 		}

@@ -1,23 +1,26 @@
 package advice
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
-	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // conclude writes a targetBlock's advice into its findings.
 func (a *Adviser) conclude(t *verify.Tally, p *targetBlock) {
 	advice := result.Advice{Found: p.fix != nil, Tried: p.tried(), Incomplete: p.cutShort != nil}
+	if advice.Incomplete {
+		advice.StopReason = p.cutShort.Error()
+	}
 	if p.fix != nil {
+		_, advice.DiffRoot = patchName(p.source.path)
 		var remark string
-		advice.Diff, remark = p.source.patch(p.fix.text, a.Session.Secrets)
+		advice.Diff, remark = p.source.patch(p.fix.text, a.Root.Secrets)
 		advice.Summary = clauses(p.describeCure(), remark)
 		p.settleConflicts(t)
 	}
@@ -50,8 +53,7 @@ func (p *targetBlock) settleConflicts(t *verify.Tally) {
 		f := &t.Findings[i]
 		if Needs(*f) && f.Kind == result.KindExclusive && !p.block.IgnoresChanges && slices.Contains(p.instances, f.Resource) {
 			f.Severity = result.Warning
-			f.Summary, _, _ = strings.Cut(f.Summary, "; ")
-			f.Summary += "; the advised edit plans empty all the same"
+			f.Summary = "the imported state holds attributes that the provider refuses together; the advised edit plans empty all the same"
 		}
 	}
 }
@@ -109,18 +111,15 @@ func (p *targetBlock) describeFailure() string {
 	case len(p.instances) > 1:
 		text += fmt.Sprintf(" for all %d instances of the block", len(p.instances))
 	}
-	if p.cutShort != nil && !errors.Is(p.cutShort, probe.ErrBudget) {
-		text = clauses(text, "the search was cut short: "+p.cutShort.Error())
-	}
 	return text
 }
 
 func (p *targetBlock) describeApply(addr string) string {
 	i := slices.IndexFunc(p.imports, func(im verify.Imported) bool { return im.Target.Address == addr })
-	if i < 0 || p.imports[i].Delta.Action == "" {
+	if i < 0 || p.imports[i].Delta.Action == plan.NoChange {
 		return ""
 	}
-	f := p.imports[i].Delta.Finding(result.StageImport, addr)
+	f := verify.ChangeFinding(p.imports[i].Delta, result.StageImport, addr)
 	switch {
 	case f.Kind == result.KindReplace && len(f.Paths) == 0:
 		return "An apply would destroy and recreate it"
@@ -149,7 +148,7 @@ func (p *targetBlock) describeSilencer() string {
 func (p *targetBlock) changedPaths() (exact, whole []string) {
 	for _, im := range p.imports {
 		for _, c := range im.Delta.Changes {
-			incidental := c.Unknown || c.OnlyEmptiness && im.Delta.Action == "replace"
+			incidental := c.Unknown || c.OnlyEmptiness && im.Delta.Action == plan.Replace
 			if len(c.Path) > 0 && (c.ForcesReplacement || !incidental) {
 				exact, whole = append(exact, c.Path.String()), append(whole, diff.Path{c.Path[0]}.String())
 			}

@@ -3,26 +3,21 @@ package generate
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 const (
-	// enginesFile takes what the engine generates, which is never read.
-	enginesFile = "zz_tfroundtrip_unused.tf"
 	// standIn takes the place of required text that an import does not give, so
 	// that the provider gets to judge the rest.
 	standIn = "not-imported"
@@ -32,29 +27,25 @@ const (
 // configuration only while it generates one, and it saves the plan even when the
 // provider refuses that.
 func (g *Generator) discover(ctx context.Context, blocks []tfconfig.Import) ([]*resource, error) {
-	unused := filepath.Join(g.Session.Workspace.Dir, enginesFile)
-	defer os.Remove(unused)
 	var targets []string
 	for _, block := range blocks {
 		targets = append(targets, block.To)
 	}
-	run, err := g.Session.Plan(ctx, engine.PlanRequest{State: g.State.Without(targets...), GenerateTo: unused})
+	run, err := g.Root.Plan(ctx, plan.Request{State: g.State.Without(targets...), GenerateConfig: true})
 	if err != nil {
 		return nil, err
 	}
-	// Older engines would read the file as configuration when they show the plan.
-	_ = os.Remove(unused)
 	g.Tally.AddCrashes(result.StageImport, run.Crashes)
 	if run.File == "" && len(run.Problems) == 0 {
 		return nil, verify.ErrStoppedByFinding
 	} else if run.File == "" {
-		g.Session.LearnSecrets(ctx)
-		return nil, errors.New(session.Explain(run.Problems))
+		g.Root.LearnSecrets(ctx)
+		return nil, errors.New(plan.Explain(run.Problems))
 	}
-	if g.baseline, err = verify.Read(ctx, g.Session, run); err != nil {
+	if g.baseline, err = g.Root.Show(ctx, run); err != nil {
 		return nil, err
 	}
-	g.Tally.Judge(result.StageImport)
+	g.Tally.MarkJudged(result.StageImport)
 
 	var resources []*resource
 	objects := g.baseline.State.Index()
@@ -64,7 +55,7 @@ func (g *Generator) discover(ctx context.Context, blocks []tfconfig.Import) ([]*
 			g.notImported(block, run)
 			continue
 		}
-		schema := g.Session.Schema(imported.ProviderName, imported.Mode, imported.Type)
+		schema := g.Root.Schema(imported.ProviderName, imported.Mode, imported.Type)
 		subject, err := probe.NewSubject(block.To, objects[block.To], imported.AttributeValues, nil, schema)
 		if err != nil {
 			g.Tally.Error(block.To, "its imported state could not be written as configuration: "+err.Error())
@@ -86,11 +77,11 @@ func (g *Generator) discover(ctx context.Context, blocks []tfconfig.Import) ([]*
 
 // notImported enters why an object is missing from the plan. An import's error
 // has no address, so it is told by the ID that it quotes, if any.
-func (g *Generator) notImported(block tfconfig.Import, run session.Run) {
-	problems := slices.DeleteFunc(slices.Clone(run.Problems), func(p session.Problem) bool {
-		return filepath.Base(p.File) == enginesFile || g.baseline.Resources[p.Resource] != nil
+func (g *Generator) notImported(block tfconfig.Import, run plan.Run) {
+	problems := slices.DeleteFunc(slices.Clone(run.Problems), func(p plan.Problem) bool {
+		return filepath.Base(p.File) == plan.GeneratedFile || g.baseline.Resources[p.Resource] != nil
 	})
-	own := slices.DeleteFunc(slices.Clone(problems), func(p session.Problem) bool {
+	own := slices.DeleteFunc(slices.Clone(problems), func(p plan.Problem) bool {
 		return p.Resource != block.To && !strings.Contains(p.Text(), `"`+block.To+`"`) && (block.ID == "" || !strings.Contains(p.Text(), block.ID))
 	})
 	if len(own) > 0 {
@@ -102,36 +93,6 @@ func (g *Generator) notImported(block tfconfig.Import, run session.Run) {
 	case len(problems) == 0:
 		g.Tally.Error(block.To, "the plan left it out and gave no reason, so nothing was written for it")
 	default:
-		g.Tally.Error(block.To, "it could not be imported, so nothing was written for it: "+session.Explain(problems))
+		g.Tally.Error(block.To, "it could not be imported, so nothing was written for it: "+plan.Explain(problems))
 	}
-}
-
-// hideImports takes import blocks out of the private copy, until restore is called.
-func (g *Generator) hideImports(blocks []tfconfig.Import) (restore func() error, err error) {
-	originals := map[string][]byte{}
-	restore = func() error {
-		var errs []error
-		for path, text := range originals {
-			errs = append(errs, os.WriteFile(path, text, 0o600))
-		}
-		return errors.Join(errs...)
-	}
-	var native, inJSON []hcl.Range
-	for _, block := range blocks {
-		path := block.Range.Filename
-		if originals[path] == nil {
-			text, err := os.ReadFile(path)
-			if err != nil {
-				return restore, err
-			}
-			originals[path] = text
-		}
-		if strings.HasSuffix(path, ".json") {
-			inJSON = append(inJSON, block.Range)
-		} else {
-			native = append(native, block.Range)
-		}
-	}
-	// Lines keep their numbers, so the session's Config stays good. "//" is a comment in JSON.
-	return restore, errors.Join(g.Session.Workspace.Replace(native, ""), g.Session.Workspace.Replace(inJSON, `"//"`))
 }

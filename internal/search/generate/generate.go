@@ -12,10 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
@@ -23,21 +24,21 @@ import (
 // DefaultBudget is the number of plans that the searches may take for one file.
 const DefaultBudget = 60
 
-// Generator works in a session that has been started.
+// Generator writes the configuration for one file.
 type Generator struct {
-	Session *session.Session
-	Tally   *verify.Tally
+	Root  *plan.Root
+	Tally *verify.Tally
 	// State is a copy of the root module's state.
 	State *tfstate.State
-	// Inputs give the values of the root module's own variables.
-	Inputs tfconfig.Inputs
+	// Stage is told of each stage as it begins.
+	Stage func(name string)
 	// File is the name by which findings point at the text.
 	File   string
 	Budget int
 
 	// baseline is the plan that imported the resources.
-	baseline *verify.Snapshot
-	lab      *probe.Lab
+	baseline *plan.Snapshot
+	lab      *lab.Lab
 }
 
 // resource is an imported object, and the best configuration known for it.
@@ -46,7 +47,7 @@ type resource struct {
 	referent hclgen.Referent
 	subject  *probe.Subject
 	body     hclgen.Body
-	verdict  probe.Verdict
+	verdict  lab.Verdict
 	// lost holds the keys of required arguments that the import did not give.
 	lost []string
 	// plain is set once references and jsonencode have spoilt a plan.
@@ -55,18 +56,18 @@ type resource struct {
 	unfinished error
 }
 
-func (r *resource) variant(body hclgen.Body) probe.Variant {
-	return probe.Variant{Address: r.block.To, Object: r.subject.Object, Body: body}
+func (r *resource) variant(body hclgen.Body) lab.Variant {
+	return lab.Variant{Address: r.block.To, Object: r.subject.Object, Body: body}
 }
 
 // Missing lists the import blocks whose targets have no resource block.
-func Missing(s *session.Session) ([]tfconfig.Import, error) {
+func Missing(root *plan.Root) ([]tfconfig.Import, error) {
 	var missing []tfconfig.Import
 	var errs []error
-	for _, block := range s.Config.Root.Imports {
-		at := s.Location(block.Range)
+	for _, block := range root.Config.Root.Imports {
+		at := root.Location(block.Range)
 		switch {
-		case block.To == "" || s.Config.Resource(block.To) != nil:
+		case block.To == "" || root.Config.Resource(block.To) != nil:
 		case strings.HasPrefix(block.To, "module."):
 			errs = append(errs, fmt.Errorf("%s:%d: %s is in a module, and only the root module's configuration is generated; "+
 				"import it to an address without \"module.\", and move the block afterwards", at.File, at.Line, block.To))
@@ -83,27 +84,25 @@ func Missing(s *session.Session) ([]tfconfig.Import, error) {
 // Run gives the text of the file, and enters a verdict for each block. The text
 // is nil when no object could be imported.
 func (g *Generator) Run(ctx context.Context, blocks []tfconfig.Import) ([]byte, error) {
-	g.Session.Clock.Stage("import")
+	g.Stage("import")
 	resources, err := g.discover(ctx, blocks)
 	if err != nil || len(resources) == 0 {
 		return nil, err
 	}
 
-	g.Session.Clock.Stage("search")
+	g.Stage("search")
+	// The lab has a tally of its own, since a crash on a configuration of our own making is no finding.
+	g.lab = &lab.Lab{Root: g.Root, State: g.baseline.State, Tally: &verify.Tally{}, Budget: g.Budget}
 	// The engine refuses to plan anything while an import has no resource block.
-	restore, err := g.hideImports(blocks)
-	if err == nil {
-		// A crash on a configuration of our own making is no finding.
-		g.lab = &probe.Lab{Session: g.Session, State: g.baseline.State, Tally: &verify.Tally{}, Budget: g.Budget}
-		for _, step := range []func(context.Context, []*resource) error{g.resolve, g.repair, g.prune} {
-			g.persist(ctx, resources, step)
-		}
+	g.lab.Edits = plan.RemoveImports(blocks)
+	for _, step := range []func(context.Context, []*resource) error{g.resolve, g.repair, g.prune} {
+		g.persist(ctx, resources, step)
 	}
-	if err := errors.Join(err, restore(), context.Cause(ctx)); err != nil {
+	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
 
-	g.Session.Clock.Stage("confirm")
+	g.Stage("confirm")
 	return g.confirm(ctx, blocks, resources)
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
-	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
 
@@ -83,7 +83,7 @@ func (g *Generator) weigh(ctx context.Context, removals []*removal) error {
 		return err
 	}
 	var doubtful []*removal
-	var variants []probe.Variant
+	var variants []lab.Variant
 	for _, removal := range removals {
 		switch item := removal.item; {
 		case cost(removal.verdict) > cost(removal.owner.verdict):

@@ -51,8 +51,8 @@ func (g *Generator) render(resources []*resource) *document {
 		}
 	}
 	for addr, rc := range g.baseline.Changes {
-		if known := g.baseline.Resources[addr]; known != nil && rc.ModuleAddress == "" && rc.Change.Actions.NoOp() && g.Session.Config.Resource(addr) != nil {
-			schema := g.Session.Schema(rc.ProviderName, tfjson.ManagedResourceMode, rc.Type)
+		if known := g.baseline.Resources[addr]; known != nil && rc.ModuleAddress == "" && rc.Change.Actions.NoOp() && g.Root.Config.Resource(addr) != nil {
+			schema := g.Root.Schema(rc.ProviderName, tfjson.ManagedResourceMode, rc.Type)
 			w.referents.Add(hclgen.Referent{Address: addr, Type: rc.Type, Values: known.AttributeValues, Schema: schema})
 		}
 	}
@@ -82,7 +82,7 @@ func (w *writer) style(r *resource) hclgen.Style {
 		switch lost := slices.Contains(r.lost, item.Key); {
 		case lost || item.Sensitive:
 			return w.variable(r, item, lost)
-		case w.Session.Secrets.In(string(hclgen.Tokens(value, open).Bytes())):
+		case w.Root.Secrets.In(string(hclgen.Tokens(value, open).Bytes())):
 			item.Sensitive = true
 			return w.variable(r, item, false)
 		}
@@ -117,7 +117,7 @@ var separators = regexp.MustCompile(`[^\pL\pN]+`)
 func (w *writer) variable(r *resource, item hclgen.Item, lost bool) hclwrite.Tokens {
 	base := strings.Trim(separators.ReplaceAllString(r.block.To+"_"+item.Path, "_"), "_")
 	name := base
-	for n := 2; w.Session.Config.Root.Variables[name] != nil || slices.ContainsFunc(w.variables, func(v variable) bool { return v.name == name }); n++ {
+	for n := 2; w.Root.Config.Root.Variables[name] != nil || slices.ContainsFunc(w.variables, func(v variable) bool { return v.name == name }); n++ {
 		name = fmt.Sprintf("%s_%d", base, n)
 	}
 	w.variables = append(w.variables, variable{name: name, argument: r.block.To + "." + item.Path, value: item.Value, sensitive: item.Sensitive, lost: lost})

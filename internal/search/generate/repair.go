@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
 const (
@@ -18,11 +20,11 @@ const (
 )
 
 // cost says how far a plan is from empty, which costs nothing.
-func cost(v probe.Verdict) int {
+func cost(v lab.Verdict) int {
 	switch {
 	case !v.Accepted():
 		return refused
-	case v.Delta.Action == "":
+	case v.Delta.Action == plan.NoChange:
 		return 0
 	}
 	total := 1
@@ -30,7 +32,7 @@ func cost(v probe.Verdict) int {
 		switch {
 		case c.ForcesReplacement:
 			total += replacement
-		case !c.Unknown && (!c.OnlyEmptiness || v.Delta.Action == "update"):
+		case !c.Unknown && (!c.OnlyEmptiness || v.Delta.Action == plan.Update):
 			total++
 		}
 	}
@@ -41,11 +43,11 @@ func cost(v probe.Verdict) int {
 type attempt struct {
 	owner   *resource
 	body    hclgen.Body
-	verdict probe.Verdict
+	verdict lab.Verdict
 }
 
 func (g *Generator) try(ctx context.Context, attempts []*attempt) error {
-	var variants []probe.Variant
+	var variants []lab.Variant
 	for _, a := range attempts {
 		variants = append(variants, a.owner.variant(a.body))
 	}

@@ -12,55 +12,61 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 const (
-	// DefaultBudget is the number of plans that probing one scenario may take.
-	DefaultBudget = 24
+	// minPlans is the number of plans that probing may take, for few resources.
+	minPlans = 24
 	// maxChoices bounds the ways tried of choosing between conflicting arguments.
 	maxChoices = 16
 )
 
 // Run probes imported resources and enters the findings. state is the
 // baseline's. A resource whose search does not come to an end is not passed.
-func Run(ctx context.Context, s *session.Session, t *verify.Tally, state *tfstate.State, imported []verify.Imported, budget int) error {
+func Run(ctx context.Context, root *plan.Root, t *verify.Tally, state *tfstate.State, imported []verify.Imported) error {
 	var subjects []*Subject
-	settled := map[*Subject]bool{}
+	plansEmpty := map[*Subject]bool{}
 	for _, im := range imported {
 		rc := im.Change
 		before, _ := rc.Change.Before.(map[string]any)
 		after, _ := rc.Change.After.(map[string]any)
-		subject, err := NewSubject(rc.Address, im.Object, before, after, s.Schema(rc.ProviderName, rc.Mode, rc.Type))
+		subject, err := NewSubject(rc.Address, im.Object, before, after, root.Schema(rc.ProviderName, rc.Mode, rc.Type))
 		if err != nil {
 			t.Error(rc.Address, "its imported state could not be written as configuration: "+err.Error())
 			continue
 		}
 		subjects = append(subjects, subject)
 		// The user's own configuration may be the one that plans empty.
-		block := s.Config.Resource(rc.Address)
-		settled[subject] = verify.DeltaOf(rc, s.Schema(rc.ProviderName, rc.Mode, rc.Type)).Action == "" && block != nil && !block.IgnoresChanges
+		block := root.Config.Resource(rc.Address)
+		plansEmpty[subject] = plan.DeltaOf(rc, root.Schema(rc.ProviderName, rc.Mode, rc.Type)).Action == plan.NoChange && block != nil && !block.IgnoresChanges
 	}
 
-	lab := &Lab{Session: s, State: state, Tally: t, Budget: budget}
+	// Each round of the search has a variant for each argument, and one plan holds only so many.
+	arguments := 0
+	for _, subject := range subjects {
+		arguments += len(subject.Body.Items())
+	}
+	l := &lab.Lab{Root: root, State: state, Tally: t, Budget: minPlans * (1 + arguments/lab.MaxVariants)}
 	crashes := len(t.Findings)
-	err := Search(ctx, lab, subjects)
+	err := Search(ctx, l, subjects)
 	var tried map[*Subject]int
 	if err == nil {
-		tried, err = seekEmptyPlans(ctx, lab, subjects, settled)
+		tried, err = seekEmptyPlans(ctx, l, subjects, plansEmpty)
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	crashed := len(t.Findings) > crashes
 	for _, subject := range subjects {
-		switch graded := tried != nil || settled[subject] || !subject.conflicts(); {
+		switch graded := tried != nil || plansEmpty[subject] || !subject.conflicts(); {
 		case subject.Done() && graded:
-			t.Findings = append(t.Findings, subject.findings(settled[subject], tried[subject])...)
+			t.Findings = append(t.Findings, subject.findings(plansEmpty[subject], tried[subject])...)
 		case crashed:
 			t.Block(subject.Address, "a crash kept it from being probed")
 		default:
@@ -99,14 +105,14 @@ func (s *Subject) Choices() [][]string {
 	return distinct
 }
 
-// seekEmptyPlans settles the conflicts for which some choice plans empty, and
+// seekEmptyPlans marks the conflicts for which some choice plans empty, and
 // counts the configurations tried.
-func seekEmptyPlans(ctx context.Context, lab *Lab, subjects []*Subject, settled map[*Subject]bool) (map[*Subject]int, error) {
-	var variants []Variant
+func seekEmptyPlans(ctx context.Context, l *lab.Lab, subjects []*Subject, plansEmpty map[*Subject]bool) (map[*Subject]int, error) {
+	var variants []lab.Variant
 	var owners []*Subject
 	tried := map[*Subject]int{}
 	for _, s := range subjects {
-		if settled[s] || !s.conflicts() {
+		if plansEmpty[s] || !s.conflicts() {
 			continue
 		}
 		for _, choice := range s.Choices() {
@@ -114,12 +120,12 @@ func seekEmptyPlans(ctx context.Context, lab *Lab, subjects []*Subject, settled 
 			tried[s]++
 		}
 	}
-	verdicts, err := lab.Try(ctx, variants, true)
+	verdicts, err := l.Try(ctx, variants, true)
 	if err != nil {
 		return nil, err
 	}
 	for i, v := range verdicts {
-		settled[owners[i]] = settled[owners[i]] || v.Accepted() && v.Delta.Action == ""
+		plansEmpty[owners[i]] = plansEmpty[owners[i]] || v.Accepted() && v.Delta.Action == plan.NoChange
 	}
 	return tried, nil
 }
@@ -132,7 +138,7 @@ func pathOf(item hclgen.Item) string {
 	return item.Path + elementNumber.ReplaceAllString(strings.TrimPrefix(item.Key, item.Path), "[*]")
 }
 
-func (s *Subject) findings(settled bool, tried int) []result.Finding {
+func (s *Subject) findings(plansEmpty bool, tried int) []result.Finding {
 	base := result.Finding{Severity: result.Warning, Stage: result.StageImport, Resource: s.Address}
 	invalid := base
 	invalid.Kind, invalid.Detail = result.KindInvalidState, s.RemainingErrors
@@ -144,13 +150,13 @@ func (s *Subject) findings(settled bool, tried int) []result.Finding {
 			paths, names = append(paths, pathOf(item)), append(names, item.Name)
 		}
 		if len(r.Items) == 1 {
-			invalid.Paths, invalid.Detail = append(invalid.Paths, paths...), strings.TrimSpace(invalid.Detail+"\n"+r.Said)
+			invalid.Paths, invalid.Detail = append(invalid.Paths, paths...), strings.TrimSpace(invalid.Detail+"\n"+r.Error)
 			continue
 		}
 		f := base
-		f.Kind, f.Paths, f.Detail = result.KindExclusive, slices.Compact(slices.Sorted(slices.Values(paths))), r.Said
+		f.Kind, f.Paths, f.Detail = result.KindExclusive, slices.Compact(slices.Sorted(slices.Values(paths))), r.Error
 		f.Summary = "the imported state holds " + strings.Join(names, " and ") + ", which the provider refuses together"
-		if !settled {
+		if !plansEmpty {
 			f.Severity = result.Error
 			f.Summary += fmt.Sprintf("; none of the %d ways tried of leaving some out plans empty", tried)
 		}

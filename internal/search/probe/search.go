@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
 
@@ -14,9 +15,9 @@ import (
 // any one of them ends that error.
 type Refusal struct {
 	Items []hclgen.Item
-	// Said is the provider's error.
-	Said string
-	// doubtful is set when every fix brought another error. A provider that stops
+	// Error is the provider's error.
+	Error string
+	// doubtful is set when leaving out any member brought another error. A provider that stops
 	// at its first error may then only have hidden this one.
 	doubtful bool
 }
@@ -24,18 +25,18 @@ type Refusal struct {
 // search finds the refusals of one subject by leaving arguments out.
 type search struct {
 	subject *Subject
-	// left holds the keys that are left out, and verdict the answer to the rest.
-	left     []string
-	verdict  Verdict
+	// omitted holds the keys that are left out, and verdict the answer to the rest.
+	omitted  []string
+	verdict  lab.Verdict
 	refusals []Refusal
-	// stuck is set when no argument that can be left out fixes an error.
+	// stuck is set when no argument that can be left out ends an error.
 	stuck bool
 	// rechecked holds the keys that were put back once to settle a doubt.
 	rechecked []string
 }
 
-func (s *search) variant(without ...string) Variant {
-	return s.subject.variant(append(slices.Clone(s.left), without...))
+func (s *search) variant(without ...string) lab.Variant {
+	return s.subject.variant(append(slices.Clone(s.omitted), without...))
 }
 
 func (s *search) optional() []hclgen.Item {
@@ -43,19 +44,19 @@ func (s *search) optional() []hclgen.Item {
 }
 
 // narrow runs all searches to their ends, side by side in the same plans.
-func narrow(ctx context.Context, lab *Lab, searches []*search) error {
+func narrow(ctx context.Context, l *lab.Lab, searches []*search) error {
 	for {
 		searches = slices.DeleteFunc(slices.Clone(searches), func(s *search) bool { return s.stuck || s.verdict.Accepted() })
 		if len(searches) == 0 {
 			return nil
 		}
-		var variants []Variant
+		var variants []lab.Variant
 		for _, s := range searches {
 			for _, item := range s.optional() {
 				variants = append(variants, s.variant(item.Key))
 			}
 		}
-		verdicts, err := lab.Try(ctx, variants, false)
+		verdicts, err := l.Try(ctx, variants, false)
 		if err != nil {
 			return err
 		}
@@ -69,19 +70,19 @@ func narrow(ctx context.Context, lab *Lab, searches []*search) error {
 		}
 		// Accepting may put a doubtful argument back, which needs an answer too.
 		for len(unknown) > 0 {
-			if unknown, err = answer(ctx, lab, unknown); err != nil {
+			if unknown, err = planCurrent(ctx, l, unknown); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func answer(ctx context.Context, lab *Lab, searches []*search) (again []*search, err error) {
-	var variants []Variant
+func planCurrent(ctx context.Context, l *lab.Lab, searches []*search) (again []*search, err error) {
+	var variants []lab.Variant
 	for _, s := range searches {
 		variants = append(variants, s.variant())
 	}
-	verdicts, err := lab.Try(ctx, variants, false)
+	verdicts, err := l.Try(ctx, variants, false)
 	if err != nil {
 		return nil, err
 	}
@@ -95,9 +96,9 @@ func answer(ctx context.Context, lab *Lab, searches []*search) (again []*search,
 
 // advance takes the verdicts of leaving out each item in turn, and leaves out
 // one member of each refusal. It reports whether s.verdict is still up to date.
-func (s *search) advance(items []hclgen.Item, verdicts []Verdict) bool {
+func (s *search) advance(items []hclgen.Item, verdicts []lab.Verdict) bool {
 	errors := s.subject.signatures(s.verdict)
-	after := make([]map[string]complaint, len(items))
+	after := make([]map[string]refusedArgument, len(items))
 	for i, v := range verdicts {
 		after[i] = s.subject.signatures(v)
 	}
@@ -110,7 +111,7 @@ func (s *search) advance(items []hclgen.Item, verdicts []Verdict) bool {
 		return true
 	}
 	// Validation stops at the first error of each argument, and the plan waits for validation.
-	hides := func(i int, c complaint) bool {
+	hides := func(i int, c refusedArgument) bool {
 		for signature, other := range after[i] {
 			if _, old := errors[signature]; !old && c.argument != "" && other.argument == c.argument {
 				return true
@@ -133,7 +134,7 @@ func (s *search) advance(items []hclgen.Item, verdicts []Verdict) bool {
 			fixes = clean
 		}
 		if len(fixes) > 0 {
-			found = append(found, Refusal{Items: innermost(fixes), Said: errors[signature].said, doubtful: !s.verdict.Invalid && len(clean) == 0})
+			found = append(found, Refusal{Items: innermost(fixes), Error: errors[signature].text, doubtful: !s.verdict.Invalid && len(clean) == 0})
 		}
 	}
 	if found = smallest(found); len(found) == 0 {
@@ -148,8 +149,8 @@ func (s *search) advance(items []hclgen.Item, verdicts []Verdict) bool {
 	var chosen []hclgen.Item
 	for _, r := range found {
 		if !slices.ContainsFunc(chosen, r.holds) {
-			chosen = append(chosen, r.dispensable(func(item hclgen.Item) bool { return harmless(position(item)) }))
-			s.left = append(s.left, chosen[len(chosen)-1].Key)
+			chosen = append(chosen, r.likeliestToOmit(func(item hclgen.Item) bool { return harmless(position(item)) }))
+			s.omitted = append(s.omitted, chosen[len(chosen)-1].Key)
 		}
 	}
 	if len(chosen) > 1 {
@@ -170,7 +171,7 @@ func (s *search) recheck() bool {
 	}
 	for _, item := range s.refusals[i].Items {
 		s.rechecked = append(s.rechecked, item.Key)
-		s.left = slices.DeleteFunc(s.left, func(key string) bool { return key == item.Key })
+		s.omitted = slices.DeleteFunc(s.omitted, func(key string) bool { return key == item.Key })
 	}
 	s.refusals = slices.Delete(s.refusals, i, i+1)
 	return true
@@ -180,8 +181,8 @@ func (r Refusal) holds(item hclgen.Item) bool {
 	return slices.ContainsFunc(r.Items, func(member hclgen.Item) bool { return member.Key == item.Key })
 }
 
-// dispensable picks the member that a person would most likely leave out.
-func (r Refusal) dispensable(harmless func(hclgen.Item) bool) hclgen.Item {
+// likeliestToOmit picks the member that a person would most likely leave out.
+func (r Refusal) likeliestToOmit(harmless func(hclgen.Item) bool) hclgen.Item {
 	score := func(item hclgen.Item) (n int) {
 		for _, good := range []bool{harmless(item), item.Deprecated, item.Computed} {
 			if n *= 2; good {
@@ -199,7 +200,7 @@ func (r Refusal) dispensable(harmless func(hclgen.Item) bool) hclgen.Item {
 	return best
 }
 
-// innermost drops the blocks that fix an error only by taking a fix with them.
+// innermost drops the blocks whose removal ends an error only because it removes another of the items.
 func innermost(items []hclgen.Item) []hclgen.Item {
 	return slices.DeleteFunc(slices.Clone(items), func(outer hclgen.Item) bool {
 		return slices.ContainsFunc(items, func(inner hclgen.Item) bool { return inner.Key != outer.Key && diff.Covers(outer.Key, inner.Key) })
@@ -226,13 +227,13 @@ func smallest(refusals []Refusal) []Refusal {
 	return kept
 }
 
-// complaint is an error, and the argument that it points at, if any.
-type complaint struct{ said, argument string }
+// refusedArgument is an error, and the argument that it points at, if any.
+type refusedArgument struct{ text, argument string }
 
 // signatures maps each line of a verdict's errors, with the subject's own values
 // taken out, to the whole error. Providers join several errors in one.
-func (s *Subject) signatures(v Verdict) map[string]complaint {
-	signatures := map[string]complaint{}
+func (s *Subject) signatures(v lab.Verdict) map[string]refusedArgument {
+	signatures := map[string]refusedArgument{}
 	for i, d := range v.Errors {
 		heading, lines := d.Summary, d.Detail
 		if strings.TrimSpace(lines) == "" {
@@ -240,8 +241,8 @@ func (s *Subject) signatures(v Verdict) map[string]complaint {
 		}
 		for line := range strings.Lines(lines) {
 			if line = strings.TrimSpace(line); line != "" {
-				signature := s.ownValues.Replace(variantName.ReplaceAllString(heading+"|"+line, ""))
-				signatures[signature] = complaint{variantName.ReplaceAllString(d.Text(), "imported"), v.arguments[i]}
+				signature := s.ownValues.Replace(lab.Rename(heading+"|"+line, ""))
+				signatures[signature] = refusedArgument{lab.Rename(d.Text(), "imported"), v.Arguments[i]}
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
@@ -60,11 +61,11 @@ func NewSubject(addr string, object tfstate.Object, imported, planned map[string
 // Done reports whether the search for the subject came to an end.
 func (s *Subject) Done() bool { return s.Accepted || s.RemainingErrors != "" }
 
-func (s *Subject) variant(without []string) Variant {
-	return Variant{Address: s.Address, Object: s.Object, Body: s.Body.Without(without...)}
+func (s *Subject) variant(without []string) lab.Variant {
+	return lab.Variant{Address: s.Address, Object: s.Object, Body: s.Body.Without(without...)}
 }
 
-func (s *Subject) kind() string {
+func (s *Subject) typeAndProvider() string {
 	provider, _ := s.Object.Provider() // The lab reports the error.
 	return fmt.Sprintln(s.Object.Type(), provider)
 }
@@ -72,12 +73,12 @@ func (s *Subject) kind() string {
 // Search finds what the provider refuses in each subject. Instances of a type
 // that have the same arguments and errors share one search, whose outcome is
 // then planned for each of them. After an error, some subjects may be Done.
-func Search(ctx context.Context, lab *Lab, subjects []*Subject) error {
-	verdicts, err := tryEach(ctx, lab, subjects)
+func Search(ctx context.Context, l *lab.Lab, subjects []*Subject) error {
+	verdicts, err := tryEach(ctx, l, subjects)
 	if err != nil {
 		return err
 	}
-	first := map[*Subject]Verdict{}
+	first := map[*Subject]lab.Verdict{}
 	for i, s := range subjects {
 		first[s], s.Accepted = verdicts[i], verdicts[i].Accepted()
 	}
@@ -86,83 +87,83 @@ func Search(ctx context.Context, lab *Lab, subjects []*Subject) error {
 		if len(searches) == 0 {
 			return nil
 		}
-		if err := narrow(ctx, lab, searches); err != nil {
+		if err := narrow(ctx, l, searches); err != nil {
 			return err
 		}
-		var followers []*Subject
+		var others []*Subject
 		for _, search := range searches {
 			for _, s := range alike[search] {
-				s.Omitted, s.Refusals = search.left, smallest(search.refusals)
+				s.Omitted, s.Refusals = search.omitted, smallest(search.refusals)
 				switch {
 				case search.stuck:
-					s.RemainingErrors = search.said()
+					s.RemainingErrors = search.remainingErrors()
 				case s == search.subject:
 					s.Accepted = true
 				default:
-					followers = append(followers, s)
+					others = append(others, s)
 				}
 			}
 		}
-		if verdicts, err = tryEach(ctx, lab, followers); err != nil {
+		if verdicts, err = tryEach(ctx, l, others); err != nil {
 			return err
 		}
-		for i, s := range followers {
+		for i, s := range others {
 			s.Accepted = verdicts[i].Accepted()
 		}
 	}
 }
 
-// said joins the errors that remain.
-func (s *search) said() string {
+// remainingErrors joins the errors that remain.
+func (s *search) remainingErrors() string {
 	var texts []string
 	for _, c := range s.subject.signatures(s.verdict) {
-		texts = append(texts, c.said)
+		texts = append(texts, c.text)
 	}
 	slices.Sort(texts)
 	return strings.Join(slices.Compact(texts), "\n")
 }
 
 // group starts one search for each set of unfinished subjects that are alike.
-func group(subjects []*Subject, first map[*Subject]Verdict) ([]*search, map[*search][]*Subject) {
+func group(subjects []*Subject, first map[*Subject]lab.Verdict) ([]*search, map[*search][]*Subject) {
 	var searches []*search
-	byLikeness, alike := map[string]*search{}, map[*search][]*Subject{}
+	byShape, alike := map[string]*search{}, map[*search][]*Subject{}
 	for _, s := range subjects {
 		if s.Done() {
 			continue
 		}
-		likeness := append(slices.Sorted(maps.Keys(s.signatures(first[s]))), s.kind())
+		shape := append(slices.Sorted(maps.Keys(s.signatures(first[s]))), s.typeAndProvider())
 		for _, item := range s.Body.Items() {
-			likeness = append(likeness, item.Key)
+			shape = append(shape, item.Key)
 		}
-		key := strings.Join(likeness, "\n")
-		if byLikeness[key] == nil {
-			byLikeness[key] = &search{subject: s, verdict: first[s]}
-			searches = append(searches, byLikeness[key])
+		key := strings.Join(shape, "\n")
+		if byShape[key] == nil {
+			byShape[key] = &search{subject: s, verdict: first[s]}
+			searches = append(searches, byShape[key])
 		}
-		alike[byLikeness[key]] = append(alike[byLikeness[key]], s)
+		alike[byShape[key]] = append(alike[byShape[key]], s)
 	}
 	return searches, alike
 }
 
 // tryEach plans each subject without its Omitted keys. Equal configurations are
 // planned once.
-func tryEach(ctx context.Context, lab *Lab, subjects []*Subject) ([]Verdict, error) {
-	var variants []Variant
+func tryEach(ctx context.Context, l *lab.Lab, subjects []*Subject) ([]lab.Verdict, error) {
+	var variants []lab.Variant
 	byText, positions := map[string]int{}, make([]int, len(subjects))
 	for i, s := range subjects {
 		variant, file := s.variant(s.Omitted), hclwrite.NewEmptyFile()
 		variant.Body.Write(file.Body(), hclgen.Style{})
-		text := s.kind() + string(file.Bytes())
+		text := s.typeAndProvider() + string(file.Bytes())
 		if _, seen := byText[text]; !seen {
 			byText[text], variants = len(variants), append(variants, variant)
 		}
 		positions[i] = byText[text]
 	}
-	distinct, err := lab.Try(ctx, variants, false)
+	distinct, err := l.Try(ctx, variants, false)
 	if err != nil {
 		return nil, err
 	}
-	verdicts := make([]Verdict, len(subjects))
+	verdicts := make([]lab.Verdict, len(subjects))
 	for i, position := range positions {
 		verdicts[i] = distinct[position]
 	}

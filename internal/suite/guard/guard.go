@@ -12,7 +12,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -79,7 +78,7 @@ func Risk(config *tfconfig.Config, fenced bool, variables map[string]cty.Value) 
 		return "it calls a module that is not local"
 	}
 	for _, r := range requirements {
-		if !fenced && !session.Offline(r.Source) {
+		if !fenced && !tfconfig.IsOffline(r.Source) {
 			return "it uses " + tfconfig.Name(r.Source) + " with your own credentials"
 		}
 	}

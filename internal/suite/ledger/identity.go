@@ -87,6 +87,13 @@ func (id Identity) of(env []string) Identity {
 // Changes names what is different in env.
 func (id Identity) Changes(env []string) (settings, credentials []string) {
 	now := id.of(env)
+	// An earlier release may have stored a credential among the settings.
+	for name := range id.Settings {
+		if digest, moved := now.Credentials[name]; moved {
+			now.Settings[name] = digest
+			delete(now.Credentials, name)
+		}
+	}
 	return differing(id.Settings, now.Settings), differing(id.Credentials, now.Credentials)
 }
 

@@ -46,7 +46,7 @@ func (l *loader) file(path string) *Scenario {
 
 // load reads the scenario in dir, found at or below the folder that was named.
 func (l *loader) load(dir, named folder) *Scenario {
-	if archive.Is(dir.resolved) {
+	if archive.IsRecording(dir.resolved) {
 		return loadRecording(dir, named)
 	}
 	// Behind a link there are two sets of parents, and either may hold the fence.

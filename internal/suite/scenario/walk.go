@@ -72,7 +72,7 @@ func (s *search) visit(dir folder, inScenario bool) {
 	}
 	terraform, marked := slices.ContainsFunc(entries, isTerraformFile), exists(filepath.Join(dir.resolved, scenarioFile))
 	switch {
-	case terraform && dir == s.named, archive.Is(dir.resolved):
+	case terraform && dir == s.named, archive.IsRecording(dir.resolved):
 		s.add(dir)
 		return
 	case terraform && marked:

@@ -1,4 +1,4 @@
-package runner
+package attempt
 
 import (
 	"context"
@@ -13,17 +13,17 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// reportTape tells in a finished result what was recorded, and whether a replay
-// gives the same findings.
-func (w *shared) reportTape(ctx context.Context, t *tape, label string, live *result.Scenario) {
-	if t == nil {
+// Report adds notes to a finished result: what was recorded, and whether a replay
+// gives the same findings. It does nothing on a nil Recording.
+func (r *Recording) Report(ctx context.Context, s *Shared, label string, live *result.Scenario) {
+	if r == nil {
 		return
 	}
-	if t.saved == nil {
+	if r.saved == nil {
 		live.Notes = append(live.Notes, "Nothing was recorded, since the imports were not planned to the end.")
 		return
 	}
-	saved, dir := t.saved, filepath.ToSlash(t.Dir)
+	saved, dir := r.saved, filepath.ToSlash(r.Dir)
 	note := func(format string, args ...any) { live.Notes = append(live.Notes, fmt.Sprintf(format, args...)) }
 	list := func(format string, items []string) {
 		if len(items) > 0 {
@@ -39,33 +39,34 @@ func (w *shared) reportTape(ctx context.Context, t *tape, label string, live *re
 	list("Earlier answers to these calls were dropped, as their placeholders may now mean other values: %s.", saved.Dropped)
 	list("Not recordable, as no HTTP call of theirs came through the recorder: %s. A provider may use another protocol, ignore the proxy, "+
 		"or have a loopback endpoint in its block; give such an endpoint in the environment instead.",
-		slices.DeleteFunc(slices.Clone(saved.Silent), archive.Callless))
+		slices.DeleteFunc(slices.Clone(saved.Silent), archive.IsOfflineProvider))
 	list("A replay runs these providers only when --provider names them by their whole source: %s.",
-		slices.DeleteFunc(slices.Sorted(maps.Keys(saved.Take.Providers)), archive.Familiar))
+		slices.DeleteFunc(slices.Sorted(maps.Keys(saved.Take.Providers)), archive.IsTrustedProvider))
 	if saved.ShortSecrets > 0 {
 		note("Sensitive values too short to replace, which are in the files as they are: %d.", saved.ShortSecrets)
 	}
 	if saved.Others > 0 {
 		note("This is %s; the folder's other takes are as they were.", filepath.Base(saved.Take.Dir))
 	}
-	note("%s", w.proveTape(ctx, t, label, w.settle(*live)))
+	note("%s", r.tryReplay(ctx, s, label, s.Settle(*live)))
 }
 
-// proveTape replays a take once, with the programs that recorded it.
-func (w *shared) proveTape(ctx context.Context, t *tape, label string, live result.Scenario) string {
-	quiet := *w
+// tryReplay replays a take once, with the programs that recorded it.
+func (r *Recording) tryReplay(ctx context.Context, s *Shared, label string, live result.Scenario) string {
+	own := *s
 	// The variables are in the take, and the user's may be the secrets.
-	quiet.Vars, quiet.VarFiles, quiet.Providers, quiet.Keep = nil, nil, nil, false
-	take := *t.saved.Take
-	j := &job{scenario: &scenario.Scenario{Name: live.Name, Recording: true}, label: label, engine: t.engine, providers: t.choices}
-	if take.Dir, j.err = filepath.Abs(take.Dir); j.err == nil {
-		take.Dir, j.err = filepath.EvalSymlinks(take.Dir)
+	own.Vars, own.VarFiles, own.Providers, own.Keep = nil, nil, nil, false
+	take := *r.saved.Take
+	spec := Spec{Scenario: &scenario.Scenario{Name: live.Name, Recording: true}, Label: label, Engine: r.engine, Providers: r.choices}
+	if take.Dir, spec.Err = filepath.Abs(take.Dir); spec.Err == nil {
+		take.Dir, spec.Err = filepath.EvalSymlinks(take.Dir)
 	}
-	if j.recording = (&archive.Folder{Origin: t.draft.Origin, Takes: []*archive.Take{&take}}); j.err == nil {
-		j.err = j.inspectTakes()
+	recorded := Recorded{Folder: &archive.Folder{Origin: r.Origin, Takes: []*archive.Take{&take}}}
+	if spec.Err == nil {
+		_, spec.Err = recorded.Inspect()
 	}
-	w.Progress.Log(label, "replaying the recording once")
-	again := w.settle(quiet.replay(ctx, j, nil))
+	s.Progress.Log(label, "replaying the recording once")
+	again := s.Settle(own.Replay(ctx, spec, recorded))
 	if again.Status == result.Errored && (live.Status != result.Errored || len(again.Resources) == 0) {
 		return "The recording does not replay: " + whyNoReplay(again)
 	}
@@ -77,7 +78,7 @@ func (w *shared) proveTape(ctx context.Context, t *tape, label string, live resu
 		}
 		return findings
 	}
-	was, now := replayed(live, t.saved.Replace), replayed(again, strings.Clone)
+	was, now := replayed(live, r.saved.Replace), replayed(again, strings.Clone)
 	var differences []string
 	for _, side := range []struct {
 		name        string

@@ -1,10 +1,11 @@
-package probe
+// Package lab plans many configurations of imported objects at once, within a budget.
+package lab
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,11 +15,10 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -37,13 +37,13 @@ type Variant struct {
 // Verdict is the provider's answer to a variant.
 type Verdict struct {
 	// Errors is empty when the variant was accepted.
-	Errors []engine.Diagnostic
-	// arguments holds, for each error, the argument on whose line it is.
-	arguments []string
+	Errors []plan.Diagnostic
+	// Arguments holds, for each error, the argument on whose line it is.
+	Arguments []string
 	// Invalid is set when validation refused it, which hides errors of the plan.
 	Invalid bool
 	// Delta is what the plan of an accepted variant does, if that was asked for.
-	Delta verify.Delta
+	Delta plan.Delta
 }
 
 // Accepted reports whether the variant was planned without an error.
@@ -52,9 +52,11 @@ func (v Verdict) Accepted() bool { return len(v.Errors) == 0 }
 // Lab plans many variants at once, as extra resources with a written state and
 // no refresh, so that nothing is asked of the cloud about them.
 type Lab struct {
-	Session *session.Session
+	Root *plan.Root
 	// State is the rest of the state, which provider blocks may depend on.
 	State *tfstate.State
+	// Edits are made to the configuration for every plan.
+	Edits []plan.Edit
 	// Tally takes the crashes.
 	Tally *verify.Tally
 	// Budget is the number of plans that may still be run.
@@ -63,17 +65,20 @@ type Lab struct {
 
 const (
 	variantPrefix = "tfroundtrip_variant_"
-	// maxVariants bounds one plan, and its command line.
-	maxVariants = 1000
+	// MaxVariants bounds one plan, and its command line.
+	MaxVariants = 1000
 )
 
 var variantName = regexp.MustCompile(variantPrefix + `(\d+)`)
+
+// Rename replaces the names under which variants are planned, in an engine's error.
+func Rename(text, name string) string { return variantName.ReplaceAllString(text, name) }
 
 // Try gives a verdict for each variant. With deltas set, it also reads the
 // plans of the accepted ones, which takes one more engine command.
 func (l *Lab) Try(ctx context.Context, variants []Variant, deltas bool) ([]Verdict, error) {
 	var verdicts []Verdict
-	for chunk := range slices.Chunk(variants, maxVariants) {
+	for chunk := range slices.Chunk(variants, MaxVariants) {
 		some, err := l.tryChunk(ctx, chunk, deltas)
 		if err != nil {
 			return nil, err
@@ -83,14 +88,14 @@ func (l *Lab) Try(ctx context.Context, variants []Variant, deltas bool) ([]Verdi
 	return verdicts, nil
 }
 
-// staged is a variant that has been written into the workspace.
-type staged struct {
+// written is a variant as a file for an overlay.
+type written struct {
 	file, address string
 	object        tfstate.Object
 	text          string
 }
 
-func (s staged) argumentAt(line int) string {
+func (s written) argumentAt(line int) string {
 	lines := strings.Split(s.text, "\n")
 	if line < 1 || line > len(lines) {
 		return ""
@@ -103,14 +108,9 @@ func (s staged) argumentAt(line int) string {
 }
 
 func (l *Lab) tryChunk(ctx context.Context, variants []Variant, deltas bool) ([]Verdict, error) {
-	open := map[int]staged{}
-	defer func() {
-		for _, s := range open {
-			os.Remove(s.file)
-		}
-	}()
+	open := map[int]written{}
 	for i, v := range variants {
-		s, err := l.stage(ctx, i, v)
+		s, err := l.write(ctx, i, v)
 		if err != nil {
 			return nil, err
 		}
@@ -118,7 +118,7 @@ func (l *Lab) tryChunk(ctx context.Context, variants []Variant, deltas bool) ([]
 	}
 	verdicts := make([]Verdict, len(variants))
 	for len(open) > 0 {
-		run, err := l.plan(ctx, open)
+		run, err := l.plan(ctx, slices.Collect(maps.Values(open)), true)
 		if err != nil {
 			return nil, err
 		}
@@ -129,9 +129,8 @@ func (l *Lab) tryChunk(ctx context.Context, variants []Variant, deltas bool) ([]
 		for i, diagnostics := range refused {
 			verdicts[i] = Verdict{Errors: diagnostics, Invalid: run.File == ""}
 			for _, d := range diagnostics {
-				verdicts[i].arguments = append(verdicts[i].arguments, open[i].argumentAt(d.Line))
+				verdicts[i].Arguments = append(verdicts[i].Arguments, open[i].argumentAt(d.Line))
 			}
-			os.Remove(open[i].file)
 			delete(open, i)
 		}
 		// One invalid variant leaves no verdict for the others: plan them again.
@@ -142,25 +141,59 @@ func (l *Lab) tryChunk(ctx context.Context, variants []Variant, deltas bool) ([]
 	return verdicts, nil
 }
 
-func (l *Lab) plan(ctx context.Context, open map[int]staged) (session.Run, error) {
+// plan plans variants against their imported objects, or else as still to be created.
+func (l *Lab) plan(ctx context.Context, variants []written, imported bool) (plan.Run, error) {
 	if l.Budget <= 0 {
-		return session.Run{}, ErrBudget
+		return plan.Run{}, ErrBudget
 	}
 	l.Budget--
-	request := engine.PlanRequest{NoRefresh: true}
+	request := plan.Request{NoRefresh: true, Overlay: plan.Overlay{Files: map[string][]byte{}, Edits: l.Edits}}
 	var objects []tfstate.Object
-	for _, s := range open {
-		request.Targets, objects = append(request.Targets, s.address), append(objects, s.object)
+	for _, v := range variants {
+		request.Targets, request.Files[v.file] = append(request.Targets, v.address), []byte(v.text)
+		if imported {
+			objects = append(objects, v.object)
+		}
 	}
 	request.State = l.State.With(objects...)
-	return l.Session.Plan(ctx, request)
+	return l.Root.Plan(ctx, request)
+}
+
+// PlanAsNew plans valid variants as objects still to be created, which shows the
+// values that the provider fills in by itself. It gives the planned values of
+// each, or nil where the provider refused or crashed.
+func (l *Lab) PlanAsNew(ctx context.Context, variants []Variant) (planned []map[string]any, err error) {
+	for chunk := range slices.Chunk(variants, MaxVariants) {
+		files := make([]written, len(chunk))
+		for i, v := range chunk {
+			if files[i], err = l.write(ctx, i, v); err != nil {
+				return nil, err
+			}
+		}
+		snapshot := &plan.Snapshot{}
+		run, err := l.plan(ctx, files, false)
+		if err == nil && run.File != "" {
+			snapshot, err = l.Root.Show(ctx, run)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			var values map[string]any
+			if rc := snapshot.Changes[file.address]; rc != nil {
+				values, _ = rc.Change.After.(map[string]any)
+			}
+			planned = append(planned, values)
+		}
+	}
+	return planned, nil
 }
 
 // refusals sorts the errors of a run by variant. Any other error means that
 // the provider did not get to answer.
-func (l *Lab) refusals(run session.Run, variants []Variant) (map[int][]engine.Diagnostic, error) {
-	refused := map[int][]engine.Diagnostic{}
-	indexOf := func(d engine.Diagnostic) (int, bool) {
+func (l *Lab) refusals(run plan.Run, variants []Variant) (map[int][]plan.Diagnostic, error) {
+	refused := map[int][]plan.Diagnostic{}
+	indexOf := func(d plan.Diagnostic) (int, bool) {
 		m := variantName.FindStringSubmatch(d.Address + " " + d.File + " " + d.Detail)
 		if m == nil {
 			return 0, false
@@ -170,19 +203,19 @@ func (l *Lab) refusals(run session.Run, variants []Variant) (map[int][]engine.Di
 	}
 	for _, p := range run.Problems {
 		i, ours := indexOf(p.Diagnostic)
-		if !ours || verify.IsEnvironmentError(variantName.ReplaceAllString(p.Text(), "")) {
+		if !ours || p.Environment {
 			return nil, errors.New(p.Text())
 		}
 		refused[i] = append(refused[i], p.Diagnostic)
 	}
 	for _, c := range run.Crashes {
 		c.Culprits, c.Report.Candidates, c.Report.Bystanders = nil, nil, nil
-		for _, d := range c.Lines {
+		for _, d := range c.Errors {
 			if i, ours := indexOf(d); ours {
 				c.Culprits = append(c.Culprits, variants[i].Address)
 			}
 		}
-		l.Tally.AddCrashes(result.StageImport, []session.Crash{c})
+		l.Tally.AddCrashes(result.StageImport, []plan.Crash{c})
 	}
 	if len(run.Crashes) > 0 {
 		return nil, errors.New("the provider crashed on the imported state written as configuration")
@@ -190,18 +223,17 @@ func (l *Lab) refusals(run session.Run, variants []Variant) (map[int][]engine.Di
 	return refused, nil
 }
 
-func (l *Lab) readDeltas(ctx context.Context, run session.Run, open map[int]staged, verdicts []Verdict, wanted bool) error {
-	changing := slices.ContainsFunc(run.Events, func(e engine.Event) bool {
+func (l *Lab) readDeltas(ctx context.Context, run plan.Run, open map[int]written, verdicts []Verdict, wanted bool) error {
+	changing := slices.ContainsFunc(run.Events, func(e plan.Event) bool {
 		return e.Type == "planned_change" && variantName.MatchString(e.Address)
 	})
 	if !wanted || !changing {
 		return nil
 	}
-	plan, err := l.Session.Show(ctx, run)
+	snapshot, err := l.Root.Show(ctx, run)
 	if err != nil {
 		return err
 	}
-	snapshot := verify.NewSnapshot(plan, l.Session.Schema)
 	for i, s := range open {
 		if snapshot.Changes[s.address] == nil {
 			return errors.New("the plan left a configuration out")
@@ -211,21 +243,21 @@ func (l *Lab) readDeltas(ctx context.Context, run session.Run, open map[int]stag
 	return nil
 }
 
-// stage writes a variant into a file of its own, as the engine's own errors have
+// write puts a variant into a file of its own, as the engine's own errors have
 // a range and no address. It goes beside the provider block of its object.
-func (l *Lab) stage(ctx context.Context, i int, v Variant) (staged, error) {
+func (l *Lab) write(ctx context.Context, i int, v Variant) (written, error) {
 	provider, err := v.Object.Provider()
 	if err != nil {
-		return staged{}, err
+		return written{}, err
 	}
 	moduleKey, _ := address.Split(provider.Module)
-	module := l.Session.Config.Modules[moduleKey]
+	module := l.Root.Config.Modules[moduleKey]
 	if module == nil {
-		return staged{}, fmt.Errorf("the provider block in %s is gone", provider.Module)
+		return written{}, fmt.Errorf("the provider block in %s is gone", provider.Module)
 	}
-	local, err := l.Session.LocalName(ctx, module, provider.Source)
+	local, err := l.Root.LocalName(ctx, module, provider.Source)
 	if err != nil {
-		return staged{}, err
+		return written{}, err
 	}
 	name := variantPrefix + strconv.Itoa(i)
 	file := hclwrite.NewEmptyFile()
@@ -237,7 +269,7 @@ func (l *Lab) stage(ctx context.Context, i int, v Variant) (staged, error) {
 	body.SetAttributeTraversal("provider", reference)
 	v.Body.Write(body, hclgen.Style{})
 
-	s := staged{file: filepath.Join(module.Dir, name+".tf"), object: v.Object.As(provider.Module, name)}
+	s := written{file: filepath.Join(module.Dir, name+".tf"), object: v.Object.As(provider.Module, name)}
 	s.address, s.text = s.object.Address(), string(file.Bytes())
-	return s, os.WriteFile(s.file, file.Bytes(), 0o600)
+	return s, nil
 }

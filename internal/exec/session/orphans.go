@@ -9,23 +9,23 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 )
 
-// strayGrace is how long an engine left by a killed run gets to save its state,
+// orphanGrace is how long an engine left by a killed run gets to save its state,
 // first with its providers and then without.
-const strayGrace = 20 * time.Second
+const orphanGrace = 20 * time.Second
 
 // enginePlugins lists the providers that the engine of a session started. The
 // engine gives each the plugin protocol's public cookie.
 func enginePlugins(work string) []int {
-	plugins := proc.Marked("TF_PLUGIN_MAGIC_COOKIE", "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2")
-	return slices.DeleteFunc(proc.Marked(engineMarker, work), func(pid int) bool { return !slices.Contains(plugins, pid) })
+	plugins := proc.WithEnv("TF_PLUGIN_MAGIC_COOKIE", "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2")
+	return slices.DeleteFunc(proc.WithEnv(engineMarker, work), func(pid int) bool { return !slices.Contains(plugins, pid) })
 }
 
-// EndStrays ends what a killed run with this private folder left running, in
+// EndOrphans ends what a killed run with this private folder left running, in
 // the order that lets its engine save its state.
-func EndStrays(ctx context.Context, work string) error {
+func EndOrphans(ctx context.Context, work string) error {
 	gone := func() bool {
-		deadline := time.Now().Add(strayGrace)
-		for len(proc.Marked(engineMarker, work)) > len(enginePlugins(work)) {
+		deadline := time.Now().Add(orphanGrace)
+		for len(proc.WithEnv(engineMarker, work)) > len(enginePlugins(work)) {
 			if ctx.Err() != nil || time.Now().After(deadline) {
 				return false
 			}
@@ -44,7 +44,7 @@ func EndStrays(ctx context.Context, work string) error {
 		return context.Cause(ctx)
 	}
 	var errs []error
-	for _, pid := range proc.Marked(runMarker, work) {
+	for _, pid := range proc.WithEnv(runMarker, work) {
 		errs = append(errs, proc.Kill(pid))
 	}
 	return errors.Join(errs...)

@@ -1,0 +1,75 @@
+package verify
+
+import (
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+var stageLead = map[result.Stage]string{
+	result.StageReplan:  "straight after apply",
+	result.StageImport:  "after import",
+	result.StageUpgrade: "after the upgrade",
+}
+
+// ChangeFinding reports a delta that changes something.
+func ChangeFinding(d plan.Delta, stage result.Stage, addr string) result.Finding {
+	f := result.Finding{Kind: result.KindDrift, Severity: result.Error, Stage: stage, Resource: addr, Action: string(d.Action)}
+	verb := map[plan.Action]string{plan.Update: "update it in place", plan.Create: "create it", plan.Delete: "destroy it"}[d.Action]
+	if d.Action == plan.Replace {
+		f.Kind, f.Action, verb = result.KindReplace, "", "destroy and recreate it"
+	}
+	f.Summary = strings.TrimPrefix(stageLead[stage]+", the plan would "+verb, ", ")
+	for _, c := range d.Causes() {
+		f.Attributes = append(f.Attributes, Attribute(c))
+		if d.Action != plan.Replace || c.ForcesReplacement {
+			f.Paths = append(f.Paths, c.Path.String())
+		}
+	}
+	if d.Action == plan.Replace && len(f.Paths) == 0 && d.Reason != "" {
+		f.Detail = "The engine gives the reason " + string(d.Reason) + "."
+	}
+	return f
+}
+
+// Attribute is a change as a report shows it.
+func Attribute(c diff.Change) result.Attribute {
+	a := result.Attribute{
+		Path: c.Path.String(), Before: c.Before, After: c.After,
+		Unknown: c.Unknown, Sensitive: c.Sensitive, ForcesReplacement: c.ForcesReplacement,
+	}
+	switch {
+	case c.OnlyJSONForm:
+		a.Note = "the same JSON in another form"
+	case c.OnlyEmptiness:
+		a.Note = "null against empty"
+	}
+	return a
+}
+
+// outputFindings reports the outputs that a plan changes and an earlier one did not.
+func outputFindings(stage result.Stage, now, earlier *tfjson.Plan) []result.Finding {
+	var findings []result.Finding
+	for name, change := range now.OutputChanges {
+		changes := diff.Output(change)
+		if len(changes) == 0 || earlier != nil && earlier.OutputChanges[name] != nil && !earlier.OutputChanges[name].Actions.NoOp() {
+			continue
+		}
+		f := result.Finding{
+			Kind: result.KindDrift, Severity: result.Warning, Stage: stage, Resource: "output." + name, Action: "output",
+			Summary: stageLead[stage] + ", the plan would change this output",
+		}
+		for _, c := range changes {
+			f.Attributes = append(f.Attributes, Attribute(c))
+			if len(c.Path) > 0 {
+				f.Paths = append(f.Paths, c.Path.String())
+			}
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}

@@ -1,4 +1,0 @@
-package traffic
-
-// Scrub is the former name of Redaction.
-type Scrub = Redaction

@@ -1,0 +1,122 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// ErrNotApproved is the error of a workflow that was not allowed to create.
+var ErrNotApproved = errors.New("nothing was created, as it was not approved")
+
+// memoryPerScenario allows for a large provider, twice, and the engine.
+const memoryPerScenario = 1 << 30
+
+func (c *command) approve(ctx context.Context, jobs []*job) error {
+	var risks []string
+	for _, j := range jobs {
+		if j.risk != "" && j.Err == nil {
+			risks = append(risks, j.Scenario.Name+": "+j.risk)
+		}
+	}
+	if risks = slices.Compact(risks); len(risks) > 0 && (c.options.Approve == nil || !c.options.Approve(ctx, risks)) {
+		return ErrNotApproved
+	}
+	return nil
+}
+
+func (c *command) parallel() int {
+	// Scenarios spend much of their time waiting for a cloud.
+	n := 2 * runtime.GOMAXPROCS(0)
+	if memory := proc.AvailableMemory(); memory > 0 {
+		n = min(n, int(memory/memoryPerScenario))
+	}
+	return cmp.Or(c.options.Parallel, max(n, 1))
+}
+
+// runJobs runs the jobs side by side, and compares them with the baseline.
+func (c *command) runJobs(ctx context.Context, name string, sel *selection, one func(context.Context, *job) result.Scenario) (*result.Report, error) {
+	if err := c.approve(ctx, sel.jobs); err != nil {
+		return nil, err
+	}
+	results := make([]result.Scenario, len(sel.jobs))
+	var group errgroup.Group
+	group.SetLimit(c.parallel())
+	for _, positions := range sel.queue() {
+		// One scenario's engines take turns, as they would create the same names.
+		group.Go(func() error {
+			for _, i := range positions {
+				results[i] = c.withRetries(ctx, sel.jobs[i], sel.suite.Retries, one)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // Errors are in the results.
+
+	report := c.report(ctx, name, results)
+	report.Shard, report.Notes = sel.shard, sel.notes
+	if sel.suite.Baseline != nil {
+		compare.Baseline(report, sel.suite.Baseline)
+	}
+	return report, nil
+}
+
+// queue groups the positions of jobs by scenario, those known to be slow first.
+func (sel *selection) queue() [][]int {
+	var groups [][]int
+	for i, j := range sel.jobs {
+		if i == 0 || j.Scenario != sel.jobs[i-1].Scenario {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], i)
+	}
+	if baseline := sel.suite.Baseline; baseline != nil {
+		took := map[string]int64{}
+		for _, s := range baseline.Scenarios {
+			took[s.Name] += s.DurationMS
+		}
+		slices.SortStableFunc(groups, func(a, b []int) int {
+			return cmp.Compare(took[sel.jobs[b[0]].Scenario.Name], took[sel.jobs[a[0]].Scenario.Name])
+		})
+	}
+	return groups
+}
+
+// withRetries tries again what could not be verified, unless it left something
+// behind that the next attempt would meet.
+func (c *command) withRetries(ctx context.Context, j *job, retries int, one func(context.Context, *job) result.Scenario) result.Scenario {
+	outcome := c.Settle(one(ctx, j))
+	for attempt := 2; attempt <= retries+1; attempt++ {
+		if outcome.Status != result.Errored || len(outcome.Leftovers) > 0 || j.Err != nil || ctx.Err() != nil {
+			break
+		}
+		c.Progress.Log(j.Label, "could not be verified; trying again")
+		earlier := outcome
+		outcome = c.Settle(one(ctx, j))
+		outcome.Attempts, outcome.Flaky = attempt, outcome.Status != earlier.Status
+		if outcome.Flaky {
+			outcome.Notes = append(outcome.Notes, "An earlier attempt could not be verified: "+earlier.Reason)
+			// What an attempt did find stays found.
+			for _, f := range earlier.Findings {
+				if !slices.ContainsFunc(outcome.Findings, func(have result.Finding) bool { return have.Fingerprint == f.Fingerprint }) {
+					outcome.Findings = append(outcome.Findings, f)
+				}
+			}
+			outcome = c.Settle(outcome)
+		}
+	}
+	shown := outcome
+	if j.Label != j.Scenario.Name {
+		shown.Engine = j.Engine
+	}
+	c.Progress.Done(&shown)
+	return outcome
+}
