@@ -64,10 +64,7 @@ func takeAdvice(t testing.TB, report *result.Report, command ...string) {
 		}
 		taken[f.Advice.Diff] = true
 		cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
-		if _, rest, outside := strings.Cut(f.Advice.Summary, "path starts from "); outside {
-			cmd.Dir, _, _ = strings.Cut(rest, ";")
-		}
-		cmd.Stdin = strings.NewReader(f.Advice.Diff)
+		cmd.Dir, cmd.Stdin = f.Advice.DiffRoot, strings.NewReader(f.Advice.Diff)
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %v\n%s\n%s", command, err, out, f.Advice.Diff)
 		}

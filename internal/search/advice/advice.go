@@ -31,8 +31,8 @@ type Adviser struct {
 // targetBlock is a resource block with findings. All its instances share one search.
 type targetBlock struct {
 	block *tfconfig.Resource
-	// lead is the instance whose values the edits are made from.
-	lead    verify.Imported
+	// sample is the instance whose values the edits are made from.
+	sample  verify.Imported
 	imports []verify.Imported
 	// instances are all that the block makes, imported or not.
 	instances []string
@@ -44,10 +44,10 @@ type targetBlock struct {
 	search     *search
 	// fix is the confirmed edit, and ignoreEdit the confirmed ignore_changes.
 	fix, ignoreEdit *proposal
-	// unsilenced is set when plans showed that ignore_changes does not help.
-	unsilenced bool
-	// cutShort says why the search did not come to its end.
-	cutShort error
+	// ignoreFailed is set when plans showed that ignore_changes does not help.
+	ignoreFailed bool
+	// stopped says why the search did not come to its end.
+	stopped error
 }
 
 // Needs reports whether a finding is of a sort that gets advice.
@@ -60,18 +60,18 @@ func Needs(f result.Finding) bool {
 // that fails says so in its advice, and changes no verdict.
 func (a *Adviser) Run(ctx context.Context, t *verify.Tally, wanted func(result.Finding) bool) error {
 	targets := a.groupByBlock(t, wanted)
-	treatable := slices.DeleteFunc(slices.Clone(targets), func(p *targetBlock) bool { return p.skipReason != "" })
-	a.screen(ctx, treatable)
+	editable := slices.DeleteFunc(slices.Clone(targets), func(p *targetBlock) bool { return p.skipReason != "" })
+	a.screen(ctx, editable)
 
 	var fixes, ignoreEdits []*trial
-	for _, p := range treatable {
+	for _, p := range editable {
 		fixes = append(fixes, &trial{targetBlock: p, proposals: a.fixes(p)})
 	}
 	a.confirm(ctx, fixes)
 	for _, tr := range fixes {
 		p := tr.targetBlock
-		if p.fix = tr.confirmed; tr.cutShort != nil {
-			p.cutShort = tr.cutShort
+		if p.fix = tr.confirmed; tr.stopped != nil {
+			p.stopped = tr.stopped
 		}
 		if p.fix == nil {
 			ignoreEdits = append(ignoreEdits, &trial{targetBlock: p, proposals: p.ignoreEdits()})
@@ -79,7 +79,7 @@ func (a *Adviser) Run(ctx context.Context, t *verify.Tally, wanted func(result.F
 	}
 	a.confirm(ctx, ignoreEdits)
 	for _, tr := range ignoreEdits {
-		tr.targetBlock.ignoreEdit, tr.targetBlock.unsilenced = tr.confirmed, tr.rejected > 0 && len(tr.proposals) == 0
+		tr.targetBlock.ignoreEdit, tr.targetBlock.ignoreFailed = tr.confirmed, tr.rejected > 0 && len(tr.proposals) == 0
 	}
 	for _, p := range targets {
 		a.conclude(t, p)
@@ -104,11 +104,11 @@ func (a *Adviser) groupByBlock(t *verify.Tally, wanted func(result.Finding) bool
 		}
 		p := byBlock[block]
 		if p == nil {
-			p = &targetBlock{block: block, lead: im}
+			p = &targetBlock{block: block, sample: im}
 			byBlock[block], targets = p, append(targets, p)
 		}
-		if p.findings = append(p.findings, f); len(im.Delta.Changes) > len(p.lead.Delta.Changes) {
-			p.lead = im
+		if p.findings = append(p.findings, f); len(im.Delta.Changes) > len(p.sample.Delta.Changes) {
+			p.sample = im
 		}
 	}
 	for _, addr := range a.Baseline.Addresses() {
@@ -129,7 +129,7 @@ func (a *Adviser) groupByBlock(t *verify.Tally, wanted func(result.Finding) bool
 }
 
 func (a *Adviser) prepare(p *targetBlock, files sourceFiles) {
-	if p.lead.Delta.Action == plan.NoChange {
+	if p.sample.Delta.Action == plan.NoChange {
 		p.skipReason = "no edit was looked for, as the import adds no change to the plan"
 		if p.block.IgnoresChanges {
 			p.skipReason += "; ignore_changes in the block may be hiding one"
@@ -137,11 +137,11 @@ func (a *Adviser) prepare(p *targetBlock, files sourceFiles) {
 		return
 	}
 	var err error
-	if p.source, err = files.find(a.Root, p.lead.Target.Address); err != nil {
+	if p.source, err = files.find(a.Root, p.sample.Target.Address); err != nil {
 		p.skipReason = "no edit was looked for, as " + err.Error()
 		return
 	}
-	rc := p.lead.Change
+	rc := p.sample.Change
 	schema := a.Root.Schema(rc.ProviderName, rc.Mode, rc.Type)
 	p.search = newSearch(newDraft(p.source.block, schema, rc.Change), plan.DeltaOf(rc, schema), a.Root.Secrets)
 }

@@ -20,7 +20,7 @@ type trial struct {
 	proposals []proposal
 	rejected  int
 	confirmed *proposal
-	cutShort  error
+	stopped   error
 }
 
 // confirm plans the first proposals of all trials together. One block's plan
@@ -43,7 +43,7 @@ func (a *Adviser) confirm(ctx context.Context, trials []*trial) {
 		}
 		if err != nil {
 			for _, tr := range trials {
-				tr.cutShort = err
+				tr.stopped = err
 			}
 			return
 		}
@@ -56,17 +56,17 @@ func (a *Adviser) confirm(ctx context.Context, trials []*trial) {
 			}
 			return
 		}
-		guilty := slices.DeleteFunc(slices.Clone(failing), func(tr *trial) bool { return !tr.targetBlock.atFault(snapshot, run) })
-		if len(guilty) == 0 && snapshot != nil && a.freeze(frozen, snapshot, trials) {
+		blamed := slices.DeleteFunc(slices.Clone(failing), func(tr *trial) bool { return !tr.targetBlock.atFault(snapshot, run) })
+		if len(blamed) == 0 && snapshot != nil && a.freeze(frozen, snapshot, trials) {
 			continue
 		}
-		if len(guilty) == 0 {
-			guilty = slices.DeleteFunc(slices.Clone(failing), func(tr *trial) bool { return !tr.proposals[0].refers })
+		if len(blamed) == 0 {
+			blamed = slices.DeleteFunc(slices.Clone(failing), func(tr *trial) bool { return !tr.proposals[0].refers })
 		}
-		if len(guilty) == 0 {
-			guilty = failing
+		if len(blamed) == 0 {
+			blamed = failing
 		}
-		for _, tr := range guilty {
+		for _, tr := range blamed {
 			tr.proposals, tr.rejected = tr.proposals[1:], tr.rejected+1
 		}
 	}
@@ -86,7 +86,7 @@ func (a *Adviser) plan(ctx context.Context, trials []*trial, frozen map[*tfconfi
 	again := verify.Reimport{State: a.Baseline.State, Frozen: slices.Sorted(maps.Values(frozen))}
 	for _, tr := range trials {
 		again.Imports, again.Addresses = append(again.Imports, tr.targetBlock.imports...), append(again.Addresses, tr.targetBlock.instances...)
-		block := a.Root.Config.Resource(tr.targetBlock.lead.Target.Address)
+		block := a.Root.Config.Resource(tr.targetBlock.sample.Target.Address)
 		again.Edits = append(again.Edits, plan.Edit{Range: block.Range, Text: tr.proposals[0].text})
 	}
 	return again.Plan(ctx, a.Root)

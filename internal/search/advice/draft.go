@@ -34,11 +34,11 @@ func newDraft(syntax *hclsyntax.Block, schema *tfjson.SchemaBlock, change *tfjso
 	d := &draft{syntax: syntax, schema: schema}
 	d.planned, _ = change.After.(values)
 	d.imported, _ = change.Before.(values)
-	d.grow()
+	d.addChildren()
 	return d
 }
 
-func (d *draft) grow() {
+func (d *draft) addChildren() {
 	d.children, d.missing = map[string][]*draft{}, map[string][]values{}
 	for name, nested := range d.schema.NestedBlocks {
 		if !d.editable(name) {
@@ -47,15 +47,15 @@ func (d *draft) grow() {
 		var children []*draft
 		for _, block := range d.syntax.Body.Blocks {
 			if block.Type == name {
-				children = append(children, &draft{syntax: block, schema: nested.Block, path: d.place(name, len(children))})
+				children = append(children, &draft{syntax: block, schema: nested.Block, path: d.blockPath(name, len(children))})
 			}
 		}
 		planned, imported := objects(d.planned[name]), objects(d.imported[name])
 		ordered := nested.NestingMode != tfjson.SchemaNestingModeSet
-		for i, j := range pair(len(children), len(planned), ordered, func(i, j int) int { return children[i].agreement(planned[j]) }) {
+		for i, j := range pair(len(children), len(planned), ordered, func(i, j int) int { return children[i].sharedArguments(planned[j]) }) {
 			children[i].planned = planned[j]
 		}
-		taken := pair(len(children), len(imported), ordered, func(i, j int) int { return likeness(children[i].planned, imported[j]) })
+		taken := pair(len(children), len(imported), ordered, func(i, j int) int { return similarity(children[i].planned, imported[j]) })
 		for i, j := range taken {
 			children[i].imported = imported[j]
 		}
@@ -65,7 +65,7 @@ func (d *draft) grow() {
 			}
 		}
 		for _, child := range children {
-			child.grow()
+			child.addChildren()
 		}
 		d.children[name] = children
 	}
@@ -84,8 +84,8 @@ func (d *draft) repeats(name string) bool {
 
 func (d *draft) at(name string) diff.Path { return append(slices.Clip(d.path), diff.Step{Name: name}) }
 
-// place is the path of a nested block. It numbers those of a set as they are written.
-func (d *draft) place(name string, index int) diff.Path {
+// blockPath is the path of a nested block. It numbers those of a set as they are written.
+func (d *draft) blockPath(name string, index int) diff.Path {
 	if !d.repeats(name) {
 		return d.at(name)
 	}
@@ -116,7 +116,7 @@ func objects(value any) []values {
 	return all
 }
 
-// pair matches n things with m others. An ordered list keeps its order unless it
+// pair matches n blocks with m objects. An ordered list keeps its order unless it
 // has shrunk; otherwise the best scores go first.
 func pair(n, m int, ordered bool, score func(i, j int) int) map[int]int {
 	pairs, taken := map[int]int{}, map[int]bool{}
@@ -142,8 +142,8 @@ func pair(n, m int, ordered bool, score func(i, j int) int) map[int]int {
 	return pairs
 }
 
-// agreement counts the block's constants that an object has too.
-func (d *draft) agreement(object values) (n int) {
+// sharedArguments counts the block's constants that an object has too.
+func (d *draft) sharedArguments(object values) (n int) {
 	for name, attribute := range d.syntax.Body.Attributes {
 		constant, diags := attribute.Expr.Value(nil)
 		schema := d.schema.Attributes[name]
@@ -159,8 +159,8 @@ func (d *draft) agreement(object values) (n int) {
 	return n
 }
 
-// likeness counts the values that two objects share. What both lack only breaks a tie.
-func likeness(a, b values) (n int) {
+// similarity counts the values that two objects share. What both lack only breaks a tie.
+func similarity(a, b values) (n int) {
 	for name, value := range a {
 		switch {
 		case blank(value) && blank(b[name]):
@@ -221,7 +221,7 @@ func (d *draft) outline(e edit, path diff.Path, arguments map[string]cty.Value) 
 	key := func(name string) diff.Path { return append(slices.Clip(path), diff.Step{Name: name}) }
 	for name := range d.syntax.Body.Attributes {
 		if d.schema.Attributes[name] != nil {
-			arguments[key(name).String()] = d.written(name)
+			arguments[key(name).String()] = d.writtenValue(name)
 		}
 	}
 	added := map[string][]any{}
@@ -259,9 +259,9 @@ func (d *draft) outline(e edit, path diff.Path, arguments map[string]cty.Value) 
 	return outline
 }
 
-// written is the value of one of the block's arguments. What is not known yet
+// writtenValue is the value of one of the block's arguments. What is not known yet
 // is taken to turn out as it was imported.
-func (d *draft) written(name string) cty.Value {
+func (d *draft) writtenValue(name string) cty.Value {
 	if constant, diags := d.syntax.Body.Attributes[name].Expr.Value(nil); !diags.HasErrors() {
 		return constant
 	}

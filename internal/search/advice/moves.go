@@ -25,17 +25,17 @@ const (
 	removeBlock
 )
 
-// move is one step of an edit, at one place of a draft.
+// move sets, adds or removes one argument or nested block of a draft.
 type move struct {
 	verb verb
 	in   *draft
 	name string
-	// path is the place. An edit has at most one move at or below it.
+	// path leads to the argument or block. An edit has at most one move at or below it.
 	path string
 	// number orders the moves of a search; the more natural one comes first.
 	number int
-	// direct is set when the plan changes the place. Other moves can only clear the
-	// way, as by dropping one side of a conflict.
+	// direct is set when the plan changes the path. Other moves can only make those
+	// acceptable to the provider, as by dropping one side of a conflict.
 	direct bool
 	// secret is set when the move writes a sensitive value. It is never offered.
 	secret bool
@@ -125,7 +125,7 @@ func (d *draft) blockMoves(name string) []*move {
 		for _, choice := range slices.CompactFunc(choices, func(a, b values) bool { return reflect.DeepEqual(a, b) }) {
 			single := &tfjson.SchemaBlockType{NestingMode: tfjson.SchemaNestingModeList, Block: nested.Block}
 			body, err := hclgen.FromState(values{name: []any{choice}}, &tfjson.SchemaBlock{NestedBlocks: map[string]*tfjson.SchemaBlockType{name: single}})
-			if path := d.place(name, len(children)+i).String(); err == nil {
+			if path := d.blockPath(name, len(children)+i).String(); err == nil {
 				moves = append(moves, &move{verb: addBlock, in: d, name: name, path: path, direct: direct, object: choice, body: body})
 			}
 		}

@@ -55,12 +55,12 @@ func compareEdits(a, b edit) int {
 	return cmp.Or(rank(a)-rank(b), len(a)-len(b), slices.CompareFunc(a, b, func(m, n *move) int { return m.number - n.number }))
 }
 
-// outcome is the provider's answer to an edit.
-type outcome struct {
+// answer is the provider's answer to an edit.
+type answer struct {
 	edit     edit
 	accepted bool
-	// faults counts the changes that are left or, of a refused edit, the errors.
-	faults int
+	// problems counts the changes that are left or, of a refused edit, the errors.
+	problems int
 }
 
 // search looks for the edits of one draft that plan empty.
@@ -68,11 +68,11 @@ type search struct {
 	draft *draft
 	delta plan.Delta
 	moves []*move
-	// outcomes begin with that of no edit at all.
-	outcomes []outcome
-	tried    map[string]bool
-	// artefacts are the changes that come only of writing the draft as literals.
-	artefacts []diff.Change
+	// answers begin with that of no edit at all.
+	answers []answer
+	tried   map[string]bool
+	// literalChanges are the changes that come only of writing the draft as literals.
+	literalChanges []diff.Change
 }
 
 func newSearch(d *draft, delta plan.Delta, secrets *secret.Set) *search {
@@ -84,7 +84,7 @@ func (s *search) next() []edit {
 	var edits []edit
 	switch hits := s.hits(); {
 	case len(s.moves) == 0 || s.cannotScreen():
-	case len(s.outcomes) == 0:
+	case len(s.answers) == 0:
 		edits = s.combinations()
 	case len(hits) > 0:
 		edits = shrink(hits)
@@ -102,12 +102,12 @@ func (s *search) next() []edit {
 // cannotScreen reports whether screening tells nothing, because the block as literals
 // is not what the engine planned. A write-only argument, for one, has no value to copy.
 func (s *search) cannotScreen() bool {
-	return len(s.outcomes) > 0 && (!s.outcomes[0].accepted || s.outcomes[0].faults == 0)
+	return len(s.answers) > 0 && (!s.answers[0].accepted || s.answers[0].problems == 0)
 }
 
-// thorough gives the edits with a move at every changed place: one with the
+// fullEdits gives the edits with a move at every changed path: one with the
 // first choice at each, and one with the last.
-func (s *search) thorough() []edit {
+func (s *search) fullEdits() []edit {
 	var first, last edit
 	for _, m := range s.moves {
 		if !m.direct {
@@ -120,7 +120,7 @@ func (s *search) thorough() []edit {
 	return []edit{first, last}
 }
 
-// combinations lists edits of the changed places, the smallest first.
+// combinations lists edits of the changed paths, the smallest first.
 func (s *search) combinations() []edit {
 	edits := []edit{nil}
 	for i := 0; i < len(edits) && len(edits) < maxCombinations; i++ {
@@ -130,36 +130,36 @@ func (s *search) combinations() []edit {
 			}
 		}
 	}
-	return append(edits[:min(len(edits), maxCombinations)], s.thorough()...)
+	return append(edits[:min(len(edits), maxCombinations)], s.fullEdits()...)
 }
 
 // neighbours lists the edits that are one move away from the most promising:
-// the accepted one that leaves least, and the thorough one with the fewest errors.
+// the accepted one that leaves least, and the full one with the fewest errors.
 func (s *search) neighbours() []edit {
 	var edits []edit
-	thorough := s.thorough()[0]
+	full := s.fullEdits()[0]
 	for _, accepted := range []bool{true, false} {
-		seeds := slices.DeleteFunc(slices.Clone(s.outcomes), func(o outcome) bool {
-			return o.accepted != accepted || !accepted && !o.edit.contains(thorough)
+		starts := slices.DeleteFunc(slices.Clone(s.answers), func(o answer) bool {
+			return o.accepted != accepted || !accepted && !o.edit.contains(full)
 		})
-		if len(seeds) == 0 {
+		if len(starts) == 0 {
 			continue
 		}
-		seed := slices.MinFunc(seeds, func(a, b outcome) int { return cmp.Or(a.faults-b.faults, compareEdits(a.edit, b.edit)) }).edit
+		start := slices.MinFunc(starts, func(a, b answer) int { return cmp.Or(a.problems-b.problems, compareEdits(a.edit, b.edit)) }).edit
 		for _, m := range s.moves {
 			switch {
-			case slices.Contains(seed, m):
-				edits = append(edits, seed.without(m))
+			case slices.Contains(start, m):
+				edits = append(edits, start.without(m))
 			case m.direct || m.removes() || !accepted:
 				// Writing what is not changed can only supply a companion that is asked for.
-				edits = append(edits, seed.with(m))
+				edits = append(edits, start.with(m))
 			}
 		}
 	}
 	return edits
 }
 
-// shrink lists the edits that might do with less than the best hit.
+// shrink lists the edits that have fewer moves than the best hit.
 func shrink(hits []edit) []edit {
 	var edits []edit
 	common := hits[0]
@@ -175,8 +175,8 @@ func shrink(hits []edit) []edit {
 // hits lists the edits that planned empty and hold no smaller one, the best first.
 func (s *search) hits() []edit {
 	var all, hits []edit
-	for _, o := range s.outcomes {
-		if o.accepted && o.faults == 0 && len(o.edit) > 0 {
+	for _, o := range s.answers {
+		if o.accepted && o.problems == 0 && len(o.edit) > 0 {
 			all = append(all, o.edit)
 		}
 	}
@@ -193,7 +193,7 @@ func (s *search) hits() []edit {
 func (s *search) candidates() []edit {
 	edits := s.hits()
 	if s.cannotScreen() {
-		edits = slices.CompactFunc(s.thorough(), func(a, b edit) bool { return a.key() == b.key() })
+		edits = slices.CompactFunc(s.fullEdits(), func(a, b edit) bool { return a.key() == b.key() })
 	}
 	return slices.DeleteFunc(edits, func(e edit) bool { return len(e) == 0 || e.secret() })
 }
@@ -205,17 +205,17 @@ func (s *search) record(e edit, v lab.Verdict) {
 		}
 	}
 	if len(e) == 0 {
-		s.artefacts = slices.DeleteFunc(slices.Clone(v.Delta.Changes), among(s.delta.Changes))
+		s.literalChanges = slices.DeleteFunc(slices.Clone(v.Delta.Changes), among(s.delta.Changes))
 	}
-	o := outcome{edit: e, accepted: v.Accepted(), faults: len(v.Errors)}
-	if left := slices.DeleteFunc(slices.Clone(v.Delta.Changes), among(s.artefacts)); v.Delta.Action != plan.NoChange {
+	o := answer{edit: e, accepted: v.Accepted(), problems: len(v.Errors)}
+	if left := slices.DeleteFunc(slices.Clone(v.Delta.Changes), among(s.literalChanges)); v.Delta.Action != plan.NoChange {
 		// Values become unknown because of other changes, so they do not count singly.
-		o.faults = len(slices.DeleteFunc(left, func(c diff.Change) bool { return c.Unknown && !c.ForcesReplacement }))
-		if len(s.artefacts) == 0 {
-			o.faults++
+		o.problems = len(slices.DeleteFunc(left, func(c diff.Change) bool { return c.Unknown && !c.ForcesReplacement }))
+		if len(s.literalChanges) == 0 {
+			o.problems++
 		}
 	}
-	s.outcomes, s.tried[e.key()] = append(s.outcomes, o), true
+	s.answers, s.tried[e.key()] = append(s.answers, o), true
 }
 
 // screen runs the searches to their ends, side by side in the same plans.
@@ -229,8 +229,8 @@ func (a *Adviser) screen(ctx context.Context, targets []*targetBlock) {
 		for _, p := range targets {
 			for _, e := range p.search.next() {
 				body, err := p.search.draft.literal(e)
-				if p.cutShort = cmp.Or(p.cutShort, err); p.cutShort == nil {
-					variants = append(variants, lab.Variant{Address: p.lead.Target.Address, Object: p.lead.Object, Body: body})
+				if p.stopped = cmp.Or(p.stopped, err); p.stopped == nil {
+					variants = append(variants, lab.Variant{Address: p.sample.Target.Address, Object: p.sample.Object, Body: body})
 					edits, owners = append(edits, e), append(owners, p)
 				}
 			}
@@ -245,12 +245,12 @@ func (a *Adviser) screen(ctx context.Context, targets []*targetBlock) {
 		if err == nil {
 			continue
 		}
-		culprits := slices.DeleteFunc(slices.Clone(owners), func(p *targetBlock) bool { return l.Tally.Status(p.lead.Target.Address) == "" })
+		culprits := slices.DeleteFunc(slices.Clone(owners), func(p *targetBlock) bool { return l.Tally.Status(p.sample.Target.Address) == "" })
 		if len(culprits) == 0 {
 			culprits = owners
 		}
 		for _, p := range culprits {
-			p.cutShort = err
+			p.stopped = err
 		}
 	}
 }

@@ -5,32 +5,28 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
-// sourceFile is one of the user's own files, which is only read.
-type sourceFile struct {
-	path, text string
-	body       *hclsyntax.Body
-}
-
 // source is a resource block in the user's file. The private copy of the file
 // has been edited, so its offsets are others.
 type source struct {
-	*sourceFile
+	*hcledit.File
 	block *hclsyntax.Block
 }
 
 // sourceFiles holds the files that have been parsed, by path.
-type sourceFiles map[string]*sourceFile
+type sourceFiles map[string]*hcledit.File
 
 // find gives the block of an instance, or the reason why it cannot be edited.
 func (files sourceFiles) find(root *plan.Root, addr string) (*source, error) {
@@ -49,13 +45,15 @@ func (files sourceFiles) find(root *plan.Root, addr string) (*source, error) {
 		}
 		files[path] = file
 	}
-	if block := files[path].resource(strings.Split(local, ".")); block != nil {
-		return &source{files[path], block}, nil
+	for _, block := range files[path].Body.Blocks {
+		if block.Type == "resource" && strings.Join(block.Labels, ".") == local {
+			return &source{files[path], block}, nil
+		}
 	}
 	return nil, errors.New("the block has gone from its file since the run began")
 }
 
-func readSource(path string) (*sourceFile, error) {
+func readSource(path string) (*hcledit.File, error) {
 	// Neither patch nor git apply follows a link.
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -65,16 +63,7 @@ func readSource(path string) (*sourceFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseSource(path, string(text))
-}
-
-func parseSource(path, text string) (*sourceFile, error) {
-	file, diags := hclsyntax.ParseConfig([]byte(text), path, hcl.InitialPos)
-	if diags.HasErrors() {
-		return nil, tfconfig.Error(diags)
-	}
-	body, _ := file.Body.(*hclsyntax.Body)
-	return &sourceFile{path: path, text: text, body: body}, nil
+	return hcledit.Parse(path, string(text))
 }
 
 // remoteCall gives the first call on the way to a module whose source is no local path.
@@ -89,41 +78,46 @@ func remoteCall(config *tfconfig.Config, module string) string {
 	return ""
 }
 
-// resource finds a resource block by its type and name, or returns nil.
-func (f *sourceFile) resource(labels []string) *hclsyntax.Block {
-	for _, block := range f.body.Blocks {
-		if block.Type == "resource" && slices.Equal(block.Labels, labels) {
-			return block
-		}
+// edited gives the text of the block after some edits.
+func (s *source) edited(edits []hcledit.Edit) (string, error) {
+	text, err := s.Apply(edits)
+	if err != nil {
+		return "", err
 	}
-	return nil
+	whole := s.block.Range()
+	_, err = hcledit.Parse(s.Path, text)
+	return text[whole.Start.Byte : len(text)-(len(s.Text)-whole.End.Byte)], err
 }
 
-func (f *sourceFile) slice(r hcl.Range) string { return f.text[r.Start.Byte:r.End.Byte] }
+var assignedText = regexp.MustCompile(`([\w-]+)"?\s*[=:]\s*"[^"$]`)
 
-// lineStart and lineEnd give the bounds of the line at an offset, with its newline.
-func (f *sourceFile) lineStart(offset int) int {
-	return strings.LastIndexByte(f.text[:offset], '\n') + 1
-}
-
-func (f *sourceFile) lineEnd(offset int) int {
-	if i := strings.IndexByte(f.text[offset:], '\n'); i >= 0 {
-		return offset + i + 1
+// secretLines tells the lines that hold a known secret, or text under a credential's name.
+func secretLines(secrets *secret.Set) hcledit.Hidden {
+	return func(_ int, line string) bool {
+		return secrets.In(line) || slices.ContainsFunc(assignedText.FindAllStringSubmatch(line, -1), func(m []string) bool { return secret.IsCredential(m[1]) })
 	}
-	return len(f.text)
 }
 
-// indent is the white space that starts the line at an offset.
-func (f *sourceFile) indent(offset int) string {
-	line := f.text[f.lineStart(offset):]
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-}
-
-// newline is the line ending of the line that opens the block, or of the one before.
-func (s *source) newline() string {
-	before := s.text[:s.lineEnd(s.block.OpenBraceRange.End.Byte)]
-	if i := strings.LastIndexByte(before, '\n'); i > 0 && before[i-1] == '\r' {
-		return "\r\n"
+// patch gives the unified diff of some edits of the block, and what must be known
+// to apply it. The diff is empty if it would show a secret.
+func (s *source) patch(edits []hcledit.Edit, secrets *secret.Set) (diff, remark string) {
+	// Other advice may change the inside of another block, so that is no context either.
+	hunks, hasContext, err := s.Hunks(edits, func(n int, line string) bool { return secretLines(secrets)(n, line) || s.insideOther(n) })
+	header, _ := hcledit.Header(s.Path)
+	switch {
+	case err != nil:
+		return "", "no diff could be made: " + err.Error()
+	case secrets.In(header + hunks):
+		return "", "no diff is shown, as it would hold a secret"
+	case !hasContext:
+		remark = "the next line may hold a secret, so the diff has no context, and git apply needs --unidiff-zero"
 	}
-	return "\n"
+	return header + hunks, remark
+}
+
+func (s *source) insideOther(line int) bool {
+	return slices.ContainsFunc(s.Body.Blocks, func(other *hclsyntax.Block) bool {
+		start, end := other.Range().Start.Line, other.Range().End.Line
+		return other != s.block && (start < line && line < end || start == line && line == end)
+	})
 }

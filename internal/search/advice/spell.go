@@ -12,13 +12,15 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
 
 // proposal is a block's text after an edit.
 type proposal struct {
-	text string
-	// edit is set for a fix, and ignored for a ignoreEdit.
+	text  string
+	edits []hcledit.Edit
+	// edit is set for a fix, and ignored for ignore_changes.
 	edit    edit
 	ignored []string
 	// refers is set when the text has new references, which may close a cycle.
@@ -32,23 +34,20 @@ func (a *Adviser) fixes(p *targetBlock) []proposal {
 	var proposals []proposal
 	for _, e := range p.search.candidates() {
 		for _, scope := range []*scope{a.scopeOf(p), nil} {
-			sp := &speller{editor: a.editor(p), scope: scope}
+			sp := &speller{Editor: hcledit.NewEditor(p.source.File, secretLines(a.Root.Secrets)), file: p.source.File, scope: scope}
 			for _, m := range e {
 				sp.spell(m)
 			}
-			text, err := sp.result()
+			edits := sp.Edits()
+			text, err := p.source.edited(edits)
 			if err != nil {
-				p.cutShort = err
+				p.stopped = err
 			} else if !slices.ContainsFunc(proposals, func(have proposal) bool { return have.text == text }) {
-				proposals = append(proposals, proposal{text: text, edit: e, refers: sp.refers})
+				proposals = append(proposals, proposal{text: text, edits: edits, edit: e, refers: sp.refers})
 			}
 		}
 	}
 	return proposals
-}
-
-func (a *Adviser) editor(p *targetBlock) *editor {
-	return &editor{source: p.source, private: privacy(a.Root.Secrets)}
 }
 
 // scope is what an expression in a block can name.
@@ -60,7 +59,7 @@ type scope struct {
 }
 
 func (a *Adviser) scopeOf(p *targetBlock) *scope {
-	rc := p.lead.Change
+	rc := p.sample.Change
 	prefix := strings.TrimPrefix(rc.ModuleAddress+".", ".")
 	sc := &scope{self: hclgen.Referent{Address: strings.TrimPrefix(rc.Address, prefix)}, held: map[string]string{}}
 	identifiers := map[string]bool{}
@@ -81,7 +80,7 @@ func (a *Adviser) scopeOf(p *targetBlock) *scope {
 			expr := d.syntax.Body.Attributes[name].Expr
 			value, _ := d.planned[name].(string)
 			// Among many instances, an expression is the only way to give each its own value.
-			if text := p.source.slice(expr.Range()); value != "" && len(expr.Variables()) > 0 && !strings.Contains(text, "\n") &&
+			if text := p.source.Slice(expr.Range()); value != "" && len(expr.Variables()) > 0 && !strings.Contains(text, "\n") &&
 				(identifiers[value] || len(p.instances) > 1) {
 				sc.held[value] = text
 			}
@@ -92,7 +91,8 @@ func (a *Adviser) scopeOf(p *targetBlock) *scope {
 
 // speller turns moves into edits of text. Without a scope it writes plain literals.
 type speller struct {
-	*editor
+	*hcledit.Editor
+	file   *hcledit.File
 	scope  *scope
 	refers bool
 }
@@ -128,15 +128,15 @@ func (sp *speller) spell(m *move) {
 	attribute := m.in.syntax.Body.Attributes[m.name]
 	switch {
 	case m.verb == removeBlock:
-		sp.remove(m.child.syntax.Range())
+		sp.Remove(m.child.syntax.Range())
 	case m.verb == removeArgument:
-		sp.remove(attribute.SrcRange)
+		sp.Remove(attribute.SrcRange)
 	case m.verb == addBlock:
-		sp.append(blockEnclosure(m.in.syntax), render(m.body, sp.style(m.name)))
+		sp.AppendBlock(hcledit.InBlock(m.in.syntax), render(m.body, sp.style(m.name)))
 	case attribute == nil:
-		sp.assign(blockEnclosure(m.in.syntax), m.name, sp.value(m.name, m.value))
+		sp.Assign(hcledit.InBlock(m.in.syntax), m.name, sp.value(m.name, m.value))
 	case !sp.amendMap(m, attribute.Expr):
-		sp.replace(attribute.Expr.Range(), sp.value(m.name, m.value))
+		sp.Replace(attribute.Expr.Range(), sp.value(m.name, m.value))
 	}
 }
 
@@ -156,23 +156,23 @@ func (sp *speller) amendMap(m *move, expr hclsyntax.Expression) bool {
 				return false
 			}
 		}
-		if strings.Contains(sp.slice(expr.Range()), "\n") {
+		if strings.Contains(sp.file.Slice(expr.Range()), "\n") {
 			return false
 		}
-		sp.replace(expr.Range(), "merge("+sp.slice(expr.Range())+", "+sp.value(m.name, cty.ObjectVal(differing))+")")
+		sp.Replace(expr.Range(), "merge("+sp.file.Slice(expr.Range())+", "+sp.value(m.name, cty.ObjectVal(differing))+")")
 		return true
 	}
-	in := objectEnclosure(object)
+	in := hcledit.InObject(object)
 	for key, i := range items {
 		if value, differs := differing[key]; differs {
-			sp.replace(object.Items[i].ValueExpr.Range(), sp.value(m.name, value))
+			sp.Replace(object.Items[i].ValueExpr.Range(), sp.value(m.name, value))
 		} else if _, kept := imported[key]; !kept {
-			sp.remove(in.assignments[i])
+			sp.Remove(in.Members[i])
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(differing)) {
 		if _, written := items[key]; !written {
-			sp.assign(in, hclgen.Key(key), sp.value(m.name, differing[key]))
+			sp.Assign(in, hclgen.Key(key), sp.value(m.name, differing[key]))
 		}
 	}
 	return true
@@ -201,16 +201,16 @@ func (p *targetBlock) ignoreEdits() []proposal {
 	exact, whole := p.changedPaths()
 	var proposals []proposal
 	for _, paths := range slices.CompactFunc([][]string{exact, whole}, slices.Equal) {
-		ed, list := &editor{source: p.source, private: func(string) bool { return false }}, "["+strings.Join(paths, ", ")+"]"
+		ed, list := hcledit.NewEditor(p.source.File, func(int, string) bool { return false }), "["+strings.Join(paths, ", ")+"]"
 		blocks := p.source.block.Body.Blocks
 		if i := slices.IndexFunc(blocks, func(b *hclsyntax.Block) bool { return b.Type == "lifecycle" }); i < 0 {
-			ed.append(blockEnclosure(p.source.block), "lifecycle {\nignore_changes = "+list+"\n}\n")
+			ed.AppendBlock(hcledit.InBlock(p.source.block), "lifecycle {\nignore_changes = "+list+"\n}\n")
 		} else if have := blocks[i].Body.Attributes["ignore_changes"]; have == nil {
-			ed.assign(blockEnclosure(blocks[i]), "ignore_changes", list)
+			ed.Assign(hcledit.InBlock(blocks[i]), "ignore_changes", list)
 		} else {
-			ed.insert(have.Expr.Range().Start.Byte+1, strings.Join(paths, ", ")+", ")
+			ed.Insert(have.Expr.Range().Start.Byte+1, strings.Join(paths, ", ")+", ")
 		}
-		if text, err := ed.result(); err == nil && len(paths) > 0 {
+		if text, err := p.source.edited(ed.Edits()); err == nil && len(paths) > 0 {
 			proposals = append(proposals, proposal{text: text, ignored: paths})
 		}
 	}

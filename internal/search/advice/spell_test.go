@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
@@ -36,14 +37,14 @@ func decode[T any](t *testing.T, text string) (value T) {
 // searchOf starts a search on a block's braces. planned and imported are JSON objects.
 func searchOf(t *testing.T, braces, planned, imported string) (*source, *search) {
 	t.Helper()
-	file, err := parseSource("main.tf", `resource "t" "n" `+braces+"\n")
+	file, err := hcledit.Parse("main.tf", `resource "t" "n" `+braces+"\n")
 	if err != nil {
 		t.Fatal(err)
 	}
 	schema := decode[*tfjson.SchemaBlock](t, testSchema)
 	change := &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionUpdate}, After: decode[values](t, planned), Before: decode[values](t, imported)}
 	delta := plan.DeltaOf(&tfjson.ResourceChange{Change: change}, schema)
-	return &source{file, file.body.Blocks[0]}, newSearch(newDraft(file.body.Blocks[0], schema, change), delta, &secret.Set{})
+	return &source{file, file.Body.Blocks[0]}, newSearch(newDraft(file.Body.Blocks[0], schema, change), delta, &secret.Set{})
 }
 
 func TestEditsKeepTheRestOfTheText(t *testing.T) {
@@ -88,11 +89,11 @@ func TestEditsKeepTheRestOfTheText(t *testing.T) {
 		for name, newline := range map[string]string{"LF": "\n", "CRLF": "\r\n"} {
 			t.Run(c.name+" "+name, func(t *testing.T) {
 				src, s := searchOf(t, strings.ReplaceAll(c.braces, "\n", newline)+strings.TrimSuffix(newline, "\n"), c.planned, c.imported)
-				sp := &speller{editor: &editor{source: src, private: privacy(&secret.Set{})}, scope: &scope{}}
-				for _, m := range s.thorough()[0] {
+				sp := &speller{Editor: hcledit.NewEditor(src.File, secretLines(&secret.Set{})), file: src.File, scope: &scope{}}
+				for _, m := range s.fullEdits()[0] {
 					sp.spell(m)
 				}
-				got, err := sp.result()
+				got, err := src.edited(sp.Edits())
 				if difference := cmp.Diff(`resource "t" "n" `+strings.ReplaceAll(c.want, "\n", newline), got); err != nil || difference != "" {
 					t.Errorf("%v (-want +got):\n%s", err, difference)
 				}
@@ -110,7 +111,7 @@ func TestSearchEndsWithTheSmallestEdit(t *testing.T) {
 		planned, imported = append(planned, `{"port": `+port+`, "note": null}`), append(imported, `{"port": `+port+`, "note": "n"}`)
 	}
 	_, s := searchOf(t, "{\n"+strings.Join(braces, "\n")+"\n}", `{"rule": [`+strings.Join(planned, ",")+`]}`, `{"rule": [`+strings.Join(imported, ",")+`]}`)
-	needed, rounds := edit{s.thorough()[0][1], s.thorough()[0][4], s.thorough()[0][8]}, 0
+	needed, rounds := edit{s.fullEdits()[0][1], s.fullEdits()[0][4], s.fullEdits()[0][8]}, 0
 	for edits := s.next(); len(edits) > 0; edits = s.next() {
 		rounds++
 		for _, e := range edits {

@@ -7,26 +7,27 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // conclude writes a targetBlock's advice into its findings.
 func (a *Adviser) conclude(t *verify.Tally, p *targetBlock) {
-	advice := result.Advice{Found: p.fix != nil, Tried: p.tried(), Incomplete: p.cutShort != nil}
+	advice := result.Advice{Found: p.fix != nil, Tried: p.tried(), Incomplete: p.stopped != nil}
 	if advice.Incomplete {
-		advice.StopReason = p.cutShort.Error()
+		advice.StopReason = p.stopped.Error()
 	}
 	if p.fix != nil {
-		_, advice.DiffRoot = patchName(p.source.path)
+		_, advice.DiffRoot = hcledit.Header(p.source.Path)
 		var remark string
-		advice.Diff, remark = p.source.patch(p.fix.text, a.Root.Secrets)
-		advice.Summary = clauses(p.describeCure(), remark)
-		p.settleConflicts(t)
+		advice.Diff, remark = p.source.patch(p.fix.edits, a.Root.Secrets)
+		advice.Summary = clauses(p.describeFix(), remark)
+		p.downgradeConflicts(t)
 	}
 	for _, f := range p.findings {
 		own := advice
-		// A drift and a conflict of one resource are one story, which is told once.
+		// With both a drift and a conflict, only the drift gets the full advice.
 		told := f.Kind == result.KindExclusive && slices.ContainsFunc(p.findings, func(other *result.Finding) bool {
 			return other.Resource == f.Resource && other.Kind != result.KindExclusive
 		})
@@ -36,8 +37,8 @@ func (a *Adviser) conclude(t *verify.Tally, p *targetBlock) {
 		case p.fix == nil && told:
 			own.Summary = p.describeFailure()
 		case p.fix == nil:
-			own.Summary = sentences(p.describeFailure(), p.describeApply(f.Resource), p.describeSilencer())
-			if p.skipReason == "" && p.cutShort == nil && len(p.search.hits()) == 0 && f.Kind != result.KindExclusive && f.Help == "" {
+			own.Summary = sentences(p.describeFailure(), p.describeApply(f.Resource), p.describeIgnoreChanges())
+			if p.skipReason == "" && p.stopped == nil && len(p.search.hits()) == 0 && f.Kind != result.KindExclusive && f.Help == "" {
 				f.Help = "Decide whether this change may be applied; if not, see the advice. Try a newer provider release, " +
 					"and report it to the provider's maintainers if it is still there."
 			}
@@ -46,9 +47,9 @@ func (a *Adviser) conclude(t *verify.Tally, p *targetBlock) {
 	}
 }
 
-// settleConflicts makes warnings of the block's conflicts, now that a
+// downgradeConflicts makes warnings of the block's conflicts, now that a
 // configuration is known that plans empty. One with ignore_changes never counts.
-func (p *targetBlock) settleConflicts(t *verify.Tally) {
+func (p *targetBlock) downgradeConflicts(t *verify.Tally) {
 	for i := range t.Findings {
 		f := &t.Findings[i]
 		if Needs(*f) && f.Kind == result.KindExclusive && !p.block.IgnoresChanges && slices.Contains(p.instances, f.Resource) {
@@ -65,10 +66,10 @@ func (p *targetBlock) tried() int {
 	case p.search.cannotScreen():
 		return len(p.search.candidates())
 	}
-	return max(len(p.search.outcomes)-1, 0)
+	return max(len(p.search.answers)-1, 0)
 }
 
-func (p *targetBlock) describeCure() string {
+func (p *targetBlock) describeFix() string {
 	var steps []string
 	for _, m := range p.fix.edit {
 		steps = append(steps, fmt.Sprintf(map[verb]string{
@@ -91,7 +92,7 @@ func (p *targetBlock) describeFailure() string {
 	}
 	var text string
 	switch tried := p.tried(); {
-	case tried == 0 && p.cutShort == nil:
+	case tried == 0 && p.stopped == nil:
 		text = "no edit was tried, as none could bring the block closer to what was imported"
 	case tried == 0:
 		text = "no edit was tried"
@@ -102,7 +103,7 @@ func (p *targetBlock) describeFailure() string {
 	}
 	hits := p.search.hits()
 	switch {
-	case p.cutShort != nil && len(hits) > 0:
+	case p.stopped != nil && len(hits) > 0:
 		text = fmt.Sprintf("none of the %d edits tried was confirmed", p.tried())
 	case len(hits) > 0 && hits[0].secret():
 		secrets := slices.DeleteFunc(slices.Clone(hits[0]), func(m *move) bool { return !m.secret })
@@ -129,7 +130,7 @@ func (p *targetBlock) describeApply(addr string) string {
 	return "An apply would change " + list(f.Paths) + " in place"
 }
 
-func (p *targetBlock) describeSilencer() string {
+func (p *targetBlock) describeIgnoreChanges() string {
 	const hides = "any later change there, in the configuration or behind Terraform's back"
 	paths, _ := p.changedPaths()
 	switch {
@@ -137,7 +138,7 @@ func (p *targetBlock) describeSilencer() string {
 		return fmt.Sprintf("Adding ignore_changes = [%s] would silence it, and would also hide %s", strings.Join(p.ignoreEdit.ignored, ", "), hides)
 	case len(paths) == 0:
 		return ""
-	case p.unsilenced:
+	case p.ignoreFailed:
 		return fmt.Sprintf("Adding ignore_changes = [%s] does not give an empty plan either", strings.Join(paths, ", "))
 	}
 	return fmt.Sprintf("Adding ignore_changes = [%s] may silence it, which was not planned, and would hide %s", strings.Join(paths, ", "), hides)
