@@ -2,7 +2,6 @@ package generate
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -17,13 +16,13 @@ import (
 )
 
 const (
-	ownFile = "zz_tfroundtrip_generated.tf"
+	generatedFile = "zz_tfroundtrip_generated.tf"
 	// maxConfirmations bounds the plans of the whole file.
 	maxConfirmations = 5
 )
 
-// judgement is a real import plan of a document.
-type judgement struct {
+// finalPlan is a plan of the generated text, with real imports.
+type finalPlan struct {
 	// snapshot is nil when a block was invalid.
 	snapshot *plan.Snapshot
 	run      plan.Run
@@ -31,7 +30,7 @@ type judgement struct {
 	refusals map[*resource][]plan.Problem
 }
 
-func (j *judgement) clean(r *resource) bool {
+func (j *finalPlan) clean(r *resource) bool {
 	if j.snapshot == nil {
 		return len(j.refusals[r]) == 0
 	}
@@ -47,7 +46,7 @@ func (g *Generator) confirm(ctx context.Context, blocks []tfconfig.Import, resou
 	for round := 1; ; round++ {
 		doc := g.render(resources)
 		valid := slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return invalid[r] != nil })
-		j, err := g.judge(ctx, doc, blocks, valid)
+		j, err := g.planDocument(ctx, doc, blocks, valid)
 		if err != nil {
 			return nil, err
 		}
@@ -55,51 +54,45 @@ func (g *Generator) confirm(ctx context.Context, blocks []tfconfig.Import, resou
 		for _, r := range valid {
 			switch {
 			case j.clean(r) || round == maxConfirmations:
-			case !r.plain && cost(r.verdict) == 0 && r.subject.Accepted:
-				r.plain, again = true, true
+			case !r.literalsOnly && r.plansEmpty():
+				r.literalsOnly, again = true, true
 			case j.snapshot == nil:
-				r.plain, invalid[r], again = true, j.refusals[r], true
+				r.literalsOnly, invalid[r], again = true, j.refusals[r], true
 			}
 		}
-		switch {
-		case again:
-		case j.snapshot == nil && len(j.run.Problems) == 0:
-			g.Tally.AddCrashes(result.StageImport, j.run.Crashes)
-			return nil, verify.ErrStoppedByFinding
-		case j.snapshot == nil:
-			return nil, errors.New("the generated configuration could not be planned: " + plan.Explain(j.run.Problems))
-		default:
-			maps.Copy(j.refusals, invalid)
-			return g.conclude(doc, j), nil
+		if again {
+			continue
 		}
+		g.Tally.AddCrashes(result.StageImport, j.run.Crashes)
+		if j.snapshot == nil {
+			return nil, g.failure(ctx, j.run, "the generated configuration could not be planned: ")
+		}
+		maps.Copy(j.refusals, invalid)
+		return g.conclude(doc, j), nil
 	}
 }
 
-// judge plans some blocks of a document, with the user's own import blocks.
-func (g *Generator) judge(ctx context.Context, doc *document, blocks []tfconfig.Import, resources []*resource) (_ *judgement, err error) {
-	var targets []string
-	for _, block := range blocks {
-		targets = append(targets, block.To)
-	}
+// planDocument plans some blocks of a document, with the user's own import blocks.
+func (g *Generator) planDocument(ctx context.Context, doc *document, blocks []tfconfig.Import, resources []*resource) (_ *finalPlan, err error) {
 	text, places := doc.assemble(resources, nil)
 	unwritten := slices.DeleteFunc(slices.Clone(blocks), func(block tfconfig.Import) bool {
 		return slices.ContainsFunc(resources, func(r *resource) bool { return r.block.To == block.To })
 	})
 	overlay := plan.Overlay{
-		Files: map[string][]byte{filepath.Join(g.Root.Config.Root.Dir, ownFile): text}, Edits: plan.RemoveImports(unwritten), Variables: map[string]cty.Value{},
+		Files: map[string][]byte{filepath.Join(g.Root.Config.Root.Dir, generatedFile): text}, Edits: plan.RemoveImports(unwritten), Variables: map[string]cty.Value{},
 	}
 	for _, v := range doc.variables {
-		// A stand-in for a lost value is no secret, whatever the argument is.
+		// A placeholder for a lost value is no secret, whatever the argument is.
 		if overlay.Variables[v.name] = v.value; v.sensitive && !v.lost {
 			g.Root.Secrets.AddValue(v.value)
 		}
 	}
 
-	j := &judgement{refusals: map[*resource][]plan.Problem{}}
-	j.snapshot, j.run, err = g.Root.PlanAndShow(ctx, plan.Request{State: g.State.Without(targets...), Overlay: overlay})
+	j := &finalPlan{refusals: map[*resource][]plan.Problem{}}
+	j.snapshot, j.run, err = g.Root.PlanAndShow(ctx, plan.Request{State: g.state, Overlay: overlay})
 	for _, p := range j.run.Problems {
 		for _, r := range resources {
-			if p.Resource == r.block.To || filepath.Base(p.File) == ownFile && places[r].first <= p.Line && p.Line <= places[r].last {
+			if p.Resource == r.block.To || filepath.Base(p.File) == generatedFile && places[r].first <= p.Line && p.Line <= places[r].last {
 				j.refusals[r] = append(j.refusals[r], p)
 			}
 		}
@@ -107,18 +100,15 @@ func (g *Generator) judge(ctx context.Context, doc *document, blocks []tfconfig.
 	return j, err
 }
 
-// conclude enters the verdicts, and gives the text with a remark on each block
+// conclude records the verdicts, and gives the text with a remark on each block
 // that is not clean.
-func (g *Generator) conclude(doc *document, j *judgement) []byte {
-	g.Tally.AddCrashes(result.StageImport, j.run.Crashes)
+func (g *Generator) conclude(doc *document, j *finalPlan) []byte {
 	findings, remarks := map[*resource]*result.Finding{}, map[*resource]string{}
 	for _, r := range doc.resources {
-		var remark string
-		if findings[r], remark = g.verdict(r, j); remark != "" {
-			remarks[r] = g.Root.Secrets.Scrub(remark)
-		}
+		finding, remark := g.verdict(r, j)
+		findings[r], remarks[r] = finding, g.Root.Secrets.Scrub(remark)
 		if r.unfinished != nil {
-			g.Root.Note("The search did not come to its end for all resources, so a better configuration may exist: " + r.unfinished.Error())
+			g.Root.Note("The search stopped early for some resources, so a better configuration may exist: " + r.unfinished.Error())
 		}
 	}
 	text, places := doc.assemble(doc.resources, remarks)
@@ -139,7 +129,7 @@ func (g *Generator) conclude(doc *document, j *judgement) []byte {
 }
 
 // verdict gives a resource its status, and says what remains, if anything.
-func (g *Generator) verdict(r *resource, j *judgement) (_ *result.Finding, remark string) {
+func (g *Generator) verdict(r *resource, j *finalPlan) (_ *result.Finding, remark string) {
 	addr := r.block.To
 	rc, delta := j.snapshot.Changes[addr], j.snapshot.Deltas[addr]
 	status := result.Resource{Address: addr, Status: result.Passed, ImportMethod: verify.ByID}
@@ -177,11 +167,11 @@ func (g *Generator) verdict(r *resource, j *judgement) (_ *result.Finding, remar
 		}
 		return nil, ""
 	}
-	return r.remainder(delta)
+	return r.remainingChange(delta)
 }
 
-// remainder words the change that a block's plan still holds.
-func (r *resource) remainder(delta plan.Delta) (*result.Finding, string) {
+// remainingChange gives the finding and the comment for the change that a block still plans.
+func (r *resource) remainingChange(delta plan.Delta) (*result.Finding, string) {
 	f := verify.ChangeFinding(delta, result.StageImport, r.block.To)
 	remark := "NOT CLEAN: " + f.Summary + ", because of " + strings.Join(f.Paths, ", ") + "."
 	f.Help = "No configuration was found that plans empty. `tfroundtrip check` tells whether ignore_changes would silence it."
@@ -189,7 +179,7 @@ func (r *resource) remainder(delta plan.Delta) (*result.Finding, string) {
 		f.Help, remark = "Do not apply this plan. "+f.Help, remark+"\nDo not apply such a plan."
 	}
 	for i, a := range f.Attributes {
-		if string(a.After) == `"`+standIn+`"` {
+		if string(a.After) == `"`+placeholder+`"` {
 			f.Attributes[i].After, f.Attributes[i].Unknown, f.Attributes[i].Note = nil, true, "an import does not give it"
 		}
 	}

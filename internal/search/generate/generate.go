@@ -1,8 +1,9 @@
 // Package generate writes configuration that plans empty for import blocks that
 // have none.
 //
-// It writes the imported state as configuration, and asks the provider what must
-// go, what must be added, and what may go. A last plan judges the whole text.
+// It writes the imported state as configuration, then asks the provider which
+// arguments it refuses, which it needs, and which make no difference. A last plan
+// judges the whole text.
 package generate
 
 import (
@@ -36,8 +37,10 @@ type Generator struct {
 	File   string
 	Budget int
 
-	// baseline is the plan that imported the resources.
-	baseline *plan.Snapshot
+	// state is State without the targets, which an import block would otherwise skip.
+	state *tfstate.State
+	// imported is the plan that imported the objects.
+	imported *plan.Snapshot
 	lab      *lab.Lab
 }
 
@@ -50,11 +53,14 @@ type resource struct {
 	verdict  lab.Verdict
 	// lost holds the keys of required arguments that the import did not give.
 	lost []string
-	// plain is set once references and jsonencode have spoilt a plan.
-	plain bool
-	// unfinished says why its search did not come to an end.
+	// literalsOnly is set once references or jsonencode have made its plan worse.
+	literalsOnly bool
+	// unfinished says why its search stopped early.
 	unfinished error
 }
+
+// plansEmpty reports whether the search found a configuration with no change.
+func (r *resource) plansEmpty() bool { return cost(r.verdict) == 0 && r.subject.Accepted }
 
 func (r *resource) variant(body hclgen.Body) lab.Variant {
 	return lab.Variant{Address: r.block.To, Object: r.subject.Object, Body: body}
@@ -81,22 +87,27 @@ func Missing(root *plan.Root) ([]tfconfig.Import, error) {
 	return missing, errors.Join(errs...)
 }
 
-// Run gives the text of the file, and enters a verdict for each block. The text
+// Run gives the text of the file, and records a verdict for each block. The text
 // is nil when no object could be imported.
 func (g *Generator) Run(ctx context.Context, blocks []tfconfig.Import) ([]byte, error) {
 	g.Stage("import")
-	resources, err := g.discover(ctx, blocks)
+	var targets []string
+	for _, block := range blocks {
+		targets = append(targets, block.To)
+	}
+	g.state = g.State.Without(targets...)
+	resources, err := g.importObjects(ctx, blocks)
 	if err != nil || len(resources) == 0 {
 		return nil, err
 	}
 
 	g.Stage("search")
 	// The lab has a tally of its own, since a crash on a configuration of our own making is no finding.
-	g.lab = &lab.Lab{Root: g.Root, State: g.baseline.State, Tally: &verify.Tally{}, Budget: g.Budget}
+	g.lab = &lab.Lab{Root: g.Root, State: g.imported.State, Tally: &verify.Tally{}, Budget: g.Budget}
 	// The engine refuses to plan anything while an import has no resource block.
 	g.lab.Edits = plan.RemoveImports(blocks)
-	for _, step := range []func(context.Context, []*resource) error{g.resolve, g.repair, g.prune} {
-		g.persist(ctx, resources, step)
+	for _, step := range []func(context.Context, []*resource) error{g.dropRefused, g.repair, g.prune} {
+		g.runStep(ctx, resources, step)
 	}
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
@@ -106,20 +117,20 @@ func (g *Generator) Run(ctx context.Context, blocks []tfconfig.Import) ([]byte, 
 	return g.confirm(ctx, blocks, resources)
 }
 
-// persist runs a step of the search, and again without the resources on which
-// the provider crashed. After any other failure they keep the best found so far.
-func (g *Generator) persist(ctx context.Context, resources []*resource, step func(context.Context, []*resource) error) {
+// runStep runs a step of the search, and repeats it without the resources on which
+// the provider crashed. After any other failure, all keep their best configuration so far.
+func (g *Generator) runStep(ctx context.Context, resources []*resource, step func(context.Context, []*resource) error) {
 	for {
 		resources = slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return r.unfinished != nil })
 		err := step(ctx, resources)
 		if err == nil || len(resources) == 0 {
 			return
 		}
-		culprits := slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return g.lab.Tally.Status(r.block.To) == "" })
-		if len(culprits) == 0 {
-			culprits = resources
+		crashed := slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return g.lab.Tally.Status(r.block.To) == "" })
+		if len(crashed) == 0 {
+			crashed = resources
 		}
-		for _, r := range culprits {
+		for _, r := range crashed {
 			r.unfinished = err
 		}
 	}

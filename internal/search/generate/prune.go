@@ -12,15 +12,15 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
 
-// removal is the question whether an item is needless. Resources of one type that
-// have the same value there share it; what each then drops is planned for it.
+// removal is an attempt without one item. Resources of one type that have the same
+// value there share it, which saves plans; dropTogether then plans each on its own.
 type removal struct {
 	attempt
 	item     hclgen.Item
 	needless bool
 }
 
-// prune leaves out what says nothing. A second pass takes the blocks that the
+// prune leaves out the arguments that make no difference. A second pass takes the blocks that the
 // first has emptied.
 func (g *Generator) prune(ctx context.Context, resources []*resource) error {
 	resources = slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return !r.verdict.Accepted() })
@@ -31,7 +31,7 @@ func (g *Generator) prune(ctx context.Context, resources []*resource) error {
 			provider, _ := r.subject.Object.Provider() // The lab has reported the error.
 			items := r.body.Items()
 			for _, item := range items {
-				if item.Required || item.Block && !item.Deprecated && !hollow(item, items) || !item.Block && blocksOnly {
+				if item.Required || item.Block && !item.Deprecated && !holdsOnlyZeros(item, items) || !item.Block && blocksOnly {
 					continue
 				}
 				key := fmt.Sprintf("%s %v %s %#v", r.referent.Type, provider, item.Key, item.Value)
@@ -42,7 +42,7 @@ func (g *Generator) prune(ctx context.Context, resources []*resource) error {
 				own[r] = append(own[r], shared[key])
 			}
 		}
-		if err := g.weigh(ctx, removals); err != nil {
+		if err := g.markNeedless(ctx, removals); err != nil {
 			return err
 		}
 		keys := map[*resource][]string{}
@@ -53,28 +53,28 @@ func (g *Generator) prune(ctx context.Context, resources []*resource) error {
 				}
 			}
 		}
-		if err := g.drop(ctx, resources, keys); err != nil {
+		if err := g.dropTogether(ctx, resources, keys); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// hollow reports whether a block holds nothing but zeros.
-func hollow(block hclgen.Item, items []hclgen.Item) bool {
+// holdsOnlyZeros reports whether a block holds nothing but zeros.
+func holdsOnlyZeros(block hclgen.Item, items []hclgen.Item) bool {
 	return !slices.ContainsFunc(items, func(item hclgen.Item) bool {
-		return diff.Covers(block.Key, item.Key) && !item.Block && !zero(item.Value)
+		return diff.Covers(block.Key, item.Key) && !item.Block && !isZero(item.Value)
 	})
 }
 
-func zero(value cty.Value) bool { return value.RawEquals(cty.False) || value.RawEquals(cty.Zero) }
+func isZero(value cty.Value) bool { return value.RawEquals(cty.False) || value.RawEquals(cty.Zero) }
 
-// weigh finds the removals that lose nothing.
+// markNeedless marks the removals that lose nothing.
 //
-// The plan stays as it is without any computed argument, such as a name or a
-// CIDR block, though the configuration would no longer describe the object. So
+// Leaving out a computed argument, such as a name or a CIDR block, never changes the
+// plan, but the configuration would no longer describe the object. So
 // one of those goes only if the provider would fill in the same value for a new one.
-func (g *Generator) weigh(ctx context.Context, removals []*removal) error {
+func (g *Generator) markNeedless(ctx context.Context, removals []*removal) error {
 	var attempts []*attempt
 	for _, removal := range removals {
 		attempts = append(attempts, &removal.attempt)
@@ -87,7 +87,7 @@ func (g *Generator) weigh(ctx context.Context, removals []*removal) error {
 	for _, removal := range removals {
 		switch item := removal.item; {
 		case cost(removal.verdict) > cost(removal.owner.verdict):
-		case !item.Computed || item.Deprecated || zero(item.Value) || item.Key == "arn":
+		case !item.Computed || item.Deprecated || isZero(item.Value) || item.Key == "arn":
 			removal.needless = true
 		default:
 			doubtful, variants = append(doubtful, removal), append(variants, removal.owner.variant(removal.body))
@@ -105,9 +105,9 @@ func (g *Generator) weigh(ctx context.Context, removals []*removal) error {
 	return err
 }
 
-// drop leaves out keys that could each go alone. Where they cannot all go, it
-// takes as many as it can from the front, keeps the next, and goes on with the rest.
-func (g *Generator) drop(ctx context.Context, resources []*resource, keys map[*resource][]string) error {
+// dropTogether leaves out the keys that could each go alone. Where they cannot all go, it
+// drops the longest run from the front that it can, keeps the next key, and repeats.
+func (g *Generator) dropTogether(ctx context.Context, resources []*resource, keys map[*resource][]string) error {
 	for together := true; ; together = false {
 		var attempts []*attempt
 		dropped := map[*attempt]int{}

@@ -44,14 +44,14 @@ type writer struct {
 
 func (g *Generator) render(resources []*resource) *document {
 	w := &writer{Generator: g, document: document{resources: resources, blocks: map[*resource][]byte{}}, refers: map[string][]string{}}
-	// The values of a resource that would change are unknown, and would spread that.
+	// A reference to a resource that would change may be unknown, and would make its user change too.
 	for _, r := range resources {
-		if cost(r.verdict) == 0 && !r.plain && r.subject.Accepted {
+		if r.plansEmpty() && !r.literalsOnly {
 			w.referents.Add(r.referent)
 		}
 	}
-	for addr, rc := range g.baseline.Changes {
-		if known := g.baseline.Resources[addr]; known != nil && rc.ModuleAddress == "" && rc.Change.Actions.NoOp() && g.Root.Config.Resource(addr) != nil {
+	for addr, rc := range g.imported.Changes {
+		if known := g.imported.Resources[addr]; known != nil && rc.ModuleAddress == "" && rc.Change.Actions.NoOp() && g.Root.Config.Resource(addr) != nil {
 			schema := g.Root.Schema(rc.ProviderName, tfjson.ManagedResourceMode, rc.Type)
 			w.referents.Add(hclgen.Referent{Address: addr, Type: rc.Type, Values: known.AttributeValues, Schema: schema})
 		}
@@ -70,14 +70,14 @@ func (g *Generator) render(resources []*resource) *document {
 }
 
 func (w *writer) style(r *resource) hclgen.Style {
-	open := hclgen.Style{JSONEncode: !r.plain}
+	open := hclgen.Style{JSONEncode: !r.literalsOnly}
 	seen := map[string]bool{}
-	return hclgen.Style{JSONEncode: !r.plain, Expression: func(item hclgen.Item, value cty.Value) hclwrite.Tokens {
+	return hclgen.Style{JSONEncode: !r.literalsOnly, Expression: func(item hclgen.Item, value cty.Value) hclwrite.Tokens {
 		open.Expression = func(_ hclgen.Item, value cty.Value) hclwrite.Tokens { return w.reference(r, item.Name, value) }
 		if seen[item.Key] {
 			return open.Expression(item, value)
 		}
-		// The first question about an item is about the whole of its value.
+		// The first call for an item has its whole value; later ones have the strings inside it.
 		seen[item.Key] = true
 		switch lost := slices.Contains(r.lost, item.Key); {
 		case lost || item.Sensitive:
@@ -91,7 +91,7 @@ func (w *writer) style(r *resource) hclgen.Style {
 }
 
 func (w *writer) reference(r *resource, argument string, value cty.Value) hclwrite.Tokens {
-	if r.plain || value.Type() != cty.String || value.IsNull() {
+	if r.literalsOnly || value.Type() != cty.String || value.IsNull() {
 		return nil
 	}
 	from := r.block.To
@@ -103,6 +103,7 @@ func (w *writer) reference(r *resource, argument string, value cty.Value) hclwri
 	return hclgen.Source(expression)
 }
 
+// reaches reports whether one block refers to another, directly or not. A reference back would be a cycle.
 func (w *writer) reaches(from, to string, visited map[string]bool) bool {
 	if from == to || visited[from] {
 		return from == to
@@ -113,7 +114,7 @@ func (w *writer) reaches(from, to string, visited map[string]bool) bool {
 
 var separators = regexp.MustCompile(`[^\pL\pN]+`)
 
-// variable declares one whose name is free, and can follow TF_VAR_ in a shell.
+// variable declares a variable whose name is free and can follow TF_VAR_ in a shell.
 func (w *writer) variable(r *resource, item hclgen.Item, lost bool) hclwrite.Tokens {
 	base := strings.Trim(separators.ReplaceAllString(r.block.To+"_"+item.Path, "_"), "_")
 	name := base
@@ -131,7 +132,7 @@ func (v variable) declaration() []byte {
 	if v.lost {
 		description += ", which an import does not give"
 	}
-	// An object's type would spell out its keys.
+	// An object's type would reveal its keys, which may be secret.
 	if !t.IsPrimitiveType() && (!t.IsCollectionType() || !t.ElementType().IsPrimitiveType()) {
 		t = cty.DynamicPseudoType
 	}

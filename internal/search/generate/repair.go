@@ -15,7 +15,7 @@ import (
 const (
 	// refused is the cost of a configuration that the provider does not accept.
 	refused = math.MaxInt
-	// replacement outweighs any number of changes in place.
+	// replacement is the cost of a change that forces one; it outweighs all changes in place.
 	replacement = 1000
 )
 
@@ -58,9 +58,9 @@ func (g *Generator) try(ctx context.Context, attempts []*attempt) error {
 	return err
 }
 
-// resolve leaves out what the provider refuses. Of the ways to settle conflicts
+// dropRefused leaves out what the provider refuses. Of the ways to resolve conflicts
 // it takes the one whose plan is nearest to empty.
-func (g *Generator) resolve(ctx context.Context, resources []*resource) error {
+func (g *Generator) dropRefused(ctx context.Context, resources []*resource) error {
 	var subjects []*probe.Subject
 	for _, r := range resources {
 		r.subject.Omitted, r.subject.Refusals, r.subject.RemainingErrors = nil, nil, ""
@@ -104,7 +104,7 @@ func (g *Generator) improve(ctx context.Context, attempts []*attempt) (improved 
 }
 
 // repair works on the accepted configurations whose plans are not empty, for as
-// long as a step brings them nearer.
+// long as an edit lowers their cost.
 func (g *Generator) repair(ctx context.Context, resources []*resource) (err error) {
 	for len(resources) > 0 && err == nil {
 		var attempts []*attempt
@@ -118,8 +118,8 @@ func (g *Generator) repair(ctx context.Context, resources []*resource) (err erro
 	return err
 }
 
-// repairs lists the steps at the changed places: writing an empty value where the
-// provider would put a default or null, and leaving out what it would rewrite.
+// repairs lists the edits to try at the paths that change: writing an empty value where
+// the provider would put a default or null, and leaving out what it would rewrite.
 func (r *resource) repairs() []hclgen.Body {
 	changed := func(item hclgen.Item) bool {
 		return slices.ContainsFunc(r.verdict.Delta.Changes, func(c diff.Change) bool {

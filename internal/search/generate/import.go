@@ -17,57 +17,45 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-const (
-	// standIn takes the place of required text that an import does not give, so
-	// that the provider gets to judge the rest.
-	standIn = "not-imported"
-)
+// placeholder takes the place of a required string that an import does not give, so
+// that the provider can judge the other arguments.
+const placeholder = "not-imported"
 
-// discover imports the objects. The engine does so for a block without
-// configuration only while it generates one, and it saves the plan even when the
-// provider refuses that.
-func (g *Generator) discover(ctx context.Context, blocks []tfconfig.Import) ([]*resource, error) {
-	var targets []string
-	for _, block := range blocks {
-		targets = append(targets, block.To)
-	}
-	run, err := g.Root.Plan(ctx, plan.Request{State: g.State.Without(targets...), GenerateConfig: true})
+// importObjects imports the objects. The engine imports a target that has no
+// resource block only when it is asked to generate one. It saves the plan even if the
+// provider refuses what it generated.
+func (g *Generator) importObjects(ctx context.Context, blocks []tfconfig.Import) ([]*resource, error) {
+	snapshot, run, err := g.Root.PlanAndShow(ctx, plan.Request{State: g.state, GenerateConfig: true})
 	if err != nil {
 		return nil, err
 	}
 	g.Tally.AddCrashes(result.StageImport, run.Crashes)
-	if run.File == "" && len(run.Problems) == 0 {
-		return nil, verify.ErrStoppedByFinding
-	} else if run.File == "" {
-		g.Root.LearnSecrets(ctx)
-		return nil, errors.New(plan.Explain(run.Problems))
-	}
-	if g.baseline, err = g.Root.Show(ctx, run); err != nil {
-		return nil, err
+	if g.imported = snapshot; snapshot == nil {
+		return nil, g.failure(ctx, run, "")
 	}
 	g.Tally.MarkJudged(result.StageImport)
 
 	var resources []*resource
-	objects := g.baseline.State.Index()
+	objects := g.imported.State.Index()
 	for _, block := range blocks {
-		imported := g.baseline.Resources[block.To]
-		if imported == nil {
+		state := g.imported.Resources[block.To]
+		if state == nil {
 			g.notImported(block, run)
 			continue
 		}
-		schema := g.Root.Schema(imported.ProviderName, imported.Mode, imported.Type)
-		subject, err := probe.NewSubject(block.To, objects[block.To], imported.AttributeValues, nil, schema)
+		schema := g.Root.Schema(state.ProviderName, state.Mode, state.Type)
+		subject, err := probe.NewSubject(block.To, objects[block.To], state.AttributeValues, nil, schema)
 		if err != nil {
 			g.Tally.Error(block.To, "its imported state could not be written as configuration: "+err.Error())
 			continue
 		}
-		r := &resource{block: block, subject: subject, referent: hclgen.Referent{Address: block.To, Type: imported.Type, Values: imported.AttributeValues, Schema: schema}}
+		r := &resource{block: block, subject: subject, referent: hclgen.Referent{Address: block.To, Type: state.Type, Values: state.AttributeValues, Schema: schema}}
 		for _, item := range subject.Body.Items() {
 			if !item.Required || item.Block || !item.Value.IsNull() {
 				continue
 			}
 			if r.lost = append(r.lost, item.Key); item.Value.Type() == cty.String {
-				subject.Body = subject.Body.With(item.Key, cty.StringVal(standIn))
+				subject.Body = subject.Body.With(item.Key, cty.StringVal(placeholder))
 			}
 		}
 		r.body, resources = subject.Body, append(resources, r)
@@ -75,11 +63,20 @@ func (g *Generator) discover(ctx context.Context, blocks []tfconfig.Import) ([]*
 	return resources, nil
 }
 
-// notImported enters why an object is missing from the plan. An import's error
-// has no address, so it is told by the ID that it quotes, if any.
+// failure is the error of a run that saved no plan.
+func (g *Generator) failure(ctx context.Context, run plan.Run, prefix string) error {
+	if len(run.Problems) == 0 {
+		return verify.ErrStoppedByFinding
+	}
+	g.Root.LearnSecrets(ctx)
+	return errors.New(prefix + plan.Explain(run.Problems))
+}
+
+// notImported records why an object is missing from the plan. An import's error
+// has no address, so it is recognised by the ID or the target that it quotes.
 func (g *Generator) notImported(block tfconfig.Import, run plan.Run) {
 	problems := slices.DeleteFunc(slices.Clone(run.Problems), func(p plan.Problem) bool {
-		return filepath.Base(p.File) == plan.GeneratedFile || g.baseline.Resources[p.Resource] != nil
+		return filepath.Base(p.File) == plan.GeneratedFile || g.imported.Resources[p.Resource] != nil
 	})
 	own := slices.DeleteFunc(slices.Clone(problems), func(p plan.Problem) bool {
 		return p.Resource != block.To && !strings.Contains(p.Text(), `"`+block.To+`"`) && (block.ID == "" || !strings.Contains(p.Text(), block.ID))
