@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
 // checkExpressions finds the errors that show without a run or a state.
@@ -95,7 +96,7 @@ func (s *Scenario) Check(declared []string) error {
 		a, _ := address.FromTraversal(reference)
 		c.reference(a, reference.SourceRange())
 	}
-	return asError(c.diags)
+	return tfconfig.Error(c.diags)
 }
 
 type checker struct {

@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
 // Found is the outcome of Discover.
@@ -31,7 +33,7 @@ func Discover(paths []string) (Found, error) {
 	for _, path := range paths {
 		w.discover(path)
 	}
-	if err := asError(w.diags); err != nil {
+	if err := tfconfig.Error(w.diags); err != nil {
 		return Found{}, err
 	}
 	if plain := slices.DeleteFunc(w.plain, func(dir string) bool { return w.loaded[dir] }); len(plain) > 0 {
@@ -57,7 +59,7 @@ func Load(dir string) (*Scenario, error) {
 	}
 	w := newWalker()
 	s := w.load(named, named)
-	if err := asError(w.diags); err != nil {
+	if err := tfconfig.Error(w.diags); err != nil {
 		return nil, err
 	}
 	return s, nil

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
 // replyBytes is how much of a failed HTTP reply an error quotes.
@@ -99,7 +100,7 @@ func (s *Scenario) runHooks(ctx context.Context, hooks []Hook, hc HookContext) e
 	for _, hook := range hooks {
 		a, diags := hook.evaluate(scope)
 		if diags.HasErrors() {
-			return asError(diags)
+			return tfconfig.Error(diags)
 		}
 		var err error
 		if a.argv != nil {
@@ -108,7 +109,7 @@ func (s *Scenario) runHooks(ctx context.Context, hooks []Hook, hc HookContext) e
 			err = a.send(ctx, proxyFor(hc.Env, len(s.Services) > 0))
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %s failed: %w", position(hook.where), hook.blockType, err)
+			return fmt.Errorf("%s: %s failed: %w", tfconfig.Position(hook.where), hook.blockType, err)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
 // ID says how to import one instance. Its Value may be a secret.
@@ -64,7 +65,7 @@ func (s *Scenario) ImportID(r *tfjson.StateResource, run Run, applied *Applied) 
 			e.fail(rule.id.Range(), "Invalid value", "The ID is empty.")
 		}
 		if e.diags != nil {
-			return ID{}, fmt.Errorf("the import ID of %s: %w", r.Address, asError(e.diags))
+			return ID{}, fmt.Errorf("the import ID of %s: %w", r.Address, tfconfig.Error(e.diags))
 		}
 		id.Known = true
 		return id, nil

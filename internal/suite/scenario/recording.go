@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
 // recordingTag is a tag of every recording.
@@ -39,7 +40,7 @@ func Recorded(take *archive.Take) (*Scenario, error) {
 		return s, nil
 	}
 	file, diags := decodeFile(path)
-	if err := asError(diags); err != nil {
+	if err := tfconfig.Error(diags); err != nil {
 		return nil, err
 	}
 	s.expects, s.ignores = file.expects, file.ignores

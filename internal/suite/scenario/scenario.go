@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -81,7 +82,7 @@ func (s *Scenario) Owned() bool {
 // Variables evaluates the values of the root module's input variables.
 func (s *Scenario) Variables(run Run) (map[string]cty.Value, error) {
 	values, diags := s.evalVariables(run.scope())
-	return values, asError(diags)
+	return values, tfconfig.Error(diags)
 }
 
 func (s *Scenario) evalVariables(scope *hcl.EvalContext) (map[string]cty.Value, hcl.Diagnostics) {

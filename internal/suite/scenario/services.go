@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
 func (d *decoder) service(block *hcl.Block) service.Spec {
@@ -20,7 +21,7 @@ func (d *decoder) service(block *hcl.Block) service.Spec {
 	}
 	spec := service.Spec{
 		Name:         block.Labels[0],
-		Location:     position(block.DefRange),
+		Location:     tfconfig.Position(block.DefRange),
 		Packages:     d.list(args["packages"], constants),
 		Unprivileged: d.flag(args["unprivileged"]),
 		StartTimeout: d.duration(args["start_timeout"]),
@@ -51,7 +52,7 @@ func (d *decoder) service(block *hcl.Block) service.Spec {
 	d.diags = append(d.diags, diags...)
 	spec.Launch = func(self service.Self) (service.Launch, error) {
 		result, diags := launch(self)
-		return result, asError(diags)
+		return result, tfconfig.Error(diags)
 	}
 	return spec
 }

@@ -1,29 +1,48 @@
 package tfconfig
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 )
 
-// Error turns all error diagnostics into one error, a line each.
+// maxErrors keeps a file that is not HCL at all from flooding the terminal.
+const maxErrors = 30
+
+// Error gives a line for each error, in the order of the files.
 func Error(diags hcl.Diagnostics) error {
-	var errs []error
-	for _, d := range diags {
-		if d.Severity != hcl.DiagError {
-			continue
-		}
-		text := strings.TrimSuffix(d.Summary+": "+d.Detail, ": ")
-		if d.Subject != nil {
-			text = Position(*d.Subject) + ": " + text
-		}
-		errs = append(errs, errors.New(text))
+	if !diags.HasErrors() {
+		return nil
 	}
-	return errors.Join(errs...)
+	subject := func(d *hcl.Diagnostic) hcl.Range { return *cmp.Or(d.Subject, &hcl.Range{}) }
+	diags = slices.SortedStableFunc(slices.Values(diags), func(a, b *hcl.Diagnostic) int {
+		return cmp.Or(cmp.Compare(subject(a).Filename, subject(b).Filename), cmp.Compare(subject(a).Start.Byte, subject(b).Start.Byte))
+	})
+	var lines []string
+	seen := map[string]bool{}
+	for _, d := range diags {
+		line := d.Summary
+		if d.Detail != "" {
+			line += ": " + strings.Join(strings.Fields(d.Detail), " ")
+		}
+		if d.Subject != nil {
+			line = Position(*d.Subject) + ": " + line
+		}
+		// A file that is read several times gives its errors as often.
+		if d.Severity == hcl.DiagError && !seen[line] {
+			seen[line], lines = true, append(lines, line)
+		}
+	}
+	if extra := len(lines) - maxErrors; extra > 0 {
+		lines = append(lines[:maxErrors], fmt.Sprintf("and %d more", extra))
+	}
+	return errors.New(strings.Join(lines, "\n"))
 }
 
 // Position renders a range as "file:line".
