@@ -25,6 +25,10 @@ const (
 	KindInvalidConfig    Kind = "invalid-config"
 	KindSchemaChange     Kind = "schema-change"
 	KindStaleRule        Kind = "stale-rule"
+	KindDuplicate        Kind = "duplicate"
+	KindKnockOn          Kind = "knock-on"
+	KindSkippedImport    Kind = "skipped-import"
+	KindAlreadyExists    Kind = "already-exists"
 )
 
 // Kinds lists the kinds that this release reports.
@@ -32,6 +36,7 @@ func Kinds() []Kind {
 	return []Kind{
 		KindDrift, KindReplace, KindExclusive, KindInvalidState, KindStateMismatch, KindImportFailed,
 		KindCrash, KindProviderError, KindUndetectedChange, KindInvalidConfig, KindSchemaChange, KindStaleRule,
+		KindDuplicate, KindKnockOn, KindSkippedImport, KindAlreadyExists,
 	}
 }
 
@@ -82,11 +87,16 @@ type Finding struct {
 	// Resource is an instance address, "output.NAME", a resource type for a
 	// schema change, or empty when no single resource is known to be at fault.
 	Resource string `json:"resource,omitempty"`
-	// Action is, for drift, "update", "create", "delete" or "output".
+	// Action is, for drift, "update", "create", "delete", "forget" or "output". For
+	// a knock-on it is as in OtherChange, and for a duplicate it is what the plan
+	// does at the other address.
 	Action      string   `json:"action,omitempty"`
 	Paths       []string `json:"paths,omitempty"`
 	Fingerprint string   `json:"fingerprint"`
 	Change      Change   `json:"change,omitempty"`
+	// Cause lists the addresses that bring the finding about. For a duplicate they
+	// are the object's other addresses.
+	Cause []string `json:"cause,omitempty"`
 	// Summary says in one line what is wrong.
 	Summary string `json:"summary,omitempty"`
 	// Detail is evidence, such as the provider's own words. It may span lines.
@@ -96,6 +106,7 @@ type Finding struct {
 	Location   *Location   `json:"location,omitempty"`
 	Attributes []Attribute `json:"attributes,omitempty"`
 	Advice     *Advice     `json:"advice,omitempty"`
+	Effect     *Effect     `json:"effect,omitempty"`
 	Crash      *Crash      `json:"crash,omitempty"`
 	// Expected is the reason of the expect block that matched. An expected
 	// finding is shown and does not fail.

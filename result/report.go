@@ -14,6 +14,10 @@ type Report struct {
 	Command string `json:"command,omitempty"`
 	// FailOn is the lowest severity that fails; empty means Error.
 	FailOn Severity `json:"fail_on,omitempty"`
+	// ImportsOnly is set when knock-on warnings and other changes fail too.
+	ImportsOnly bool `json:"imports_only,omitempty"`
+	// AllowEmpty is set when having nothing to import is a clean result.
+	AllowEmpty bool `json:"allow_empty,omitempty"`
 	// Interrupted is set when the command was stopped before it had finished.
 	Interrupted bool       `json:"interrupted,omitempty"`
 	DurationMS  int64      `json:"duration_ms,omitempty"`
@@ -94,7 +98,10 @@ const (
 // Scenario is the outcome of one folder on one engine. Name and Engine
 // together identify it in a report.
 type Scenario struct {
-	Name        string   `json:"name"`
+	Name string `json:"name"`
+	// Path is a root module's folder within its repository, with forward slashes.
+	// It tells apart roots that have the same name.
+	Path        string   `json:"path,omitempty"`
 	Description string   `json:"description,omitempty"`
 	Tags        []string `json:"tags,omitempty"`
 	Status      Status   `json:"status"`
@@ -106,10 +113,13 @@ type Scenario struct {
 	Upgrade   *Upgrade          `json:"upgrade,omitempty"`
 	Resources []Resource        `json:"resources"`
 	Findings  []Finding         `json:"findings"`
+	// Discovered has a row for each planned create whose object was looked for.
+	Discovered []Discovery `json:"discovered,omitempty"`
 	// Leftovers were created and are not known to be destroyed.
 	Leftovers []Leftover `json:"leftovers,omitempty"`
-	// UnrelatedChanges are addresses whose planned changes have nothing to do
-	// with what was checked.
+	// OtherChanges are the planned changes that no import brings about.
+	OtherChanges []OtherChange `json:"other_changes,omitempty"`
+	// UnrelatedChanges has the addresses of OtherChanges.
 	UnrelatedChanges []string `json:"unrelated_changes,omitempty"`
 	// Notes say what was done differently or left out, such as a fallback to
 	// the plain engine.
@@ -131,6 +141,14 @@ type Resource struct {
 	Reason  string `json:"reason,omitempty"`
 	// ImportMethod is "id" (an import block), "command" or "identity".
 	ImportMethod string `json:"import_method,omitempty"`
+}
+
+// OtherChange is a planned change of a resource that no import affects.
+type OtherChange struct {
+	Address string `json:"address"`
+	// Action is "create", "update", "replace", "delete" or "forget", or the engine's
+	// own words for an action that this release does not know.
+	Action string `json:"action"`
 }
 
 // Leftover is an object that may still exist.
