@@ -108,6 +108,8 @@ type Finding struct {
 	Advice     *Advice     `json:"advice,omitempty"`
 	Effect     *Effect     `json:"effect,omitempty"`
 	Crash      *Crash      `json:"crash,omitempty"`
+	// Mutation is the changed reply that causes a crash.
+	Mutation *Mutation `json:"mutation,omitempty"`
 	// Expected is the reason of the expect block that matched. An expected
 	// finding is shown and does not fail.
 	Expected string `json:"expected,omitempty"`

@@ -115,6 +115,8 @@ type Scenario struct {
 	Findings  []Finding         `json:"findings"`
 	// Discovered has a row for each planned create whose object was looked for.
 	Discovered []Discovery `json:"discovered,omitempty"`
+	// Mutations is set by mutate.
+	Mutations *MutationSearch `json:"mutations,omitempty"`
 	// Leftovers were created and are not known to be destroyed.
 	Leftovers []Leftover `json:"leftovers,omitempty"`
 	// OtherChanges are the planned changes that no import brings about.

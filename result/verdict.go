@@ -20,11 +20,19 @@ func (r *Report) Settle() {
 		r.Scenarios = []Scenario{}
 	}
 	for i := range r.Scenarios {
-		r.Scenarios[i].settle(r.FailOn)
+		r.Scenarios[i].settle(r)
 	}
 }
 
-func (s *Scenario) settle(failOn Severity) {
+// Fails reports whether a finding fails this report.
+func (r *Report) Fails(f *Finding) bool {
+	if r.ImportsOnly && f.Kind == KindKnockOn {
+		return f.Fails(Warning)
+	}
+	return f.Fails(r.FailOn)
+}
+
+func (s *Scenario) settle(report *Report) {
 	if s.Providers == nil {
 		s.Providers = map[string]string{}
 	}
@@ -36,7 +44,7 @@ func (s *Scenario) settle(failOn Severity) {
 		f := &s.Findings[i]
 		f.Paths = slices.Compact(slices.Sorted(slices.Values(f.Paths)))
 		f.Fingerprint = f.fingerprint()
-		if f.Fails(failOn) {
+		if report.Fails(f) {
 			failing[f.Resource] = true
 		}
 	}
@@ -57,7 +65,7 @@ func (s *Scenario) settle(failOn Severity) {
 		}
 	}
 	if s.Status != Errored {
-		s.Status, s.Reason = s.verdict(len(failing) > 0)
+		s.Status, s.Reason = s.verdict(len(failing) > 0 || report.ImportsOnly && len(s.OtherChanges) > 0)
 	}
 }
 
@@ -65,6 +73,7 @@ func compareFindings(a, b Finding) int {
 	stages := Stages()
 	return cmp.Or(
 		cmp.Compare(a.Severity, b.Severity),
+		cmp.Compare(a.Mutation.rank(), b.Mutation.rank()),
 		cmp.Compare(slices.Index(stages, a.Stage), slices.Index(stages, b.Stage)),
 		cmp.Compare(a.Resource, b.Resource),
 		cmp.Compare(a.Kind, b.Kind),
@@ -91,10 +100,11 @@ func (s *Scenario) verdict(failed bool) (Status, string) {
 	}
 }
 
-// judged reports whether a resource got a verdict, or an error accounts for
-// none having got one.
+// judged reports whether a resource got a verdict or was searched for, or an error
+// accounts for none having got one.
 func (s *Scenario) judged() bool {
-	return slices.ContainsFunc(s.Resources, func(r Resource) bool { return r.Status == Passed || r.Status == Failed }) ||
+	return len(s.Discovered) > 0 ||
+		slices.ContainsFunc(s.Resources, func(r Resource) bool { return r.Status == Passed || r.Status == Failed }) ||
 		slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Severity == Error && f.Change != Fixed })
 }
 
@@ -113,6 +123,8 @@ func (r *Report) ExitCode() int {
 	case has(Failed):
 		return ExitFindings
 	case has(Passed):
+		return ExitClean
+	case r.AllowEmpty:
 		return ExitClean
 	case r.Command == "triage" || r.Command == "cleanup":
 		// These verify nothing: finding nothing to do is their good outcome.

@@ -18,7 +18,7 @@ import (
 // PlanPending plans a root module with its own import blocks. Its error may come
 // with a snapshot: then some imports failed, and the others can be judged.
 func PlanPending(ctx context.Context, root *plan.Root, t *Tally, state *tfstate.State) (*plan.Snapshot, error) {
-	request := plan.Request{State: state}
+	request := plan.Request{State: state, AsWritten: true}
 	run, err := root.Plan(ctx, request)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,9 @@ type Request struct {
 	State     *tfstate.State
 	Targets   []string
 	NoRefresh bool
+	// AsWritten asks for the user's own plan: with prevent_destroy in force, and with
+	// the arguments from TF_CLI_ARGS.
+	AsWritten bool
 	// GenerateConfig lets import blocks go without resource blocks. What the engine
 	// generates for them is thrown away; its errors are in GeneratedFile.
 	GenerateConfig bool
