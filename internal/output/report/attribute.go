@@ -199,3 +199,11 @@ func plainRows(text string) []row {
 	}
 	return rows
 }
+
+func texts(rows []row) []string {
+	lines := make([]string, len(rows))
+	for i, r := range rows {
+		lines[i] = r.Text
+	}
+	return lines
+}

@@ -30,7 +30,7 @@ func TestPageFilters(t *testing.T) {
 		"by kind":      {`choose("exclusive")`, "aws/lb-listener; findings 2; lanes 1"},
 		"by attribute": {`type("AVAILABILITY_zone")`, "aws/lb-listener; findings 1; lanes 1"},
 		"by address":   {`type("time_static.now")`, "time/static; findings 0; lanes 0"},
-		"failing only": {`elements.failing.click(); type("random/")`, "random/apply-panic random/password; findings 2; lanes 0"},
+		"failing only": {`elements.failing.click(); type("random/")`, "random/password random/apply-panic; findings 2; lanes 0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()

@@ -36,7 +36,7 @@ var awkwardTexts = []string{
 // filledWith has text in every field that a user, a provider or a log can fill.
 func filledWith(text string) *result.Report {
 	r := nightly()
-	r.Scenarios = slices.Concat(r.Scenarios, upgraded().Scenarios, onTwoEngines().Scenarios, triaged().Scenarios)
+	r.Scenarios = slices.Concat(r.Scenarios, upgraded().Scenarios, onTwoEngines().Scenarios, triaged().Scenarios, estate().Scenarios)
 	r.Upgrade = upgraded().Upgrade
 	r.Scenarios[0].Notes, r.Scenarios[0].UnrelatedChanges = []string{""}, []string{""}
 	var fill func(v reflect.Value, name string)
@@ -56,7 +56,7 @@ func filledWith(text string) *result.Report {
 	}
 	fill(reflect.ValueOf(r).Elem(), "")
 	r.FormatVersion = ""
-	r.Scenarios[len(r.Scenarios)-2].Engine += "2"
+	r.Scenarios[1].Engine += "2"
 	r.Settle()
 	return r
 }
@@ -82,7 +82,7 @@ var (
 	control      = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f-\x{9f}\x{202e}]`)
 	ciCommand    = regexp.MustCompile(`(?m)^\s*::|##\w*\[`)
 	ourCommand   = regexp.MustCompile(`(?m)^::(error|warning|notice) title=[^:,\n]*(,file=[^:,\n]*(,line=\d+)?)?::`)
-	ourHTMLBlock = regexp.MustCompile(`^(<details><summary>Stack trace</summary>|</details>|<!-- Add the configuration.*-->)\n?$`)
+	ourHTMLBlock = regexp.MustCompile(`^(<details( open)?><summary>(Stack trace|Requests|<code>[^<>]*</code>)</summary>|</details>|<!-- Add the configuration.*-->)\n?$`)
 	forgeLink    = regexp.MustCompile(`@|#\d|<`)
 )
 

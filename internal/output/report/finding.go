@@ -27,13 +27,14 @@ type findingView struct {
 	Changes []row
 	Detail  []row
 	Facts   []fact
-	Stack   []row
-	Why     string
-	Todo    string
-	Example []row
-	Advice  string
-	Diff    []row
-	// Brief is what follows the title when the findingView gets one line only.
+	// Requests are the bodies of the calls that a rehearsal stopped.
+	Requests []row
+	Stack    []row
+	Why      string
+	Todo     string
+	Example  []row
+	Advice   adviceView
+	// Brief is what follows the title when the finding gets one line only.
 	Brief string
 }
 
@@ -41,6 +42,8 @@ type findingView struct {
 type fact struct {
 	Label, Text string
 }
+
+func (f fact) String() string { return f.Label + ": " + f.Text }
 
 // addFact leaves out a fact with no text.
 func addFact(facts []fact, label, text string) []fact {
@@ -56,32 +59,48 @@ var (
 	indentedLine    = regexp.MustCompile(`(?m)^[ \t]`)
 )
 
-// findingViews has one findingView for equal findings on the instances of one resource.
+// findingViews has one view for equal findings on the instances of one resource.
 // When verbose, their values and messages must be equal too.
 func (o Options) findingViews(findings []result.Finding) []findingView {
-	var findingViews []findingView
-	for _, group := range groupBy(findings, func(f result.Finding) string {
-		key := fmt.Sprintf("%q", append([]string{
-			address.AnyInstance(f.Resource), string(f.Kind), string(f.Severity), string(f.Stage),
-			string(f.Change), f.Action, f.Expected, fmt.Sprint(f.Advice != nil && f.Advice.Found),
-		}, f.Paths...))
-		if f.Crash != nil || f.Resource == "" || f.Kind == result.KindStaleRule {
-			key += f.Fingerprint + fileAndLine(f.Location) + f.Summary
-		}
-		if o.Verbose {
-			key += evidence(f)
-		}
-		return key
-	}) {
-		findingViews = append(findingViews, o.findingView(group...))
+	var views []findingView
+	for _, group := range groupBy(findings, o.groupKey) {
+		views = append(views, o.findingView(group...))
 	}
-	return findingViews
+	return views
+}
+
+func (o Options) groupKey(f result.Finding) string {
+	key := fmt.Sprintf("%q %q %q", []string{
+		address.AnyInstance(f.Resource), string(f.Kind), string(f.Severity), string(f.Stage),
+		string(f.Change), f.Action, f.Expected, effectName(f),
+	}, f.Paths, address.AnyInstance(strings.Join(f.Cause, " ")))
+	if f.Advice != nil {
+		key += fmt.Sprint(f.Advice.Found, f.Advice.Class)
+	}
+	if f.Crash != nil || f.Resource == "" || f.Kind == result.KindStaleRule {
+		key += f.Fingerprint + fileAndLine(f.Location) + f.Summary
+	}
+	if o.Verbose {
+		key += evidence(f)
+	}
+	return key
+}
+
+// withoutRepeats drops the guidance that a view shares with the one before it.
+func withoutRepeats(views []findingView) []findingView {
+	shown := slices.Clone(views)
+	for i := 1; i < len(views); i++ {
+		if c := views[i]; c.Why == views[i-1].Why && c.Todo == views[i-1].Todo && c.Todo != "" && len(c.Example) == 0 {
+			shown[i].Why, shown[i].Todo = "", "As above."
+		}
+	}
+	return shown
 }
 
 // evidence joins the values and messages of a finding, without its address, so
 // that those of two instances can be compared.
 func evidence(f result.Finding) string {
-	text := fmt.Sprintf("%v %q", f.Attributes, []string{f.Summary, f.Detail, f.Help})
+	text := fmt.Sprintf("%v %q %q %v", f.Attributes, []string{f.Summary, f.Detail, f.Help}, f.Cause, f.Effect)
 	if f.Advice != nil {
 		text += f.Advice.Summary + f.Advice.Diff
 	}
@@ -122,30 +141,30 @@ func (o Options) findingView(group ...result.Finding) findingView {
 		}
 		c.Facts = addFact(c.Facts, label, o.list(f.Paths))
 	}
-	if f.Action == "create" || f.Action == "delete" {
-		c.Facts = addFact(c.Facts, "Planned action", f.Action)
-	}
+	o.addPlanFacts(&c, f)
 	if f.Crash != nil {
 		o.addCrash(&c, f.Crash)
 	}
 	c.Facts = addFact(c.Facts, "Expected", f.Expected)
 	if f.Advice != nil {
-		o.addAdvice(&c, f.Advice)
+		c.Advice = o.adviceView(f.Advice)
+	}
+	if f.Help == "" && len(c.Advice.Diff) > 0 {
+		c.Todo = "Review the edit that is advised below."
 	}
 	if f.Change == result.Fixed && f.Kind != result.KindStaleRule {
-		c.Why, c.Todo, c.Example, c.Advice, c.Diff = "", "", nil, "", nil
+		c.Why, c.Todo, c.Example, c.Advice = "", "", nil, adviceView{}
 	}
 	return c
 }
 
 func (o Options) brief(f *result.Finding) string {
-	paths, summary := o.list(f.Paths), o.clip(sentence(f.Summary), shortLine)
-	what := cmp.Or(paths, summary)
-	if f.Kind == result.KindSchemaChange || f.Kind == result.KindStaleRule {
-		// The paths of these kinds do not tell what happened.
-		what = cmp.Or(summary, paths)
+	what := o.list(f.Paths)
+	// The paths of these kinds do not tell what happened.
+	if what == "" || slices.Contains([]result.Kind{result.KindSchemaChange, result.KindStaleRule, result.KindKnockOn}, f.Kind) {
+		what = o.clip(sentence(cmp.Or(f.Summary, what, guidanceFor(f).meaning)), shortLine)
 	}
-	return sentence(join(" ", what, around("(", f.Expected, ")")))
+	return sentence(what + inParentheses(effectName(*f)) + inParentheses(f.Expected))
 }
 
 func findingLabel(f *result.Finding) (string, tone) {
@@ -206,17 +225,24 @@ func (o Options) addCrash(c *findingView, crash *result.Crash) {
 	c.Stack = plainRows(crash.Stack)
 }
 
-func (o Options) addAdvice(c *findingView, advice *result.Advice) {
-	c.Advice = withFullStop(advice.Summary)
-	if advice.Found {
-		c.Advice = join(" ", c.Advice, "A plan confirmed this edit.", around("The diff's paths start from ", advice.DiffRoot, "."))
-		c.Diff = o.shorten(diffRows(advice.Diff), 4*shortBlock, shortMessage)
-		if c.Finding.Help == "" {
-			c.Todo = "Make the edit that is advised below."
+// addPlanFacts says what the plan would do, what brings that about, and what a rehearsal of it saw.
+func (o Options) addPlanFacts(c *findingView, f *result.Finding) {
+	switch {
+	case f.Kind == result.KindDuplicate:
+		c.Facts = addFact(c.Facts, "Also at", o.list(f.Cause))
+		if f.Action != "" && f.Action != "no-op" {
+			c.Facts = addFact(c.Facts, "Planned action there", actionName(f.Action))
+		}
+	default:
+		if f.Action != "" && f.Action != "output" && (f.Action != "update" || f.Kind == result.KindKnockOn) {
+			c.Facts = addFact(c.Facts, "Planned action", actionName(f.Action))
+		}
+		c.Facts = addFact(c.Facts, "Caused by", o.list(f.Cause))
+	}
+	if f.Effect != nil {
+		c.Facts = addFact(c.Facts, "Effect", o.effectText(f.Effect))
+		if o.requestBodies {
+			c.Requests = requestRows(f.Effect)
 		}
 	}
-	if advice.Incomplete {
-		c.Advice = join(" ", c.Advice, withFullStop(join(": ", "The search stopped early", advice.StopReason)))
-	}
-	c.Advice = sentence(c.Advice)
 }

@@ -74,6 +74,9 @@ type Options struct {
 	Verbose bool
 	// Timings adds where the time went to text and Markdown.
 	Timings bool
+
+	// requestBodies follows the user's Verbose, even in HTML, which is otherwise always verbose.
+	requestBodies bool
 }
 
 // Write renders a settled report, which it does not change.
@@ -87,6 +90,7 @@ func Write(w io.Writer, format Format, r *result.Report, opts Options) error {
 }
 
 func render(format Format, r *result.Report, opts Options) (string, error) {
+	opts.requestBodies = opts.Verbose
 	switch format {
 	case Text:
 		return renderText(r, opts), nil
@@ -101,7 +105,7 @@ func render(format Format, r *result.Report, opts Options) (string, error) {
 	case GitHub:
 		return renderGitHub(r, opts), nil
 	case HTML:
-		return renderHTML(r)
+		return renderHTML(r, opts)
 	default:
 		return "", fmt.Errorf("unknown format %q", format)
 	}

@@ -63,8 +63,8 @@ func TestNoFormatPassesWhatWasNotVerified(t *testing.T) {
 			if parseJUnit(t, r).Errors == 0 {
 				t.Error("JUnit has no error")
 			}
-			if run := parseSARIF(t, r).Runs[0].Invocations[0]; *run.ExecutionSuccessful || len(run.ToolExecutionNotifications) == 0 {
-				t.Errorf("SARIF does not tell: %+v", run)
+			if results := parseSARIF(t, r).Runs[0].Results; len(results) == 0 || *results[0].RuleID != "not-verified" || results[0].Level != "error" {
+				t.Errorf("SARIF does not tell: %+v", results)
 			}
 		})
 	}
@@ -114,19 +114,20 @@ func TestSARIFResults(t *testing.T) {
 		finding("a", func(f *result.Finding) {
 			f.Change, f.Location = result.New, &result.Location{File: "my café/#1.tf", Line: 7}
 		}),
-		finding("b", func(f *result.Finding) { f.Change, f.Expected = result.Unchanged, "known" }),
+		finding("b", func(f *result.Finding) { f.Change = result.Unchanged }),
+		finding("d", func(f *result.Finding) { f.Expected = "known" }),
 		finding("c", func(f *result.Finding) { f.Change = result.Fixed }),
 	))
 	results := parseSARIF(t, r).Runs[0].Results
 	if len(results) != 2 {
-		t.Fatalf("%d results, want the two that are not fixed", len(results))
+		t.Fatalf("%d results, want the two that are neither fixed nor expected", len(results))
 	}
 	at := results[0].Locations[0].PhysicalLocation
 	got := []string{
 		*results[0].BaselineState, *at.ArtifactLocation.URI, fmt.Sprint(*at.Region.StartLine),
-		*results[1].BaselineState, *results[1].Locations[0].PhysicalLocation.ArtifactLocation.URI, *results[1].Suppressions[0].Justification,
+		*results[1].BaselineState, *results[1].Locations[0].PhysicalLocation.ArtifactLocation.URI,
 	}
-	if diff := cmp.Diff([]string{"new", "my%20caf%C3%A9/%231.tf", "7", "unchanged", "dir/a", "known"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"new", "my%20caf%C3%A9/%231.tf", "7", "unchanged", "dir/a"}, got); diff != "" {
 		t.Error(diff)
 	}
 	wantAll(t, *results[0].Message.Text, "~ a = {{}} -> null")
@@ -167,7 +168,7 @@ func TestMarkdownFitsAComment(t *testing.T) {
 		want   []string
 	}{
 		"many findings":  {runOf(scenario("a", findings...)), []string{"3000 errors", " findings, the details of "}},
-		"many scenarios": {runOf(append(scenarios, erroredScenario("last"))...), []string{"`last`: errored", " scenarios, "}},
+		"many scenarios": {runOf(append(scenarios, erroredScenario("last"))...), []string{"| last | errored |", " sections, "}},
 		"many leftovers": {runOf(leaky), []string{"3000 objects may still exist", "tfroundtrip cleanup", " leftovers"}},
 		"one huge text":  {runOf(wordy), []string{"`wordy`: errored", "1 remark"}},
 	} {

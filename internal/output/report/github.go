@@ -12,7 +12,7 @@ import (
 var (
 	messageEscapes  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	propertyEscapes = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-	githubLevels    = map[string]string{"error": "error", "warning": "warning", "note": "notice"}
+	githubLevels    = map[level]string{levelError: "error", levelWarning: "warning", levelNote: "notice"}
 )
 
 // renderGitHub writes workflow commands that annotate the user's files. GitHub
@@ -20,7 +20,7 @@ var (
 // and expected and unchanged findings are left out unless verbose.
 func renderGitHub(r *result.Report, opts Options) string {
 	var b strings.Builder
-	annotate := func(level, title string, at *result.Location, message string) {
+	annotate := func(l level, title string, at *result.Location, message string) {
 		properties := "title=" + propertyEscapes.Replace(title)
 		if at != nil && at.File != "" {
 			properties += ",file=" + propertyEscapes.Replace(inert.Line(at.File))
@@ -28,31 +28,31 @@ func renderGitHub(r *result.Report, opts Options) string {
 				properties += ",line=" + strconv.Itoa(at.Line)
 			}
 		}
-		b.WriteString("::" + level + " " + properties + "::" + messageEscapes.Replace(cmp.Or(message, title)) + "\n")
+		b.WriteString("::" + githubLevels[l] + " " + properties + "::" + messageEscapes.Replace(cmp.Or(message, title)) + "\n")
 	}
 	s := summarize(r)
 	if s.Answer != "" {
-		annotate("notice", toolName, nil, s.Answer)
+		annotate(levelNote, toolName, nil, s.Answer)
 	}
-	for _, p := range opts.notices(r) {
-		annotate(githubLevels[p.Level], p.Title, nil, p.Text)
+	views := worstFirst(opts.scenarioViews(r))
+	for _, n := range notices(r, views) {
+		annotate(n.Level, n.Title, nil, n.Text)
 	}
-	for _, v := range opts.worstFirst(r) {
-		name := runName(r, v.Scenario)
+	for _, v := range views {
 		for _, c := range append(v.Full, v.Brief...) {
-			f, level := c.Finding, "notice"
+			f, l := c.Finding, levelNote
 			switch {
 			case failsRun(r, f):
-				level = "error"
+				l = levelError
 			case f.Change == result.Fixed:
 			case f.Expected != "" || f.Change == result.Unchanged:
 				if !opts.Verbose {
 					continue
 				}
 			case r.Bisect == nil:
-				level = "warning"
+				l = levelWarning
 			}
-			annotate(level, name+": "+c.Label+": "+c.Title, f.Location, opts.bodyText(c))
+			annotate(l, v.RunName+": "+c.Label+": "+c.Title, f.Location, opts.bodyText(c))
 		}
 	}
 	b.WriteString(s.String() + "\n")

@@ -2,12 +2,14 @@ package report
 
 import "github.com/tfroundtrip/tfroundtrip/result"
 
-// guidance is what can be said of a finding from its kind and stage alone.
+// guidance is what can be said of a finding without its own summary and help.
 type guidance struct {
 	meaning, why, todo string
 }
 
 const (
+	duplicateTodo = "To rename the resource, use a moved block instead of the import block. " +
+		"To take the object over, drop its other address with a removed block that has destroy = false."
 	reportToProvider   = "report it to the provider's maintainers"
 	perpetualTodo      = "Write the value as the API returns it, or " + reportToProvider + ". Import is not at fault."
 	stayOnOlderRelease = "Stay on the older release for now; `tfroundtrip bisect` names the release that did it."
@@ -16,14 +18,14 @@ const (
 var kindGuidance = map[result.Kind]guidance{
 	result.KindDrift: {
 		"The plan after import is not empty.",
-		"The first apply after importing would change the real object.",
-		"Make the configuration match what was imported. If the provider does not read the value back, " + reportToProvider + ".",
+		"The first apply after importing would update the resource. With --rehearse, tfroundtrip shows what that update would send.",
+		"Make the configuration match what was imported, or accept the change with an expect block.",
 	},
 	result.KindReplace: {
 		"The plan after import would destroy and recreate the resource.",
 		"The first apply after importing would destroy the real object and whatever it holds.",
-		"Do not apply such a plan. Make the attributes that force replacement match what was imported; " +
-			"if the provider cannot import them, list them in ignore_changes and " + reportToProvider + ".",
+		"Do not apply such a plan. Make the attributes that force replacement match what was imported. " +
+			"If no configuration can, list them in ignore_changes.",
 	},
 	result.KindExclusive: {
 		"The imported state holds attributes that the provider refuses together.",
@@ -56,7 +58,7 @@ var kindGuidance = map[result.Kind]guidance{
 		"This is a fault in the provider: try a newer release, and " + reportToProvider + " if it is still there.",
 	},
 	result.KindUndetectedChange: {
-		"The plan missed a change that was made behind Terraform's back.",
+		"The plan missed a change that was made outside Terraform.",
 		"An empty plan does not show that the object matches its configuration.",
 		"See that after_apply really made the change and that ignore_changes does not hide it; then " + reportToProvider + ".",
 	},
@@ -74,6 +76,26 @@ var kindGuidance = map[result.Kind]guidance{
 		"An expect or ignore block matched nothing.",
 		"The rule is mistyped or out of date, and could hide a later fault.",
 		"Remove the block if its finding is gone, or correct its resource and paths.",
+	},
+	result.KindDuplicate: {
+		"The imported object is at another address too.",
+		"Two addresses would manage one object. Each could undo the other's changes, and removing either would destroy it for both.",
+		duplicateTodo,
+	},
+	result.KindKnockOn: {
+		"A resource that depends on an import would change.",
+		"Applying the import applies this change too. Even a create can alter an object that exists.",
+		"Read this change as you would in any plan. If it is not meant, take it out, or apply the import on its own first.",
+	},
+	result.KindSkippedImport: {
+		"The import block is passed over, because its address is in the state already.",
+		"The state holds another object at this address, so the one that the block names is never imported.",
+		"Correct the block's ID or its address. To manage both objects, give each a resource of its own.",
+	},
+	result.KindAlreadyExists: {
+		"The plan would create an object that exists already.",
+		"The apply would fail half-way, make a second object, or overwrite the one that exists.",
+		"Add an import block for it. `tfroundtrip discover` writes them.",
 	},
 }
 
@@ -93,7 +115,7 @@ var stageGuidance = map[result.Stage]map[result.Kind]guidance{
 	result.StageChange: {
 		result.KindDrift: {
 			"The plan after the outside change is not empty.",
-			"The next apply would change the real object.",
+			"The next apply would update the resource.",
 			"See that after_apply changes only what the scenario means it to. Import is not at fault.",
 		},
 		result.KindReplace: {
@@ -105,7 +127,7 @@ var stageGuidance = map[result.Stage]map[result.Kind]guidance{
 	result.StageUpgrade: {
 		result.KindDrift: {
 			"The new provider release plans a change to an unchanged configuration.",
-			"The first apply after the upgrade would change the real object.",
+			"The first apply after the upgrade would update the resource.",
 			"Read the provider's changelog, and set the attribute to its present value if the change is unwanted. " +
 				"`tfroundtrip bisect` names the release that did it.",
 		},
@@ -123,15 +145,38 @@ var stageGuidance = map[result.Stage]map[result.Kind]guidance{
 }
 
 var (
-	outputDrift = guidance{
-		"An output would change.",
-		"No object changes, but whatever reads this output gets another value.",
-		"See which attribute the output reads, and whether anything depends on its exact value.",
-	}
 	exclusiveWarning = guidance{
 		kindGuidance[result.KindExclusive].meaning,
 		"Configuration that is copied or generated from this state will be refused.",
 		"Set only one side; a configuration that plans empty exists. `tfroundtrip generate` writes one.",
+	}
+	destroyedDuplicate = guidance{
+		"The imported object is at another address too, where the plan destroys it.",
+		"The apply would destroy the very object that it imports.",
+		"Do not apply such a plan. " + duplicateTodo,
+	}
+	destroyedKnockOn = guidance{
+		"A resource that depends on an import would be destroyed or replaced.",
+		"Applying the import would destroy this resource's real object and whatever it holds.",
+		"Do not apply such a plan. Fix the import's own findings first. If it has none, see which imported value this resource reads.",
+	}
+	finishedImport = guidance{
+		kindGuidance[result.KindSkippedImport].meaning,
+		"The block does nothing.",
+		"Delete the block, unless another workspace still needs it.",
+	}
+	// actionGuidance is for a drift whose plan is not an update.
+	actionGuidance = map[string]guidance{
+		"output": {
+			"An output would change.",
+			"No object changes, but whatever reads this output gets another value.",
+			"See which attribute the output reads, and whether anything depends on its exact value.",
+		},
+		"forget": {
+			"The plan would remove the resource from the state.",
+			"The real object would remain, and nothing would manage it.",
+			"Look for a removed block or a destroy = false that covers this address.",
+		},
 	}
 	unknownKind = guidance{meaning: "This release of tfroundtrip does not know this kind of finding."}
 
@@ -160,11 +205,39 @@ func guidanceFor(f *result.Finding) guidance {
 			return g
 		}
 	}
-	if f.Kind == result.KindDrift && f.Action == "output" {
-		return outputDrift
+	g := plainGuidance(f)
+	switch {
+	case f.Kind == result.KindDrift && f.Effect != nil:
+		g.why = effectWhy(f.Effect)
+		if f.Effect.Verdict == result.EffectStateOnly && !f.Effect.Perpetual {
+			g.todo = "Make the configuration match what was imported, or let the apply record it. With --allow-state-only this is a warning."
+		}
+	case f.Kind == result.KindDrift && f.Action == "delete":
+		g.why = "The next apply would destroy the real object and whatever it holds."
+	case f.Kind == result.KindDrift && f.Action == "create":
+		g.why = "The next apply would create a new object."
 	}
-	if f.Kind == result.KindExclusive && f.Severity == result.Warning {
+	if len(f.Cause) > 0 && (f.Kind == result.KindDrift || f.Kind == result.KindReplace) {
+		g.todo = "Do not apply this plan yet. Fix what causes the change, or apply that on its own first, and check again."
+	}
+	return g
+}
+
+// plainGuidance goes by kind, severity, action and stage.
+func plainGuidance(f *result.Finding) guidance {
+	warning := f.Severity == result.Warning
+	switch {
+	case f.Kind == result.KindExclusive && warning:
 		return exclusiveWarning
+	case f.Kind == result.KindSkippedImport && warning:
+		return finishedImport
+	case f.Kind == result.KindDuplicate && f.Severity == result.Error:
+		return destroyedDuplicate
+	case f.Kind == result.KindKnockOn && f.Severity == result.Error:
+		return destroyedKnockOn
+	}
+	if g, ok := actionGuidance[f.Action]; ok && f.Kind == result.KindDrift {
+		return g
 	}
 	if g, ok := stageGuidance[f.Stage][f.Kind]; ok {
 		return g

@@ -28,13 +28,19 @@ const openFindings = 10
 
 // page is what page.html shows.
 type page struct {
-	Title      string
-	Version    string
-	Summary    summary
-	Statuses   []statusCount
-	Kinds      []string
-	Leftovers  table
-	Cleanup    string
+	Title     string
+	Version   string
+	Summary   summary
+	Statuses  []statusCount
+	Kinds     []string
+	Leftovers table
+	Cleanup   string
+	Destroys  table
+	// Noun is "Root" or "Scenario".
+	Noun string
+	// ByScenario has a row for each of Scenarios, or none when there is only one.
+	ByScenario table
+	ByType     table
 	Tables     []table
 	Notes      []string
 	Scenarios  []pageScenario
@@ -53,7 +59,7 @@ type statusCount struct {
 
 type pageScenario struct {
 	scenarioView
-	RunName     string
+	Open        bool
 	Description string
 	Tags        []string
 	Counts      string
@@ -77,35 +83,42 @@ type bar struct {
 }
 
 // renderHTML is always verbose, because a page can fold its details away.
-func renderHTML(r *result.Report) (string, error) {
+func renderHTML(r *result.Report, opts Options) (string, error) {
 	tmpl, err := template.New("page").Funcs(template.FuncMap{"phrases": phrases}).Parse(pageTemplate)
 	if err != nil {
 		return "", err
 	}
 	var b strings.Builder
-	if err := tmpl.Execute(&b, newPage(r)); err != nil {
+	if err := tmpl.Execute(&b, newPage(r, opts)); err != nil {
 		return "", fmt.Errorf("writing the page: %w", err)
 	}
 	return b.String(), nil
 }
 
-func newPage(r *result.Report) page {
+func newPage(r *result.Report, opts Options) page {
 	// The policy names the script by its hash, which a browser takes after turning CRLF into LF.
 	script := strings.ReplaceAll(pageScript, "\r\n", "\n")
 	hash := sha256.Sum256([]byte(script))
-	span, verbose := runSpan(r), Options{Verbose: true}
+	span, verbose := runSpan(r), Options{Verbose: true, requestBodies: opts.requestBodies}
+	views := worstFirst(verbose.scenarioViews(r))
 	p := page{
 		Title:      inert.Line(join(" ", toolName, r.Command)),
 		Version:    inert.Line(r.ToolVersion),
 		Summary:    summarize(r),
 		Leftovers:  verbose.leftoverTable(r),
 		Cleanup:    cleanupHint,
+		Destroys:   destroyTable(r, views),
+		Noun:       capitalized(scenarioNoun(r)),
+		ByType:     typeTable(r),
 		Tables:     append([]table{verbose.bisectTable(r)}, engineTables(r)...),
 		Notes:      inertAll(r.Notes),
 		Total:      duration(span),
 		Style:      template.CSS(pageStyle),
 		Script:     template.JS(script),
 		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+	}
+	if len(views) > 1 {
+		p.ByScenario = scenarioTable(r, views)
 	}
 	counts := totalsOf(r.Scenarios...).scenarios
 	for _, status := range []result.Status{result.Errored, result.Failed, result.Skipped, result.Passed} {
@@ -114,7 +127,7 @@ func newPage(r *result.Report) page {
 		}
 	}
 	kinds, stages := map[string]bool{}, map[string]bool{}
-	for _, v := range verbose.worstFirst(r) {
+	for _, v := range views {
 		s := newPageScenario(r, v, span)
 		for _, c := range s.Findings {
 			kinds[c.Kind] = true
@@ -134,7 +147,7 @@ func newPageScenario(r *result.Report, v scenarioView, span int64) pageScenario 
 	s := v.Scenario
 	p := pageScenario{
 		scenarioView: v,
-		RunName:      runName(r, s),
+		Open:         v.Tone == bad || v.harm <= harmUnknown,
 		Description:  sentence(s.Description),
 		Tags:         inertAll(s.Tags),
 		Counts:       totalsOf(*s).findings(),
@@ -142,8 +155,10 @@ func newPageScenario(r *result.Report, v scenarioView, span int64) pageScenario 
 		Timings:      scenarioTimings(s),
 	}
 	for i, c := range v.Full {
-		fails := c.Finding.Fails(r.FailOn)
-		p.Findings = append(p.Findings, pageFinding{findingView: c, Kind: inert.Line(string(c.Finding.Kind)), Fails: fails, Open: fails && i < openFindings})
+		p.Findings = append(p.Findings, pageFinding{
+			findingView: c, Kind: inert.Line(string(c.Finding.Kind)),
+			Fails: fails(r, c.Finding), Open: shownInFull(r, c.Finding) && i < openFindings,
+		})
 	}
 	if s.Timings == nil {
 		return p

@@ -17,8 +17,8 @@ import (
 // renderJUnit makes a suite of each scenario and a case of each resource.
 func renderJUnit(r *result.Report, opts Options) (string, error) {
 	suites := junit.Testsuites{Name: toolName, Time: seconds(r.DurationMS)}
-	for i := range r.Scenarios {
-		suites.AddSuite(opts.junitSuite(r, i))
+	for i, v := range opts.scenarioViews(r) {
+		suites.AddSuite(opts.junitSuite(r, i, v))
 	}
 	// A run that exits 1 must show an error, even if no scenario errored.
 	if r.Interrupted || r.ExitCode() == result.ExitUnverified && suites.Errors == 0 {
@@ -40,19 +40,9 @@ func renderJUnit(r *result.Report, opts Options) (string, error) {
 
 func seconds(ms int64) string { return fmt.Sprintf("%.3f", float64(max(ms, 0))/1000) }
 
-// runName tells apart the runs of one scenario on several engines, and stays the
-// same when a single engine is upgraded.
-func runName(r *result.Report, s *result.Scenario) string {
-	onAnotherEngine := func(other result.Scenario) bool { return other.Name == s.Name && other.Engine != s.Engine }
-	if slices.ContainsFunc(r.Scenarios, onAnotherEngine) {
-		return inert.Line(s.Name + " (" + s.Engine + ")")
-	}
-	return inert.Line(s.Name)
-}
-
-func (o Options) junitSuite(r *result.Report, index int) junit.Testsuite {
-	s := &r.Scenarios[index]
-	suite := junit.Testsuite{Name: runName(r, s), ID: index, Time: seconds(s.DurationMS)}
+func (o Options) junitSuite(r *result.Report, index int, v scenarioView) junit.Testsuite {
+	s := v.Scenario
+	suite := junit.Testsuite{Name: v.RunName, ID: index, Time: seconds(s.DurationMS)}
 	suite.AddProperty("engine", inert.Line(s.Engine))
 	for _, source := range slices.Sorted(maps.Keys(s.Providers)) {
 		suite.AddProperty(inert.Line("provider "+source), inert.Line(s.Providers[source]))
@@ -60,12 +50,15 @@ func (o Options) junitSuite(r *result.Report, index int) junit.Testsuite {
 	if s.Flaky {
 		suite.AddProperty("flaky", "true")
 	}
-	if len(s.Notes) > 0 {
-		suite.SystemOut = &junit.Output{Data: inertText(strings.Join(s.Notes, "\n"))}
+	if s.Path != "" {
+		suite.AddProperty("path", inert.Line(s.Path))
+	}
+	if lines := slices.Concat(v.otherChangeLines(), v.discoveryLines(), s.Notes); len(lines) > 0 {
+		suite.SystemOut = &junit.Output{Data: inertText(strings.Join(lines, "\n"))}
 	}
 
 	findings := map[string][]result.Finding{}
-	for _, f := range s.Findings {
+	for _, f := range orderFindings(r, s.Findings) {
 		findings[f.Resource] = append(findings[f.Resource], f)
 	}
 	addCase := func(resource result.Resource) {
@@ -77,7 +70,12 @@ func (o Options) junitSuite(r *result.Report, index int) junit.Testsuite {
 	for _, resource := range s.Resources {
 		addCase(resource)
 	}
-	// Outputs, resource types and stale rules are not among the resources.
+	if otherChangesFail(r, s) {
+		suite.AddTestcase(junit.Testcase{Name: "(other changes)", Classname: suite.Name, Failure: &junit.Result{
+			Type: string(topicOtherChanges), Message: countActions(otherChanges(*s)), Data: strings.Join(v.otherChangeLines(), "\n"),
+		}})
+	}
+	// Outputs, resource types, stale rules and what only depends on an import are not among the resources.
 	for _, address := range slices.Sorted(maps.Keys(findings)) {
 		if address != "" {
 			addCase(result.Resource{Address: address, Status: result.Passed})

@@ -16,6 +16,8 @@ const (
 	markdownReserve = 500
 	// bugReportStack is how many lines of a stack are shown unless verbose.
 	bugReportStack = 150
+	// unfoldedFindings is the most findings that are shown without folding.
+	unfoldedFindings = 3
 )
 
 // markdownWriter adds whole pieces while they fit, so the result is never cut
@@ -31,7 +33,8 @@ type piece string
 
 const (
 	leftoverPiece piece = "leftover"
-	scenarioPiece piece = "scenario"
+	destroyPiece  piece = "destroyed or replaced resource"
+	scenarioPiece piece = "section"
 	findingPiece  piece = "finding"
 	detailPiece   piece = "finding's details"
 	rowPiece      piece = "table row"
@@ -51,32 +54,44 @@ func renderMarkdown(r *result.Report, opts Options) string {
 	w.add(remarkPiece, paragraph(prose(s.Counts)))
 	if t := opts.leftoverTable(r); len(t.Rows) > 0 {
 		w.out.WriteString("> [!CAUTION]\n> " + cleanupHint + "\n\n")
-		w.table(leftoverPiece, t)
+		w.table(leftoverPiece, t, markdownLimit)
 	}
-	w.table(rowPiece, opts.bisectTable(r))
+	views := worstFirst(opts.scenarioViews(r))
+	w.table(destroyPiece, destroyTable(r, views), markdownLimit)
+	w.table(rowPiece, opts.bisectTable(r), markdownLimit)
+	if len(views) > 1 {
+		// Half of the room is kept for the details of the worst.
+		t := scenarioTable(r, views)
+		t.Title = t.Header[0] + "s"
+		w.table(rowPiece, t, markdownLimit/2)
+	}
 	for _, note := range r.Notes {
 		w.add(remarkPiece, labelled("Note", sentence(note)))
 	}
-	passed := table{Title: "Other scenarios", Header: []string{"Scenario", "Status", "Ran with", "Findings"}}
-	views := opts.worstFirst(r)
-	for _, v := range views {
-		if len(views) > 1 && v.Scenario.Status == result.Passed && !v.needsSection() {
-			passed.add(v.Name, v.Status, v.Context, totalsOf(*v.Scenario).findings())
-		} else {
-			w.scenario(v)
-		}
-	}
-	for _, t := range engineTables(r) {
-		w.table(rowPiece, t)
-	}
-	if len(passed.Rows) == len(views) {
-		passed.Title = "Scenarios"
-	}
-	w.table(scenarioPiece, passed)
-	for _, t := range opts.timingTables(r) {
-		w.table(rowPiece, t)
+	w.sections(views)
+	for _, t := range slices.Concat(engineTables(r), opts.timingTables(r)) {
+		w.table(rowPiece, t, markdownLimit)
 	}
 	return w.finish()
+}
+
+// sections gives a single scenario a heading. Of several, it folds each that has
+// more to say than its row in the table.
+func (w *markdownWriter) sections(views []scenarioView) {
+	if len(views) == 1 {
+		w.section(views[0], "### "+join(": ", code(views[0].Name), views[0].Status)+"\n\n", "")
+		return
+	}
+	findings := 0
+	for _, v := range views {
+		findings += len(v.Full)
+	}
+	for _, v := range views {
+		if v.needsSection() {
+			open := findings <= unfoldedFindings && len(v.Full) > 0
+			w.section(v, startFold(open, htmlCode(v.RunName+": "+v.Status)), endFold)
+		}
+	}
 }
 
 // needsSection reports whether a scenario has more to say than fits a row of a table.
@@ -86,8 +101,8 @@ func (v scenarioView) needsSection() bool {
 			return true
 		}
 	}
-	return len(v.Full) > 0 || len(v.Unverified) > 0 || len(v.Scenario.Notes) > 0 ||
-		len(v.Scenario.UnrelatedChanges) > 0 || v.Scenario.Flaky
+	s := v.Scenario
+	return len(v.Full)+len(v.Unverified)+len(v.Actions)+len(s.Notes)+len(s.Discovered) > 0 || s.Flaky || s.Status == result.Errored
 }
 
 func (w *markdownWriter) fits(text string) bool {
@@ -103,15 +118,20 @@ func (w *markdownWriter) add(p piece, text string) bool {
 	return true
 }
 
-func (w *markdownWriter) scenario(v scenarioView) {
-	if !w.add(scenarioPiece, "### "+join(": ", code(v.Name), v.Status)+"\n\n"+paragraph(prose(v.Context))) {
+// section writes a scenario between start and end. The reserve has room for end.
+func (w *markdownWriter) section(v scenarioView, start, end string) {
+	if !w.add(scenarioPiece, start+paragraph(prose(v.Context))) {
 		w.cut[findingPiece] += len(v.Full) + len(v.Brief)
 		return
 	}
 	w.add(remarkPiece, reasonMarkdown(v.Reason))
-	for _, c := range v.Full {
+	for _, c := range withoutRepeats(v.Full) {
+		whole := "#### " + prose(c.Label) + ": " + prose(c.Title) + "\n\n" + w.findingMarkdown(c)
+		if len(v.Full) > unfoldedFindings {
+			whole = folded(htmlCode(c.Label+": "+join(": ", c.Title, Options{}.clip(c.Brief, textWidth))), w.findingMarkdown(c))
+		}
 		// A quarter of the room is kept for naming the findings that follow.
-		if whole := w.findingMarkdown(c); w.out.Len()+len(whole) <= markdownLimit*3/4 {
+		if w.out.Len()+len(whole) <= markdownLimit*3/4 {
 			w.out.WriteString(whole)
 		} else if w.add(findingPiece, paragraph(briefMarkdown(c))) {
 			w.cut[detailPiece]++
@@ -124,12 +144,18 @@ func (w *markdownWriter) scenario(v scenarioView) {
 	for _, c := range v.Brief {
 		listed = w.add(findingPiece, "- "+briefMarkdown(c)+"\n") || listed
 	}
-	for _, remark := range v.Remarks {
+	remarks := addFact(nil, "other changes", v.OtherChanges)
+	for _, g := range v.Actions {
+		remarks = append(remarks, g.fact())
+	}
+	for _, remark := range append(remarks, v.Remarks...) {
 		listed = w.add(remarkPiece, factMarkdown(remark)) || listed
 	}
 	if listed {
 		w.out.WriteString("\n")
 	}
+	w.table(rowPiece, v.Discovery, markdownLimit)
+	w.out.WriteString(end)
 }
 
 func reasonMarkdown(reason []row) string {
@@ -143,7 +169,7 @@ func briefMarkdown(c findingView) string {
 	return "**" + prose(c.Label) + ":** " + join(": ", prose(c.Title), prose(c.Brief))
 }
 
-func factMarkdown(f fact) string { return "- **" + f.Label + ":** " + prose(f.Text) + "\n" }
+func factMarkdown(f fact) string { return "- **" + prose(f.Label) + ":** " + prose(f.Text) + "\n" }
 
 func factList(facts []fact) string {
 	var list strings.Builder
@@ -177,17 +203,24 @@ func (w *markdownWriter) bugReport(r *result.Report) {
 }
 
 func (w *markdownWriter) findingMarkdown(c findingView) string {
-	return "#### " + prose(c.Label) + ": " + prose(c.Title) + "\n\n" +
-		paragraph(around("At ", prose(c.Where), ": ")+prose(c.Summary)) +
+	return paragraph(around("At ", prose(c.Where), ": ")+prose(c.Summary)) +
 		fenced("diff", changeLines(c.Changes)) +
 		fenced("text", texts(c.Detail)) +
 		factList(c.Facts) +
 		folded("Stack trace", fenced("text", texts(w.shortenStack(c.Stack)))) +
+		folded("Requests", fenced("text", texts(c.Requests))) +
 		labelled("Why it matters", c.Why) +
 		labelled("What to do", c.Todo) +
 		fenced("text", texts(c.Example)) +
-		labelled("Advice", c.Advice) +
-		fenced("diff", texts(c.Diff))
+		adviceMarkdown(c.Advice)
+}
+
+func adviceMarkdown(advice adviceView) string {
+	var b strings.Builder
+	for _, f := range advice.Facts {
+		b.WriteString(labelled(f.Label, f.Text))
+	}
+	return b.String() + fenced("diff", texts(advice.Diff))
 }
 
 // shortenStack keeps long lines whole, since their ends name the file and line.
@@ -210,13 +243,16 @@ func changeLines(changes []row) []string {
 	return lines
 }
 
-func (w *markdownWriter) table(p piece, t table) {
+// table adds rows while the document is shorter than limit.
+func (w *markdownWriter) table(p piece, t table, limit int) {
 	if len(t.Rows) == 0 {
 		return
 	}
 	head := around("### ", prose(t.Title), "\n\n") + tableRow(t.Header) + strings.Repeat("|---", len(t.Header)) + "|\n"
 	for _, cells := range t.Rows {
-		if w.add(p, head+tableRow(cells)) {
+		if w.out.Len() >= limit {
+			w.cut[p]++
+		} else if w.add(p, head+tableRow(cells)) {
 			head = ""
 		}
 	}
@@ -228,7 +264,7 @@ func (w *markdownWriter) table(p piece, t table) {
 // finish says what was left out, and returns the document.
 func (w *markdownWriter) finish() string {
 	var parts []string
-	for _, p := range []piece{leftoverPiece, scenarioPiece, findingPiece, rowPiece, remarkPiece} {
+	for _, p := range []piece{leftoverPiece, destroyPiece, scenarioPiece, findingPiece, rowPiece, remarkPiece} {
 		parts = append(parts, countIfAny(w.cut[p], string(p)))
 	}
 	parts = append(parts, around("the details of ", countIfAny(w.cut[detailPiece], "finding"), ""))

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"html"
 	"regexp"
 	"strings"
 
@@ -74,10 +75,21 @@ func fenced(language string, lines []string) string {
 	return fence + language + "\n" + text + "\n" + fence + "\n\n"
 }
 
-// folded hides body behind a title, which must be our own words.
-func folded(title, body string) string {
-	return around("<details><summary>"+title+"</summary>\n\n", body, "</details>\n\n")
+const endFold = "</details>\n\n"
+
+// startFold takes a title in HTML: our own words, or htmlCode.
+func startFold(open bool, title string) string {
+	if open {
+		return "<details open><summary>" + title + "</summary>\n\n"
+	}
+	return "<details><summary>" + title + "</summary>\n\n"
 }
+
+// folded hides body behind a title, or gives nothing for no body.
+func folded(title, body string) string { return around(startFold(false, title), body, endFold) }
+
+// htmlCode is code for the title of a fold, where Markdown is not read.
+func htmlCode(text string) string { return "<code>" + html.EscapeString(inert.Line(text)) + "</code>" }
 
 func paragraph(text string) string { return around("", text, "\n\n") }
 

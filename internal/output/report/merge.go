@@ -36,6 +36,7 @@ func Merge(reports ...*result.Report) (*result.Report, error) {
 			merged.Command = "run"
 		}
 		merged.Interrupted = merged.Interrupted || r.Interrupted
+		merged.AllowEmpty = merged.AllowEmpty && r.AllowEmpty
 		// Shards run at the same time, so the whole takes as long as the slowest.
 		merged.DurationMS = max(merged.DurationMS, r.DurationMS)
 		merged.Scenarios = append(merged.Scenarios, r.Scenarios...)
@@ -45,7 +46,7 @@ func Merge(reports ...*result.Report) (*result.Report, error) {
 	merged.Notes = slices.Compact(slices.Sorted(slices.Values(merged.Notes)))
 	slices.SortFunc(merged.Scenarios, compareScenarios)
 	for i := 1; i < len(merged.Scenarios); i++ {
-		if s := merged.Scenarios[i]; compareScenarios(merged.Scenarios[i-1], s) == 0 {
+		if s := merged.Scenarios[i]; sameScenario(merged.Scenarios[i-1], s) {
 			return nil, fmt.Errorf("scenario %q on engine %q is in more than one report", s.Name, s.Engine)
 		}
 	}
@@ -53,13 +54,18 @@ func Merge(reports ...*result.Report) (*result.Report, error) {
 }
 
 func compareScenarios(a, b result.Scenario) int {
-	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Engine, b.Engine))
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Engine, b.Engine), cmp.Compare(a.Path, b.Path))
+}
+
+// sameScenario takes a scenario with no path, as older reports have, for any of its name.
+func sameScenario(a, b result.Scenario) bool {
+	return a.Name == b.Name && a.Engine == b.Engine && (a.Path == b.Path || a.Path == "" || b.Path == "")
 }
 
 // checkAlike refuses reports whose verdicts answer different questions.
 func checkAlike(a, b *result.Report) error {
 	verifiesImports := func(r *result.Report) bool {
-		return slices.Contains([]string{"", "run", "check", "generate", "demo"}, r.Command)
+		return slices.Contains([]string{"", "run", "check", "generate", "discover", "demo"}, r.Command)
 	}
 	failOnA, failOnB := cmp.Or(a.FailOn, result.Error), cmp.Or(b.FailOn, result.Error)
 	switch {
@@ -71,6 +77,8 @@ func checkAlike(a, b *result.Report) error {
 		return errors.New("the reports are not about the same upgrade")
 	case failOnA != failOnB:
 		return fmt.Errorf("the reports were judged differently: --fail-on %q and %q", failOnA, failOnB)
+	case a.ImportsOnly != b.ImportsOnly:
+		return errors.New("the reports were judged differently: with and without --imports-only")
 	}
 	return nil
 }

@@ -78,6 +78,7 @@ func TestMergeRefuses(t *testing.T) {
 		"a bisect cannot be merged":            {runOf(), bisected()},
 		`"run" cannot be merged with one of "`: {runOf(), triaged()},
 		"not about the same upgrade":           {upgraded(), edited(upgraded(), func(r *result.Report) { r.Upgrade.To = "9" })},
+		"with and without --imports-only":      {runOf(), edited(runOf(), func(r *result.Report) { r.ImportsOnly = true })},
 		"judged differently":                   {runOf(), edited(runOf(), func(r *result.Report) { r.FailOn = result.Warning })},
 	} {
 		t.Run(want, func(t *testing.T) {

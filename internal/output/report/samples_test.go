@@ -208,7 +208,7 @@ func onTwoEngines() *result.Report {
 
 func samples() map[string]*result.Report {
 	return map[string]*result.Report{
-		"nightly": nightly(), "upgrade": upgraded(), "bisect": bisected(), "triage": triaged(), "engines": onTwoEngines(),
+		"nightly": nightly(), "upgrade": upgraded(), "bisect": bisected(), "triage": triaged(), "engines": onTwoEngines(), "estate": estate(),
 	}
 }
 

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,7 +15,10 @@ import (
 // escaped by package inert.
 type scenarioView struct {
 	Scenario *result.Scenario
-	Name     string
+	// Name is the scenario's name or, when another has that name too, its path.
+	Name string
+	// RunName adds the engine to Name, when the scenario ran on several.
+	RunName string
 	// Status is the verdict in a word.
 	Status string
 	Tone   tone
@@ -30,6 +32,12 @@ type scenarioView struct {
 	Unverified []unverified
 	// Remarks count the remaining warnings, and hold the notes.
 	Remarks []fact
+	// OtherChanges is the heading of Actions, the changes that no import causes.
+	OtherChanges string
+	Actions      []actionGroup
+	Discovery    table
+
+	harm harm
 }
 
 // unverified is a set of resources that got no verdict, for one reason.
@@ -40,37 +48,72 @@ type unverified struct {
 	Reason    []row
 }
 
-// worstLast puts the worst scenarios last, where a terminal leaves them in sight.
-func (o Options) worstLast(r *result.Report) []scenarioView {
+// scenarioViews keeps the order of the report.
+func (o Options) scenarioViews(r *result.Report) []scenarioView {
+	paths, runs := map[string]map[string]bool{}, map[string]int{}
+	for _, s := range r.Scenarios {
+		if paths[s.Name] == nil {
+			paths[s.Name] = map[string]bool{}
+		}
+		paths[s.Name][s.Path] = true
+		runs[folderKey(s)]++
+	}
 	views := make([]scenarioView, len(r.Scenarios))
 	for i := range r.Scenarios {
-		views[i] = o.scenarioView(r, &r.Scenarios[i])
+		s := &r.Scenarios[i]
+		v := o.scenarioView(r, s)
+		v.Name = inert.Line(s.Name)
+		if len(paths[s.Name]) > 1 {
+			v.Name = inert.Line(cmp.Or(s.Path, s.Name))
+		}
+		v.RunName = v.Name
+		if runs[folderKey(*s)] > 1 {
+			v.RunName = inert.Line(v.Name + inParentheses(s.Engine))
+		}
+		views[i] = v
 	}
-	slices.SortStableFunc(views, func(a, b scenarioView) int { return cmp.Compare(a.statusRank(), b.statusRank()) })
 	return views
 }
 
-// worstFirst puts the worst scenarios first, for a page that is read from the top.
-func (o Options) worstFirst(r *result.Report) []scenarioView {
-	views := o.worstLast(r)
-	slices.SortStableFunc(views, func(a, b scenarioView) int { return cmp.Compare(b.statusRank(), a.statusRank()) })
-	return views
+// folderKey is the same for the runs of one scenario on several engines.
+func folderKey(s result.Scenario) string { return s.Name + "\x00" + s.Path }
+
+// worstFirst is the order for a page that is read from the top.
+func worstFirst(views []scenarioView) []scenarioView {
+	return slices.SortedStableFunc(slices.Values(views), compareWorst)
 }
 
-func (v scenarioView) statusRank() int {
-	return slices.Index([]result.Status{result.Passed, result.Skipped, result.Failed, result.Errored}, v.Scenario.Status)
+// worstLast is the order for a terminal, which leaves the end in sight.
+func worstLast(views []scenarioView) []scenarioView {
+	return slices.SortedStableFunc(slices.Values(views), func(a, b scenarioView) int { return compareWorst(b, a) })
+}
+
+// alwaysInFull reports whether a finding is shown in full even as a warning,
+// because it tells of a change or a risk that the user may not know of.
+func alwaysInFull(f *result.Finding) bool {
+	return (f.Kind == result.KindKnockOn || f.Kind == result.KindDuplicate) && f.Fails(result.Warning)
+}
+
+func shownInFull(r *result.Report, f *result.Finding) bool { return fails(r, f) || alwaysInFull(f) }
+
+// onlyCounted is true of the warnings that are common on resources that import well.
+func onlyCounted(f *result.Finding) bool {
+	return f.Severity == result.Warning && f.Change != result.New && f.Expected == "" && f.Effect == nil && f.Kind != result.KindSkippedImport
 }
 
 func (o Options) scenarioView(r *result.Report, s *result.Scenario) scenarioView {
 	v := scenarioView{
 		Scenario:   s,
-		Name:       inert.Line(s.Name),
 		Status:     inert.Line(string(s.Status)),
 		Tone:       statusTone(s.Status),
 		Context:    inert.Line(join(", ", s.Engine, providers(s), elapsed(s.DurationMS))),
 		Reason:     o.message(s.Reason),
-		Unverified: o.unverified(s.Resources),
+		Unverified: o.unverified(s),
+		Discovery:  o.discoveryTable(s),
+		harm:       worstHarm(s),
 	}
+	changes := otherChanges(*s)
+	v.OtherChanges, v.Actions = otherChangesHeading(r, s, changes), o.actionGroups(changes)
 	// triage and cleanup verify nothing, so "passed" and "failed" would mislead.
 	switch {
 	case r.Command == "triage" && s.Status == result.Skipped:
@@ -81,14 +124,14 @@ func (o Options) scenarioView(r *result.Report, s *result.Scenario) scenarioView
 		v.Status = "destroyed"
 	}
 	var full, brief, counted []result.Finding
-	for _, f := range failingFirst(s.Findings, r.FailOn) {
+	for _, f := range orderFindings(r, s.Findings) {
 		switch {
-		case o.Verbose || f.Fails(r.FailOn):
+		case o.Verbose || shownInFull(r, &f):
 			full = append(full, f)
-		case f.Severity != result.Warning || f.Change == result.New || f.Expected != "":
-			brief = append(brief, f)
-		default:
+		case onlyCounted(&f):
 			counted = append(counted, f)
+		default:
+			brief = append(brief, f)
 		}
 	}
 	v.Full, v.Brief = o.findingViews(full), o.findingViews(brief)
@@ -99,21 +142,10 @@ func (o Options) scenarioView(r *result.Report, s *result.Scenario) scenarioView
 	} else if s.Attempts > 1 {
 		v.Remarks = addFact(v.Remarks, "retried", count(s.Attempts, "attempt"))
 	}
-	if n := len(s.UnrelatedChanges); n > 0 {
-		v.Remarks = addFact(v.Remarks, "unrelated", fmt.Sprintf("%s, not judged: %s", count(n, "other planned change"), o.list(s.UnrelatedChanges)))
-	}
 	for _, note := range s.Notes {
 		v.Remarks = addFact(v.Remarks, "note", note)
 	}
 	return v
-}
-
-// failingFirst orders findings as failing, new, fixed, and the rest.
-func failingFirst(findings []result.Finding, failOn result.Severity) []result.Finding {
-	rank := func(f result.Finding) int {
-		return slices.Index([]bool{f.Fails(failOn), f.Change == result.New && f.Expected == "", f.Change == result.Fixed, true}, true)
-	}
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b result.Finding) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
 func statusTone(status result.Status) tone {
@@ -147,8 +179,13 @@ func hasVerdict(r result.Resource) bool {
 	return r.Status == result.Passed || r.Status == result.Failed
 }
 
-func (o Options) unverified(resources []result.Resource) []unverified {
-	resources = slices.DeleteFunc(slices.Clone(resources), hasVerdict)
+// unverified leaves out the resources whose reason is in the table of the search.
+func (o Options) unverified(s *result.Scenario) []unverified {
+	inTable := map[string]bool{}
+	for _, d := range s.Discovered {
+		inTable[d.Address] = d.Outcome != result.Found
+	}
+	resources := slices.DeleteFunc(slices.Clone(s.Resources), func(r result.Resource) bool { return hasVerdict(r) || inTable[r.Address] })
 	slices.SortStableFunc(resources, func(a, b result.Resource) int { return cmp.Compare(a.Status, b.Status) })
 	var entries []unverified
 	for _, group := range groupBy(resources, func(r result.Resource) string {

@@ -111,7 +111,9 @@ func TestEveryKindIsExplained(t *testing.T) {
 			if g := kindGuidance[kind]; g.meaning == "" || g.why == "" || g.todo == "" {
 				t.Errorf("its guidance has gaps: %+v", g)
 			}
-			wantAll(t, manual, "\n### "+string(kind))
+			if !strings.Contains(manual, "\n### "+string(kind)) {
+				t.Error("docs/findings.md has no section for it")
+			}
 			wantAll(t, schema, `"`+string(kind)+`"`)
 		})
 	}

@@ -120,8 +120,12 @@ func summarize(r *result.Report) summary {
 }
 
 func runCounts(r *result.Report, t totals) string {
-	if len(r.Scenarios) == 0 {
-		return "no scenario ran"
+	noun := scenarioNoun(r)
+	switch {
+	case r.AllowEmpty && r.ExitCode() == result.ExitClean && t.all == 0 && t.findings() == "":
+		return join("; ", "nothing to import", otherChangeCounts(r), countIfAny(len(r.Scenarios), noun))
+	case len(r.Scenarios) == 0:
+		return "no " + noun + " ran"
 	}
 	findings := t.findings()
 	if r.ExitCode() == result.ExitClean && t.errors == 0 {
@@ -138,9 +142,29 @@ func runCounts(r *result.Report, t totals) string {
 	}
 	scenarios := ""
 	if len(r.Scenarios) > 1 || t.verified == 0 || t.flaky > 0 {
-		scenarios = count(len(r.Scenarios), "scenario") + inParentheses(ifAny(t.scenarios[result.Failed], "failed"), erroredAndSkipped(t.scenarios), ifAny(t.flaky, "flaky"))
+		scenarios = count(len(r.Scenarios), noun) + inParentheses(ifAny(t.scenarios[result.Failed], "failed"), erroredAndSkipped(t.scenarios), ifAny(t.flaky, "flaky"))
 	}
-	return join("; ", leftoverCount(t), findings, resources, scenarios)
+	return join("; ", leftoverCount(t), findings, effectCounts(r), otherChangeCounts(r),
+		around("search: ", countBy(discoveries(r.Scenarios...), outcomeName), ""), resources, scenarios)
+}
+
+// effectCounts gives, for example, "rehearsed: 2 write, 3 state-only".
+func effectCounts(r *result.Report) string {
+	var rehearsed []result.Finding
+	for _, s := range r.Scenarios {
+		for _, f := range s.Findings {
+			if f.Effect != nil && f.Change != result.Fixed {
+				rehearsed = append(rehearsed, f)
+			}
+		}
+	}
+	slices.SortStableFunc(rehearsed, func(a, b result.Finding) int { return cmp.Compare(findingHarm(&a), findingHarm(&b)) })
+	return around("rehearsed: ", countBy(rehearsed, effectName), "")
+}
+
+// otherChangeCounts gives, for example, "other changes: 1 to destroy, 2 to update".
+func otherChangeCounts(r *result.Report) string {
+	return around("other changes: ", countActions(otherChanges(r.Scenarios...)), "")
 }
 
 func inParentheses(parts ...string) string { return around(" (", join(", ", parts...), ")") }
@@ -190,7 +214,7 @@ func upgradeAnswer(r *result.Report, t totals) string {
 	var failing []result.Finding
 	for _, s := range r.Scenarios {
 		for _, f := range s.Findings {
-			if f.Fails(r.FailOn) {
+			if fails(r, &f) {
 				failing = append(failing, f)
 			}
 		}

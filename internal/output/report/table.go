@@ -20,6 +20,19 @@ type table struct {
 
 func (t *table) add(cells ...string) { t.Rows = append(t.Rows, inertAll(cells)) }
 
+func (t table) withoutEmptyColumns() table {
+	kept := table{Title: t.Title, Rows: make([][]string, len(t.Rows))}
+	for column, header := range t.Header {
+		if slices.ContainsFunc(t.Rows, func(cells []string) bool { return cells[column] != "" }) {
+			kept.Header = append(kept.Header, header)
+			for i, cells := range t.Rows {
+				kept.Rows[i] = append(kept.Rows[i], cells[column])
+			}
+		}
+	}
+	return kept
+}
+
 func inertAll(texts []string) []string {
 	lines := make([]string, len(texts))
 	for i, text := range texts {
@@ -68,7 +81,7 @@ func resourceTable(s *result.Scenario) table {
 // column for each engine.
 func engineTables(r *result.Report) []table {
 	var tables []table
-	for _, runs := range groupBy(r.Scenarios, func(s result.Scenario) string { return s.Name }) {
+	for _, runs := range groupBy(r.Scenarios, folderKey) {
 		if len(runs) < 2 {
 			continue
 		}

@@ -42,14 +42,18 @@ func renderText(r *result.Report, opts Options) string {
 		w.blankLine()
 	}
 	w.table(0, opts.bisectTable(r))
-	for _, v := range opts.worstLast(r) {
+	for _, v := range worstLast(opts.scenarioViews(r)) {
 		w.scenario(v)
 	}
 	for _, t := range engineTables(r) {
 		w.table(0, t)
 	}
 	for _, t := range opts.timingTables(r) {
-		w.table(2, t)
+		if t.Title == "" {
+			w.table(2, t)
+		} else {
+			w.table(0, t)
+		}
 	}
 	w.blankLine()
 	for _, note := range r.Notes {
@@ -57,7 +61,7 @@ func renderText(r *result.Report, opts Options) string {
 	}
 	if t := opts.leftoverTable(r); len(t.Rows) > 0 {
 		t.Title = w.paint(bad, "LEFT BEHIND")
-		w.table(2, t)
+		w.table(0, t)
 		w.line(2, w.paint(strong, cleanupHint))
 	}
 	w.blankLine()
@@ -79,7 +83,7 @@ func (o Options) bodyText(c findingView) string {
 }
 
 func (w *textWriter) scenario(v scenarioView) {
-	setApart := len(v.Full) > 0 || v.Scenario.Status == result.Errored || w.Verbose
+	setApart := len(v.Full) > 0 || len(v.Actions) > 0 || v.Scenario.Status == result.Errored || w.Verbose
 	if setApart {
 		w.blankLine()
 	}
@@ -89,16 +93,11 @@ func (w *textWriter) scenario(v scenarioView) {
 		w.wrapped(2, 2, sentence(v.Scenario.Description))
 	}
 	w.rows(2, "", v.Reason)
-	var previous findingView
-	for _, c := range v.Full {
-		shown := c
-		if c.Why == previous.Why && c.Todo == previous.Todo && c.Todo != "" && len(c.Example) == 0 {
-			shown.Why, shown.Todo = "", "As above."
-		}
-		previous = c
+	w.table(2, v.Discovery)
+	for _, c := range withoutRepeats(v.Full) {
 		w.blankLine()
 		w.line(2, w.paint(strong, w.paint(c.Tone, inert.Line(c.Label+":")))+" "+w.paint(strong, c.Title))
-		w.findingBody(4, shown)
+		w.findingBody(4, c)
 		w.blankLine()
 	}
 	for _, u := range v.Unverified {
@@ -111,6 +110,10 @@ func (w *textWriter) scenario(v scenarioView) {
 			break
 		}
 		w.fact(2, c.Tone, fact{c.Label, join(": ", c.Title, c.Brief)})
+	}
+	w.fact(2, strong, fact{"other changes", v.OtherChanges})
+	for _, g := range v.Actions {
+		w.fact(4, g.Tone(), g.fact())
 	}
 	for _, remark := range v.Remarks {
 		w.fact(2, quiet, remark)
@@ -133,6 +136,7 @@ func (w *textWriter) findingBody(indent int, c findingView) {
 	for _, f := range c.Facts {
 		w.fact(indent, strong, f)
 	}
+	w.block(indent+2, w.paint(quiet, "│ "), c.Requests)
 	if w.Verbose {
 		w.block(indent+2, w.paint(quiet, "│ "), c.Stack)
 	} else if len(c.Stack) > 0 {
@@ -144,8 +148,10 @@ func (w *textWriter) findingBody(indent int, c findingView) {
 	w.fact(indent, strong, fact{"Why it matters", c.Why})
 	w.fact(indent, strong, fact{"What to do", c.Todo})
 	w.block(indent+2, "", c.Example)
-	w.fact(indent, strong, fact{"Advice", c.Advice})
-	w.block(indent+2, "", c.Diff)
+	for _, f := range c.Advice.Facts {
+		w.fact(indent, strong, f)
+	}
+	w.block(indent+2, "", c.Advice.Diff)
 }
 
 func (w *textWriter) table(indent int, t table) {
@@ -162,8 +168,8 @@ func (w *textWriter) table(indent int, t table) {
 	}
 	w.blankLine()
 	if t.Title != "" {
-		w.line(0, w.paint(strong, t.Title))
-		indent = 2
+		w.line(indent, w.paint(strong, t.Title))
+		indent += 2
 	}
 	for n, cells := range grid {
 		var line strings.Builder

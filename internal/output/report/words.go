@@ -149,8 +149,8 @@ func moreLines(n int) row {
 // inertText escapes a text and keeps its line breaks.
 func inertText(text string) string { return strings.Join(inert.Lines(text), "\n") }
 
-// failsRun is Finding.Fails, except in a bisect, whose findings are its answer.
-func failsRun(r *result.Report, f *result.Finding) bool { return r.Bisect == nil && f.Fails(r.FailOn) }
+// failsRun is fails, except in a bisect, whose findings are its answer.
+func failsRun(r *result.Report, f *result.Finding) bool { return r.Bisect == nil && fails(r, f) }
 
 func leftoverLine(l result.Leftover) string {
 	return sentence(withFullStop(l.Address+around(" (ID ", l.ID, ")")+" may still exist"+around(": ", l.Reason, ""))) +
@@ -180,3 +180,6 @@ func countBy[T any](items []T, name func(T) string) string {
 	}
 	return strings.Join(counts, ", ")
 }
+
+// capitalized takes one of our own words.
+func capitalized(word string) string { return strings.ToUpper(word[:1]) + word[1:] }

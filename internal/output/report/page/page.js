@@ -36,8 +36,8 @@ if (form) {
   form.hidden = false;
   form.addEventListener("input", filter);
   form.addEventListener("submit", (event) => event.preventDefault());
-  for (const lane of document.querySelectorAll(".lane")) {
-    lane.querySelector("a").addEventListener("click", () => (document.getElementById(lane.dataset.for).open = true));
+  for (const link of document.querySelectorAll('a[href^="#scenario-"]')) {
+    link.addEventListener("click", () => (document.querySelector(link.hash).open = true));
   }
   filter();
 }

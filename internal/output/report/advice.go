@@ -1,0 +1,46 @@
+package report
+
+import (
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// editConfirmed says no more than the plan showed: an empty plan can still be the wrong wish.
+const editConfirmed = "With this edit the plan leaves the resource as it is; only you can tell whether that is what you want."
+
+var classLabels = map[result.AdviceClass]string{
+	result.Fills:     " (fills in a live value)",
+	result.Overrides: " (overrides what you wrote)",
+	result.Ignores:   " (only ignores the change)",
+}
+
+// adviceView is what every format says about advice.
+type adviceView struct {
+	// Facts are the advice itself, and then its cautions.
+	Facts []fact
+	Diff  []row
+}
+
+// hasEdit reports whether a plan was made with the advice's diff and edits.
+func hasEdit(advice *result.Advice) bool {
+	return advice != nil && (advice.Found || advice.Class != "")
+}
+
+func (o Options) adviceView(advice *result.Advice) adviceView {
+	var v adviceView
+	text := withFullStop(advice.Summary)
+	if advice.Found {
+		text = join(" ", text, editConfirmed)
+	}
+	if advice.Incomplete {
+		text = join(" ", text, withFullStop(join(": ", "The search stopped early", advice.StopReason)))
+	}
+	if hasEdit(advice) {
+		text = join(" ", text, around("The diff's paths start from ", advice.DiffRoot, " (git apply needs that folder)."))
+		v.Diff = o.shorten(diffRows(advice.Diff), 4*shortBlock, shortMessage)
+	}
+	v.Facts = addFact(v.Facts, "Advice"+classLabels[advice.Class], text)
+	for _, caution := range advice.Cautions {
+		v.Facts = addFact(v.Facts, "Caution", caution)
+	}
+	return v
+}
