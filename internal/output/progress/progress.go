@@ -43,9 +43,6 @@ type task struct {
 	started         time.Time
 }
 
-// Label tells apart the runs of one scenario on several engines.
-func Label(name, engine string) string { return name + " (" + engine + ")" }
-
 // New returns a display, which must be closed before anything else writes to the
 // same terminal. A live one keeps a self-updating line for each running
 // scenario. Any other writes a line when a scenario starts, logs and ends.
@@ -93,7 +90,7 @@ func (d *Display) Done(s *result.Scenario) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	name := s.Name
-	if label := Label(s.Name, s.Engine); d.find(label) >= 0 {
+	if label := s.Name + " (" + s.Engine + ")"; d.find(label) >= 0 {
 		name = label
 	}
 	took := time.Duration(s.DurationMS) * time.Millisecond

@@ -63,8 +63,8 @@ func TestLiveLines(t *testing.T) {
 		var s screen
 		d := New(&s, true, false)
 		d.Stage("a", "apply")
-		d.Stage(Label("b", "tofu@1"), "validate")
-		d.Stage(Label("b", "tofu@2"), "apply")
+		d.Stage("b (tofu@1)", "validate")
+		d.Stage("b (tofu@2)", "apply")
 		time.Sleep(3*time.Second + redrawEvery/2)
 		s.want(t, "a: apply 3s", "b (tofu@1): validate 3s", "b (tofu@2): apply 3s")
 
