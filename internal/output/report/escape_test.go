@@ -162,7 +162,11 @@ func checkHTML(t testing.TB, document string) {
 }
 
 func TestAwkwardTextStaysText(t *testing.T) {
-	for _, text := range awkwardTexts {
+	texts := awkwardTexts
+	if testing.Short() {
+		texts = []string{strings.Join(awkwardTexts, " ")}
+	}
+	for _, text := range texts {
 		t.Run(jsonString(text), func(t *testing.T) {
 			r := filledWith(text)
 			checkInert(t, r, Options{})
