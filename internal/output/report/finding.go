@@ -206,7 +206,7 @@ func (o Options) addCrash(c *findingView, crash *result.Crash) {
 	for _, l := range crash.Seen {
 		seen = append(seen, fileAndLine(&l))
 	}
-	if crash.Cause == result.CausePanic && crash.Provider != "" && crash.Function != "" {
+	if crash.Cause == result.CausePanic && crash.Provider != "" && crash.Function != "" && c.Finding.Mutation == nil {
 		// The stored summary only repeats the fields that are listed below.
 		c.Summary = "The provider panicked."
 	}

@@ -191,6 +191,11 @@ var (
 			kindGuidance[result.KindCrash].why,
 			"Give the machine more memory, or run less at once.",
 		},
+		result.CauseHang: {
+			"A provider did not answer a call, or repeated a request without end.",
+			"The command would wait until somebody stops it.",
+			kindGuidance[result.KindCrash].todo,
+		},
 		result.CauseKilled: {
 			"A process was killed from outside.",
 			kindGuidance[result.KindCrash].why,

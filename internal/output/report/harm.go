@@ -52,7 +52,7 @@ func worstHarm(s *result.Scenario) harm {
 func orderFindings(r *result.Report, findings []result.Finding) []result.Finding {
 	part := func(f *result.Finding) int {
 		switch {
-		case fails(r, f):
+		case r.Fails(f):
 			return 0
 		case f.Change == result.New && f.Expected == "":
 			return 1
@@ -80,8 +80,4 @@ func compareWorst(a, b scenarioView) int {
 // nothingToCheck is true of, for example, a root module with no import block.
 func nothingToCheck(s *result.Scenario) bool {
 	return s.Status == result.Skipped && len(s.Resources)+len(s.Findings)+len(s.OtherChanges) == 0
-}
-
-func fails(r *result.Report, f *result.Finding) bool {
-	return f.Fails(r.FailOn) || r.ImportsOnly && f.Kind == result.KindKnockOn && f.Fails(result.Warning)
 }

@@ -157,7 +157,7 @@ func newPageScenario(r *result.Report, v scenarioView, span int64) pageScenario 
 	for i, c := range v.Full {
 		p.Findings = append(p.Findings, pageFinding{
 			findingView: c, Kind: inert.Line(string(c.Finding.Kind)),
-			Fails: fails(r, c.Finding), Open: shownInFull(r, c.Finding) && i < openFindings,
+			Fails: r.Fails(c.Finding), Open: shownInFull(r, c.Finding) && i < openFindings,
 		})
 	}
 	if s.Timings == nil {

@@ -117,7 +117,7 @@ func sarifRule(id string, g guidance) *sarif.ReportingDescriptor {
 
 func (o Options) sarifResult(r *result.Report, v scenarioView, f result.Finding) *sarif.Result {
 	l := levelError
-	if f.Severity == result.Warning && !fails(r, &f) {
+	if f.Severity == result.Warning && !r.Fails(&f) {
 		l = levelWarning
 	}
 	c := o.findingView(f)

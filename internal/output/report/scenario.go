@@ -94,7 +94,7 @@ func alwaysInFull(f *result.Finding) bool {
 	return (f.Kind == result.KindKnockOn || f.Kind == result.KindDuplicate) && f.Fails(result.Warning)
 }
 
-func shownInFull(r *result.Report, f *result.Finding) bool { return fails(r, f) || alwaysInFull(f) }
+func shownInFull(r *result.Report, f *result.Finding) bool { return r.Fails(f) || alwaysInFull(f) }
 
 // onlyCounted is true of the warnings that are common on resources that import well.
 func onlyCounted(f *result.Finding) bool {

@@ -72,6 +72,7 @@ func TestJSONMeetsOurSchema(t *testing.T) {
 }
 
 func TestSchemaDescribesEveryField(t *testing.T) {
+	seen := map[reflect.Type]bool{}
 	var walk func(reflect.Type, *jsonschema.Schema)
 	walk = func(typ reflect.Type, schema *jsonschema.Schema) {
 		switch {
@@ -81,7 +82,8 @@ func TestSchemaDescribesEveryField(t *testing.T) {
 			walk(typ.Elem(), schema)
 		case typ.Kind() == reflect.Slice && schema.Items2020 != nil:
 			walk(typ.Elem(), schema.Items2020)
-		case typ.Kind() == reflect.Struct:
+		case typ.Kind() == reflect.Struct && !seen[typ]:
+			seen[typ] = true
 			var names []string
 			for field := range typ.Fields() {
 				name, option, _ := strings.Cut(field.Tag.Get("json"), ",")

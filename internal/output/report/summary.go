@@ -105,6 +105,8 @@ func summarize(r *result.Report) summary {
 		s.Answer, counts = bisectAnswer(r), bisectCounts(r)
 	case r.Command == "triage":
 		counts = triageCounts(t)
+	case r.Command == "mutate":
+		counts = mutateCounts(r, t)
 	case r.Command == "cleanup":
 		counts = cleanupCounts(r, t)
 	case r.Upgrade != nil:
@@ -188,6 +190,20 @@ func triageCounts(t totals) string {
 		around("", countIfAny(t.scenarios[result.Errored], "log"), " not read"))
 }
 
+func mutateCounts(r *result.Report, t totals) string {
+	var sum result.MutationSearch
+	for _, s := range r.Scenarios {
+		if m := s.Mutations; m != nil {
+			sum.Total, sum.Tried, sum.Inconclusive = sum.Total+m.Total, sum.Tried+m.Tried, sum.Inconclusive+m.Inconclusive
+		}
+	}
+	tried := fmt.Sprintf("tried %d of %s", sum.Tried, count(sum.Total, "mutation")) + inParentheses(ifAny(sum.Inconclusive, "inconclusive"))
+	if sum.Tried < sum.Total {
+		tried += ", so the search was cut short"
+	}
+	return join("; ", cmp.Or(t.findings(), "no crash found"), tried, count(len(r.Scenarios), "recording")+inParentheses(erroredAndSkipped(t.scenarios)))
+}
+
 func cleanupCounts(r *result.Report, t totals) string {
 	if len(r.Scenarios) == 0 {
 		return "nothing was destroyed"
@@ -214,7 +230,7 @@ func upgradeAnswer(r *result.Report, t totals) string {
 	var failing []result.Finding
 	for _, s := range r.Scenarios {
 		for _, f := range s.Findings {
-			if fails(r, &f) {
+			if r.Fails(&f) {
 				failing = append(failing, f)
 			}
 		}

@@ -137,6 +137,13 @@ func TestFindingWording(t *testing.T) {
 		"a kind from a later release": {
 			edit: func(f *result.Finding) { f.Kind = "haunted" }, want: []string{"error: haunted in x.a", "does not know this kind"},
 		},
+		"a crash keeps the mutation that caused it": {
+			edit: func(f *result.Finding) {
+				*f = crashFinding()
+				f.Summary, f.Mutation = "it panics when Rules is empty", &result.Mutation{Path: "Rules", Change: result.EmptyList}
+			},
+			want: []string{"it panics when Rules is empty"},
+		},
 		"candidates are not blamed": {
 			edit: func(f *result.Finding) {
 				*f = crashFinding()
@@ -168,6 +175,15 @@ func TestSummary(t *testing.T) {
 		"an empty shard": {report: result.Report{Shard: &result.Shard{Index: 3, Count: 3}}, line: "Done: no scenario ran; shard 3/3."},
 		"a log with no crash": {
 			report: result.Report{Command: "triage", Scenarios: one(result.Scenario{Name: "a.log"})}, line: "Done: no crash found.",
+		},
+		"nothing to import": {
+			report: result.Report{Command: "check", AllowEmpty: true, Scenarios: one(result.Scenario{Name: "a"})}, line: "Done: nothing to import; 1 root.",
+		},
+		"mutations that were cut short": {
+			report: result.Report{Command: "mutate", Scenarios: one(result.Scenario{
+				Name: "a", Resources: resources("x.a"), Mutations: &result.MutationSearch{Total: 9, Tried: 4, Inconclusive: 1},
+			})},
+			line: "Passed: no crash found; tried 4 of 9 mutations (1 inconclusive), so the search was cut short; 1 recording.",
 		},
 		"nothing to clean up": {report: result.Report{Command: "cleanup"}, line: "Done: nothing was destroyed."},
 		"cleaned up":          {report: result.Report{Command: "cleanup", Scenarios: one(scenario("a"))}, line: "Done: 1 object destroyed; 1 earlier run."},

@@ -149,8 +149,8 @@ func moreLines(n int) row {
 // inertText escapes a text and keeps its line breaks.
 func inertText(text string) string { return strings.Join(inert.Lines(text), "\n") }
 
-// failsRun is fails, except in a bisect, whose findings are its answer.
-func failsRun(r *result.Report, f *result.Finding) bool { return r.Bisect == nil && fails(r, f) }
+// failsRun is Report.Fails, except in a bisect, whose findings are its answer.
+func failsRun(r *result.Report, f *result.Finding) bool { return r.Bisect == nil && r.Fails(f) }
 
 func leftoverLine(l result.Leftover) string {
 	return sentence(withFullStop(l.Address+around(" (ID ", l.ID, ")")+" may still exist"+around(": ", l.Reason, ""))) +
