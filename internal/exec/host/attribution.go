@@ -5,7 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vmihailenco/msgpack/v5"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/wire"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -43,7 +47,7 @@ func (p *process) attributeCrash() {
 				role = crash.Culprit
 			}
 		}
-		c.err = p.pool.addToCrash(id, c.request, role)
+		c.err = p.pool.addToCrash(id, c.Request, role)
 	}
 }
 
@@ -58,7 +62,7 @@ func (p *process) suspects(calls []*call, report result.Crash, reproduced bool) 
 		}
 	}
 	if panicked && report.Call != "" {
-		ofMethod, _ := partition(calls, func(c *call) bool { return c.method.name == report.Call })
+		ofMethod, _ := partition(calls, func(c *call) bool { return c.Method == report.Call })
 		return ofMethod
 	}
 	if reproduced {
@@ -88,16 +92,16 @@ func (p *process) repeat(calls []*call) (unsent []*call) {
 				return calls[i:]
 			}
 		}
-		c.reply, c.err = fresh.do(&call{ctx: c.ctx, request: c.request, noRepeat: true})
+		c.reply, c.err = fresh.do(&call{ctx: c.ctx, Request: c.Request, noRepeat: true})
 		if errors.Is(c.err, errUnsent) {
 			// A Stop or a Kill came, or the process dies whatever it is asked.
 			return calls[i:]
 		}
 		if failed, died := errors.AsType[*failure](c.err); died {
-			pool.crashCounts.crashed(c.request, failed.crashID)
+			pool.crashCounts.crashed(c.Request, failed.crashID)
 			fresh = nil
 		} else {
-			pool.crashCounts.answered(c.request)
+			pool.crashCounts.answered(c.Request)
 		}
 	}
 	if fresh != nil {
@@ -107,14 +111,30 @@ func (p *process) repeat(calls []*call) (unsent []*call) {
 }
 
 // addToCrash adds a call to a crash, and returns the engine's answer.
-func (p *pool) addToCrash(id int, r request, role crash.Role) *failure {
-	p.host.crashes.addCall(id, r.describe(role))
+func (p *pool) addToCrash(id int, r protocol.Request, role crash.Role) *failure {
+	p.host.crashes.addCall(id, describeCall(r, role))
 	detail := map[crash.Role]string{
 		crash.Culprit:   "The provider died in %s.",
 		crash.Candidate: "The provider died, and %s may be the cause.",
 		crash.Bystander: "The provider died during %s, for another reason.",
 	}[role]
 	return p.crashFailure(id, role, fmt.Sprintf(detail, r))
+}
+
+func describeCall(r protocol.Request, role crash.Role) crash.Call {
+	const importID, priorState, asMsgpack = 2, 2, 1
+	call := crash.Call{Method: r.Method, TypeName: r.TypeName(), Role: role}
+	switch r.Method {
+	case protocol.ImportResourceState:
+		call.ImportID = string(wire.Bytes(r.Body, importID))
+	case protocol.ReadResource, protocol.PlanResourceChange, protocol.ApplyResourceChange:
+		var state struct {
+			ID string `msgpack:"id"`
+		}
+		_ = msgpack.Unmarshal(wire.Bytes(r.Body, priorState, asMsgpack), &state)
+		call.ObjectID = state.ID
+	}
+	return call
 }
 
 func partition(calls []*call, test func(*call) bool) (yes, no []*call) {

@@ -10,6 +10,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 // exitGrace is how long after a broken connection a process may take to exit.
@@ -18,9 +20,9 @@ const exitGrace = 3 * time.Second
 // call is one attempt to have a process answer a request.
 type call struct {
 	ctx context.Context
-	request
-	// stream is the engine's side of a streaming call.
-	stream grpc.ServerStream
+	protocol.Request
+	// stream is the caller's side of a streaming call.
+	stream messageStream
 	// noRepeat keeps the call from being sent again after a crash.
 	noRepeat bool
 	// connNumber is that of the writeConn that carried a write, or 0.
@@ -34,7 +36,7 @@ type call struct {
 }
 
 func (c *call) repeatable() bool {
-	return c.method.effect == reads && !c.method.streams && !c.noRepeat
+	return c.Effect() == protocol.Reads && !c.Streams() && !c.noRepeat
 }
 
 // do sends a call to the process. If the process dies meanwhile, it waits for
@@ -60,7 +62,7 @@ func (p *process) do(c *call) ([]byte, error) {
 }
 
 func (p *process) send(c *call) ([]byte, error) {
-	if c.method.name == configure {
+	if c.Method == protocol.ConfigureProvider {
 		p.configuring.Lock()
 		defer p.configuring.Unlock()
 	} else {
@@ -71,13 +73,13 @@ func (p *process) send(c *call) ([]byte, error) {
 		return nil, p.relay(c)
 	}
 	conn := p.conn
-	if c.method.effect == writes {
+	if c.Effect() == protocol.Writes {
 		if own := p.writeConns.acquire(p.addr); own != nil {
 			defer p.writeConns.release(own)
 			conn, c.connNumber = own.conn, own.number
 		}
 	}
-	return p.exchange(c.ctx, conn, c.request)
+	return p.exchange(c.ctx, conn, c.Request)
 }
 
 // diedOf reports whether err came from the death of the process, and not from
@@ -95,21 +97,21 @@ func (p *process) diedOf(err error) bool {
 	}
 }
 
-func (p *process) openStream(ctx context.Context, conn *grpc.ClientConn, m method) (grpc.ClientStream, error) {
-	shape := &grpc.StreamDesc{ClientStreams: m.streams, ServerStreams: m.streams}
-	stream, err := conn.NewStream(ctx, shape, m.path(p.protocol), grpc.ForceCodec(rawCodec{}))
+func (p *process) openStream(ctx context.Context, conn *grpc.ClientConn, r protocol.Request) (grpc.ClientStream, error) {
+	shape := &grpc.StreamDesc{ClientStreams: r.Streams(), ServerStreams: r.Streams()}
+	stream, err := conn.NewStream(ctx, shape, r.Path(p.version), grpc.ForceCodec(rawCodec{}))
 	if status.Code(err) == codes.Unavailable {
 		return nil, fmt.Errorf("%w: %w", errUnsent, err)
 	}
 	return stream, err
 }
 
-func (p *process) exchange(ctx context.Context, conn *grpc.ClientConn, r request) ([]byte, error) {
-	stream, err := p.openStream(ctx, conn, r.method)
+func (p *process) exchange(ctx context.Context, conn *grpc.ClientConn, r protocol.Request) ([]byte, error) {
+	stream, err := p.openStream(ctx, conn, r)
 	if err != nil {
 		return nil, err
 	}
-	if err := stream.SendMsg(&r.body); err != nil {
+	if err := stream.SendMsg(&r.Body); err != nil {
 		return nil, err
 	}
 	var reply []byte
@@ -121,7 +123,7 @@ func (p *process) exchange(ctx context.Context, conn *grpc.ClientConn, r request
 func (p *process) relay(c *call) error {
 	ctx, cancel := context.WithCancel(c.ctx)
 	defer cancel()
-	upstream, err := p.openStream(ctx, p.conn, c.method)
+	upstream, err := p.openStream(ctx, p.conn, c.Request)
 	if err != nil {
 		return err
 	}

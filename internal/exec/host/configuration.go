@@ -5,6 +5,9 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/wire"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 // maxIdle bounds the configurations that keep a process while no engine uses
@@ -14,7 +17,7 @@ const maxIdle = 4
 
 // configuration is one distinct Configure request, and the process that got it.
 type configuration struct {
-	request request
+	request protocol.Request
 	// users counts the engine's connections. It is guarded by pool.mu.
 	users int
 
@@ -25,40 +28,30 @@ type configuration struct {
 
 // rejection is a reply to Configure that holds an error.
 type rejection struct {
-	summary string
-	reply   []byte
+	error
+	reply []byte
 }
 
-func (r *rejection) Error() string { return r.summary }
+func (r *rejection) Unwrap() error { return r.error }
 
 // withoutDeferral removes deferral_allowed from a Configure request. Terraform 1.15
 // sets it only while applying, when there is nothing to defer, and a request that
 // differs would cost a second process.
-func withoutDeferral(body []byte) (plain []byte) {
+func withoutDeferral(body []byte) []byte {
 	const clientCapabilities, deferralAllowed = 3, 1
-	for f := range fields(body) {
-		if f.number != clientCapabilities {
-			plain = append(plain, f.whole...)
-			continue
-		}
-		var capabilities []byte
-		for capability := range fields(f.value) {
-			if capability.number != deferralAllowed {
-				capabilities = append(capabilities, capability.whole...)
-			}
-		}
-		plain = appendBytes(plain, clientCapabilities, capabilities)
+	if capabilities := wire.Bytes(body, clientCapabilities); capabilities != nil {
+		return wire.AppendBytes(wire.Without(body, clientCapabilities), clientCapabilities, wire.Without(capabilities, deferralAllowed))
 	}
-	return plain
+	return body
 }
 
 // use finds or adds the configuration of a request. Release it after use.
-func (p *pool) use(r request) *configuration {
-	r.body = withoutDeferral(r.body)
+func (p *pool) use(r protocol.Request) *configuration {
+	r.Body = withoutDeferral(r.Body)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	c := &configuration{request: r}
-	if i := slices.IndexFunc(p.configurations, func(c *configuration) bool { return bytes.Equal(c.request.body, r.body) }); i >= 0 {
+	if i := slices.IndexFunc(p.configurations, func(c *configuration) bool { return bytes.Equal(c.request.Body, r.Body) }); i >= 0 {
 		c = p.configurations[i]
 		p.configurations = slices.Delete(p.configurations, i, i+1)
 	} else {
@@ -126,9 +119,9 @@ func (p *pool) launch(ctx context.Context, c *configuration, private bool) (*pro
 	})
 	var reply []byte
 	if err == nil && c != nil {
-		reply, err = chosen.do(&call{ctx: ctx, request: c.request})
-		if summary, failed := c.request.method.firstError(reply); failed {
-			err = &rejection{summary: summary, reply: reply}
+		reply, err = chosen.do(&call{ctx: ctx, Request: c.request})
+		if refused := c.request.Error(reply); refused != nil {
+			err = &rejection{refused, reply}
 		}
 	}
 	if err != nil {

@@ -4,11 +4,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"sync"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 // maxAttempts bounds how often a call is routed to a process that ends before
@@ -31,39 +32,38 @@ type connection struct {
 // error is a *failure, or a gRPC status for the engine.
 func (n *connection) answer(c *call) (reply []byte, reused bool, err error) {
 	p := n.pool
-	if c.method.effect == writes && p.host.readOnly.Load() {
-		return nil, false, &failure{
-			summary: "Change refused",
-			detail:  fmt.Sprintf("This tfroundtrip command only reads, so %s was not sent to the provider.", c.request),
-		}
+	if c.Effect() == protocol.Writes && p.host.readOnly.Load() {
+		return nil, false, changeRefused(c.Request)
 	}
-	switch c.method.name {
-	case getSchema:
+	switch c.Method {
+	case protocol.GetProviderSchema:
 		return p.schema.types, true, nil
-	case getIdentities:
+	case protocol.GetResourceIdentitySchemas:
 		if !p.schema.hasIdentities {
 			return nil, true, status.Error(codes.Unimplemented, "the provider has no resource identities")
 		}
 		return p.schema.identities, true, nil
-	case validateProvider:
+	case protocol.ValidateProviderConfig:
 		return n.validate(c)
-	case configure:
+	case protocol.ConfigureProvider:
 		return n.configure(c)
-	case stopProvider:
-		return p.stop(c.ctx, c.request), false, nil
+	case protocol.StopProvider:
+		return p.stop(c.ctx, c.Request), false, nil
 	}
-	p.noteType(c.typeName())
-	reply, err = n.forward(c)
+	p.noteType(c.TypeName())
+	if reply, err = n.forward(c); err == nil {
+		n.keep(protocol.Exchange{Request: c.Request, Reply: reply})
+	}
 	return reply, false, err
 }
 
 func (n *connection) validate(c *call) (reply []byte, reused bool, err error) {
-	digest := sha256.Sum256(c.body)
+	digest := sha256.Sum256(c.Body)
 	if earlier, ok := n.pool.validations.Load(digest); ok {
 		return earlier.([]byte), true, nil
 	}
 	reply, err = n.forward(c)
-	if _, failed := c.method.firstError(reply); err == nil && !failed {
+	if err == nil && c.Error(reply) == nil {
 		n.pool.validations.Store(digest, reply)
 	}
 	return reply, false, err
@@ -78,7 +78,7 @@ func (n *connection) configure(c *call) (reply []byte, reused bool, err error) {
 	if n.configuration != nil {
 		n.pool.release(n.configuration)
 	}
-	n.configuration, n.setUpErr = n.pool.use(c.request), nil
+	n.configuration, n.setUpErr = n.pool.use(c.Request), nil
 	err = retryUnsent(func() (err error) {
 		_, reply, reused, err = n.pool.processFor(c.ctx, n.configuration)
 		return err
@@ -101,7 +101,7 @@ func (n *connection) forward(c *call) (reply []byte, err error) {
 		return err
 	})
 	if err == nil {
-		n.pool.crashCounts.answered(c.request)
+		n.pool.crashCounts.answered(c.Request)
 	}
 	return reply, err
 }

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 // Proving that a call crashes costs two process starts. So the host stops sending
@@ -22,7 +23,7 @@ type crashCounts struct {
 
 type crashCount struct{ inARow, total, crashID int }
 
-func (s *crashCounts) crashed(r request, crashID int) {
+func (s *crashCounts) crashed(r protocol.Request, crashID int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.byCall == nil {
@@ -32,7 +33,7 @@ func (s *crashCounts) crashed(r request, crashID int) {
 	s.byCall[r.String()] = crashCount{count.inARow + 1, count.total + 1, crashID}
 }
 
-func (s *crashCounts) answered(r request) {
+func (s *crashCounts) answered(r protocol.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if count, ok := s.byCall[r.String()]; ok {
@@ -41,7 +42,7 @@ func (s *crashCounts) answered(r request) {
 	}
 }
 
-func (s *crashCounts) of(r request) crashCount {
+func (s *crashCounts) of(r protocol.Request) crashCount {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.byCall[r.String()]
@@ -56,11 +57,11 @@ func (s *crashCounts) reset() {
 // refuseAfterCrashes returns the answer to a call whose kind has reached a limit, or nil.
 // Only reads are counted, so a write is always sent.
 func (p *pool) refuseAfterCrashes(c *call) *failure {
-	count := p.crashCounts.of(c.request)
+	count := p.crashCounts.of(c.Request)
 	if count.inARow < maxCrashesInARow && count.total < maxCrashes {
 		return nil
 	}
-	failed := p.addToCrash(count.crashID, c.request, crash.Candidate)
+	failed := p.addToCrash(count.crashID, c.Request, crash.Candidate)
 	failed.detail = "The provider keeps dying in " + c.String() + ", so this one was not tried."
 	return failed
 }

@@ -81,10 +81,13 @@ func (l *crashLog) entry(id int, report result.Crash) *Crash {
 	return &l.untaken[i]
 }
 
-func (l *crashLog) get(id int) Crash {
+// takeOne takes a crash that is reported through an error, and not by TakeCrashes.
+func (l *crashLog) takeOne(id int) Crash {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return *l.entry(id, l.reports[id-1])
+	taken := *l.entry(id, l.reports[id-1])
+	l.untaken = slices.DeleteFunc(l.untaken, func(c Crash) bool { return c.ID == id })
+	return taken
 }
 
 func (l *crashLog) take() []Crash {

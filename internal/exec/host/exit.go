@@ -5,6 +5,7 @@ import (
 	"syscall"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -46,8 +47,8 @@ func (p *process) describeExit() result.Crash {
 	report := result.Crash{Cause: result.CauseExit, Message: p.child.cmd.ProcessState.String(), Stack: p.endOfStderr()}
 	if parsed, ok := crash.Parse(defaultTraceback(p.dump())); ok {
 		report = parsed
-		if m, known := methodNamed(parsed.Call); known {
-			report.Call = m.name
+		if method, known := protocol.MethodNamed(parsed.Call); known {
+			report.Call = method
 		}
 	} else if p.signal() != 0 {
 		report.Cause = result.CauseKilled

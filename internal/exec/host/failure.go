@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 // marker ties a diagnostic to a crash. It has no spaces, so that the engine cannot
@@ -36,15 +37,19 @@ type failure struct {
 
 var errKilled = &failure{summary: "Provider stopped", detail: "tfroundtrip stopped the provider before it answered."}
 
+func changeRefused(r protocol.Request) *failure {
+	return &failure{summary: "Change refused", detail: fmt.Sprintf("This tfroundtrip command only reads, so %s was not sent to the provider.", r)}
+}
+
 func (f *failure) Error() string { return f.summary + ": " + f.detail }
 
-// render gives the texts of the diagnostic, with a marker if a crash is behind it.
-func (f *failure) render(serial int64) (summary, detail string) {
-	if f.crashID == 0 {
-		return f.summary, f.detail
+// render gives the diagnostic, with a marker if a crash is behind it.
+func (f *failure) render(serial int64) protocol.Diagnostic {
+	var mark string
+	if f.crashID != 0 {
+		mark = fmt.Sprintf(" [tfroundtrip-crash-%d-%s-%d]", f.crashID, f.role, serial)
 	}
-	mark := fmt.Sprintf(" [tfroundtrip-crash-%d-%s-%d]", f.crashID, f.role, serial)
-	return f.summary + mark, f.detail + mark
+	return protocol.Diagnostic{Summary: f.summary + mark, Detail: f.detail + mark}
 }
 
 func (p *pool) crashFailure(id int, role crash.Role, detail string) *failure {

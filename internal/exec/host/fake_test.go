@@ -19,6 +19,9 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/wire"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 // The test binary doubles as a provider, for what real ones cannot be made to
@@ -52,7 +55,7 @@ func hasFault(name string) bool {
 }
 
 func serveFake() {
-	protocol := 6
+	version := 6
 	switch {
 	case hasFault("panic-at-start"):
 		panic("no start")
@@ -65,13 +68,13 @@ func serveFake() {
 	case hasFault("hang-at-start"):
 		time.Sleep(time.Hour)
 	case hasFault("protocol-7"):
-		protocol = 7
+		version = 7
 	case hasFault("grandchild"):
 		_ = exec.Command("/bin/sleep", "600").Start()
 	}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig:  handshake,
-		VersionedPlugins: map[int]plugin.PluginSet{protocol: {"provider": fakePlugin{}}},
+		VersionedPlugins: map[int]plugin.PluginSet{version: {"provider": fakePlugin{}}},
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			return grpc.NewServer(append(options, grpc.UnknownServiceHandler(handleFake), grpc.MaxRecvMsgSize(math.MaxInt32))...)
 		},
@@ -87,7 +90,7 @@ func (fakePlugin) GRPCClient(context.Context, *plugin.GRPCBroker, *grpc.ClientCo
 }
 
 func typeEntry(name string) []byte {
-	return appendBytes(appendBytes(nil, 1, []byte(name)), 2, []byte("schema of "+name))
+	return wire.AppendBytes(wire.AppendBytes(nil, 1, []byte(name)), 2, []byte("schema of "+name))
 }
 
 // handleFake echoes every message, unless the method is special.
@@ -110,15 +113,15 @@ func handleFake(_ any, stream grpc.ServerStream) error {
 		case hasFault("panic-in-" + name):
 			panic("in " + name)
 		case hasFault("error-in-" + name):
-			reply = newRequest(name, nil).method.errorReply("Refused", "")
-		case name == getSchema:
-			reply = appendBytes(appendBytes(nil, 2, typeEntry("fake_used")), 2, typeEntry("fake_unused"))
+			reply = protocol.Request{Method: name}.ErrorReply(protocol.Diagnostic{Summary: "Refused"})
+		case name == protocol.GetProviderSchema:
+			reply = wire.AppendBytes(wire.AppendBytes(nil, 2, typeEntry("fake_used")), 2, typeEntry("fake_unused"))
 			if !hasFault("schema-required") {
-				reply = appendBytes(reply, 6, appendNumber(nil, 2, 1))
+				reply = wire.AppendBytes(reply, 6, wire.AppendNumber(nil, 2, 1))
 			}
 		case name == "GetMetadata":
-			reply = appendBytes(nil, 20, []byte(strings.Join(os.Environ(), "\n")))
-		case name == configure:
+			reply = wire.AppendBytes(nil, 20, []byte(strings.Join(os.Environ(), "\n")))
+		case name == protocol.ConfigureProvider:
 			reply = nil
 		}
 		message.ProtoReflect().SetUnknown(reply)
@@ -198,18 +201,20 @@ func (f *fake) connect() *grpc.ClientConn {
 // summary of its error.
 func (f *fake) call(conn *grpc.ClientConn, name, text string) (reply []byte, summary string) {
 	f.t.Helper()
-	r := newRequest(name, appendBytes(nil, 1, []byte(text)))
-	f.must(conn.Invoke(f.t.Context(), r.method.path(6), &r.body, &reply))
-	summary, _ = r.method.firstError(reply)
+	r := protocol.Request{Method: name, Body: wire.AppendBytes(nil, 1, []byte(text))}
+	f.must(conn.Invoke(f.t.Context(), r.Path(6), &r.Body, &reply))
+	if refused, ok := errors.AsType[*protocol.Diagnostic](r.Error(reply)); ok {
+		summary = refused.Summary
+	}
 	return reply, summary
 }
 
 // stream sends chunks, and returns all that comes back.
 func (f *fake) stream(conn *grpc.ClientConn, name string, chunks ...string) (got []string, err error) {
-	stream, err := conn.NewStream(f.t.Context(), &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, service(6)+name)
+	stream, err := conn.NewStream(f.t.Context(), &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, protocol.Service(6)+name)
 	f.must(err)
 	for _, chunk := range chunks {
-		message := appendBytes(nil, 1, []byte(chunk))
+		message := wire.AppendBytes(nil, 1, []byte(chunk))
 		_ = stream.SendMsg(&message)
 	}
 	_ = stream.CloseSend()
@@ -220,7 +225,7 @@ func (f *fake) stream(conn *grpc.ClientConn, name string, chunks ...string) (got
 		} else if err != nil {
 			return got, err
 		}
-		got = append(got, string(field(message, 1)))
+		got = append(got, string(wire.Bytes(message, 1)))
 	}
 }
 

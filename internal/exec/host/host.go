@@ -60,6 +60,7 @@ type Host struct {
 	fallback  atomic.Pointer[string]
 	crashes   crashLog
 	stats     callStats
+	kept      keptCalls
 	// failures counts the failures sent to the engine, to make each marker unique.
 	failures  atomic.Int64
 	closeOnce sync.Once
@@ -101,7 +102,7 @@ func (h *Host) Reattach() tfexec.ReattachInfo {
 	for _, p := range h.pools {
 		info[p.provider.Source] = tfexec.ReattachConfig{
 			Protocol:        "grpc",
-			ProtocolVersion: p.schema.protocol,
+			ProtocolVersion: p.schema.version,
 			Pid:             os.Getpid(),
 			Test:            true, // or else the engine would kill Pid when it is done
 			Addr:            tfexec.ReattachConfigAddr{Network: p.proxy.addr.Network(), String: p.proxy.addr.String()},

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 func (f *fake) processes() int { return len(proc.WithEnv("FAKE", f.config.Dir)) }
@@ -36,7 +37,7 @@ func TestAHundredHostsLeaveNothing(t *testing.T) {
 		f.setFaults([]string{"", "grandchild", "panic-in-ApplyResourceChange"}[i%3])
 		conn := f.start().connect()
 		if i%4 > 0 {
-			f.call(conn, configure, "a")
+			f.call(conn, protocol.ConfigureProvider, "a")
 			f.call(conn, "ApplyResourceChange", "fake_used")
 			f.Restart()
 		}
@@ -54,16 +55,16 @@ func TestAHundredHostsLeaveNothing(t *testing.T) {
 func TestIdleProcessesAreBounded(t *testing.T) {
 	f := newFake(t, "").start()
 	inUse := f.connect()
-	f.call(inUse, configure, "in use")
+	f.call(inUse, protocol.ConfigureProvider, "in use")
 	for i := range 3 * maxIdle {
 		conn := f.connect()
-		f.call(conn, configure, strconv.Itoa(i))
+		f.call(conn, protocol.ConfigureProvider, strconv.Itoa(i))
 		conn.Close()
 	}
 	// One is in use, and the last two may have been when the last was added.
 	Eventually(t, "idle processes have ended", func() bool { return f.processes() <= maxIdle+3 })
 	f.call(inUse, "ReadResource", "fake_used")
-	if f.served("ReadResource")[0] != f.served(configure)[0] {
+	if f.served("ReadResource")[0] != f.served(protocol.ConfigureProvider)[0] {
 		t.Error("the process in use was replaced")
 	}
 }

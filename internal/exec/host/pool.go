@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 // maxSpares bounds the spares: processes that are started ahead of need.
@@ -16,6 +18,8 @@ type pool struct {
 	// schema and proxy are set by open.
 	schema *schema
 	proxy  *proxy
+	// decodeSchema is set by open too. Only direct calls need its result.
+	decodeSchema func() (*protocol.Schemas, error)
 	// validations holds the replies to ValidateProviderConfig, by a digest of the request.
 	validations sync.Map
 	crashCounts crashCounts
@@ -41,6 +45,9 @@ func (p *pool) open(ctx context.Context) error {
 	p.schema = whole.keepOnly(p.host.config.Types)
 	p.keepSpares(1)
 	p.mu.Unlock()
+	p.decodeSchema = sync.OnceValues(func() (*protocol.Schemas, error) {
+		return protocol.DecodeSchemas(p.schema.version, p.schema.types, p.schema.identities)
+	})
 	p.proxy, err = newProxy(p)
 	return err
 }
@@ -182,7 +189,7 @@ func (p *pool) kill() {
 
 // stop passes the engine's Stop to the processes with calls in flight. They are
 // retired, since a stopped provider may cancel all later work too.
-func (p *pool) stop(ctx context.Context, r request) (reply []byte) {
+func (p *pool) stop(ctx context.Context, r protocol.Request) (reply []byte) {
 	var busy []*process
 	p.mu.Lock()
 	for _, process := range p.processes {

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 // handshake is the same for every Terraform provider.
@@ -36,10 +37,11 @@ type process struct {
 	private bool
 
 	// ready is closed when the start has succeeded, or failed with startErr.
-	ready      chan struct{}
-	startErr   error
-	addr       net.Addr
-	protocol   int
+	ready    chan struct{}
+	startErr error
+	addr     net.Addr
+	// version is that of the plugin protocol.
+	version    int
 	conn       *grpc.ClientConn
 	writeConns writeConns
 	// drained is closed when the process is retired and has no call in flight.
@@ -105,20 +107,20 @@ func (p *process) connect(client *plugin.Client, expected *schema) error {
 		return err
 	}
 	p.addr = addr
-	protocol, err := client.Client()
+	rpc, err := client.Client()
 	if err != nil {
 		return err
 	}
-	p.protocol, p.conn = client.NegotiatedVersion(), protocol.(*plugin.GRPCClient).Conn
+	p.version, p.conn = client.NegotiatedVersion(), rpc.(*plugin.GRPCClient).Conn
 	switch {
 	case expected == nil:
 		return nil
-	case expected.protocol != p.protocol:
-		return fmt.Errorf("it speaks protocol %d, but its cached schema is of protocol %d", p.protocol, expected.protocol)
+	case expected.version != p.version:
+		return fmt.Errorf("it speaks protocol %d, but its cached schema is of protocol %d", p.version, expected.version)
 	case expected.optional():
 		return nil
 	}
-	_, err = p.exchange(context.Background(), p.conn, newRequest(getSchema, nil))
+	_, err = p.exchange(context.Background(), p.conn, protocol.Request{Method: protocol.GetProviderSchema})
 	return err
 }
 

@@ -13,6 +13,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/stats"
 	"google.golang.org/grpc/status"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 // proxy is the gRPC server that the engine takes for a provider.
@@ -49,36 +51,36 @@ func (x *proxy) close() {
 
 func (x *proxy) handle(_ any, stream grpc.ServerStream) error {
 	path, _ := grpc.MethodFromServerStream(stream)
-	name, ok := strings.CutPrefix(path, service(x.pool.schema.protocol))
+	name, ok := strings.CutPrefix(path, protocol.Service(x.pool.schema.version))
 	if !ok {
 		// The engine needs none of go-plugin's own services, and Shutdown among
 		// them would end a process that later commands use.
 		return status.Error(codes.Unimplemented, path+" is not served")
 	}
 	h, provider := x.pool.host, x.pool.provider.Name
-	m, known := methodNamed(name)
+	method, known := protocol.MethodNamed(name)
 	if !known {
 		h.requestFallback(fmt.Sprintf("the engine called %s of %s, which the provider host does not know", name, provider))
 	}
-	c := &call{ctx: stream.Context(), request: request{method: m}}
-	if m.streams {
+	c := &call{ctx: stream.Context(), Request: protocol.Request{Method: method}}
+	if c.Streams() {
 		c.stream = stream
-	} else if err := stream.RecvMsg(&c.body); err != nil {
+	} else if err := stream.RecvMsg(&c.Body); err != nil {
 		return err
 	}
 
 	start := time.Now()
 	reply, reused, err := connectionOf(c.ctx).answer(c)
-	h.stats.add(provider, m.name, reused, time.Since(start))
+	h.stats.add(provider, method, reused, time.Since(start))
 
 	if failed, ok := errors.AsType[*failure](err); ok {
-		summary, detail := failed.render(h.failures.Add(1))
-		if m.streams {
-			return status.Error(codes.Aborted, summary+": "+detail)
+		diagnostic := failed.render(h.failures.Add(1))
+		if c.Streams() {
+			return status.Error(codes.Aborted, diagnostic.Error())
 		}
-		reply, err = m.errorReply(summary, detail), nil
+		reply, err = c.ErrorReply(diagnostic), nil
 	}
-	if err != nil || m.streams {
+	if err != nil || c.Streams() {
 		return err
 	}
 	return stream.SendMsg(&reply)

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/wire"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -16,7 +18,7 @@ func TestStreamsAndBigMessagesPassUnchanged(t *testing.T) {
 	if got, err := f.stream(f.connect(), "WriteStateBytes", "a", big, "c"); err != nil || !slices.Equal(got, []string{"a", big, "c"}) {
 		t.Errorf("%d chunks came back, with error %v", len(got), err)
 	}
-	if reply, _ := f.call(f.connect(), "ApplyResourceChange", big); string(field(reply, 1)) != big {
+	if reply, _ := f.call(f.connect(), "ApplyResourceChange", big); string(wire.Bytes(reply, 1)) != big {
 		t.Errorf("%d bytes came back", len(reply))
 	}
 }
@@ -54,18 +56,18 @@ func TestTheEnginesShutdownEndsNoProcess(t *testing.T) {
 	f := newFake(t, "").start()
 	for range 2 {
 		conn := f.connect()
-		f.call(conn, configure, "a")
-		f.call(conn, stopProvider, "")
+		f.call(conn, protocol.ConfigureProvider, "a")
+		f.call(conn, protocol.StopProvider, "")
 		_ = conn.Invoke(t.Context(), "/plugin.GRPCController/Shutdown", new([]byte), new([]byte))
 		conn.Close()
 	}
-	if len(f.served(configure)) != 1 || len(f.served(stopProvider)) > 0 {
-		t.Errorf("configured %v and stopped %v", f.served(configure), f.served(stopProvider))
+	if len(f.served(protocol.ConfigureProvider)) != 1 || len(f.served(protocol.StopProvider)) > 0 {
+		t.Errorf("configured %v and stopped %v", f.served(protocol.ConfigureProvider), f.served(protocol.StopProvider))
 	}
 }
 
 func TestRefusalsAreNotReused(t *testing.T) {
-	for _, name := range []string{validateProvider, configure} {
+	for _, name := range []string{protocol.ValidateProviderConfig, protocol.ConfigureProvider} {
 		t.Run(name, func(t *testing.T) {
 			f := newFake(t, "error-in-"+name).start()
 			if _, summary := f.call(f.connect(), name, "a"); summary != "Refused" {
@@ -75,7 +77,7 @@ func TestRefusalsAreNotReused(t *testing.T) {
 			if _, summary := f.call(f.connect(), name, "a"); summary != "" {
 				t.Errorf("second reply: %q", summary)
 			}
-			if pids := f.served(configure); len(pids) > 0 && pids[0] == pids[1] {
+			if pids := f.served(protocol.ConfigureProvider); len(pids) > 0 && pids[0] == pids[1] {
 				t.Error("a process was configured twice")
 			}
 		})
@@ -87,7 +89,7 @@ func TestOnlyTheGivenEnvironmentReachesAProvider(t *testing.T) {
 	f := newFake(t, "")
 	f.config.Providers[0].Env = []string{"GIVEN=1", "GOGC=50", "TF_LOG_SDK=debug"}
 	reply, _ := f.start().call(f.connect(), "GetMetadata", "")
-	env := strings.Split(string(field(reply, 20)), "\n")
+	env := strings.Split(string(wire.Bytes(reply, 20)), "\n")
 	for variable, want := range map[string]bool{
 		"AMBIENT_SECRET=x": false, "GIVEN=1": true, "TF_LOG_PROVIDER_FAKE=off": true,
 		"TF_LOG_SDK=debug": true, "TF_LOG_SDK=off": false, "GOGC=50": true, "GOMEMLIMIT=1GiB": false,
@@ -148,8 +150,8 @@ func TestADeathBeforeServingIsACrash(t *testing.T) {
 func TestADeathInConfigure(t *testing.T) {
 	f := newFake(t, "").start()
 	conn := f.connect()
-	f.call(conn, configure, "a")
-	f.setFaults("panic-in-" + configure)
+	f.call(conn, protocol.ConfigureProvider, "a")
+	f.setFaults("panic-in-" + protocol.ConfigureProvider)
 	f.Restart()
 	seen := map[string]bool{}
 	for range 5 {
@@ -159,11 +161,11 @@ func TestADeathInConfigure(t *testing.T) {
 		}
 		seen[summary] = true
 	}
-	if _, summary := f.call(f.connect(), configure, "a"); !strings.Contains(summary, "culprit") {
+	if _, summary := f.call(f.connect(), protocol.ConfigureProvider, "a"); !strings.Contains(summary, "culprit") {
 		t.Errorf("Configure got %q", summary)
 	}
-	if crashes := f.TakeCrashes(); len(crashes) != 1 || crashes[0].Report.Call != configure || len(f.served(configure)) != 3 {
-		t.Errorf("crashes %+v after configuring %v", crashes, f.served(configure))
+	if crashes := f.TakeCrashes(); len(crashes) != 1 || crashes[0].Report.Call != protocol.ConfigureProvider || len(f.served(protocol.ConfigureProvider)) != 3 {
+		t.Errorf("crashes %+v after configuring %v", crashes, f.served(protocol.ConfigureProvider))
 	}
 }
 

@@ -10,11 +10,15 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/wire"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 // schema is what a provider says about itself.
 type schema struct {
-	protocol int
+	// version is that of the plugin protocol.
+	version int
 	// types and identities are the replies to GetProviderSchema and GetResourceIdentitySchemas.
 	types, identities []byte
 	// hasIdentities is false for a provider from before identities.
@@ -33,7 +37,7 @@ var (
 // optional reports whether the provider works without being asked for its schema.
 func (s *schema) optional() bool {
 	const serverCapabilities, getProviderSchemaOptional = 6, 2
-	return numberField(field(s.types, serverCapabilities), getProviderSchemaOptional) != 0
+	return wire.Bool(s.types, serverCapabilities, getProviderSchemaOptional)
 }
 
 // keepOnly cuts all other types, unless names is nil. It copies what it keeps, so
@@ -42,17 +46,17 @@ func (s *schema) keepOnly(names []string) *schema {
 	if names == nil {
 		return s
 	}
-	small := &schema{protocol: s.protocol, hasIdentities: s.hasIdentities, cut: map[string]bool{}}
+	small := &schema{version: s.version, hasIdentities: s.hasIdentities, cut: map[string]bool{}}
 	filter := func(reply []byte, maps []protowire.Number) (kept []byte) {
 		const mapKey = 1
-		for f := range fields(reply) {
-			if slices.Contains(maps, f.number) {
-				if name := string(field(f.value, mapKey)); !slices.Contains(names, name) {
+		for f := range wire.Fields(reply) {
+			if slices.Contains(maps, f.Number) {
+				if name := string(wire.Bytes(f.Value, mapKey)); !slices.Contains(names, name) {
 					small.cut[name] = true
 					continue
 				}
 			}
-			kept = append(kept, f.whole...)
+			kept = append(kept, f.Whole...)
 		}
 		return kept
 	}
@@ -71,7 +75,7 @@ func (p *pool) loadSchema(ctx context.Context) (*schema, error) {
 		if failed.crashID == 0 {
 			return nil, fmt.Errorf("%w: %s", ErrUnsupported, failed.detail)
 		}
-		return nil, &CrashError{Crash: p.host.crashes.get(failed.crashID)}
+		return nil, &CrashError{Crash: p.host.crashes.takeOne(failed.crashID)}
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -89,18 +93,18 @@ func (p *pool) askSchema(ctx context.Context) (*schema, error) {
 		return nil, err
 	}
 	ask := func(name string) ([]byte, error) {
-		r := newRequest(name, nil)
-		reply, err := process.do(&call{ctx: ctx, request: r, noRepeat: true})
-		if summary, failed := r.method.firstError(reply); failed {
-			return nil, fmt.Errorf("%s failed: %s", name, summary)
+		r := protocol.Request{Method: name}
+		reply, err := process.do(&call{ctx: ctx, Request: r, noRepeat: true})
+		if refused := r.Error(reply); refused != nil {
+			return nil, fmt.Errorf("%s failed: %w", name, refused)
 		}
 		return reply, err
 	}
-	s := &schema{protocol: process.protocol}
-	if s.types, err = ask(getSchema); err != nil {
+	s := &schema{version: process.version}
+	if s.types, err = ask(protocol.GetProviderSchema); err != nil {
 		return nil, err
 	}
-	s.identities, err = ask(getIdentities)
+	s.identities, err = ask(protocol.GetResourceIdentitySchemas)
 	s.hasIdentities = err == nil
 	if err != nil && status.Code(err) != codes.Unimplemented {
 		return nil, err

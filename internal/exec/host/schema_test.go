@@ -9,20 +9,22 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
-	"pgregory.net/rapid"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/wire"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 func TestCuttingDropsOnlyUnusedTypes(t *testing.T) {
 	var whole, want []byte
 	for number := protowire.Number(1); number <= 12; number++ {
-		whole = appendBytes(appendBytes(whole, number, typeEntry("used")), number, typeEntry("unused"))
-		want = appendBytes(want, number, typeEntry("used"))
+		whole = wire.AppendBytes(wire.AppendBytes(whole, number, typeEntry("used")), number, typeEntry("unused"))
+		want = wire.AppendBytes(want, number, typeEntry("used"))
 		if !slices.Contains([]protowire.Number{2, 3, 8, 9, 11}, number) {
-			want = appendBytes(want, number, typeEntry("unused"))
+			want = wire.AppendBytes(want, number, typeEntry("unused"))
 		}
 	}
-	identity := appendBytes(nil, 1, typeEntry("used"))
-	s := &schema{types: whole, identities: appendBytes(identity, 1, typeEntry("unused"))}
+	identity := wire.AppendBytes(nil, 1, typeEntry("used"))
+	s := &schema{types: whole, identities: wire.AppendBytes(identity, 1, typeEntry("unused"))}
 	if got := s.keepOnly([]string{"used"}); !bytes.Equal(got.types, want) || !bytes.Equal(got.identities, identity) {
 		t.Errorf("types %q, identities %q", got.types, got.identities)
 	}
@@ -31,24 +33,10 @@ func TestCuttingDropsOnlyUnusedTypes(t *testing.T) {
 	}
 }
 
-func TestFieldsLoseNoByteOfAnyInput(t *testing.T) {
-	generator := rapid.SliceOf(rapid.Byte())
-	for seed := range 500 {
-		message := generator.Example(seed)
-		var joined []byte
-		for f := range fields(message) {
-			joined = append(joined, f.whole...)
-		}
-		if !bytes.Equal(joined, message) {
-			t.Fatalf("%x became %x", message, joined)
-		}
-	}
-}
-
 func TestAWarmCacheWaitsForNoProcess(t *testing.T) {
 	f := newFake(t, "").warm()
 	f.setFaults("hang-at-start")
-	reply, _ := f.start().call(f.connect(), getSchema, "")
+	reply, _ := f.start().call(f.connect(), protocol.GetProviderSchema, "")
 	if !bytes.Contains(reply, []byte("fake_used")) || bytes.Contains(reply, []byte("fake_unused")) {
 		t.Errorf("schema = %q", reply)
 	}
@@ -60,11 +48,11 @@ func TestTheSchemaCallReachesEachProcessThatNeedsIt(t *testing.T) {
 			f := newFake(t, faults).warm().start()
 			for _, config := range []string{"a", "b", "a"} {
 				conn := f.connect()
-				f.call(conn, getSchema, "")
-				f.call(conn, configure, config)
+				f.call(conn, protocol.GetProviderSchema, "")
+				f.call(conn, protocol.ConfigureProvider, config)
 			}
-			if got := f.served(getSchema); len(got) != want || want > 0 && !slices.Equal(got, f.served(configure)) {
-				t.Errorf("asked %v, configured %v", got, f.served(configure))
+			if got := f.served(protocol.GetProviderSchema); len(got) != want || want > 0 && !slices.Equal(got, f.served(protocol.ConfigureProvider)) {
+				t.Errorf("asked %v, configured %v", got, f.served(protocol.ConfigureProvider))
 			}
 		})
 	}
@@ -93,7 +81,7 @@ func TestADamagedCacheFileIsReplaced(t *testing.T) {
 func TestACacheThatCannotBeWrittenIsNoError(t *testing.T) {
 	f := newFake(t, "")
 	f.config.SchemaDir = filepath.Join(f.config.Dir, faultsFile, "below-a-file")
-	if reply, _ := f.start().call(f.connect(), getSchema, ""); len(reply) == 0 {
+	if reply, _ := f.start().call(f.connect(), protocol.GetProviderSchema, ""); len(reply) == 0 {
 		t.Error("no schema")
 	}
 }

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/natefinch/atomic"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/wire"
 )
 
 // The format's version is in the file name, so that releases can share a cache
@@ -73,10 +75,10 @@ func (c schemaCache) read() *schema {
 	}
 	_ = os.Chtimes(string(c), time.Time{}, time.Now())
 	return &schema{
-		protocol:      int(numberField(message, cachedProtocol)),
-		types:         field(message, cachedTypes),
-		hasIdentities: numberField(message, cachedHasIdentities) != 0,
-		identities:    field(message, cachedIdentities),
+		version:       int(wire.Number(message, cachedProtocol)),
+		types:         wire.Bytes(message, cachedTypes),
+		hasIdentities: wire.Bool(message, cachedHasIdentities),
+		identities:    wire.Bytes(message, cachedIdentities),
 	}
 }
 
@@ -84,12 +86,12 @@ func (c schemaCache) write(s *schema) {
 	if c == "" {
 		return
 	}
-	data := appendNumber(make([]byte, crc32.Size), cachedProtocol, uint64(s.protocol))
+	data := wire.AppendNumber(make([]byte, crc32.Size), cachedProtocol, uint64(s.version))
 	if s.hasIdentities {
-		data = appendNumber(data, cachedHasIdentities, 1)
-		data = appendBytes(data, cachedIdentities, s.identities)
+		data = wire.AppendNumber(data, cachedHasIdentities, 1)
+		data = wire.AppendBytes(data, cachedIdentities, s.identities)
 	}
-	data = appendBytes(data, cachedTypes, s.types)
+	data = wire.AppendBytes(data, cachedTypes, s.types)
 	binary.BigEndian.PutUint32(data, crc32.ChecksumIEEE(data[crc32.Size:]))
 
 	dir := filepath.Dir(string(c))

@@ -1,0 +1,100 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+)
+
+// Client calls a provider with no engine. It shares the process that has the
+// instance's configuration, or starts one. Whatever Config.ReadOnly says, it
+// sends only calls that read.
+func (h *Host) Client(instance protocol.Instance) (*protocol.Client, error) {
+	i := slices.IndexFunc(h.pools, func(p *pool) bool { return p.provider.Name == instance.Provider })
+	if i < 0 {
+		return nil, fmt.Errorf("the provider host does not serve %s", instance.Provider)
+	}
+	p := h.pools[i]
+	schemas, err := p.decodeSchema()
+	if err != nil {
+		return nil, fmt.Errorf("provider %s: %w", instance.Provider, err)
+	}
+	return &protocol.Client{Conn: &directConn{pool: p, configuration: p.use(instance.Configure)}, Schemas: schemas}, nil
+}
+
+// directConn is a protocol.Conn. Unlike an engine's connection, it tries to set up
+// a new process for each call that needs one, and repeats no call after a crash.
+type directConn struct {
+	pool          *pool
+	configuration *configuration
+	closeOnce     sync.Once
+}
+
+func (d *directConn) Close() { d.closeOnce.Do(func() { d.pool.release(d.configuration) }) }
+
+func (d *directConn) Call(ctx context.Context, r protocol.Request) (protocol.Message, error) {
+	return d.send(&call{ctx: ctx, Request: r, noRepeat: true})
+}
+
+// Stream yields nothing before the call has ended. Otherwise a crash in a call that
+// the caller makes inside its loop would wait for this one for ever.
+func (d *directConn) Stream(ctx context.Context, r protocol.Request) iter.Seq2[protocol.Message, error] {
+	return func(yield func(protocol.Message, error) bool) {
+		stream := &bufferedStream{request: r.Body}
+		_, err := d.send(&call{ctx: ctx, Request: r, stream: stream})
+		for _, reply := range stream.replies {
+			if !yield(reply, nil) {
+				return
+			}
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+func (d *directConn) send(c *call) (reply []byte, err error) {
+	if c.Effect() != protocol.Reads {
+		return nil, changeRefused(c.Request)
+	}
+	err = retryUnsent(func() error {
+		process, _, _, err := d.pool.processFor(c.ctx, d.configuration)
+		if err == nil {
+			reply, err = process.do(c)
+		}
+		return err
+	})
+	if failed, ok := errors.AsType[*failure](err); ok && failed.crashID != 0 {
+		return nil, &protocol.CrashError{Crash: d.pool.host.crashes.takeOne(failed.crashID).Report}
+	}
+	if err != nil && c.ctx.Err() != nil {
+		return nil, c.ctx.Err()
+	}
+	return reply, err
+}
+
+// bufferedStream is the caller's side of a stream with one request.
+type bufferedStream struct {
+	request protocol.Message
+	sent    bool
+	replies []protocol.Message
+}
+
+func (s *bufferedStream) RecvMsg(into any) error {
+	if s.sent {
+		return io.EOF
+	}
+	*into.(*[]byte), s.sent = s.request, true
+	return nil
+}
+
+func (s *bufferedStream) SendMsg(reply any) error {
+	s.replies = append(s.replies, *reply.(*[]byte))
+	return nil
+}

@@ -1,0 +1,57 @@
+package protocol
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// propose gives the new state that the engine suggests to a provider when it asks
+// for a plan: the configuration, with the prior value of each computed attribute
+// that it leaves out.
+func propose(block *tfjson.SchemaBlock, prior, config cty.Value) cty.Value {
+	if !present(config) || !present(prior) {
+		return config
+	}
+	values := config.AsValueMap()
+	for name, configured := range values {
+		if a := block.Attributes[name]; a != nil && a.Computed && configured.IsNull() {
+			values[name] = prior.GetAttr(name)
+		} else if nested := nestedIn(block, name); nested != nil {
+			values[name] = proposeNested(nested, prior.GetAttr(name), configured)
+		}
+	}
+	return cty.ObjectVal(values)
+}
+
+// proposeNested pairs each configured object with the prior one that has its key.
+func proposeNested(nested *tfjson.SchemaBlockType, prior, config cty.Value) cty.Value {
+	switch {
+	case !present(prior):
+		return config
+	case nested.NestingMode == tfjson.SchemaNestingModeSet:
+		return proposeSet(nested, prior.AsValueSlice(), config)
+	}
+	return mapObjects(nested, config, func(key, object cty.Value) cty.Value {
+		if key.IsNull() {
+			return propose(nested.Block, prior, object)
+		}
+		earlier, _ := hcl.Index(prior, key, nil) // It is unknown if the key is new.
+		return propose(nested.Block, earlier, object)
+	})
+}
+
+// proposeSet has no keys to go by, so it pairs objects that differ only in what is computed.
+func proposeSet(nested *tfjson.SchemaBlockType, unpaired []cty.Value, config cty.Value) cty.Value {
+	return mapObjects(nested, config, func(_, object cty.Value) cty.Value {
+		i := slices.IndexFunc(unpaired, func(prior cty.Value) bool { return propose(nested.Block, prior, object).RawEquals(prior) })
+		if i < 0 {
+			return object
+		}
+		paired := unpaired[i]
+		unpaired = slices.Delete(unpaired, i, i+1)
+		return paired
+	})
+}
