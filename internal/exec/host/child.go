@@ -19,9 +19,9 @@ const pipeGrace = 200 * time.Millisecond
 // child is a provider's operating-system process. It replaces go-plugin's own
 // runner, which cannot give the process its own group or tell how it ended.
 type child struct {
-	socketDir *socketDir
-	cmd       *exec.Cmd
-	stdout    handshakePipe
+	host   *Host
+	cmd    *exec.Cmd
+	stdout handshakePipe
 	// stderr is file descriptor 2, which gets logs and panics. relayed is what the
 	// provider writes to os.Stderr after the handshake, which go-plugin sends by gRPC.
 	stderr, relayed tail
@@ -36,10 +36,10 @@ type child struct {
 	killed bool
 }
 
-func newChild(socketDir *socketDir, provider Provider, dir string) *child {
+func newChild(h *Host, provider Provider) *child {
 	binary, err := filepath.Abs(provider.Binary)
-	cmd := &exec.Cmd{Path: binary, Args: []string{binary}, Err: err, Env: provider.environment(), Dir: dir, WaitDelay: pipeGrace}
-	return &child{socketDir: socketDir, cmd: cmd, exited: make(chan struct{})}
+	cmd := &exec.Cmd{Path: binary, Args: []string{binary}, Err: err, Env: provider.environment(), Dir: h.config.Dir, WaitDelay: pipeGrace}
+	return &child{host: h, cmd: cmd, exited: make(chan struct{})}
 }
 
 func (c *child) Start(context.Context) error {
@@ -51,23 +51,30 @@ func (c *child) Start(context.Context) error {
 	c.stdout.reader, c.stdout.writer = io.Pipe()
 	c.cmd.Stdout, c.cmd.Stderr = &c.stdout, &c.stderr
 	c.oom = proc.WatchOOM()
-	if err := proc.Start(c.cmd); err != nil {
+	if err := c.startProcess(); err != nil {
 		return err
 	}
 	pid := c.cmd.Process.Pid
 	c.pid = pid
-	c.socketDir.addProcess(pid)
+	c.host.socketDir.addProcess(pid)
 	go func() {
 		_ = c.cmd.Wait()
 		c.mu.Lock()
 		c.pid = 0
 		c.mu.Unlock()
 		proc.KillOrphans(pid)
-		c.socketDir.removeProcess(pid)
+		c.host.socketDir.removeProcess(pid)
 		close(c.exited)
 		_ = c.stdout.writer.Close()
 	}()
 	return nil
+}
+
+func (c *child) startProcess() error {
+	if limits := c.host.limits; limits != nil {
+		return proc.StartConfined(c.cmd, *limits, c.exited)
+	}
+	return proc.Start(c.cmd)
 }
 
 func (c *child) Wait(context.Context) error {

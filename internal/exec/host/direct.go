@@ -16,16 +16,20 @@ import (
 // instance's configuration, or starts one. Whatever Config.ReadOnly says, it
 // sends only calls that read.
 func (h *Host) Client(instance protocol.Instance) (*protocol.Client, error) {
-	i := slices.IndexFunc(h.pools, func(p *pool) bool { return p.provider.Name == instance.Provider })
-	if i < 0 {
-		return nil, fmt.Errorf("the provider host does not serve %s", instance.Provider)
-	}
-	p := h.pools[i]
-	schemas, err := p.decodeSchema()
+	p, schemas, err := h.poolOf(instance)
 	if err != nil {
-		return nil, fmt.Errorf("provider %s: %w", instance.Provider, err)
+		return nil, err
 	}
 	return &protocol.Client{Conn: &directConn{pool: p, configuration: p.use(instance.Configure)}, Schemas: schemas}, nil
+}
+
+func (h *Host) poolOf(instance protocol.Instance) (*pool, *protocol.Schemas, error) {
+	i := slices.IndexFunc(h.pools, func(p *pool) bool { return p.provider.Name == instance.Provider })
+	if i < 0 {
+		return nil, nil, fmt.Errorf("the provider host does not serve %s", instance.Provider)
+	}
+	schemas, err := h.pools[i].decodeSchema()
+	return h.pools[i], schemas, err
 }
 
 // directConn is a protocol.Conn. Unlike an engine's connection, it tries to set up
@@ -33,7 +37,9 @@ func (h *Host) Client(instance protocol.Instance) (*protocol.Client, error) {
 type directConn struct {
 	pool          *pool
 	configuration *configuration
-	closeOnce     sync.Once
+	// mayUpdate is set by Sandbox alone. Nothing may create, replace or destroy.
+	mayUpdate bool
+	closeOnce sync.Once
 }
 
 func (d *directConn) Close() { d.closeOnce.Do(func() { d.pool.release(d.configuration) }) }
@@ -60,7 +66,7 @@ func (d *directConn) Stream(ctx context.Context, r protocol.Request) iter.Seq2[p
 }
 
 func (d *directConn) send(c *call) (reply []byte, err error) {
-	if c.Effect() != protocol.Reads {
+	if allowed := c.Effect() == protocol.Reads || d.mayUpdate && c.IsUpdate(); !allowed {
 		return nil, changeRefused(c.Request)
 	}
 	err = retryUnsent(func() error {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 )
 
 // ErrUnsupported is wrapped by an error of Start about a provider that the host
@@ -56,11 +58,13 @@ type Host struct {
 	config    Config
 	socketDir *socketDir
 	pools     []*pool
-	readOnly  atomic.Bool
-	fallback  atomic.Pointer[string]
-	crashes   crashLog
-	stats     callStats
-	kept      keptCalls
+	// limits confine the processes of a Sandbox; nil otherwise.
+	limits   *proc.Limits
+	readOnly atomic.Bool
+	fallback atomic.Pointer[string]
+	crashes  crashLog
+	stats    callStats
+	kept     keptCalls
 	// failures counts the failures sent to the engine, to make each marker unique.
 	failures  atomic.Int64
 	closeOnce sync.Once

@@ -56,7 +56,7 @@ func (p *pool) open(ctx context.Context) error {
 func (p *pool) spawn(private bool) *process {
 	fresh := &process{
 		pool:    p,
-		child:   newChild(p.host.socketDir, p.provider, p.host.config.Dir),
+		child:   newChild(p.host, p.provider),
 		private: private,
 		ready:   make(chan struct{}),
 		drained: make(chan struct{}),

@@ -8,6 +8,8 @@ import (
 
 var _ protocol.Providers = (*Session)(nil)
 
+var errNoHost = errors.New("this needs the provider host; leave out --no-host")
+
 // KeepCalls keeps the engine's calls of these methods, until the session is stopped
 // or a provider is swapped. Without the host it keeps none.
 func (s *Session) KeepCalls(methods ...string) {
@@ -27,7 +29,7 @@ func (s *Session) TakeCalls() []protocol.Instance {
 // Client calls a provider with no engine. It can only read.
 func (s *Session) Client(instance protocol.Instance) (*protocol.Client, error) {
 	if s.host == nil {
-		return nil, errors.New("this needs the provider host; leave out --no-host")
+		return nil, errNoHost
 	}
 	return s.host.Client(instance)
 }

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math"
 
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/wire"
@@ -90,13 +91,22 @@ func (c *Client) Plan(ctx context.Context, prior Object, config cty.Value) (Chan
 	return codec.change(prior, config, c.send(ctx, codec, PlanResourceChange, body))
 }
 
+// The fields of an ApplyResourceChange request that hold the two states.
+const applyPrior, applyPlanned = 2, 3
+
+// IsUpdate reports whether the request applies a change that neither creates nor destroys.
+func (r Request) IsUpdate() bool {
+	exists := func(state []byte) bool { return len(state) > 0 && state[0] != msgpcode.Nil }
+	return r.Method == ApplyResourceChange && exists(wire.Bytes(r.Body, applyPrior, asMsgpack)) && exists(wire.Bytes(r.Body, applyPlanned, asMsgpack))
+}
+
 // Apply has the provider carry out a change. The host refuses it, except for a
 // provider that was started for a rehearsal.
 func (c *Client) Apply(ctx context.Context, change Change) (Object, error) {
-	const priorState, config = 2, 4
+	const config = 4
 	codec := c.Schemas.codec(change.Prior.TypeName)
-	body := codec.appendObject(codec.request(), objectFields{value: 3, private: 5, identity: 7}, change.Planned)
-	body = codec.appendValue(codec.appendValue(body, priorState, change.Prior.Value), config, change.Config)
+	body := codec.appendObject(codec.request(), objectFields{value: applyPlanned, private: 5, identity: 7}, change.Planned)
+	body = codec.appendValue(codec.appendValue(body, applyPrior, change.Prior.Value), config, change.Config)
 	applied := codec.object(c.send(ctx, codec, ApplyResourceChange, body), objectFields{value: 1, private: 2, identity: 5})
 	return applied, codec.err
 }
