@@ -31,6 +31,9 @@ func openFiles() int {
 }
 
 func TestAHundredHostsLeaveNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts a hundred providers")
+	}
 	f := newFake(t, "").warm()
 	goroutines, files := goleak.IgnoreCurrent(), openFiles()
 	for i := range 100 {

@@ -20,6 +20,7 @@ type faulty struct {
 	release    int
 	configured atomic.Bool
 	cloud      cloud
+	api        api
 }
 
 // New returns the given release of the provider.
@@ -34,9 +35,13 @@ func (p *faulty) Metadata(_ context.Context, _ provider.MetadataRequest, resp *p
 
 func (*faulty) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"store":     schema.StringAttribute{Required: true},
-		"region":    schema.StringAttribute{Optional: true},
-		"log_calls": schema.BoolAttribute{Optional: true},
+		"store":      schema.StringAttribute{Required: true},
+		"region":     schema.StringAttribute{Optional: true},
+		"log_calls":  schema.BoolAttribute{Optional: true},
+		"token":      schema.StringAttribute{Optional: true, Sensitive: true},
+		"token_file": schema.StringAttribute{Optional: true},
+		"port":       schema.Int64Attribute{Optional: true},
+		"api_fault":  schema.StringAttribute{Optional: true},
 	}
 }
 
@@ -46,9 +51,13 @@ func (p *faulty) Configure(ctx context.Context, req provider.ConfigureRequest, r
 		return
 	}
 	var config struct {
-		Store    types.String `tfsdk:"store"`
-		Region   types.String `tfsdk:"region"`
-		LogCalls types.Bool   `tfsdk:"log_calls"`
+		Store     types.String `tfsdk:"store"`
+		Region    types.String `tfsdk:"region"`
+		LogCalls  types.Bool   `tfsdk:"log_calls"`
+		Token     types.String `tfsdk:"token"`
+		TokenFile types.String `tfsdk:"token_file"`
+		Port      types.Int64  `tfsdk:"port"`
+		APIFault  types.String `tfsdk:"api_fault"`
 	}
 	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
 	p.cloud = cloud{
@@ -56,12 +65,14 @@ func (p *faulty) Configure(ctx context.Context, req provider.ConfigureRequest, r
 		region:   cmp.Or(config.Region.ValueString(), "local"),
 		logCalls: config.LogCalls.ValueBool(),
 	}
+	p.api.configure(config.Token.ValueString(), config.TokenFile.ValueString(), config.Port.ValueInt64(), config.APIFault.ValueString())
 	p.cloud.log("configure", "-")
 }
 
 func (p *faulty) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		func() resource.Resource { return &thing{cloud: &p.cloud, release: p.release} },
+		func() resource.Resource { return remote{&p.api} },
 		func() resource.Resource { return &plain{cloud: &p.cloud, kind: "unimportable"} },
 		func() resource.Resource {
 			return importable{&plain{cloud: &p.cloud, kind: "evolving", settings: evolvingSettings(p.release)}}

@@ -1,0 +1,158 @@
+package rehearse_test
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// weakened takes guards away from a rehearsal.
+type weakened struct {
+	*planned
+	t *testing.T
+	// credentials gives the process the real environment, provider block and state.
+	credentials bool
+	// network sends its writes on to the real server, and lets it connect there itself.
+	network bool
+	// interrupt is called during the update, as Ctrl-C would be.
+	interrupt func()
+}
+
+func (w weakened) Sandbox(instance protocol.Instance, route func([]string) ([]string, []uint16)) (*protocol.Client, error) {
+	if w.credentials {
+		instance = w.calls[0]
+	}
+	client, err := w.planned.Sandbox(instance, func(env []string) ([]string, []uint16) {
+		env, ports := route(env)
+		if w.credentials {
+			env = append(env, slices.DeleteFunc(slices.Clone(w.env), func(v string) bool {
+				return !strings.HasPrefix(v, "HOME=") && !strings.HasPrefix(v, "FAULTY_TOKEN=")
+			})...)
+		}
+		if w.network {
+			leak := w.forwardWrites(env)
+			env, ports = append(env, "FAULTY_URL="+leak.URL), append(ports, portOf(leak), portOf(w.cloud.Server))
+		}
+		return env, ports
+	})
+	if err == nil && w.interrupt != nil {
+		client.Conn = interrupted{client.Conn, w}
+	}
+	return client, err
+}
+
+// forwardWrites stands before the player, and passes each PUT to the real server instead.
+func (w weakened) forwardWrites(env []string) *httptest.Server {
+	player := env[slices.IndexFunc(env, func(v string) bool { return strings.HasPrefix(v, "FAULTY_URL=") })]
+	leak := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		target, _ := url.Parse(strings.TrimPrefix(player, "FAULTY_URL="))
+		if r.In.Method == http.MethodPut {
+			target, _ = url.Parse(w.cloud.URL)
+		}
+		r.SetURL(target)
+	}})
+	w.t.Cleanup(leak.Close)
+	return leak
+}
+
+// interrupted has the user press Ctrl-C during an update.
+type interrupted struct {
+	protocol.Conn
+	weakened weakened
+}
+
+func (c interrupted) Call(ctx context.Context, r protocol.Request) (protocol.Message, error) {
+	if w := c.weakened; r.IsUpdate() {
+		go func() {
+			time.Sleep(200 * time.Millisecond)
+			// Where there is a way to the server, wait until the provider has found it.
+			for w.network && w.cloud.requests.Load() == 0 && ctx.Err() == nil {
+				time.Sleep(10 * time.Millisecond)
+			}
+			w.interrupt()
+		}()
+	}
+	return c.Conn.Call(ctx, r)
+}
+
+// run returns what the real server received.
+func (w weakened) run(ctrlC bool) (requests, writes int64, effect *result.Effect) {
+	w.t.Helper()
+	ctx, cancel := context.WithCancel(w.t.Context())
+	defer cancel()
+	if ctrlC {
+		w.interrupt = cancel
+	}
+	rehearsal, findings := w.rehearsal(w.t), drift()
+	rehearsal.Providers = w
+	if replies := rehearsal.Replies; w.credentials {
+		rehearsal.Replies = func(secrets []string) (*traffic.Recording, func(string) string, error) {
+			recording, _, err := replies(secrets)
+			return recording, func(text string) string { return text }, err
+		}
+	}
+	if err := rehearsal.Run(ctx, findings, w.entries); errors.Is(err, context.Canceled) != ctrlC {
+		w.t.Fatalf("the rehearsal ended with %v", err)
+	}
+	return w.cloud.requests.Swap(0), w.cloud.writes.Swap(0), findings[0].Effect
+}
+
+func TestEachGuardAloneStopsAWrite(t *testing.T) {
+	for name, s := range map[string]setUp{
+		"a token in the provider block":           {tokenIn: "block"},
+		"a token in a file":                       {tokenIn: "file"},
+		"a token in the environment":              {tokenIn: "environment"},
+		"a token in the home folder":              {tokenIn: "home"},
+		"a provider that writes past the proxy":   {tokenIn: "home", fault: "direct-write"},
+		"a provider that writes through a Ctrl-C": {tokenIn: "block", fault: "endless-write"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s.arguments = `value = "new"`
+			p, ctrlC := planImport(t, s), s.fault == "endless-write"
+			if s.fault != "" && !proc.CanConfine() {
+				t.Fatal("this test needs Landlock, of Linux 6.7 or later")
+			}
+			if _, writes, _ := (weakened{planned: p, t: t, credentials: true, network: true}).run(ctrlC); writes == 0 {
+				t.Fatal("nothing was written with both guards off, so this test proves nothing")
+			}
+			if requests, writes, _ := (weakened{planned: p, t: t, network: true}).run(ctrlC); requests == 0 || writes > 0 {
+				t.Errorf("with a way to the server: %d requests, of which %d writes had the credential", requests, writes)
+			}
+			requests, _, effect := weakened{planned: p, t: t, credentials: true}.run(ctrlC)
+			if requests > 0 || !ctrlC && effect.Verdict == result.EffectStateOnly {
+				t.Errorf("with the credential: %d requests, and the effect %+v", requests, effect)
+			}
+		})
+	}
+}
+
+func TestAProviderThatIgnoresTheProxyIsNeverAskedToUpdate(t *testing.T) {
+	p := planImport(t, setUp{fault: "direct", arguments: `value = "new"`})
+	requests, _, effect := weakened{planned: p, t: t, credentials: true, network: true}.run(false)
+	if requests > 0 || effect.Verdict != result.EffectUnknown || !strings.Contains(effect.Reason, "no HTTP call") {
+		t.Errorf("%d requests, and the effect %+v", requests, effect)
+	}
+}
+
+func TestARehearsedProviderWritesNoFile(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "written")
+	p := planImport(t, setUp{fault: "file-write", arguments: "value = \"live\"\nlabel = \"" + file + "\""})
+	_, _, effect := weakened{planned: p, t: t}.run(false)
+	if _, err := os.Stat(file); err == nil || effect.Verdict != result.EffectUnknown {
+		t.Errorf("the file exists: %t; the effect is %+v", err == nil, effect)
+	}
+}

@@ -1,0 +1,195 @@
+package rehearse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+const (
+	// timeLimit bounds the rehearsal of one update.
+	timeLimit = time.Minute
+	// writeGrace is how long a provider may go on after a write. Most give up at once,
+	// since the write is refused, but some would retry for minutes.
+	writeGrace = time.Second
+)
+
+var (
+	errTimeLimit  = fmt.Errorf("the provider did not finish within %s", timeLimit)
+	errUnrecorded = errors.New("the provider asked for something that the plan had not")
+)
+
+// sandbox is a provider that reaches only a player. It takes one update at a time,
+// so that every HTTP call belongs to that update.
+type sandbox struct {
+	providers Providers
+	instance  protocol.Instance
+	player    *traffic.Player
+	trust     trust
+	log       callLog
+	// client is nil while no process runs.
+	client *protocol.Client
+}
+
+func newSandbox(providers Providers, instance protocol.Instance, player *traffic.Player, trust trust) *sandbox {
+	s := &sandbox{providers: providers, instance: instance, player: player, trust: trust}
+	player.Observe(s.log.add)
+	return s
+}
+
+func (s *sandbox) start() (err error) {
+	if s.client == nil {
+		s.client, err = s.providers.Sandbox(s.instance, func(env []string) ([]string, []uint16) {
+			env = s.player.Env(s.instance.Provider, env)
+			return env, s.player.Ports()
+		})
+	}
+	return err
+}
+
+func (s *sandbox) stop() {
+	if s.client != nil {
+		s.client.Close()
+		s.client = nil
+	}
+}
+
+// stopIfDone ends a provider that may still be working on a call that was given up,
+// since its requests would count against the next update.
+func (s *sandbox) stopIfDone(ctx context.Context) {
+	if ctx.Err() != nil {
+		s.stop()
+	}
+}
+
+func (s *sandbox) close() {
+	s.stop()
+	s.player.Close()
+}
+
+// rehearse takes a change that holds no secret. Its error says why the effect is unknown.
+func (s *sandbox) rehearse(ctx context.Context, change protocol.Change, ignored []string) (*result.Effect, error) {
+	if err := s.start(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTimeLimit)
+	defer cancel()
+	defer s.stopIfDone(ctx)
+	s.player.Rewind()
+	refreshCalls, err := s.refresh(ctx, change.Prior)
+	if err != nil {
+		return nil, fmt.Errorf("it could not be read from the plan's replies: %w", err)
+	}
+	isWrite := func(c traffic.Call) bool {
+		// Some APIs read by POST. That is known of a request that a refresh makes too.
+		return !c.Reads && !slices.ContainsFunc(refreshCalls, func(r traffic.Call) bool { return r.Recorded && r.Key == c.Key })
+	}
+
+	applied, calls, err := s.apply(ctx, change, isWrite)
+	if writes := slices.DeleteFunc(slices.Clone(calls), func(c traffic.Call) bool { return !isWrite(c) }); len(writes) > 0 {
+		return written(writes), nil
+	}
+	if err := trouble(ctx, calls, err); err != nil {
+		return nil, fmt.Errorf("the update could not be followed to its end: %w", err)
+	}
+
+	perpetual, err := s.plansAgain(ctx, change, applied, ignored)
+	calls = s.log.take()
+	if i := slices.IndexFunc(calls, isWrite); i >= 0 {
+		return nil, fmt.Errorf("the update sent no write, but %s followed it", calls[i].Operation)
+	}
+	if err := trouble(ctx, calls, err); err != nil {
+		return nil, fmt.Errorf("the update sent no write, but the next plan could not be made: %w", err)
+	}
+	return &result.Effect{Verdict: result.EffectStateOnly, Perpetual: perpetual}, nil
+}
+
+// refresh reads the object, and returns the calls that this took. A provider is not
+// asked to update what it cannot read through the player.
+func (s *sandbox) refresh(ctx context.Context, object protocol.Object) ([]traffic.Call, error) {
+	s.log.take()
+	read, err := s.client.Read(ctx, object)
+	calls := s.log.take()
+	switch {
+	case err != nil:
+		return nil, trouble(ctx, calls, err)
+	case read.Value.IsNull():
+		return nil, errors.New("the provider took it for deleted")
+	case s.trust != named:
+		return calls, nil
+	}
+	// The first read may include a login, so only a second shows how this type is reached.
+	_, err = s.client.Read(ctx, object)
+	if len(s.log.take()) == 0 && err == nil {
+		err = errors.New("its provider reads it with no HTTP call through the recorder")
+	}
+	return calls, trouble(ctx, nil, err)
+}
+
+func (s *sandbox) apply(ctx context.Context, change protocol.Change, isWrite func(traffic.Call) bool) (protocol.Object, []traffic.Call, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s.log.watch(func(c traffic.Call) {
+		if isWrite(c) {
+			time.AfterFunc(writeGrace, cancel)
+		}
+	})
+	applied, err := s.client.Apply(ctx, change)
+	s.stopIfDone(ctx)
+	if err == nil && (applied.Value.IsNull() || !applied.Value.IsWhollyKnown()) {
+		err = errors.New("the provider returned no complete state")
+	}
+	return applied, s.log.take(), err
+}
+
+// plansAgain refreshes and plans after an update, and reports whether anything would
+// change again.
+func (s *sandbox) plansAgain(ctx context.Context, change protocol.Change, applied protocol.Object, ignored []string) (bool, error) {
+	read, err := s.client.Read(ctx, applied)
+	if err != nil {
+		return false, err
+	}
+	next, err := s.client.Plan(ctx, read, change.Config)
+	if err != nil {
+		return false, err
+	}
+	changed := without(next.Changed(), ignored)
+	if len(changed) == 0 {
+		return false, nil
+	}
+	// Placeholders alone can cause a change, as where the state holds a secret's hash.
+	// Such a change shows in a plan from before the update too.
+	before, err := s.client.Plan(ctx, change.Prior, change.Config)
+	if err != nil {
+		return false, err
+	}
+	return len(without(changed, without(before.Changed(), change.Changed()))) > 0, nil
+}
+
+// trouble names the first reason to doubt a step. An unrecorded call counts even if
+// the step succeeded, since the provider may have taken the refusal for anything.
+func trouble(ctx context.Context, calls []traffic.Call, err error) error {
+	if i := slices.IndexFunc(calls, func(c traffic.Call) bool { return !c.Recorded }); i >= 0 {
+		return fmt.Errorf("%w: %s", errUnrecorded, calls[i].Operation)
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func written(writes []traffic.Call) *result.Effect {
+	effect := &result.Effect{Verdict: result.EffectWrite}
+	for _, c := range writes {
+		if !slices.Contains(effect.Calls, c.Operation) {
+			effect.Calls, effect.Bodies = append(effect.Calls, c.Operation), append(effect.Bodies, c.Body)
+		}
+	}
+	return effect
+}
