@@ -4,8 +4,10 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// editConfirmed says no more than the plan showed: an empty plan can still be the wrong wish.
+// editConfirmed says no more than the plan showed: the live value may itself be wrong.
 const editConfirmed = "With this edit the plan leaves the resource as it is; only you can tell whether that is what you want."
+
+const expectHint = "If the change is meant, accept it in scenario.hcl:"
 
 var classLabels = map[result.AdviceClass]string{
 	result.Fills:     " (fills in a live value)",
@@ -18,6 +20,8 @@ type adviceView struct {
 	// Facts are the advice itself, and then its cautions.
 	Facts []fact
 	Diff  []row
+	// Expect is the block that accepts the finding, to show below expectHint.
+	Expect []row
 }
 
 // hasEdit reports whether a plan was made with the advice's diff and edits.
@@ -26,7 +30,7 @@ func hasEdit(advice *result.Advice) bool {
 }
 
 func (o Options) adviceView(advice *result.Advice) adviceView {
-	var v adviceView
+	v := adviceView{Expect: plainRows(advice.Expect)}
 	text := withFullStop(advice.Summary)
 	if advice.Found {
 		text = join(" ", text, editConfirmed)
@@ -38,7 +42,11 @@ func (o Options) adviceView(advice *result.Advice) adviceView {
 		text = join(" ", text, around("The diff's paths start from ", advice.DiffRoot, " (git apply needs that folder)."))
 		v.Diff = o.shorten(diffRows(advice.Diff), 4*shortBlock, shortMessage)
 	}
-	v.Facts = addFact(v.Facts, "Advice"+classLabels[advice.Class], text)
+	label := "Advice"
+	if advice.Workaround && hasEdit(advice) {
+		label = "Workaround"
+	}
+	v.Facts = addFact(v.Facts, label+classLabels[advice.Class], text)
 	for _, caution := range advice.Cautions {
 		v.Facts = addFact(v.Facts, "Caution", caution)
 	}

@@ -84,7 +84,7 @@ type bar struct {
 
 // renderHTML is always verbose, because a page can fold its details away.
 func renderHTML(r *result.Report, opts Options) (string, error) {
-	tmpl, err := template.New("page").Funcs(template.FuncMap{"phrases": phrases}).Parse(pageTemplate)
+	tmpl, err := template.New("page").Funcs(template.FuncMap{"phrases": phrases, "expectHint": func() string { return expectHint }}).Parse(pageTemplate)
 	if err != nil {
 		return "", err
 	}

@@ -220,7 +220,7 @@ func adviceMarkdown(advice adviceView) string {
 	for _, f := range advice.Facts {
 		b.WriteString(labelled(f.Label, f.Text))
 	}
-	return b.String() + fenced("diff", texts(advice.Diff))
+	return b.String() + fenced("diff", texts(advice.Diff)) + around(paragraph(expectHint), fenced("hcl", texts(advice.Expect)), "")
 }
 
 // shortenStack keeps long lines whole, since their ends name the file and line.

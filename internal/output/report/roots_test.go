@@ -26,6 +26,7 @@ func advised(resource string, class result.AdviceClass) result.Finding {
 	f.Advice = &result.Advice{
 		Found: class != result.Ignores, Tried: 1, Class: class, Summary: "set retention to 30",
 		Diff:     "--- a/envs/prod/logs/main.tf\n+++ b/envs/prod/logs/main.tf\n@@ -3 +3 @@\n-  retention = 7\n+  retention = 30\n",
+		Expect:   "expect \"drift\" {\n  paths = [\"retention\"]\n}",
 		Cautions: []string{"This gives up retention = 7."},
 		Edits: []result.Edit{{File: "envs/prod/logs/main.tf", NewText: "30", Range: result.Range{
 			Start: result.Position{Line: 3, Column: 15, Byte: 50}, End: result.Position{Line: 3, Column: 16, Byte: 51},
@@ -88,7 +89,7 @@ func TestEveryFormatShowsWhatCheckFinds(t *testing.T) {
 				"other.delete0", "ssm:PutParameter", "state-only", "its provider writes files", "overrides", "This gives up retention = 7.",
 				"subnet-2", "green", "no list and no identity")
 			if format != JSON {
-				wantAll(t, got, "1 to destroy", "8 to update", "More calls may follow", "Even a create can alter")
+				wantAll(t, got, "1 to destroy", "8 to update", "More calls may follow", "Even a create can alter", expectHint)
 				wantNone(t, got, "Overwrite", "confirmed", "is safe")
 			}
 			wantAll(t, rendered(t, format, estate(), Options{Verbose: true}), "Overwrite")

@@ -152,6 +152,10 @@ func (w *textWriter) findingBody(indent int, c findingView) {
 		w.fact(indent, strong, f)
 	}
 	w.block(indent+2, "", c.Advice.Diff)
+	if len(c.Advice.Expect) > 0 {
+		w.line(indent, expectHint)
+		w.block(indent+2, "", c.Advice.Expect)
+	}
 }
 
 func (w *textWriter) table(indent int, t table) {

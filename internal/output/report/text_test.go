@@ -134,6 +134,10 @@ func TestFindingWording(t *testing.T) {
 			edit: func(f *result.Finding) { f.Advice = &result.Advice{Found: true, Diff: "+ size = 1", DiffRoot: "../"} },
 			want: []string{"paths start from ../", "+ size = 1"},
 		},
+		"an edit for a provider's fault is a workaround": {
+			edit: func(f *result.Finding) { f.Advice = &result.Advice{Found: true, Class: result.Fills, Workaround: true} },
+			want: []string{"Workaround (fills"}, lack: []string{"Advice"},
+		},
 		"a kind from a later release": {
 			edit: func(f *result.Finding) { f.Kind = "haunted" }, want: []string{"error: haunted in x.a", "does not know this kind"},
 		},
