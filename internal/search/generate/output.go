@@ -21,7 +21,7 @@ func Reserve(name string, force bool) (*Output, error) {
 	if name == "" {
 		return nil, errors.New("name the file to write, with --out FILE")
 	} else if strings.HasSuffix(name, ".json") {
-		return nil, fmt.Errorf("%s would be read as JSON, and generate writes native syntax; name a .tf file", name)
+		return nil, fmt.Errorf("%s would be read as JSON, and the text is in native syntax; name a .tf file", name)
 	}
 	path, err := filepath.Abs(name)
 	if err != nil {

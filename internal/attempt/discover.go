@@ -1,0 +1,181 @@
+package attempt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/ids"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// firstWithIdentity is the first release of Terraform whose import blocks take an identity.
+var firstWithIdentity = version.Must(version.NewVersion("1.12.0"))
+
+func (a *Attempt) newSearch() *ids.Search {
+	a.Clock.Stage("discover")
+	engine := a.Session.Engine
+	return &ids.Search{
+		Root: a.Root(), Providers: a.Session, Tally: &a.Tally, State: a.State,
+		TakesIdentity: engine.Kind != install.Tofu && engine.Version.GreaterThanOrEqual(firstWithIdentity),
+	}
+}
+
+// Discover looks for the objects of the planned creates, and enters the outcomes in the result.
+func (a *Attempt) Discover(ctx context.Context) (*ids.Result, error) {
+	if err := a.StartProviders(ctx); err != nil {
+		return nil, err
+	}
+	search := a.newSearch()
+	defer search.Close()
+	return a.runSearch(ctx, search)
+}
+
+func (a *Attempt) runSearch(ctx context.Context, search *ids.Search) (*ids.Result, error) {
+	if !a.Session.IsHosted() {
+		return nil, errors.New("the search for existing objects needs the provider host")
+	}
+	found, err := search.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.Result.Discovered = found.Rows
+	for _, row := range found.Rows {
+		switch row.Outcome {
+		case result.Ambiguous:
+			a.Tally.Error(row.Address, "ambiguous: "+row.Reason)
+		case result.NotSearchable:
+			a.Tally.Error(row.Address, "not searchable: "+row.Reason)
+		}
+	}
+	return found, nil
+}
+
+// findMissingImports explains what a check's plan does not import: the imports that
+// a provider refused and, with discover set, the creates whose objects exist.
+// With limits, it looks only at those resources and modules.
+func (a *Attempt) findMissingImports(ctx context.Context, snapshot *plan.Snapshot, discover bool, limits []string) error {
+	covered := func(addr string) bool {
+		return len(limits) == 0 || slices.ContainsFunc(limits, func(target string) bool { return address.Covers(target, addr) })
+	}
+	if !discover && (!snapshot.Partial || !a.Session.IsHosted()) {
+		return nil
+	}
+	search := a.newSearch()
+	defer search.Close()
+	search.State, search.Refreshed = snapshot.State, true
+
+	missing, err := a.importsLeftOut(ctx, snapshot, covered)
+	if err != nil {
+		return err
+	}
+	var refusals []ids.Refusal
+	if len(missing) > 0 {
+		if refusals, err = search.Refused(ctx, missing); err != nil {
+			return err
+		}
+	}
+	if len(refusals) > 0 {
+		if err := a.reportRefusals(ctx, search, refusals); err != nil {
+			return err
+		}
+	}
+	if !discover {
+		return nil
+	}
+	search.Wanted = func(addr string) bool {
+		hasBlock := slices.ContainsFunc(missing, func(m verify.ImportInstance) bool { return address.Key(m.Address) == address.Key(addr) })
+		return covered(addr) && !hasBlock && !a.Root().IsOffline(addr)
+	}
+	found, err := a.runSearch(ctx, search)
+	if err != nil {
+		return err
+	}
+	return a.reportExisting(found)
+}
+
+// importsLeftOut lists the imports whose objects are not in a failed plan's state.
+func (a *Attempt) importsLeftOut(ctx context.Context, snapshot *plan.Snapshot, covered func(addr string) bool) ([]verify.ImportInstance, error) {
+	if !snapshot.Partial {
+		return nil, nil
+	}
+	instances, err := verify.ExpandImports(ctx, a.Root(), snapshot.State, a.Session.Config.Root.Imports)
+	objects := snapshot.State.Index()
+	return slices.DeleteFunc(instances, func(imp verify.ImportInstance) bool {
+		_, imported := objects[address.Key(imp.Address)]
+		// One that has a status already crashed the provider, and must not be tried again.
+		return imported || !covered(imp.Address) || a.Tally.Status(imp.Address) != ""
+	}), err
+}
+
+// reportRefusals gives each refused import a finding at its block, with the ID that a search proposes.
+func (a *Attempt) reportRefusals(ctx context.Context, search *ids.Search, refusals []ids.Refusal) error {
+	search.Wanted = func(addr string) bool {
+		return slices.ContainsFunc(refusals, func(r ids.Refusal) bool { return r.Address == addr })
+	}
+	found, err := search.Run(ctx)
+	if err != nil {
+		return err
+	}
+	for _, refusal := range refusals {
+		at, said := a.Root().Location(refusal.Block.Range), "no such object exists"
+		if refusal.Err != nil {
+			said = refusal.Err.Error()
+		}
+		if plan.Classify(said).Environment {
+			a.Tally.Error(refusal.Address, fmt.Sprintf("the import at %s:%d could not be tried: %s", at.File, at.Line, said))
+			continue
+		}
+		a.Tally.Error(refusal.Address, fmt.Sprintf("the import at %s:%d was refused", at.File, at.Line))
+		f := result.Finding{
+			Kind: result.KindImportFailed, Severity: result.Error, Stage: result.StageImport, Resource: refusal.Address, Location: at,
+			Summary: "the provider refused to import " + refusal.Target().String(), Detail: said,
+		}
+		if i := slices.IndexFunc(found.Rows, func(row result.Discovery) bool { return row.Address == refusal.Address }); i >= 0 {
+			f.Help = proposal(found.Rows[i])
+		}
+		a.Tally.Add(f)
+	}
+	return nil
+}
+
+func proposal(row result.Discovery) string {
+	switch row.Outcome {
+	case result.Found:
+		return "The object that this resource describes imports as " + row.ID + ". Put that in the import block."
+	case result.Absent:
+		return "No existing object fits this resource: " + row.Reason + ". If it is new, take the import out."
+	case result.Ambiguous:
+		var candidates []string
+		for _, c := range row.Candidates {
+			candidates = append(candidates, c.ID)
+		}
+		return "The search for the right ID was ambiguous: " + row.Reason + ". Look at " + strings.Join(candidates, ", ") + "."
+	}
+	return "The right ID could not be searched for: " + row.Reason + "."
+}
+
+func (a *Attempt) reportExisting(found *ids.Result) error {
+	for _, target := range found.Imports {
+		block, err := verify.ImportBlocks([]verify.Target{target})
+		if err != nil {
+			return err
+		}
+		a.Tally.Set(result.Resource{Address: target.Address, Status: result.Passed})
+		a.Tally.MarkJudged(result.StageImport, target.Address)
+		a.Tally.Add(result.Finding{
+			Kind: result.KindAlreadyExists, Severity: result.Error, Stage: result.StageImport, Resource: target.Address,
+			Summary: "the plan would create it, but its object exists", Detail: strings.TrimSpace(string(block)),
+			Help: "Add this import block, or the apply will fail half-way or make a second object. `tfroundtrip discover --out FILE` writes them all.",
+		})
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package attempt
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+)
+
+// BlocksLeftOut lists the resource blocks and module calls of the user's root module
+// that the copy lacks, because their file is to be replaced.
+func (a *Attempt) BlocksLeftOut() ([]string, error) {
+	original, err := session.Read(a.Session.Workspace.Source, string(a.Session.Engine.Kind))
+	if err != nil {
+		return nil, err
+	}
+	copied := a.Session.Config.Root
+	blocks := slices.DeleteFunc(slices.Sorted(maps.Keys(original.Root.Resources)), func(addr string) bool { return copied.Resources[addr] != nil })
+	for _, name := range slices.Sorted(maps.Keys(original.Root.Calls)) {
+		if _, kept := copied.Calls[name]; !kept {
+			blocks = append(blocks, "module."+name)
+		}
+	}
+	return blocks, nil
+}
+
+// RefuseToReplaceResources keeps a file of import blocks from taking the place of configuration.
+func (a *Attempt) RefuseToReplaceResources(path string) error {
+	blocks, err := a.BlocksLeftOut()
+	if len(blocks) > 0 {
+		return fmt.Errorf("%s holds %s, which would be lost; name another file", tfconfig.Display(path), strings.Join(blocks, ", "))
+	}
+	return err
+}
+
+// AddFile adds a file that was written for the user to the copy's root module, for all later plans.
+func (a *Attempt) AddFile(path string, text []byte) error {
+	workspace := a.Session.Workspace
+	name := filepath.Base(path)
+	if filepath.Dir(path) != workspace.Source || filepath.Ext(name) != ".tf" || strings.HasPrefix(name, ".") {
+		name = "zz_tfroundtrip_written.tf"
+	}
+	if err := os.WriteFile(filepath.Join(workspace.Dir, name), text, 0o600); err != nil {
+		return err
+	}
+	return a.Session.Reload()
+}

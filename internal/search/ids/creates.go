@@ -1,0 +1,189 @@
+package ids
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// create is a call in which the engine had a provider plan a new object. It holds
+// the resource's configuration as values, which the engine's own plan does not.
+type create struct {
+	protocol.Change
+	// alias identifies the provider configuration that was called.
+	alias string
+}
+
+// planCreates plans, and brings the entries and the owners up to date.
+func (s *Search) planCreates(ctx context.Context, request plan.Request) (*plan.Snapshot, plan.Run, error) {
+	snapshot, run, creates, err := s.planWatched(ctx, request)
+	if err != nil {
+		return nil, run, err
+	}
+	s.owners = owners{}
+	for addr, e := range s.entries {
+		if e.match != nil {
+			s.owners.add(e.match.key(), addr)
+		}
+	}
+	for _, addr := range slices.Sorted(maps.Keys(snapshot.Resources)) {
+		if r := snapshot.Resources[addr]; r.Mode == tfjson.ManagedResourceMode {
+			k, err := keyOfState(r)
+			if err != nil {
+				return nil, run, err
+			}
+			s.owners.add(k, addr)
+		}
+	}
+	for _, addr := range snapshot.Addresses() {
+		if snapshot.Deltas[addr].Action == plan.Create && (s.Wanted == nil || s.Wanted(addr)) {
+			if err := s.addEntry(ctx, request, snapshot.Changes[addr], creates); err != nil {
+				return nil, run, err
+			}
+		}
+	}
+	return snapshot, run, nil
+}
+
+func keyOfState(r *tfjson.StateResource) (key, error) {
+	var value ctyjson.SimpleJSONValue
+	encoded, err := json.Marshal(r.AttributeValues)
+	if err == nil {
+		err = value.UnmarshalJSON(encoded)
+	}
+	if err != nil {
+		return key{}, errors.New("the state of " + r.Address + " cannot be read")
+	}
+	return keyOf(r.Type, value.Value), nil
+}
+
+// planWatched plans, and gives the creates that providers were asked for, by type.
+func (s *Search) planWatched(ctx context.Context, request plan.Request) (*plan.Snapshot, plan.Run, map[string][]create, error) {
+	s.Providers.KeepCalls(protocol.PlanResourceChange)
+	snapshot, run, err := s.PlanAndShow(ctx, request)
+	instances := s.Providers.TakeCalls()
+	s.Providers.KeepCalls()
+	s.Tally.AddCrashes(result.StageImport, run.Crashes)
+	switch {
+	case err != nil:
+		return nil, run, nil, err
+	case snapshot == nil && len(run.Problems) == 0:
+		return nil, run, nil, verify.ErrStoppedByFinding
+	case snapshot == nil:
+		s.LearnSecrets(ctx)
+		return nil, run, nil, errors.New(plan.Explain(run.Problems))
+	}
+	creates := map[string][]create{}
+	for _, instance := range instances {
+		alias := instance.Provider + " " + string(instance.Configure.Body)
+		c, err := s.connect(alias, instance)
+		if err != nil {
+			return nil, run, nil, err
+		}
+		for _, exchange := range instance.Calls {
+			// A call that failed is among the run's problems.
+			if change, err := c.schemas.Change(exchange); err == nil && change.Prior.Value.IsNull() {
+				creates[exchange.TypeName()] = append(creates[exchange.TypeName()], create{change, alias})
+			}
+		}
+	}
+	return snapshot, run, creates, nil
+}
+
+func (s *Search) connect(alias string, instance protocol.Instance) (*cloud, error) {
+	if s.clouds == nil {
+		s.clouds, s.aliases = map[string]*cloud{}, map[string]string{}
+	}
+	if s.clouds[alias] == nil {
+		client, err := s.Providers.Client(instance)
+		if err != nil {
+			return nil, err
+		}
+		s.clients = append(s.clients, client)
+		s.clouds[alias] = &cloud{provider: client, schemas: client.Schemas, replacing: map[string][]string{}}
+	}
+	return s.clouds[alias], nil
+}
+
+// addEntry enters a planned create, unless nothing about it has changed since the last plan.
+func (s *Search) addEntry(ctx context.Context, request plan.Request, rc *tfjson.ResourceChange, creates map[string][]create) error {
+	e := &entry{row: result.Discovery{Address: rc.Address}}
+	earlier := s.entries[rc.Address]
+	if earlier != nil && earlier.match != nil {
+		return nil
+	}
+	s.entries[rc.Address] = e
+	if s.IsOffline(rc.Address) {
+		e.conclude(result.NotSearchable, "it exists only in state, so there is no object to find")
+		return nil
+	}
+	calls := callsFor(rc, creates)
+	if severalAliases(calls) {
+		var err error
+		if calls, err = s.ownCalls(ctx, request, rc, calls); err != nil {
+			return err
+		}
+	}
+	if len(calls) == 0 || severalAliases(calls) {
+		e.conclude(result.NotSearchable, "the provider configuration that serves it could not be told")
+		return nil
+	}
+	// Two instances can plan the same values though only one waits for another resource.
+	call := calls[max(0, slices.IndexFunc(calls, func(c create) bool { return !c.Config.IsWhollyKnown() }))]
+	if earlier != nil && earlier.resource != nil && earlier.resource.config.RawEquals(call.Config) {
+		s.entries[rc.Address] = earlier
+		return nil
+	}
+	e.resource = newResource(rc.Address, s.clouds[call.alias], call.Change, s.Secrets)
+	marks, _ := rc.Change.AfterSensitive.(map[string]any)
+	for name, mark := range marks {
+		if isMarked(mark) {
+			e.resource.sensitive = append(e.resource.sensitive, name)
+		}
+	}
+	return nil
+}
+
+func isMarked(marks any) bool {
+	switch marks := marks.(type) {
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(marks)), isMarked)
+	case []any:
+		return slices.ContainsFunc(marks, isMarked)
+	}
+	return marks == true
+}
+
+// callsFor finds the calls that can be an instance's. The protocol has no addresses, so it goes by values.
+func callsFor(rc *tfjson.ResourceChange, creates map[string][]create) []create {
+	return slices.DeleteFunc(slices.Clone(creates[rc.Type]), func(c create) bool { return !c.Matches(rc) })
+}
+
+func severalAliases(calls []create) bool {
+	return slices.ContainsFunc(calls, func(c create) bool { return c.alias != calls[0].alias })
+}
+
+// ownCalls tells apart equal resources in two accounts, by planning the one alone.
+func (s *Search) ownCalls(ctx context.Context, request plan.Request, rc *tfjson.ResourceChange, calls []create) ([]create, error) {
+	if !slices.ContainsFunc(calls, func(c create) bool { return c.alias == s.aliases[rc.Address] }) {
+		request.Targets = []string{rc.Address}
+		_, _, creates, err := s.planWatched(ctx, request)
+		alone := callsFor(rc, creates)
+		if err != nil || len(alone) == 0 || severalAliases(alone) {
+			return nil, err
+		}
+		s.aliases[rc.Address] = alone[0].alias
+		return alone, nil
+	}
+	return slices.DeleteFunc(calls, func(c create) bool { return c.alias != s.aliases[rc.Address] }), nil
+}

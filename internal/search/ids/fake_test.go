@@ -1,0 +1,157 @@
+package ids
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// The fake provider has three types with one schema: one that can be listed, one whose
+// identity is its name, and one that only imports by ID.
+const (
+	listable = "fake_listable"
+	named    = "fake_named"
+	plain    = "fake_plain"
+)
+
+var (
+	forcesReplacement = []string{"cidr", "network_id", "key"}
+	fakeSchema        = &tfjson.SchemaBlock{Attributes: map[string]*tfjson.SchemaAttribute{
+		"id":         {AttributeType: cty.String, Computed: true},
+		"name":       {AttributeType: cty.String, Optional: true},
+		"cidr":       {AttributeType: cty.String, Optional: true},
+		"network_id": {AttributeType: cty.String, Optional: true},
+		"peer_id":    {AttributeType: cty.String, Optional: true},
+		"key":        {AttributeType: cty.String, Optional: true},
+		"kind":       {AttributeType: cty.String, Optional: true},
+		"password":   {AttributeType: cty.String, Optional: true, Sensitive: true},
+		"port":       {AttributeType: cty.Number, Optional: true},
+		"public":     {AttributeType: cty.Bool, Optional: true},
+		"tags":       {AttributeType: cty.Map(cty.String), Optional: true},
+	}}
+	fakeSchemas = &protocol.Schemas{
+		Resources: map[string]*tfjson.SchemaBlock{listable: fakeSchema, named: fakeSchema, plain: fakeSchema},
+		Lists:     map[string]*tfjson.SchemaBlock{listable: {}},
+		Identities: map[string]*tfjson.IdentitySchema{
+			named: {Attributes: map[string]*tfjson.IdentityAttribute{"name": {IdentityType: cty.String, RequiredForImport: true}}},
+		},
+	}
+)
+
+// values are arguments by name. A name that begins with "#" is a tag, and "?" is unknown.
+type values map[string]string
+
+func (v values) object(t *testing.T) cty.Value {
+	arguments, tags := map[string]cty.Value{}, map[string]cty.Value{}
+	for name, value := range v {
+		switch {
+		case name[0] == '#':
+			tags[name[1:]] = cty.StringVal(value)
+			arguments["tags"] = cty.MapVal(tags)
+		case value == "?":
+			arguments[name] = cty.UnknownVal(cty.String)
+		default:
+			arguments[name] = cty.StringVal(value)
+		}
+	}
+	object, err := protocol.Fill(fakeSchema, arguments)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return object
+}
+
+type fakeProvider struct {
+	objects []cty.Value
+	// listErr ends a listing after its first object.
+	listErr error
+	plans   atomic.Int64
+}
+
+func (f *fakeProvider) find(typeName, name, value string) []protocol.Object {
+	found := protocol.Object{TypeName: typeName, Value: cty.NullVal(protocol.Type(fakeSchema))}
+	if i := slices.IndexFunc(f.objects, func(o cty.Value) bool { return text(o.GetAttr(name)) == value }); i >= 0 {
+		found.Value = f.objects[i]
+	}
+	return []protocol.Object{found}
+}
+
+func (f *fakeProvider) Import(_ context.Context, typeName, id string) ([]protocol.Object, error) {
+	return f.find(typeName, "id", id), nil
+}
+
+func (f *fakeProvider) ImportByIdentity(_ context.Context, typeName string, identity map[string]cty.Value) ([]protocol.Object, error) {
+	return f.find(typeName, "name", text(identity["name"])), nil
+}
+
+func (f *fakeProvider) Read(_ context.Context, object protocol.Object) (protocol.Object, error) {
+	return object, nil
+}
+
+func (f *fakeProvider) Plan(_ context.Context, prior protocol.Object, config cty.Value) (protocol.Change, error) {
+	f.plans.Add(1)
+	change := protocol.Change{Prior: prior, Planned: protocol.Object{Value: config}}
+	for _, name := range forcesReplacement {
+		if !prior.Value.GetAttr(name).RawEquals(config.GetAttr(name)) {
+			change.Replace = append(change.Replace, cty.GetAttrPath(name))
+		}
+	}
+	return change, nil
+}
+
+func (f *fakeProvider) List(_ context.Context, typeName string, _ map[string]cty.Value, _ bool) iter.Seq2[protocol.Listed, error] {
+	return func(yield func(protocol.Listed, error) bool) {
+		for _, value := range f.objects {
+			if !yield(protocol.Listed{Object: protocol.Object{TypeName: typeName, Value: value}}, f.listErr) {
+				return
+			}
+		}
+	}
+}
+
+func (f *fakeProvider) ReadDataSource(context.Context, string, map[string]cty.Value) (cty.Value, error) {
+	return cty.NilVal, &protocol.Diagnostic{Summary: "no data sources"}
+}
+
+// world is a search among objects of one type, with no engine.
+type world struct {
+	*Search
+	t        *testing.T
+	typeName string
+	provider *fakeProvider
+	cloud    *cloud
+}
+
+func newWorld(t *testing.T, typeName string, objects ...values) *world {
+	w := &world{t: t, typeName: typeName, provider: &fakeProvider{}}
+	w.Search = &Search{Root: &plan.Root{Secrets: &secret.Set{}}, entries: map[string]*entry{}, owners: owners{}, contested: owners{}}
+	w.cloud = &cloud{provider: w.provider, schemas: fakeSchemas, replacing: map[string][]string{}}
+	for _, object := range objects {
+		w.provider.objects = append(w.provider.objects, object.object(t))
+	}
+	return w
+}
+
+// find searches for resources called a, b and so on.
+func (w *world) find(configs ...values) (rows []result.Discovery) {
+	for i, config := range configs {
+		addr, value := w.typeName+"."+string(rune('a'+i)), config.object(w.t)
+		create := protocol.Change{Config: value, Planned: protocol.Object{TypeName: w.typeName, Value: value}}
+		w.entries[addr] = &entry{row: result.Discovery{Address: addr}, resource: newResource(addr, w.cloud, create, w.Secrets)}
+	}
+	w.match(w.t.Context(), func(*entry) bool { return true })
+	for _, e := range w.sortedEntries() {
+		rows = append(rows, e.row)
+	}
+	return rows
+}

@@ -1,0 +1,69 @@
+package ids
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// key tells whether two states are of one object. When in doubt it says that they
+// are, since that only keeps a block from being written.
+type key struct {
+	typeName string
+	// id is the import ID where the table knows it: some types make up a new id
+	// attribute with each import.
+	id string
+	// scope has what tells apart objects with one id, such as two regions or two parents.
+	scope map[string]string
+}
+
+func keyOf(typeName string, object cty.Value) key {
+	k := key{typeName: typeName, scope: map[string]string{}}
+	for _, name := range attributeNames(object) {
+		value := attribute(object, name)
+		if name == "arn" || name == "region" || name == "name" || isReference(name, value) || strings.HasSuffix(name, "_name") {
+			k.scope[name] = text(value)
+		}
+	}
+	k.id = cmp.Or(tableID(typeName, object), text(attribute(object, "id")), k.scope["arn"])
+	return k
+}
+
+func (k key) same(other key) bool {
+	if k.id != other.id {
+		return false
+	}
+	if k.typeName != other.typeName {
+		// Two types can manage one object, as with a default network. A type whose name
+		// continues another's is a part of that object, such as its policy.
+		part := strings.HasPrefix(k.typeName, other.typeName+"_") || strings.HasPrefix(other.typeName, k.typeName+"_")
+		return !part && k.scope["arn"] != "" && k.scope["arn"] == other.scope["arn"]
+	}
+	for name, value := range k.scope {
+		if value != "" && other.scope[name] != "" && value != other.scope[name] {
+			return false
+		}
+	}
+	return true
+}
+
+// owners finds the address that holds an object.
+type owners map[string][]owner
+
+type owner struct {
+	key     key
+	address string
+}
+
+func (o owners) add(k key, address string) { o[k.id] = append(o[k.id], owner{k, address}) }
+
+// of returns "" for an object that no address holds.
+func (o owners) of(k key) string {
+	for _, owner := range o[k.id] {
+		if owner.key.same(k) {
+			return owner.address
+		}
+	}
+	return ""
+}

@@ -1,0 +1,151 @@
+package ids
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
+)
+
+// maxGuesses bounds the arguments that are tried as an import ID.
+const maxGuesses = 3
+
+// errNoWay says that a way of searching does not apply to a resource.
+var errNoWay = errors.New("no way to search")
+
+// lookUpByID imports the ID that the table makes of the resource's arguments.
+func (r *resource) lookUpByID(ctx context.Context) (*findings, error) {
+	row := importid.LookupFor(r.typeName)
+	if row.ID == nil {
+		return nil, errNoWay
+	}
+	id, err := r.evaluate(ctx, row, row.ID.Expr)
+	if err != nil {
+		return nil, err
+	}
+	found, err := r.lookUp(ctx, r.byID(text(id)))
+	if err != nil {
+		return nil, err
+	}
+	// The importer of a link, such as a membership, may answer with a link to nothing.
+	found.candidates = slices.DeleteFunc(found.candidates, func(c *candidate) bool {
+		return slices.ContainsFunc(argumentsIn(row.ID.Expr), func(name string) bool {
+			value := attribute(c.object.Value, name)
+			return value.CanIterateElements() && !value.IsNull() && isEmpty(value) && !isEmpty(attribute(r.config, name))
+		})
+	})
+	return found, nil
+}
+
+// lookUpByIdentity imports the identity that the resource's arguments fill.
+func (r *resource) lookUpByIdentity(ctx context.Context) (*findings, error) {
+	schema := r.cloud.schemas.Identities[r.typeName]
+	if schema == nil {
+		return nil, errNoWay
+	}
+	identity := map[string]cty.Value{}
+	for name, a := range schema.Attributes {
+		switch value := attribute(r.known, name); {
+		case !value.IsWhollyKnown() || isEmpty(value) && a.RequiredForImport:
+			return nil, errNoWay
+		case !isEmpty(value):
+			identity[name] = value
+		}
+	}
+	return r.lookUp(ctx, Target{Identity: identity})
+}
+
+func (r *resource) lookUp(ctx context.Context, target Target) (*findings, error) {
+	object, err := r.cloud.fetch(ctx, r.typeName, target)
+	if err != nil {
+		return nil, fmt.Errorf("looking up %s: %w", target, err)
+	}
+	found := &findings{absence: "a lookup of " + target.String() + " found nothing"}
+	if object.Value.IsNull() {
+		return found, nil
+	}
+	c := &candidate{object: object, target: target, lookedUp: true}
+	found.candidates = []*candidate{c}
+	return found, r.judge(ctx, c)
+}
+
+// guess tries single arguments as the import ID. A miss proves nothing, since the
+// ID may have another form.
+func (r *resource) guess(ctx context.Context) (*findings, error) {
+	var tried []string
+	for _, name := range r.likelyIDs() {
+		value := text(attribute(r.known, name))
+		tried = append(tried, name)
+		found, err := r.lookUp(ctx, r.byID(value))
+		// Some importers accept any ID, so the object must repeat the value.
+		if err == nil && len(found.candidates) == 1 && text(attribute(found.candidates[0].object.Value, name)) == value {
+			return found, nil
+		}
+	}
+	if len(tried) == 0 {
+		return nil, errNoWay
+	}
+	return nil, fmt.Errorf("%s, and nothing was found by trying its %s as the import ID", r.cannotList(), strings.Join(tried, " or "))
+}
+
+// likelyIDs gives the resource's name or, if it has none, its required strings.
+func (r *resource) likelyIDs() (names []string) {
+	for _, name := range r.arguments {
+		schema, value := r.schema.Attributes[name], text(attribute(r.known, name))
+		eligible := name == r.name || r.name == "" && schema != nil && schema.Required
+		if eligible && value != "" && !strings.ContainsAny(value, "\n{") && !schema.Sensitive && !r.secrets.In(value) {
+			names = append(names, name)
+		}
+	}
+	return names[:min(len(names), maxGuesses)]
+}
+
+// evaluate gives the value of an expression in the type's row of the table.
+func (r *resource) evaluate(ctx context.Context, row importid.Lookup, expr hcl.Expression) (cty.Value, error) {
+	scope := map[string]cty.Value{"self": r.known}
+	if row.Source != "" {
+		arguments := map[string]cty.Value{}
+		if row.Arguments != nil {
+			given, ok := scenario.Evaluate(row.Arguments.Expr, scope)
+			if !ok || slices.ContainsFunc(given.AsValueSlice(), isEmpty) {
+				return cty.NilVal, errNoWay
+			}
+			arguments = given.AsValueMap()
+		}
+		schema := r.cloud.schemas.DataSources[row.Source]
+		if schema == nil {
+			return cty.NilVal, errNoWay
+		}
+		if region := r.ownRegion(); region != "" && schema.Attributes["region"] != nil {
+			arguments["region"] = cty.StringVal(region)
+		}
+		var err error
+		if scope["data"], err = r.cloud.readData(ctx, row.Source, arguments); err != nil {
+			return cty.NilVal, fmt.Errorf("reading the data source %s: %w", row.Source, err)
+		}
+	}
+	value, ok := scenario.Evaluate(expr, scope)
+	if !ok || value.IsNull() || value.RawEquals(cty.StringVal("")) {
+		return cty.NilVal, errNoWay
+	}
+	return value, nil
+}
+
+// argumentsIn lists the names that follow "self." in an expression.
+func argumentsIn(expr hcl.Expression) (names []string) {
+	for _, steps := range expr.Variables() {
+		if steps.RootName() == "self" && len(steps) > 1 {
+			if step, ok := steps[1].(hcl.TraverseAttr); ok {
+				names = append(names, step.Name)
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,202 @@
+package ids
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// fit says how well an object fits a resource. The better fit is the greater.
+type fit int
+
+const (
+	// different objects disagree with an identifying argument.
+	different fit = iota
+	// undecided ones agree with what is known, but an identifying argument is unknown.
+	undecided
+	// doubtful ones may be the resource's object, and may be somebody else's.
+	doubtful
+	// drifted ones are identified, and the plan would update them.
+	drifted
+	exact
+)
+
+// comparison sorts the top-level arguments of a resource by how one object differs.
+type comparison struct {
+	nameAgrees, nameDiffers       bool
+	nameTagAgrees, nameTagDiffers bool
+	// A reference is an argument that points at another object. A parent is a
+	// reference that cannot change.
+	referenceAgrees, referenceDiffers, parentDiffers bool
+	// specificAgrees is set when an argument agrees that is no reference, and is
+	// unlikely to agree by chance.
+	specificAgrees bool
+	// nameInID is set when the object's ID ends in its name, so no other object has that name.
+	nameInID bool
+
+	// replaces is set when any argument would force a replacement, and
+	// configuredReplaces when one does that the user wrote.
+	replaces, configuredReplaces bool
+	// unreadReplaces is set when an argument that the import left null would force one.
+	unreadReplaces bool
+	// settingDiffers and flagDiffers are about the other arguments; a flag is a boolean.
+	settingDiffers, flagDiffers bool
+
+	tagAgrees, tagConflicts, tagMissing, tagExtra, nameTagExtra bool
+
+	// unknown is set when an argument is not known yet. The others say that it may
+	// force a replacement, and that it is the name or a reference.
+	unknown, unknownReplaces, unknownIdentifying bool
+
+	// differing names the arguments that the plan would change.
+	differing []string
+}
+
+// compare reads the plan for making an object match a resource. replacing names the
+// arguments that force a replacement, and equal compares two values of an argument.
+func (r *resource) compare(object, planned cty.Value, replacing []string, equal func(before, after cty.Value) bool) comparison {
+	var c comparison
+	for _, name := range r.arguments {
+		before, after := attribute(object, name), attribute(planned, name)
+		written, replaces := attribute(r.config, name), slices.Contains(replacing, name)
+		configured, reference := !isEmpty(written), isReference(name, written)
+		switch {
+		case !written.IsWhollyKnown():
+			c.unknown, c.unknownReplaces = true, c.unknownReplaces || replaces
+			c.unknownIdentifying = c.unknownIdentifying || reference || name == r.name
+		case slices.Contains(tagArguments, name) && written.Type().IsMapType():
+		case !configured && (!after.IsKnown() || isUnset(before) && isUnset(after)):
+		case !equal(before, after):
+			c.differing = append(c.differing, name)
+			c.addDifference(r, name, before, configured, replaces)
+		case name == r.name:
+			c.nameAgrees = true
+		case configured && reference:
+			c.referenceAgrees = true
+		case isSpecific(name, written):
+			c.specificAgrees = true
+		}
+	}
+	c.compareTags(tagsOf(object), tagsOf(planned))
+	if c.nameAgrees {
+		name, id := text(attribute(object, r.name)), text(attribute(object, "id"))
+		c.nameInID = id == name || strings.HasSuffix(id, "/"+name) || strings.HasSuffix(id, ":"+name)
+	}
+	return c
+}
+
+func (c *comparison) addDifference(r *resource, name string, before cty.Value, configured, replaces bool) {
+	reference := configured && isReference(name, before)
+	switch {
+	case name == r.name:
+		c.nameDiffers = true
+	case before.IsNull() && before.Type().IsPrimitiveType() && !reference:
+		// Many importers leave an argument null whatever the object was made with.
+		c.unreadReplaces = c.unreadReplaces || replaces
+	case replaces:
+		c.replaces, c.configuredReplaces = true, c.configuredReplaces || configured
+		c.parentDiffers = c.parentDiffers || !before.IsNull() && (reference || strings.HasSuffix(name, "_name"))
+	case reference:
+		c.referenceDiffers = true
+	case before.Type() == cty.Bool:
+		c.flagDiffers = true
+	default:
+		c.settingDiffers = true
+	}
+}
+
+func (c *comparison) compareTags(has, wants map[string]string) {
+	var differing []string
+	for key, want := range wants {
+		value, found := has[key]
+		if found && value == want {
+			c.tagAgrees, c.nameTagAgrees = true, c.nameTagAgrees || key == nameTag
+			continue
+		}
+		differing = append(differing, tagPath(key))
+		c.nameTagDiffers = c.nameTagDiffers || key == nameTag
+		c.tagConflicts, c.tagMissing = c.tagConflicts || found, c.tagMissing || !found
+	}
+	for key := range has {
+		if _, wanted := wants[key]; !wanted {
+			differing = append(differing, tagPath(key))
+			c.tagExtra, c.nameTagExtra = true, c.nameTagExtra || key == nameTag
+		}
+	}
+	slices.Sort(differing)
+	c.differing = append(c.differing, differing...)
+}
+
+// lookedUp judges the object whose ID is made of the resource's own arguments. It
+// is the only one that the resource can describe, so any update is a drift.
+func (c comparison) lookedUp() fit {
+	switch {
+	case c.unknownReplaces:
+		return undecided
+	case c.replaces || c.nameDiffers:
+		return doubtful
+	}
+	return c.identified()
+}
+
+// listed judges one of many objects of the resource's type.
+func (c comparison) listed() fit {
+	switch {
+	case c.ruledOut():
+		return different
+	case c.unknownReplaces || c.unknownIdentifying || c.unknown && !c.nameAgrees && !c.nameTagAgrees:
+		return undecided
+	case c.replaces:
+		return doubtful
+	case c.nameInID:
+		return c.identified()
+	case c.referenceDiffers:
+		return doubtful
+	case c.nameAgrees || c.nameTagAgrees:
+		// Two environments often share their names, and differ only in a tag.
+		if c.tagConflicts && !c.referenceAgrees {
+			return doubtful
+		}
+	case !c.identifiedWithoutName():
+		return doubtful
+	}
+	return c.identified()
+}
+
+func (c comparison) ruledOut() bool {
+	if c.nameDiffers || c.parentDiffers {
+		return true
+	}
+	// An object that differs in nothing but its Name tag may have been renamed.
+	renamed := c.specificAgrees && !c.settingDiffers && !c.referenceDiffers
+	return !c.nameAgrees && (c.configuredReplaces || c.referenceDiffers && !c.referenceAgrees || c.nameTagDiffers && !renamed)
+}
+
+// identifiedWithoutName reports whether the other arguments are enough. Any of them
+// may be all that tells two objects apart, as the port does for two firewall rules.
+func (c comparison) identifiedWithoutName() bool {
+	if c.settingDiffers || c.unreadReplaces || c.tagConflicts || c.tagMissing || c.nameTagExtra {
+		return false
+	}
+	return c.referenceAgrees || c.specificAgrees && (c.tagAgrees || !c.tagExtra)
+}
+
+func (c comparison) identified() fit {
+	if c.unknown || c.referenceDiffers || c.settingDiffers || c.flagDiffers || c.tagConflicts || c.tagMissing || c.tagExtra {
+		return drifted
+	}
+	return exact
+}
+
+// equalValues compares a value with the provider's plan for it.
+func equalValues(before, after cty.Value) bool {
+	return before.RawEquals(after) || isEmpty(before) && isEmpty(after)
+}
+
+// mayBeEqual is false only for values that no provider would take for the same. One
+// may ignore case, a trailing dot or the layout of JSON, or take an ARN for a name.
+func mayBeEqual(before, after cty.Value) bool {
+	a, b := strings.ToLower(text(before)), strings.ToLower(text(after))
+	return strings.Contains(a, b) || strings.Contains(b, a) || strings.ContainsAny(b, " \n{[")
+}

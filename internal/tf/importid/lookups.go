@@ -1,0 +1,67 @@
+package importid
+
+import (
+	_ "embed"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsimple"
+)
+
+//go:embed lookups.hcl
+var lookupSource []byte
+
+// Lookup says how to find an object from a resource's arguments. lookups.hcl
+// explains the fields; one that a row leaves out is nil or empty.
+type Lookup struct {
+	Type      string         `hcl:"type,label"`
+	ID        *hcl.Attribute `hcl:"id"`
+	IDs       *hcl.Attribute `hcl:"ids"`
+	Source    string         `hcl:"source,optional"`
+	Arguments *hcl.Attribute `hcl:"arguments"`
+}
+
+var lookups = sync.OnceValue(func() map[string]Lookup {
+	var file struct {
+		Rows []Lookup `hcl:"type,block"`
+	}
+	if err := hclsimple.Decode("lookups.hcl", lookupSource, nil, &file); err != nil {
+		panic(err)
+	}
+	byType := map[string]Lookup{}
+	for _, row := range file.Rows {
+		byType[row.Type] = row
+	}
+	return byType
+})
+
+// LookupFor returns a resource type's row. Without one, it gives the type's Template as the ID.
+func LookupFor(resourceType string) Lookup {
+	if row, found := lookups()[resourceType]; found {
+		return row
+	}
+	if template := Template(resourceType); template != nil {
+		return Lookup{ID: &hcl.Attribute{Expr: template}}
+	}
+	return Lookup{}
+}
+
+// DataSources lists the data sources that the rows of these resource types read.
+func DataSources(resourceTypes []string) (sources []string) {
+	for _, resourceType := range resourceTypes {
+		if source := lookups()[resourceType].Source; source != "" {
+			sources = append(sources, source)
+		}
+	}
+	return sources
+}
+
+// InRegion gives the import ID of an object whose resource sets its own region. The
+// AWS provider would otherwise look in the region of its provider block.
+func InRegion(resourceType, id, region string) string {
+	if region == "" || !strings.HasPrefix(resourceType, "aws_") {
+		return id
+	}
+	return id + "@" + region
+}

@@ -1,0 +1,86 @@
+package runner
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/generate"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// DiscoverOptions say where Discover reads and writes.
+type DiscoverOptions struct {
+	// Dir is the root module; it defaults to the current folder.
+	Dir string
+	// Out is the file to write.
+	Out string
+	// Force replaces Out if it exists. What it holds then counts for nothing.
+	Force bool
+}
+
+// Discover writes an import block for each resource that a root module's plan would
+// create and whose object exists, and then checks the result. It changes nothing
+// but that one file, and does not write that if it found nothing.
+func Discover(ctx context.Context, request DiscoverOptions, options Options) (*result.Report, error) {
+	if len(options.Engines) > 1 {
+		return nil, errors.New("discover writes one file, so it takes one engine")
+	} else if options.NoHost {
+		return nil, errors.New("discover calls providers through the provider host; leave out --no-host")
+	}
+	out, err := generate.Reserve(request.Out, request.Force)
+	if err != nil {
+		return nil, err
+	}
+	c, err := newCommand(options)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	sel, err := c.selectRoot(request.Dir)
+	if err != nil {
+		return nil, err
+	}
+	return c.runJobs(ctx, "discover", sel, func(ctx context.Context, j *job) result.Scenario {
+		return c.Run(ctx, j.Spec, attempt.Root{Without: out.Path}, func(ctx context.Context, a *attempt.Attempt) error {
+			return discoverFile(ctx, a, out)
+		})
+	})
+}
+
+func discoverFile(ctx context.Context, a *attempt.Attempt, out *generate.Output) (err error) {
+	if a.Rules, err = scenario.Load(a.Session.Workspace.Source); err != nil {
+		return err
+	}
+	if err := a.RefuseToReplaceResources(out.Path); err != nil {
+		return err
+	}
+	found, err := a.Discover(ctx)
+	if err != nil {
+		return err
+	}
+	name := tfconfig.Display(out.Path)
+	if len(found.Imports) == 0 {
+		a.Root().Note("No object was found, so " + name + " was not written.")
+	} else {
+		text, err := found.Text()
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(out.Write(text), a.AddFile(out.Path, text)); err != nil {
+			return err
+		}
+		a.Root().Note("Wrote " + name + ".")
+	}
+	switch {
+	case len(a.Session.Config.Root.Imports) > 0:
+		return new(attempt.Check).Steps(ctx, a)
+	case len(found.Problems) > 0:
+		return errors.New("the plan failed: " + plan.Explain(found.Problems))
+	}
+	a.Result.Reason = "its plan creates nothing, so there is nothing to look for"
+	return nil
+}
