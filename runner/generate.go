@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/generate"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -53,8 +52,7 @@ func Generate(ctx context.Context, request GenerateOptions, options Options) (*r
 }
 
 func generateFile(ctx context.Context, a *attempt.Attempt, out *generate.Output) error {
-	s := a.Session
-	original, err := session.Read(s.Workspace.Source, string(s.Engine.Kind))
+	held, err := a.BlocksLeftOut()
 	if err != nil {
 		return err
 	}
@@ -78,12 +76,12 @@ func generateFile(ctx context.Context, a *attempt.Attempt, out *generate.Output)
 	if err := out.Write(text); err != nil {
 		return err
 	}
-	s.Note("Wrote " + name + ".")
-	held := slices.DeleteFunc(slices.Sorted(maps.Keys(original.Root.Resources)), func(addr string) bool {
-		return s.Config.Root.Resources[addr] != nil || a.Tally.Status(addr) == result.Passed
-	})
+	a.Root().Note("Wrote " + name + ".")
+	for _, addr := range a.Tally.Addresses() {
+		held = slices.DeleteFunc(held, func(block string) bool { return block == address.Config(addr) && a.Tally.Status(addr) == result.Passed })
+	}
 	if len(held) > 0 {
-		s.Note(fmt.Sprintf("The file that was replaced also held %s. A plan will destroy what is in state and has no block.", strings.Join(held, ", ")))
+		a.Root().Note(fmt.Sprintf("The file that was replaced also held %s. A plan will destroy what is in state and has no block.", strings.Join(held, ", ")))
 	}
 	return nil
 }

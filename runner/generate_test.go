@@ -191,8 +191,8 @@ func TestGenerateWritesNothing(t *testing.T) {
 		{"no import lacks a block", thing("a", "") + importOf("a"), "no import block that lacks", 1},
 		{"no object exists", importOf("absent"), "could not be imported", 1},
 		{"the import crashes", importOf("crashing"), "panicOnImport", 2},
-		{"an instance key", "import {\n  to = faulty_thing.a[0]\n  id = \"thing-a\"\n}\n", "main.tf:1: faulty_thing.a has an instance key", 1},
-		{"for_each", "import {\n  for_each = [\"a\"]\n  to = faulty_thing.a[each.key]\n  id = \"thing-a\"\n}\n", "has an instance key", 1},
+		{"a gap in a count", "import {\n  to = faulty_thing.a[1]\n  id = \"thing-a\"\n}\n", "count needs every index", 1},
+		{"an empty for_each", "import {\n  for_each = []\n  to = faulty_thing.a[each.key]\n  id = \"thing-a\"\n}\n", "main.tf:1: faulty_thing.a has no instances", 1},
 		{"a module", "import {\n  to = module.m.faulty_thing.a\n  id = \"thing-a\"\n}\n", "is in a module", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {

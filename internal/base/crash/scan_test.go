@@ -187,6 +187,9 @@ func TestScanRebuildsAStackThatLostItsLineBreaks(t *testing.T) {
 }
 
 func TestScanFindsAStackAnywhereInAVeryLongLine(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it scans many megabytes")
+	}
 	text := strings.Join(strings.Fields(readLog(t, "aws-import")), " ")
 	for _, edge := range []int{maxPiece / 2, maxPiece} {
 		for offset := edge - len(text); offset < edge; offset += 499 {

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -34,8 +35,8 @@ func (j *finalPlan) clean(r *resource) bool {
 	if j.snapshot == nil {
 		return len(j.refusals[r]) == 0
 	}
-	rc := j.snapshot.Changes[r.block.To]
-	return rc != nil && rc.Change.Importing != nil && j.snapshot.Deltas[r.block.To].Action == plan.NoChange
+	rc := j.snapshot.Changes[r.Address]
+	return rc != nil && rc.Change.Importing != nil && j.snapshot.Deltas[r.Address].Action == plan.NoChange
 }
 
 // confirm plans the text as the user will. A block that does worse than it did in
@@ -75,12 +76,8 @@ func (g *Generator) confirm(ctx context.Context, blocks []tfconfig.Import, resou
 // planDocument plans some blocks of a document, with the user's own import blocks.
 func (g *Generator) planDocument(ctx context.Context, doc *document, blocks []tfconfig.Import, resources []*resource) (_ *finalPlan, err error) {
 	text, places := doc.assemble(resources, nil)
-	unwritten := slices.DeleteFunc(slices.Clone(blocks), func(block tfconfig.Import) bool {
-		return slices.ContainsFunc(resources, func(r *resource) bool { return r.block.To == block.To })
-	})
-	overlay := plan.Overlay{
-		Files: map[string][]byte{filepath.Join(g.Root.Config.Root.Dir, generatedFile): text}, Edits: plan.RemoveImports(unwritten), Variables: map[string]cty.Value{},
-	}
+	overlay := g.ownImports(blocks, resources)
+	overlay.Files[filepath.Join(g.Root.Config.Root.Dir, generatedFile)], overlay.Variables = text, map[string]cty.Value{}
 	for _, v := range doc.variables {
 		// A placeholder for a lost value is no secret, whatever the argument is.
 		if overlay.Variables[v.name] = v.value; v.sensitive && !v.lost {
@@ -92,12 +89,31 @@ func (g *Generator) planDocument(ctx context.Context, doc *document, blocks []tf
 	j.snapshot, j.run, err = g.Root.PlanAndShow(ctx, plan.Request{State: g.state, Overlay: overlay})
 	for _, p := range j.run.Problems {
 		for _, r := range resources {
-			if p.Resource == r.block.To || filepath.Base(p.File) == generatedFile && places[r].first <= p.Line && p.Line <= places[r].last {
+			place := places[r.Block.To]
+			inBlock := filepath.Base(p.File) == generatedFile && place.first <= p.Line && p.Line <= place.last
+			if address.Key(p.Resource) == address.Key(r.Address) || inBlock && address.Resource(p.Resource) == p.Resource {
 				j.refusals[r] = append(j.refusals[r], p)
 			}
 		}
 	}
 	return j, err
+}
+
+// ownImports keeps the user's import blocks for the resources that are whole. Where
+// some instances are not planned, it imports the others by blocks of its own.
+func (g *Generator) ownImports(blocks []tfconfig.Import, resources []*resource) plan.Overlay {
+	groups := byBlock(resources)
+	isWhole := func(to string) bool { return len(groups[to]) > 0 && len(groups[to]) == g.instances[to] }
+	var rest []target
+	for _, r := range resources {
+		if t := r.target; !isWhole(t.Block.To) {
+			// With a resource block, the provider is that block's.
+			t.Block.Provider = ""
+			rest = append(rest, t)
+		}
+	}
+	removed := slices.DeleteFunc(slices.Clone(blocks), func(block tfconfig.Import) bool { return isWhole(block.To) })
+	return g.importOverlay(removed, rest, func(t target) string { return t.Address })
 }
 
 // conclude records the verdicts, and gives the text with a remark on each block
@@ -106,6 +122,9 @@ func (g *Generator) conclude(doc *document, j *finalPlan) []byte {
 	findings, remarks := map[*resource]*result.Finding{}, map[*resource]string{}
 	for _, r := range doc.resources {
 		finding, remark := g.verdict(r, j)
+		if remark != "" && r.Address != r.Block.To {
+			remark = r.Address + ": " + remark
+		}
 		findings[r], remarks[r] = finding, g.Root.Secrets.Scrub(remark)
 		if r.unfinished != nil {
 			g.Root.Note("The search stopped early for some resources, so a better configuration may exist: " + r.unfinished.Error())
@@ -114,7 +133,7 @@ func (g *Generator) conclude(doc *document, j *finalPlan) []byte {
 	text, places := doc.assemble(doc.resources, remarks)
 	for _, r := range doc.resources {
 		if f := findings[r]; f != nil {
-			f.Location = &result.Location{File: g.File, Line: places[r].first}
+			f.Location = &result.Location{File: g.File, Line: places[r.Block.To].first}
 			g.Tally.Add(*f)
 		}
 	}
@@ -130,7 +149,7 @@ func (g *Generator) conclude(doc *document, j *finalPlan) []byte {
 
 // verdict gives a resource its status, and says what remains, if anything.
 func (g *Generator) verdict(r *resource, j *finalPlan) (_ *result.Finding, remark string) {
-	addr := r.block.To
+	addr := r.Address
 	rc, delta := j.snapshot.Changes[addr], j.snapshot.Deltas[addr]
 	status := result.Resource{Address: addr, Status: result.Passed, ImportMethod: verify.ByID}
 	if rc != nil && rc.Change.Importing != nil && rc.Change.Importing.ID == "" {
@@ -172,7 +191,7 @@ func (g *Generator) verdict(r *resource, j *finalPlan) (_ *result.Finding, remar
 
 // remainingChange gives the finding and the comment for the change that a block still plans.
 func (r *resource) remainingChange(delta plan.Delta) (*result.Finding, string) {
-	f := verify.ChangeFinding(delta, result.StageImport, r.block.To)
+	f := verify.ChangeFinding(delta, result.StageImport, r.Address)
 	remark := "NOT CLEAN: " + f.Summary + ", because of " + strings.Join(f.Paths, ", ") + "."
 	f.Help = "No configuration was found that plans empty. `tfroundtrip check` tells whether ignore_changes would silence it."
 	if f.Kind == result.KindReplace {

@@ -8,10 +8,7 @@ package generate
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
@@ -37,6 +34,10 @@ type Generator struct {
 	File   string
 	Budget int
 
+	// keyed are the import blocks whose targets have instance keys.
+	keyed []tfconfig.Import
+	// instances counts the targets of each resource block.
+	instances map[string]int
 	// state is State without the targets, which an import block would otherwise skip.
 	state *tfstate.State
 	// imported is the plan that imported the objects.
@@ -46,7 +47,7 @@ type Generator struct {
 
 // resource is an imported object, and the best configuration known for it.
 type resource struct {
-	block    tfconfig.Import
+	target
 	referent hclgen.Referent
 	subject  *probe.Subject
 	body     hclgen.Body
@@ -55,6 +56,10 @@ type resource struct {
 	lost []string
 	// literalsOnly is set once references or jsonencode have made its plan worse.
 	literalsOnly bool
+	// owners has, for each argument that is left out because other resources manage it, their addresses.
+	owners map[string][]string
+	// ignored are those of them that the provider would remove without ignore_changes.
+	ignored []string
 	// unfinished says why its search stopped early.
 	unfinished error
 }
@@ -63,40 +68,20 @@ type resource struct {
 func (r *resource) plansEmpty() bool { return cost(r.verdict) == 0 && r.subject.Accepted }
 
 func (r *resource) variant(body hclgen.Body) lab.Variant {
-	return lab.Variant{Address: r.block.To, Object: r.subject.Object, Body: body}
-}
-
-// Missing lists the import blocks whose targets have no resource block.
-func Missing(root *plan.Root) ([]tfconfig.Import, error) {
-	var missing []tfconfig.Import
-	var errs []error
-	for _, block := range root.Config.Root.Imports {
-		at := root.Location(block.Range)
-		switch {
-		case block.To == "" || root.Config.Resource(block.To) != nil:
-		case strings.HasPrefix(block.To, "module."):
-			errs = append(errs, fmt.Errorf("%s:%d: %s is in a module, and only the root module's configuration is generated; "+
-				"import it to an address without \"module.\", and move the block afterwards", at.File, at.Line, block.To))
-		case block.Instance != block.To:
-			errs = append(errs, fmt.Errorf("%s:%d: %s has an instance key, and blocks with count or for_each are not generated; "+
-				"give each object an import block and a name of its own", at.File, at.Line, block.To))
-		default:
-			missing = append(missing, block)
-		}
-	}
-	return missing, errors.Join(errs...)
+	return lab.Variant{Address: r.Address, Object: r.subject.Object, Body: body}
 }
 
 // Run gives the text of the file, and records a verdict for each block. The text
 // is nil when no object could be imported.
 func (g *Generator) Run(ctx context.Context, blocks []tfconfig.Import) ([]byte, error) {
 	g.Stage("import")
-	var targets []string
-	for _, block := range blocks {
-		targets = append(targets, block.To)
+	targets, err := g.targets(ctx, blocks)
+	if err != nil {
+		return nil, err
+	} else if len(targets) == 0 {
+		return nil, errorAt(g.Root, blocks[0], "has no instances, since the for_each of its import block is empty")
 	}
-	g.state = g.State.Without(targets...)
-	resources, err := g.importObjects(ctx, blocks)
+	resources, err := g.importObjects(ctx, targets)
 	if err != nil || len(resources) == 0 {
 		return nil, err
 	}
@@ -109,6 +94,7 @@ func (g *Generator) Run(ctx context.Context, blocks []tfconfig.Import) ([]byte, 
 	for _, step := range []func(context.Context, []*resource) error{g.dropRefused, g.repair, g.prune} {
 		g.runStep(ctx, resources, step)
 	}
+	g.leaveToOwners(ctx, resources)
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
@@ -126,7 +112,7 @@ func (g *Generator) runStep(ctx context.Context, resources []*resource, step fun
 		if err == nil || len(resources) == 0 {
 			return
 		}
-		crashed := slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return g.lab.Tally.Status(r.block.To) == "" })
+		crashed := slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return g.lab.Tally.Status(r.Address) == "" })
 		if len(crashed) == 0 {
 			crashed = resources
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -24,8 +23,17 @@ const placeholder = "not-imported"
 // importObjects imports the objects. The engine imports a target that has no
 // resource block only when it is asked to generate one. It saves the plan even if the
 // provider refuses what it generated.
-func (g *Generator) importObjects(ctx context.Context, blocks []tfconfig.Import) ([]*resource, error) {
-	snapshot, run, err := g.Root.PlanAndShow(ctx, plan.Request{State: g.state, GenerateConfig: true})
+func (g *Generator) importObjects(ctx context.Context, targets []target) ([]*resource, error) {
+	var addresses []string
+	var keyed []target
+	for _, t := range targets {
+		if addresses = append(addresses, t.Address); t.importedAs != t.Address {
+			keyed = append(keyed, t)
+		}
+	}
+	g.state = g.State.Without(addresses...)
+	overlay := g.importOverlay(g.keyed, keyed, func(t target) string { return t.importedAs })
+	snapshot, run, err := g.Root.PlanAndShow(ctx, plan.Request{State: g.state, GenerateConfig: true, Overlay: overlay})
 	if err != nil {
 		return nil, err
 	}
@@ -37,19 +45,19 @@ func (g *Generator) importObjects(ctx context.Context, blocks []tfconfig.Import)
 
 	var resources []*resource
 	objects := g.imported.State.Index()
-	for _, block := range blocks {
-		state := g.imported.Resources[block.To]
+	for _, t := range targets {
+		state := g.imported.Resources[t.importedAs]
 		if state == nil {
-			g.notImported(block, run)
+			g.notImported(t, run)
 			continue
 		}
 		schema := g.Root.Schema(state.ProviderName, state.Mode, state.Type)
-		subject, err := probe.NewSubject(block.To, objects[block.To], state.AttributeValues, nil, schema)
+		subject, err := probe.NewSubject(t.Address, objects[t.importedAs], state.AttributeValues, nil, schema)
 		if err != nil {
-			g.Tally.Error(block.To, "its imported state could not be written as configuration: "+err.Error())
+			g.Tally.Error(t.Address, "its imported state could not be written as configuration: "+err.Error())
 			continue
 		}
-		r := &resource{block: block, subject: subject, referent: hclgen.Referent{Address: block.To, Type: state.Type, Values: state.AttributeValues, Schema: schema}}
+		r := &resource{target: t, subject: subject, referent: hclgen.Referent{Address: t.Address, Type: state.Type, Values: state.AttributeValues, Schema: schema}}
 		for _, item := range subject.Body.Items() {
 			if !item.Required || item.Block || !item.Value.IsNull() {
 				continue
@@ -60,7 +68,7 @@ func (g *Generator) importObjects(ctx context.Context, blocks []tfconfig.Import)
 		}
 		r.body, resources = subject.Body, append(resources, r)
 	}
-	return resources, nil
+	return g.withoutGaps(resources), nil
 }
 
 // failure is the error of a run that saved no plan.
@@ -74,22 +82,22 @@ func (g *Generator) failure(ctx context.Context, run plan.Run, prefix string) er
 
 // notImported records why an object is missing from the plan. An import's error
 // has no address, so it is recognised by the ID or the target that it quotes.
-func (g *Generator) notImported(block tfconfig.Import, run plan.Run) {
+func (g *Generator) notImported(t target, run plan.Run) {
 	problems := slices.DeleteFunc(slices.Clone(run.Problems), func(p plan.Problem) bool {
 		return filepath.Base(p.File) == plan.GeneratedFile || g.imported.Resources[p.Resource] != nil
 	})
 	own := slices.DeleteFunc(slices.Clone(problems), func(p plan.Problem) bool {
-		return p.Resource != block.To && !strings.Contains(p.Text(), `"`+block.To+`"`) && (block.ID == "" || !strings.Contains(p.Text(), block.ID))
+		return p.Resource != t.importedAs && !strings.Contains(p.Text(), `"`+t.importedAs+`"`) && (t.ID == "" || !strings.Contains(p.Text(), t.ID))
 	})
 	if len(own) > 0 {
 		problems = own
 	}
 	switch {
 	case len(own) == 0 && len(run.Crashes) > 0:
-		g.Tally.Block(block.To, "a crash kept it from being imported, so nothing was written for it")
+		g.Tally.Block(t.Address, "a crash kept it from being imported, so nothing was written for it")
 	case len(problems) == 0:
-		g.Tally.Error(block.To, "the plan left it out and gave no reason, so nothing was written for it")
+		g.Tally.Error(t.Address, "the plan left it out and gave no reason, so nothing was written for it")
 	default:
-		g.Tally.Error(block.To, "it could not be imported, so nothing was written for it: "+plan.Explain(problems))
+		g.Tally.Error(t.Address, "it could not be imported, so nothing was written for it: "+strings.ReplaceAll(plan.Explain(problems), t.importedAs, t.Address))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
 
@@ -30,7 +31,7 @@ type variable struct {
 type document struct {
 	resources []*resource
 	variables []variable
-	blocks    map[*resource][]byte
+	blocks    map[string][]byte
 }
 
 // writer holds what the blocks of a document share.
@@ -43,7 +44,7 @@ type writer struct {
 }
 
 func (g *Generator) render(resources []*resource) *document {
-	w := &writer{Generator: g, document: document{resources: resources, blocks: map[*resource][]byte{}}, refers: map[string][]string{}}
+	w := &writer{Generator: g, document: document{resources: resources, blocks: map[string][]byte{}}, refers: map[string][]string{}}
 	// A reference to a resource that would change may be unknown, and would make its user change too.
 	for _, r := range resources {
 		if r.plansEmpty() && !r.literalsOnly {
@@ -56,15 +57,11 @@ func (g *Generator) render(resources []*resource) *document {
 			w.referents.Add(hclgen.Referent{Address: addr, Type: rc.Type, Values: known.AttributeValues, Schema: schema})
 		}
 	}
+	groups := byBlock(resources)
 	for _, r := range resources {
-		file := hclwrite.NewEmptyFile()
-		body := file.Body().AppendNewBlock("resource", strings.Split(r.block.To, ".")).Body()
-		if r.block.Provider != "" {
-			body.SetAttributeRaw("provider", hclgen.Source(r.block.Provider))
-			body.AppendNewline()
+		if w.blocks[r.Block.To] == nil {
+			w.blocks[r.Block.To] = w.block(groups[r.Block.To])
 		}
-		r.body.Write(body, w.style(r))
-		w.blocks[r] = hclwrite.Format(file.Bytes())
 	}
 	return &w.document
 }
@@ -94,9 +91,9 @@ func (w *writer) reference(r *resource, argument string, value cty.Value) hclwri
 	if r.literalsOnly || value.Type() != cty.String || value.IsNull() {
 		return nil
 	}
-	from := r.block.To
+	from := r.Block.To
 	to, expression := w.referents.Find(r.referent, argument, value.AsString())
-	if to == "" || w.reaches(to, from, map[string]bool{}) {
+	if to = address.Config(to); to == "" || w.reaches(to, from, map[string]bool{}) {
 		return nil
 	}
 	w.refers[from] = append(w.refers[from], to)
@@ -116,12 +113,12 @@ var separators = regexp.MustCompile(`[^\pL\pN]+`)
 
 // variable declares a variable whose name is free and can follow TF_VAR_ in a shell.
 func (w *writer) variable(r *resource, item hclgen.Item, lost bool) hclwrite.Tokens {
-	base := strings.Trim(separators.ReplaceAllString(r.block.To+"_"+item.Path, "_"), "_")
+	base := strings.Trim(separators.ReplaceAllString(r.Address+"_"+item.Path, "_"), "_")
 	name := base
 	for n := 2; w.Root.Config.Root.Variables[name] != nil || slices.ContainsFunc(w.variables, func(v variable) bool { return v.name == name }); n++ {
 		name = fmt.Sprintf("%s_%d", base, n)
 	}
-	w.variables = append(w.variables, variable{name: name, argument: r.block.To + "." + item.Path, value: item.Value, sensitive: item.Sensitive, lost: lost})
+	w.variables = append(w.variables, variable{name: name, argument: r.Address + "." + item.Path, value: item.Value, sensitive: item.Sensitive, lost: lost})
 	return hclgen.Source("var." + name)
 }
 
@@ -147,21 +144,28 @@ func (v variable) declaration() []byte {
 // lines is the first and the last line of a block.
 type lines struct{ first, last int }
 
-// assemble joins the variables and some blocks, each below its remark, if any.
-func (d *document) assemble(resources []*resource, remarks map[*resource]string) ([]byte, map[*resource]lines) {
-	text, places := []byte(header), map[*resource]lines{}
+// assemble joins the variables and the blocks of some instances, each below their
+// remarks, if any. It also gives the lines of each block, by its address.
+func (d *document) assemble(resources []*resource, remarks map[*resource]string) ([]byte, map[string]lines) {
+	text, places := []byte(header), map[string]lines{}
 	for _, v := range d.variables {
 		text = append(append(text, '\n'), v.declaration()...)
 	}
-	written := bytes.Count(text, []byte("\n"))
+	written, groups := bytes.Count(text, []byte("\n")), byBlock(resources)
 	for _, r := range resources {
+		to := r.Block.To
+		if groups[to][0] != r {
+			continue
+		}
 		part := []byte("\n")
-		for line := range strings.Lines(strings.ReplaceAll(remarks[r], "\r", "\n")) {
-			part = append(part, strings.TrimSpace("# "+line)+"\n"...)
+		for _, instance := range groups[to] {
+			for line := range strings.Lines(strings.ReplaceAll(remarks[instance], "\r", "\n")) {
+				part = append(part, strings.TrimSpace("# "+line)+"\n"...)
+			}
 		}
 		first := written + bytes.Count(part, []byte("\n")) + 1
-		written = first + bytes.Count(d.blocks[r], []byte("\n")) - 1
-		text, places[r] = append(append(text, part...), d.blocks[r]...), lines{first, written}
+		written = first + bytes.Count(d.blocks[to], []byte("\n")) - 1
+		text, places[to] = append(append(text, part...), d.blocks[to]...), lines{first, written}
 	}
 	return text, places
 }

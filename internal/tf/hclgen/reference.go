@@ -69,6 +69,17 @@ func (r *Referents) Find(from Referent, argument, value string) (address, expres
 	return found.Address, found.Address + "." + attribute
 }
 
+// IsIdentifiedBy reports whether the value of another resource's argument points at this one.
+func (r Referent) IsIdentifiedBy(argument, value string) bool {
+	if value == "" || value != r.text("id") && value != r.text("arn") && value != r.text("name") {
+		return false
+	}
+	if r.chosen(value) {
+		return r.namedBy(argument)
+	}
+	return len(value) >= minIdentifier
+}
+
 func (r Referent) text(attribute string) string {
 	text, _ := r.Values[attribute].(string)
 	return text

@@ -38,7 +38,7 @@ func (s Style) literal(item Item, value cty.Value) hclwrite.Tokens {
 		for _, element := range value.Elements() {
 			elements = append(elements, s.element(item, element))
 		}
-		return tuple(elements)
+		return Tuple(elements)
 	}
 	return hclwrite.TokensForValue(value)
 }
@@ -65,8 +65,8 @@ func member(key string, value hclwrite.Tokens) hclwrite.ObjectAttrTokens {
 	return hclwrite.ObjectAttrTokens{Name: name, Value: value}
 }
 
-// tuple gives each element a line, unless all fit on a short one.
-func tuple(elements []hclwrite.Tokens) hclwrite.Tokens {
+// Tuple gives each element a line, unless all fit on a short one.
+func Tuple(elements []hclwrite.Tokens) hclwrite.Tokens {
 	inline := hclwrite.TokensForTuple(elements)
 	if text := inline.Bytes(); !bytes.Contains(text, []byte("\n")) && (len(text) <= maxInlineTuple || len(elements) == 1) {
 		return inline

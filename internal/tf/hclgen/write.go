@@ -61,7 +61,7 @@ func (s Style) attribute(n node) hclwrite.Tokens {
 	}
 	switch n.nesting {
 	case tfjson.SchemaNestingModeList, tfjson.SchemaNestingModeSet:
-		return tuple(elements)
+		return Tuple(elements)
 	case tfjson.SchemaNestingModeMap:
 		return hclwrite.TokensForObject(labelled)
 	default:
