@@ -74,6 +74,8 @@ type Attempt struct {
 	env []string
 	// providerEnv, if set, changes env for each provider.
 	providerEnv func(provider string, env []string) []string
+	// afterStart, if set, runs once the providers have started.
+	afterStart func()
 	// live is nil unless the attempt creates its own objects.
 	live *Live
 	// provenIDs holds the import IDs that a provider has accepted, by address.Key.
@@ -150,7 +152,11 @@ func (a *Attempt) StartProviders(ctx context.Context) error {
 	if a.State != nil {
 		options.Types = a.State.Types()
 	}
-	return a.Session.Start(ctx, options)
+	err := a.Session.Start(ctx, options)
+	if err == nil && a.afterStart != nil {
+		a.afterStart()
+	}
+	return err
 }
 
 // Root is the private copy, as the judging and the searches see it.

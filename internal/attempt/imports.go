@@ -67,11 +67,13 @@ func (a *Attempt) targetsByRules(t *verify.Tally, baseline *plan.Snapshot, addre
 	return verify.Targets(a.Root(), t, baseline, addresses, a.Rules, a.live.run, cmp.Or(a.ImportMethod, a.Rules.ImportMethod))
 }
 
+const noProbeNote = "Exclusive attributes were not looked for."
+
 // probeAndAdvise runs the searches that follow an import. baseline is a plan whose
 // state holds all the imported addresses.
 func (a *Attempt) probeAndAdvise(ctx context.Context, baseline *plan.Snapshot, imported []verify.Imported) error {
 	if a.NoProbe {
-		a.Session.Note("Exclusive attributes were not looked for.")
+		a.Session.Note(noProbeNote)
 	} else {
 		a.Clock.Stage("probe")
 		if err := probe.Run(ctx, a.Root(), &a.Tally, baseline.State, imported); err != nil {
