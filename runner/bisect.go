@@ -29,6 +29,9 @@ type Range struct {
 
 // Bisect finds the first release of a provider in which a scenario's result changes.
 func Bisect(ctx context.Context, span Range, options Options) (*result.Report, error) {
+	if options.rehearses() {
+		return nil, errRehearseUpgrade
+	}
 	options.NoAdvice = true
 	c, err := newCommand(options)
 	if err != nil {

@@ -32,6 +32,9 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 	if options.ImportMethod == verify.ByCommand {
 		return nil, errors.New("check cannot use the import command, which writes state")
 	}
+	if options.rehearses() && check.Upgrade != nil {
+		return nil, errRehearseUpgrade
+	}
 	if err := check.Record.validate(options); err != nil {
 		return nil, err
 	} else if check.Record.Dir != "" && (check.Upgrade != nil || len(check.Record.Also) > 0) {

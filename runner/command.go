@@ -35,6 +35,7 @@ func newCommand(o Options) (c *command, err error) {
 		Providers: o.Providers, Vars: o.Vars, VarFiles: o.VarFiles, Source: string(source), StateDir: o.StateDir,
 		ImportMethod: o.ImportMethod, FailOn: o.FailOn, Timeout: o.Timeout, DestroyTimeout: o.DestroyTimeout,
 		NoHost: o.NoHost, Keep: o.Keep, NoProbe: o.NoProbe, NoAdvice: o.NoAdvice, Progress: o.Progress, Start: time.Now(),
+		Rehearse: o.rehearses(), AllowStateOnly: o.AllowStateOnly,
 	}}
 	if o.Progress == nil {
 		c.Progress = silent{}

@@ -51,6 +51,7 @@ func Demo(ctx context.Context, options Options) (report *result.Report, shown bo
 	if err := SaveDemo(dir); err != nil {
 		return nil, false, err
 	}
+	options.Rehearse = true
 	if report, err = Run(ctx, Suite{Paths: []string{dir}}, options); err != nil {
 		return nil, false, err
 	}

@@ -45,6 +45,10 @@ type Options struct {
 	// NoProbe leaves out the search for exclusive attributes, and NoAdvice that
 	// for a configuration that plans empty.
 	NoProbe, NoAdvice bool
+	// Rehearse gives each drift an Effect: what applying it would send. Nothing is sent.
+	// AllowStateOnly does so too, and makes a drift that changes only the state a warning.
+	// Both are for Check and Run, without an upgrade.
+	Rehearse, AllowStateOnly bool
 	// Keep keeps the work folders, which hold state and so may hold secrets.
 	Keep bool
 
@@ -104,6 +108,8 @@ func (o Options) validate() error {
 		return fmt.Errorf("the import method is id, command or identity, not %q", o.ImportMethod)
 	case !slices.Contains([]result.Severity{"", result.Error, result.Warning}, o.FailOn):
 		return fmt.Errorf("the severity to fail on is error or warning, not %q", o.FailOn)
+	case o.rehearses() && o.NoHost:
+		return errRehearseNoHost
 	case o.Parallel < 0:
 		return fmt.Errorf("cannot run %d scenarios at once", o.Parallel)
 	case o.Timeout < 0 || o.DestroyTimeout < 0:

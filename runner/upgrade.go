@@ -16,6 +16,9 @@ func Upgrade(ctx context.Context, upgrade result.Upgrade, suite Suite, options O
 	if upgrade.To == "" {
 		return nil, errors.New("an upgrade needs the version to go to")
 	}
+	if options.rehearses() {
+		return nil, errRehearseUpgrade
+	}
 	c, err := newCommand(options)
 	if err != nil {
 		return nil, err

@@ -48,6 +48,7 @@ It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
 		},
 	}
 	set.registerVerify(cmd)
+	set.registerRehearse(cmd)
 	registerRecord(cmd, &check.Record)
 	out.register(cmd)
 	flags := cmd.Flags()

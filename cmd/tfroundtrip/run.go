@@ -47,6 +47,7 @@ A folder made by --record is replayed: nothing is created, and no cloud is reach
 		},
 	}
 	set.registerCreate(cmd)
+	set.registerRehearse(cmd)
 	choose.register(cmd)
 	registerRecord(cmd, &choose.suite.Record)
 	cmd.Flags().StringArrayVar(&also, "record-also", nil, "record this release too, on the same objects, as `NAME=VERSION`; may be repeated")

@@ -18,7 +18,9 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/rehearse"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/ledger"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -76,6 +78,9 @@ type Attempt struct {
 	providerEnv func(provider string, env []string) []string
 	// afterStart, if set, runs once the providers have started.
 	afterStart func()
+	// recorder keeps the providers' HTTP calls, if they are needed. A replay has replies instead.
+	recorder *traffic.Recorder
+	replies  *traffic.Recording
 	// live is nil unless the attempt creates its own objects.
 	live *Live
 	// provenIDs holds the import IDs that a provider has accepted, by address.Key.
@@ -109,6 +114,9 @@ func (s *Shared) Run(ctx context.Context, spec Spec, source Source, steps Steps)
 	a.fail(a.crashAtStart(result.StageValidate, err))
 	for _, cleanUp := range slices.Backward(a.cleanUps) {
 		a.fail(catchPanic(cleanUp))
+	}
+	if a.AllowStateOnly {
+		rehearse.AllowStateOnly(a.Tally.Findings)
 	}
 	a.Tally.Fill(&a.Result)
 	if a.Session != nil {
@@ -157,6 +165,10 @@ func (a *Attempt) StartProviders(ctx context.Context) error {
 		a.afterStart()
 	}
 	return err
+	if a.Rehearse {
+		return a.startForRehearsal(ctx, options)
+	}
+	return a.Session.Start(ctx, options)
 }
 
 // Root is the private copy, as the judging and the searches see it.

@@ -36,6 +36,9 @@ func (a *Attempt) VerifyImports(ctx context.Context, baseline *plan.Snapshot, ad
 	for _, im := range imported {
 		a.provenIDs[address.Key(im.Target.Address)] = im.Target.ID
 	}
+	if err := a.rehearseImports(ctx, imported); err != nil {
+		return err
+	}
 	return a.probeAndAdvise(ctx, baseline, imported)
 }
 

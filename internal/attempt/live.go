@@ -176,6 +176,9 @@ func (l *Live) Create(ctx context.Context) (*plan.Snapshot, error) {
 		return nil, err
 	}
 	verify.ReportChanges(&a.Tally, result.StageReplan, applied)
+	if err := a.rehearse(ctx, applied.Changes); err != nil {
+		return nil, err
+	}
 	if len(a.Rules.AfterApply) == 0 {
 		return applied, nil
 	} else if applied.Partial {
@@ -207,6 +210,7 @@ func (l *Live) plan(ctx context.Context, stage result.Stage, created []string) (
 			return nil, err
 		}
 	}
+	a.keepForRehearsal()
 	a.Session.RestartProviders()
 	return verify.PlanAndTally(ctx, a.Root(), &a.Tally, stage, request)
 }

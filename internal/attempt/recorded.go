@@ -63,6 +63,7 @@ func (r *Recorded) Open(ctx context.Context, a *Attempt) error {
 	if err := r.restore(a); err != nil {
 		return err
 	}
+	a.replies = exchanges
 	return r.openPlayer(a, exchanges)
 }
 
@@ -164,6 +165,9 @@ func (r *Recorded) repeatRun(ctx context.Context, a *Attempt) (err error) {
 	}
 	if stage == result.StageReplan {
 		verify.ReportChanges(&a.Tally, stage, baseline)
+		if err := a.rehearse(ctx, baseline.Changes); err != nil {
+			return err
+		}
 	} else {
 		a.Result.UnrelatedChanges = baseline.Unrelated(nil)
 	}

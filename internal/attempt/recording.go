@@ -59,7 +59,7 @@ func (r *Recording) open(ctx context.Context, a *Attempt) (err error) {
 	if r.recorder, err = traffic.NewRecorder(traffic.Options{Dir: a.Session.Workspace.Base, Env: a.env}); err != nil {
 		return err
 	}
-	a.providerEnv = r.recorder.Env
+	a.recorder, a.providerEnv = r.recorder, r.recorder.Env
 	// The recorder is closed last, since the destroy's calls go through it too.
 	a.cleanUps = slices.Insert(a.cleanUps, 0, func() error { r.recorder.Close(); return nil })
 	return nil

@@ -25,6 +25,8 @@ type Shared struct {
 	Timeout, DestroyTimeout time.Duration
 	NoHost, Keep            bool
 	NoProbe, NoAdvice       bool
+	Rehearse                bool
+	AllowStateOnly          bool
 	Progress                Progress
 
 	Cache    *install.Cache

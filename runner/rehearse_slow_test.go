@@ -1,0 +1,74 @@
+//go:build slow
+
+package runner_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
+	"github.com/tfroundtrip/tfroundtrip/runner"
+)
+
+var (
+	rehearsalEngines = []string{recentEngine, "tofu@1.11.5"}
+	applyEffects     = map[string]string{
+		"aws_ecr_repository.app":          "state-only",
+		"aws_secretsmanager_secret.token": "state-only",
+		"aws_lb_target_group.fn":          "state-only",
+		"aws_ssm_parameter.flag":          "write ssm:PutParameter",
+		"aws_lambda_function.f":           "write lambda:PUT /2015-03-31/functions/f/code",
+	}
+)
+
+func TestRunRehearsesAWSDrifts(t *testing.T) {
+	t.Parallel()
+	onEach(t, rehearsalEngines, func(t *testing.T, engine string) {
+		options := testOptions(t)
+		options.Engines, options.Rehearse, options.NoProbe = []string{engine}, true, true
+		wantEffects(t, runFolder(t, casePath("aws/apply-effects"), options), applyEffects)
+	})
+}
+
+func TestCheckRehearsesAWSDrifts(t *testing.T) {
+	for _, engine := range rehearsalEngines {
+		// Nothing can be installed once the environment is fenced.
+		testenv.Provider(t, testenv.Engine(t, engine), "hashicorp/aws", "6.46.0")
+	}
+	cloud, dir := useMoto(t, recentEngine, "6.46.0"), t.TempDir()
+	must(t, os.CopyFS(dir, os.DirFS(casePath("aws/apply-effects"))))
+	plainEngine(t, recentEngine, dir, append(cloud.Env, "TF_CLI_CONFIG_FILE="+devOverrides(t, map[string]string{"hashicorp/aws": "6.46.0"})), "apply", "-auto-approve")
+	state, err := tfstate.Read(filepath.Join(dir, "terraform.tfstate"))
+	must(t, err)
+	var imports []byte
+	for _, object := range state.Objects() {
+		imports = fmt.Appendf(imports, "import {\n to = %s\n id = %q\n}\n", object.Address(), object.ID())
+	}
+	must(t, os.WriteFile(filepath.Join(dir, "import.tf"), imports, 0o600))
+	must(t, os.Remove(filepath.Join(dir, "terraform.tfstate")))
+
+	proxy := &loggingProxy{}
+	name, value, _ := strings.Cut(proxy.stand(t, []string{"AWS_ENDPOINT_URL=" + cloud.URL})[0], "=")
+	t.Setenv(name, value)
+	for _, engine := range rehearsalEngines {
+		options := testOptions(t)
+		options.Engines, options.NoProbe = []string{engine}, true
+		_, err := runner.Check(t.Context(), runner.CheckOptions{Dir: dir}, options)
+		must(t, err)
+		without := slices.Sorted(slices.Values(proxy.take()))
+
+		options.AllowStateOnly = true
+		report, err := runner.Check(t.Context(), runner.CheckOptions{Dir: dir}, options)
+		must(t, err)
+		wantEffects(t, report, applyEffects)
+		wantErrors(t, report, 2, "drift import aws_ssm_parameter.flag insecure_value", "drift import aws_lambda_function.f filename publish")
+		if with := slices.Sorted(slices.Values(proxy.take())); len(with) == 0 || !slices.Equal(with, without) {
+			t.Errorf("on %s the server got %v, and without a rehearsal %v", engine, with, without)
+		}
+	}
+}
