@@ -23,18 +23,30 @@ type Plan struct {
 	*tfjson.Plan
 	// Errored is set when planning failed, so that resources may be missing.
 	Errored bool
-	// Saved is set for a saved plan. It has only resource changes, and may lack the
-	// marks of values that a schema makes sensitive, so no value may be shown.
+	// Saved is set for a saved plan. It has only resource changes and the dependencies
+	// in its prior state. It may lack the marks of values that a schema makes sensitive,
+	// so no value may be shown.
 	Saved bool
 }
 
-// Read reads a saved plan, or the output of show -json.
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// ephemeralMode marks the entries that OpenTofu 1.11 makes for ephemeral resources.
+const ephemeralMode = "ephemeral"
+
+// Read reads a saved plan, or the output of show -json. It leaves out ephemeral
+// resources, which change nothing.
 func Read(path string) (*Plan, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
+	file, name := os.Stdin, "standard input"
+	if path != Stdin {
+		opened, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer opened.Close()
+		file, name = opened, path
 	}
-	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
 	if err != nil {
 		return nil, err
@@ -43,14 +55,17 @@ func Read(path string) (*Plan, error) {
 	switch {
 	case len(data) > maxBytes:
 		err = fmt.Errorf("it is larger than %d MiB, the most that is read", maxBytes>>20)
+	case len(data) == 0:
+		err = errors.New("it is empty")
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		plan, err = readSaved(data)
 	default:
 		plan, err = readJSON(data)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	plan.ResourceChanges = slices.DeleteFunc(plan.ResourceChanges, func(rc *tfjson.ResourceChange) bool { return rc != nil && rc.Mode == ephemeralMode })
 	return plan, nil
 }
 

@@ -3,15 +3,14 @@ package planfile
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
-	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/msgpack"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
@@ -22,15 +21,48 @@ import (
 const (
 	formatVersion = 3
 
-	planVersion, planChanges, planEngine, planErrored                    = 1, 3, 14, 20
-	entryDeposed, entryProvider, entryChange, entryReplace, entryAddress = 7, 8, 9, 11, 13
-	changeAction, changeValues, changeBeforeMarks, changeAfterMarks      = 1, 2, 3, 4
-	changeImporting                                                      = 5
+	planVersion, planChanges, planEngine, planErrored = 1, 3, 14, 20
+
+	entryDeposed, entryProvider, entryChange, entryReplace = 7, 8, 9, 11
+	entryReason, entryAddress, entryPreviousAddress        = 12, 13, 14
+
+	changeAction, changeValues, changeBeforeMarks, changeAfterMarks, changeImporting = 1, 2, 3, 4, 5
+
+	// The engines number the identity differently. Terraform's field 2 is a flag.
+	importID, importTofuIdentity, importTerraformIdentity = 1, 2, 3
+
+	dynamicMsgpack, pathSteps, stepAttribute, stepKey = 1, 1, 1, 2
 )
 
+// actions are those of both engines. OpenTofu 1.11 used 9 for opening an ephemeral
+// resource, and such entries are dropped.
 var actions = map[uint64]tfjson.Actions{
-	0: {tfjson.ActionNoop}, 1: {tfjson.ActionCreate}, 2: {tfjson.ActionRead}, 3: {tfjson.ActionUpdate}, 5: {tfjson.ActionDelete},
-	6: {tfjson.ActionDelete, tfjson.ActionCreate}, 7: {tfjson.ActionCreate, tfjson.ActionDelete}, 8: {tfjson.ActionForget},
+	0:  {tfjson.ActionNoop},
+	1:  {tfjson.ActionCreate},
+	2:  {tfjson.ActionRead},
+	3:  {tfjson.ActionUpdate},
+	5:  {tfjson.ActionDelete},
+	6:  {tfjson.ActionDelete, tfjson.ActionCreate},
+	7:  {tfjson.ActionCreate, tfjson.ActionDelete},
+	8:  {tfjson.ActionForget},
+	9:  {tfjson.ActionCreate, tfjson.ActionForget},
+	10: {tfjson.ActionForget, tfjson.ActionCreate},
+}
+
+var actionReasons = map[uint64]tfjson.ActionReason{
+	1:  tfjson.ActionReasonReplaceBecauseTainted,
+	2:  tfjson.ActionReasonReplaceByRequest,
+	3:  tfjson.ActionReasonReplaceBecauseCannotUpdate,
+	4:  tfjson.ActionReasonDeleteBecauseNoResourceConfig,
+	5:  tfjson.ActionReasonDeleteBecauseWrongRepetition,
+	6:  tfjson.ActionReasonDeleteBecauseCountIndex,
+	7:  tfjson.ActionReasonDeleteBecauseEachKey,
+	8:  tfjson.ActionReasonDeleteBecauseNoModule,
+	9:  tfjson.ActionReasonReplaceByTriggers,
+	10: tfjson.ActionReasonReadBecauseConfigUnknown,
+	11: tfjson.ActionReasonReadBecauseDependencyPending,
+	12: tfjson.ActionReasonDeleteBecauseNoMoveTarget,
+	13: tfjson.ActionReasonReadBecauseCheckNested,
 }
 
 // message is a decoded protobuf message, by field number.
@@ -48,6 +80,12 @@ func (m message) first(field protowire.Number) []byte {
 
 // decoder keeps the first error, so that its callers need to check only once.
 type decoder struct{ err error }
+
+func (d *decoder) fail(err error) {
+	if d.err == nil {
+		d.err = err
+	}
+}
 
 func (d *decoder) message(data []byte) message {
 	m := message{map[protowire.Number]uint64{}, map[protowire.Number][][]byte{}}
@@ -85,105 +123,102 @@ func readSaved(data []byte) (*Plan, error) {
 	var d decoder
 	top := d.message(data)
 	plan := &Plan{Plan: &tfjson.Plan{TerraformVersion: string(top.first(planEngine))}, Errored: top.numbers[planErrored] != 0, Saved: true}
-	if d.err == nil && top.numbers[planVersion] != formatVersion {
-		d.err = fmt.Errorf("it has format %d", top.numbers[planVersion])
+	if top.numbers[planVersion] != formatVersion {
+		d.fail(fmt.Errorf("it has format %d", top.numbers[planVersion]))
 	}
 	for _, part := range top.parts[planChanges] {
 		plan.ResourceChanges = append(plan.ResourceChanges, d.resourceChange(d.message(part)))
 	}
-	if d.err != nil {
+	plan.PriorState, err = priorState(archive)
+	if d.fail(err); d.err != nil {
 		return nil, fmt.Errorf("this saved plan cannot be read (%w); pass the output of `show -json PLAN` instead", d.err)
 	}
 	return plan, nil
 }
 
+// providerSource finds the source in a provider's address, such as module.m.provider["SOURCE"].alias.
+var providerSource = regexp.MustCompile(`provider\["([^"]+)"\]`)
+
 func (d *decoder) resourceChange(entry message) *tfjson.ResourceChange {
-	change := d.message(entry.first(entryChange))
 	rc := &tfjson.ResourceChange{
-		Address: string(entry.first(entryAddress)), DeposedKey: string(entry.first(entryDeposed)), Mode: tfjson.ManagedResourceMode,
-		Change: &tfjson.Change{Actions: actions[change.numbers[changeAction]]},
+		Address: string(entry.first(entryAddress)), DeposedKey: string(entry.first(entryDeposed)),
+		ActionReason: actionReasons[entry.numbers[entryReason]], Change: d.change(d.message(entry.first(entryChange))),
 	}
-	if _, local := address.Split(rc.Address); strings.HasPrefix(local, "data.") {
-		rc.Mode = tfjson.DataResourceMode
+	if previous := string(entry.first(entryPreviousAddress)); previous != rc.Address {
+		rc.PreviousAddress = previous
 	}
-	if rc.Change.Actions == nil && d.err == nil {
-		d.err = fmt.Errorf("%s has an unknown action", rc.Address)
-	}
-	if importing := change.parts[changeImporting]; importing != nil {
-		rc.Change.Importing = &tfjson.Importing{ID: string(d.message(importing[0]).first(1))}
-	}
-	if values := change.parts[changeValues]; len(values) == 2 {
-		rc.Change.Before, _ = jsonValue(d.value(values[0]))
-		rc.Change.After, rc.Change.AfterUnknown = jsonValue(d.value(values[1]))
+	if match := providerSource.FindSubmatch(entry.first(entryProvider)); match != nil {
+		rc.ProviderName = string(match[1])
 	}
 	for _, path := range entry.parts[entryReplace] {
 		rc.Change.ReplacePaths = append(rc.Change.ReplacePaths, d.path(path))
 	}
+
+	_, local := address.Split(rc.Address)
+	names := strings.Split(local, ".")
+	switch len(names) {
+	case 2:
+		rc.Mode, rc.Type, rc.Name = tfjson.ManagedResourceMode, names[0], names[1]
+	case 3:
+		rc.Mode, rc.Type, rc.Name = tfjson.ResourceMode(names[0]), names[1], names[2]
+	default:
+		d.fail(fmt.Errorf("%q is not the address of a resource", rc.Address))
+	}
+	rc.ModuleAddress = strings.TrimSuffix(strings.TrimSuffix(address.Resource(rc.Address), local), ".")
+	return rc
+}
+
+func (d *decoder) change(m message) *tfjson.Change {
+	number := m.numbers[changeAction]
+	change := &tfjson.Change{Actions: actions[number]}
+	if change.Actions == nil {
+		change.Actions = tfjson.Actions{tfjson.Action(fmt.Sprintf("action-%d", number))}
+	}
+	switch values := m.parts[changeValues]; {
+	case len(values) == 0:
+	case len(values) > 1:
+		change.Before, _ = d.value(values[0])
+		change.After, change.AfterUnknown = d.value(values[1])
+	case change.Actions.Create():
+		change.After, change.AfterUnknown = d.value(values[0])
+	case change.Actions.NoOp():
+		change.Before, _ = d.value(values[0])
+		change.After = change.Before
+	default:
+		change.Before, _ = d.value(values[0])
+	}
+	if m.parts[changeImporting] != nil {
+		change.Importing = d.importing(d.message(m.first(changeImporting)))
+	}
 	// Marking the whole attribute keeps the keys of a sensitive map out of paths.
 	marks := map[string]any{}
-	for _, path := range append(change.parts[changeBeforeMarks], change.parts[changeAfterMarks]...) {
+	for _, path := range slices.Concat(m.parts[changeBeforeMarks], m.parts[changeAfterMarks]) {
 		if steps := d.path(path); len(steps) > 0 {
 			marks[fmt.Sprint(steps[0])] = true
 		}
 	}
-	rc.Change.BeforeSensitive, rc.Change.AfterSensitive = marks, marks
-	return rc
+	change.BeforeSensitive, change.AfterSensitive = marks, marks
+	return change
 }
 
-func (d *decoder) value(dynamic []byte) cty.Value {
-	packed := d.message(dynamic).first(1)
-	typ, err := msgpack.ImpliedType(packed)
-	if err == nil {
-		var value cty.Value
-		if value, err = msgpack.Unmarshal(packed, typ); err == nil {
-			return value
-		}
+func (d *decoder) importing(m message) *tfjson.Importing {
+	importing := &tfjson.Importing{ID: string(m.first(importID))}
+	for _, identity := range slices.Concat(m.parts[importTerraformIdentity], m.parts[importTofuIdentity]) {
+		importing.Identity, _ = d.value(identity)
 	}
-	d.err = errors.Join(d.err, errors.New("a value cannot be decoded without its schema"))
-	return cty.NullVal(cty.DynamicPseudoType)
+	return importing
 }
 
 func (d *decoder) path(data []byte) []any {
 	var steps []any
-	for _, part := range d.message(data).parts[1] {
+	for _, part := range d.message(data).parts[pathSteps] {
 		step := d.message(part)
-		if name := step.first(1); name != nil {
+		if name := step.first(stepAttribute); name != nil {
 			steps = append(steps, string(name))
 			continue
 		}
-		// A key carries its type: it is the second of a pair.
-		key, _ := jsonValue(d.value(step.first(2)))
-		if pair, ok := key.([]any); ok && len(pair) == 2 {
-			key = pair[1]
-		}
+		key, _ := d.value(step.first(stepKey))
 		steps = append(steps, key)
 	}
 	return steps
-}
-
-// jsonValue gives a value and its unknown parts in the form of a JSON plan.
-func jsonValue(value cty.Value) (decoded, unknown any) {
-	switch typ := value.Type(); {
-	case !value.IsKnown():
-		return nil, true
-	case value.IsNull():
-		return nil, false
-	case typ == cty.String:
-		return value.AsString(), false
-	case typ == cty.Number:
-		return json.Number(value.AsBigFloat().Text('f', -1)), false
-	case typ == cty.Bool:
-		return value.True(), false
-	case typ.IsObjectType():
-		object, unknowns := map[string]any{}, map[string]any{}
-		for name, element := range value.AsValueMap() {
-			object[name], unknowns[name] = jsonValue(element)
-		}
-		return object, unknowns
-	}
-	list, unknowns := make([]any, value.LengthInt()), make([]any, value.LengthInt())
-	for i, element := range value.AsValueSlice() {
-		list[i], unknowns[i] = jsonValue(element)
-	}
-	return list, unknowns
 }
