@@ -55,7 +55,10 @@ func Demo(ctx context.Context, options Options) (report *result.Report, shown bo
 	if report, err = Run(ctx, Suite{Paths: []string{dir}}, options); err != nil {
 		return nil, false, err
 	}
-	shown = report.ExitCode() != result.ExitUnverified
+	if report.ExitCode() == result.ExitUnverified {
+		return report, false, nil
+	}
+	shown = true
 	for _, s := range report.Scenarios {
 		for i := range s.Findings {
 			dropFolders(&s.Findings[i])

@@ -43,6 +43,8 @@ func TestDiscover(t *testing.T) {
 		"dots after a link":        {tree: suite(files{"l": "-> s/aws/lb"}), from: "l", paths: "../../tls", want: "tls"},
 		"link loops":               {tree: suite(files{"s/aws/up": "-> ..", "s/aws/me": "-> me"}), paths: "s/aws", want: "aws/lb+moto", note: "s/aws/me is a link that leads nowhere"},
 		"own name before a link's": {tree: withScenarios(files{"a": "-> z"}, "z"), want: "z"},
+		"scenario.HCL below":       {tree: files{"p/main.tf": "", "p/scenario.HCL": ""}, wantsError: "p/scenario.HCL is not read under that name; rename it to scenario.hcl"},
+		"Suite.HCL above":          {tree: withScenarios(files{"s/Suite.HCL": ""}, "s/a"), paths: "s/a", wantsError: "s/Suite.HCL is not read under that name"},
 		"plain folder":             {tree: files{"p/main.tf.json": "{}"}, paths: "p", want: "p"},
 		"OpenTofu folder":          {tree: files{"p/main.tofu": ""}, paths: "p", want: "p"},
 		"no suite":                 {tree: withScenarios(files{}, "d/x/a", "d/.hidden"), paths: "d", want: "x/a"},

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -60,6 +61,7 @@ func (l *loader) load(dir, named folder) *Scenario {
 			files = append(files, file)
 		}
 	}
+	l.checkSpelling(dir.resolved, scenarioFile)
 	if own := filepath.Join(dir.resolved, scenarioFile); exists(own) {
 		files = append(files, own)
 	}
@@ -90,6 +92,20 @@ func (l *loader) load(dir, named folder) *Scenario {
 	return s
 }
 
+// checkSpelling refuses a file such as scenario.HCL. A case-insensitive file system
+// reads it, and elsewhere going on without it could mean going on without its fence.
+func (l *loader) checkSpelling(dir, name string) {
+	if exists(filepath.Join(dir, name)) {
+		return
+	}
+	entries, _ := os.ReadDir(dir) // A parent folder need not be readable.
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Name(), name) {
+			l.diags = append(l.diags, problem("%s is not read under that name; rename it to %s", shown(filepath.Join(dir, entry.Name())), name)...)
+		}
+	}
+}
+
 func nameBelow(root, dir string) string {
 	if rel, err := filepath.Rel(root, dir); err == nil && rel != "." {
 		return filepath.ToSlash(rel)
@@ -118,6 +134,7 @@ func (l *loader) suites(dir, named string) []string {
 	}
 	chain = slices.DeleteFunc(chain, func(dir string) bool {
 		file := filepath.Join(dir, suiteFile)
+		l.checkSpelling(dir, suiteFile)
 		if !exists(file) {
 			return true
 		}

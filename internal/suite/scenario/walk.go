@@ -70,6 +70,7 @@ func (s *search) visit(dir folder, inScenario bool) {
 		s.diags = append(s.diags, problem("%s", err)...)
 		return
 	}
+	s.checkSpelling(dir.resolved, scenarioFile)
 	terraform, marked := slices.ContainsFunc(entries, isTerraformFile), exists(filepath.Join(dir.resolved, scenarioFile))
 	switch {
 	case terraform && dir == s.named, archive.IsRecording(dir.resolved):
