@@ -2,7 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,21 +14,17 @@ const (
 )
 
 // Baseline marks the findings of r against those of an earlier report, and
-// updates r's statuses. Scenarios are paired by name and engine, whatever the
+// updates r's statuses. Scenarios are paired by path or name, and by engine, whatever the
 // engine's version. Nothing is fixed that this run did not judge.
 func Baseline(r, baseline *result.Report) {
 	if r.Upgrade == nil && r.Bisect == nil {
 		clearComparison(r)
 	}
 	r.Settle()
-	earlier := map[string][]*result.Scenario{}
-	for i, s := range baseline.Scenarios {
-		earlier[s.Name] = append(earlier[s.Name], &baseline.Scenarios[i])
-	}
 	for i := range r.Scenarios {
 		s := &r.Scenarios[i]
 		var old []result.Finding
-		if before := findInBaseline(s, earlier[s.Name]); before != nil {
+		if before := findInBaseline(s, baseline); before != nil {
 			old = before.Findings
 			if before.Status == result.Errored && len(s.Findings) > 0 {
 				s.Notes = append(s.Notes, erroredNote)
@@ -37,12 +32,15 @@ func Baseline(r, baseline *result.Report) {
 		}
 		s.Findings = Findings(old, s.Findings, wouldShow(s, r.Upgrade != nil))
 	}
-	for _, s := range r.Scenarios {
-		delete(earlier, s.Name)
+	var notRun []string
+	for _, old := range baseline.Scenarios {
+		if !slices.ContainsFunc(r.Scenarios, func(s result.Scenario) bool { return sameFolder(&s, &old) }) {
+			notRun = append(notRun, old.Name)
+		}
 	}
 	// A shard leaves most of the baseline to the other shards.
-	if len(earlier) > 0 && r.Shard == nil {
-		r.Notes = append(r.Notes, notRunNote(earlier))
+	if len(notRun) > 0 && r.Shard == nil {
+		r.Notes = append(r.Notes, notRunNote(notRun))
 	}
 	r.Settle()
 }
@@ -65,15 +63,27 @@ func clearComparison(r *result.Report) {
 
 // findInBaseline picks the baseline's run of a scenario. It prefers the same engine
 // version, as a report can hold several versions of one engine.
-func findInBaseline(s *result.Scenario, sameName []*result.Scenario) *result.Scenario {
-	i := slices.IndexFunc(sameName, func(old *result.Scenario) bool { return old.Engine == s.Engine })
-	if i < 0 {
-		i = slices.IndexFunc(sameName, func(old *result.Scenario) bool { return engineKind(old.Engine) == engineKind(s.Engine) })
+func findInBaseline(s *result.Scenario, baseline *result.Report) *result.Scenario {
+	var found *result.Scenario
+	for i := range baseline.Scenarios {
+		switch old := &baseline.Scenarios[i]; {
+		case !sameFolder(s, old):
+		case old.Engine == s.Engine:
+			return old
+		case found == nil && engineKind(old.Engine) == engineKind(s.Engine):
+			found = old
+		}
 	}
-	if i < 0 {
-		return nil
+	return found
+}
+
+// sameFolder goes by path where both have one, since a root's name depends on how it
+// was found, and two roots can have the same name.
+func sameFolder(a, b *result.Scenario) bool {
+	if a.Path != "" && b.Path != "" {
+		return a.Path == b.Path
 	}
-	return sameName[i]
+	return a.Name == b.Name
 }
 
 func engineKind(engine string) string {
@@ -100,9 +110,9 @@ func wouldShow(s *result.Scenario, upgraded bool) func(result.Finding) bool {
 	}
 }
 
-func notRunNote(scenarios map[string][]*result.Scenario) string {
+func notRunNote(names []string) string {
 	const most = 5
-	names := slices.Sorted(maps.Keys(scenarios))
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	list := strings.Join(names[:min(most, len(names))], ", ")
 	if len(names) > most {
 		list += fmt.Sprintf(" and %d more", len(names)-most)
