@@ -7,9 +7,12 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/backend"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
 )
 
 // Root is the source for somebody's real root module. It copies the folder and the
@@ -17,35 +20,84 @@ import (
 type Root struct {
 	// Without, if set, is the absolute path of a file to leave out of the copy.
 	Without string
+	// OneOfMany passes over the variables and providers that the command names and
+	// this root lacks, since they are meant for another.
+	OneOfMany bool
+	// DeferProviders is as in session.Options.
+	DeferProviders bool
 }
 
 // Open implements Source.
 func (r Root) Open(ctx context.Context, a *Attempt) (err error) {
-	if err := a.prepare(ctx, a.SessionOptions(a.Spec)); err != nil {
+	options := a.SessionOptions(a.Spec)
+	options.DeferProviders = r.DeferProviders
+	var commandLine []string
+	isUnit := terragrunt.IsUnit(options.Dir) || terragrunt.IsMissingStack(options.Dir)
+	if isUnit {
+		// Terragrunt also refreshes the caches of a unit's dependencies, which may be
+		// the very files that another attempt is copying.
+		terragruntTurn.Lock()
+		defer terragruntTurn.Unlock()
+		if commandLine, err = a.startTerragrunt(ctx, &options); err != nil {
+			return err
+		}
+	}
+	args, err := cliargs.Parse(options.Dir, a.env, commandLine)
+	if err != nil {
+		return err
+	}
+	options.Env, options.PlanOptions = a.env, args.Options
+	options.Inputs.Env, options.Inputs.Arguments = a.env, args.Variables
+	if err := a.prepare(ctx, options); err != nil {
 		return err
 	}
 	s := a.Session
-	for _, name := range slices.Sorted(maps.Keys(a.Vars)) {
-		if s.Config.Root.Variables[name] == nil {
-			return fmt.Errorf("the root module declares no variable called %q", name)
+	for _, note := range args.Notes() {
+		s.Note(note)
+	}
+	if isUnit {
+		a.reportOnUnit()
+	}
+	if !r.OneOfMany {
+		if err := a.requireVariables(); err != nil {
+			return err
 		}
 	}
 	if r.Without != "" {
-		if err := os.Remove(s.Workspace.Mirror(r.Without)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Remove(s.Workspace.Mirror(r.withoutIn(a))); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		if err := s.Reload(); err != nil {
 			return err
 		}
 	}
-	if a.Variables, err = s.SetVariables(a.Inputs()); err != nil {
+	if a.Variables, err = s.SetVariables(options.Inputs); err != nil {
 		return err
 	}
 	a.Clock.Stage("state")
-	if a.State, err = backend.Detach(ctx, s); err != nil {
+	if a.State, err = backend.Detach(ctx, s, isUnit); err != nil || r.OneOfMany {
 		return err
 	}
 	return a.requireProviders(slices.Sorted(maps.Keys(a.Providers)))
+}
+
+// withoutIn gives Without as the root module has it. Terragrunt copies a unit's own
+// files into its cache.
+func (r Root) withoutIn(a *Attempt) string {
+	if filepath.Dir(r.Without) == a.Spec.Scenario.Dir {
+		return filepath.Join(a.Session.Workspace.Source, filepath.Base(r.Without))
+	}
+	return r.Without
+}
+
+// requireVariables refuses a --var that the root module does not declare.
+func (a *Attempt) requireVariables() error {
+	for _, name := range slices.Sorted(maps.Keys(a.Vars)) {
+		if a.Session.Config.Root.Variables[name] == nil {
+			return fmt.Errorf("the root module declares no variable called %q", name)
+		}
+	}
+	return nil
 }
 
 // requireProviders refuses each name that is no provider of the configuration.

@@ -70,6 +70,6 @@ func (s *Shared) SessionOptions(spec Spec) session.Options {
 	maps.Copy(choices, spec.Providers)
 	return session.Options{
 		Cache: s.Cache, Dir: spec.Scenario.Dir, Engine: spec.Engine, NoHost: s.NoHost, Parallelism: spec.Scenario.Parallelism,
-		Providers: choices, DefaultProviders: spec.Scenario.Providers,
+		Providers: choices, DefaultProviders: spec.Scenario.Providers, Inputs: s.Inputs(),
 	}
 }

@@ -26,18 +26,19 @@ type root struct {
 	session *session.Session
 	// dataDir is the user's .terraform, and workspace the one that is selected.
 	dataDir, workspace string
+	// terragrunt is set for the root module of a Terragrunt unit.
+	terragrunt bool
 }
 
 // Detach returns the state of a session that has been prepared and not started.
 // Afterwards the copy has a local backend with no state, and the same workspace name.
-func Detach(ctx context.Context, s *session.Session) (*tfstate.State, error) {
-	r := root{session: s}
-	r.dataDir = r.original(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"))
+func Detach(ctx context.Context, s *session.Session, terragrunt bool) (*tfstate.State, error) {
+	r := root{session: s, dataDir: s.DataDir(), terragrunt: terragrunt}
 	selected, err := os.ReadFile(filepath.Join(r.dataDir, "environment"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	r.workspace = cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), defaultWorkspace)
+	r.workspace = cmp.Or(s.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), defaultWorkspace)
 	if r.workspace != url.PathEscape(r.workspace) || !filepath.IsLocal(r.workspace) {
 		return nil, fmt.Errorf("%q is not the name of a workspace", r.workspace)
 	}
@@ -81,32 +82,70 @@ func (r root) copied(name ...string) string {
 func (r root) readState(ctx context.Context) (*tfstate.State, error) {
 	declared := r.session.Config.Root.Backend
 	initialised, err := tfconfig.ReadBackend(r.dataDir)
+	switch {
+	case err != nil:
+		return nil, err
+	case declared == nil && initialised == nil:
+		return r.readLocal(ctx, "", "")
+	case declared != nil && initialised == nil:
+		return r.readUninitialised(ctx, declared)
+	case declared == nil || declared.Type != initialised.Type:
+		return nil, r.needsInit()
+	case declared.Type == "local":
+		if path, _ := declared.Setting("path"); path != "" && path != initialised.Config.Path {
+			return nil, r.needsInit()
+		}
+		return r.readLocal(ctx, initialised.Config.Path, initialised.Config.WorkspaceDir)
+	case declared.Type == "cloud" || declared.Type == "remote":
+		r.session.Note("The plan ran on this machine. Variables that are stored in the remote workspace were not read.")
+	}
+	backendFile, err := os.ReadFile(filepath.Join(r.dataDir, tfconfig.BackendFile))
 	if err != nil {
 		return nil, err
 	}
-	notInitialised := fmt.Errorf("the backend in the configuration is not the one that the folder was initialised with; run `%s init` there first",
-		r.session.Engine.Kind)
-	switch {
-	case declared == nil && initialised == nil:
-		return r.readLocal("", "")
-	case declared != nil && declared.Type == "local" && initialised == nil:
-		path, constant := declared.Setting("path")
-		if dir, alsoConstant := declared.Setting("workspace_dir"); constant && alsoConstant {
-			return r.readLocal(path, dir)
-		}
-	case declared == nil || initialised == nil || declared.Type != initialised.Type:
-	case declared.Type == "local":
-		if path, _ := declared.Setting("path"); path == "" || path == initialised.Config.Path {
-			return r.readLocal(initialised.Config.Path, initialised.Config.WorkspaceDir)
-		}
-	default:
-		return r.pull(ctx)
-	}
-	// Initialising is left to the user, as it can create things in a backend.
-	return nil, notInitialised
+	return r.pull(ctx, backendFile)
 }
 
-func (r root) readLocal(path, workspaceDir string) (*tfstate.State, error) {
+// readUninitialised reads a backend from the settings in its block. Of the remote
+// backends it takes only those in which asking for a state never creates one.
+func (r root) readUninitialised(ctx context.Context, declared *tfconfig.Backend) (*tfstate.State, error) {
+	settings, constant := declared.Settings()
+	initArgs := r.session.Getenv("TF_CLI_ARGS_init") + r.session.Getenv("TF_CLI_ARGS")
+	switch {
+	case !constant || strings.Contains(initArgs, "-backend-config") || r.terragrunt && len(settings) == 0:
+		return nil, r.needsInit()
+	case declared.Type == "local":
+		path, _ := declared.Setting("path")
+		dir, _ := declared.Setting("workspace_dir")
+		return r.readLocal(ctx, path, dir)
+	case declared.Type != "s3" && declared.Type != "http" || len(settings) == 0:
+		return nil, r.needsInit()
+	}
+	backendFile, err := tfconfig.EncodeBackend(declared.Type, settings)
+	if err != nil {
+		return nil, err
+	}
+	state, err := r.pull(ctx, backendFile)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nIf the backend needs -backend-config, run `%s init` there first", err, r.program())
+	}
+	r.session.Note("The folder is not initialised, so the state was read with the settings in the backend block alone.")
+	return state, nil
+}
+
+// needsInit leaves initialising to the user, as it can create things in a backend.
+func (r root) needsInit() error {
+	return fmt.Errorf("the backend in the configuration is not the one that the folder was initialised with; run `%s init` there first", r.program())
+}
+
+func (r root) program() string {
+	if r.terragrunt {
+		return "terragrunt"
+	}
+	return string(r.session.Engine.Kind)
+}
+
+func (r root) readLocal(ctx context.Context, path, workspaceDir string) (*tfstate.State, error) {
 	path = r.original(cmp.Or(path, "terraform.tfstate"))
 	if r.workspace != defaultWorkspace {
 		dir := filepath.Join(r.original(cmp.Or(workspaceDir, "terraform.tfstate.d")), r.workspace)
@@ -116,38 +155,72 @@ func (r root) readLocal(path, workspaceDir string) (*tfstate.State, error) {
 		path = filepath.Join(dir, "terraform.tfstate")
 	}
 	state, err := tfstate.Read(path)
+	if err != nil && r.mayBeEncrypted() {
+		state, err = r.decrypt(ctx, path)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", tfconfig.Display(path), err)
 	}
 	return state, nil
 }
 
+func (r root) mayBeEncrypted() bool {
+	return len(r.session.Config.Root.Encryption) > 0 || r.session.Getenv("TF_ENCRYPTION") != ""
+}
+
+// decrypt has OpenTofu read a copy of a state file that it has encrypted.
+func (r root) decrypt(ctx context.Context, path string) (*tfstate.State, error) {
+	encrypted, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(r.selectWorkspace(), r.overrideBackend()); err != nil {
+		return nil, err
+	}
+	copied := r.session.Workspace.StatePath()
+	if err := os.WriteFile(copied, encrypted, 0o600); err != nil {
+		return nil, err
+	}
+	defer os.Remove(copied)
+	backendFile, err := tfconfig.EncodeBackend("local", nil)
+	if err != nil {
+		return nil, err
+	}
+	return r.pull(ctx, backendFile)
+}
+
 func (r root) noSuchWorkspace() error {
 	return fmt.Errorf("the workspace %q does not exist; check TF_WORKSPACE", r.workspace)
 }
 
-// pull runs no init, so nothing can be migrated. It asks for a workspace only
-// once that is known to exist, since asking would create it.
-func (r root) pull(ctx context.Context) (*tfstate.State, error) {
-	noted, err := os.ReadFile(filepath.Join(r.dataDir, tfconfig.BackendFile))
-	if err != nil {
-		return nil, err
-	}
-	if err := os.WriteFile(r.copied(tfconfig.BackendFile), noted, 0o600); err != nil {
+// pull reads the state by the given content of tfconfig.BackendFile. It runs no init,
+// so nothing can be migrated. It asks for a workspace only once that is known to
+// exist, since asking would create it.
+func (r root) pull(ctx context.Context, backendFile []byte) (*tfstate.State, error) {
+	if err := os.WriteFile(r.copied(tfconfig.BackendFile), backendFile, 0o600); err != nil {
 		return nil, err
 	}
 	defer os.Remove(r.copied(tfconfig.BackendFile))
-	if err := r.selectWorkspace(); err != nil {
-		return nil, err
+	// A cloud block may take its workspace from TF_WORKSPACE. With that set, the
+	// engine also refuses a cloud workspace that does not exist.
+	named := r.workspace
+	if named == defaultWorkspace {
+		named = ""
 	}
-	reader, err := r.session.BareReader()
+	reader, err := r.session.BareReader(named)
 	if err != nil {
 		return nil, err
 	}
-	if r.workspace != defaultWorkspace {
+	// The engine loads all modules before it reads a state. Remote ones are installed already.
+	if config := r.session.Config; len(config.Root.Calls) > 0 && !config.HasRemoteModules {
+		if err := reader.Get(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if named != "" {
 		if names, err := reader.Workspaces(ctx); err != nil {
 			return nil, err
-		} else if !slices.Contains(names, r.workspace) {
+		} else if !slices.Contains(names, named) {
 			return nil, r.noSuchWorkspace()
 		}
 	}
@@ -155,22 +228,27 @@ func (r root) pull(ctx context.Context) (*tfstate.State, error) {
 }
 
 func (r root) selectWorkspace() error {
-	return os.WriteFile(r.copied("environment"), []byte(r.workspace), 0o600)
+	if r.workspace == defaultWorkspace {
+		return nil
+	}
+	r.session.Note("The workspace is " + r.workspace + ".")
+	return r.session.Workspace.Select(r.workspace)
+}
+
+func (r root) overrideBackend() error {
+	return r.session.Workspace.WriteLast("_override.tf", []byte("terraform {\n  backend \"local\" {}\n}\n"))
 }
 
 func (r root) cutOff() error {
-	w := r.session.Workspace
-	if r.workspace != defaultWorkspace {
-		r.session.Note("The workspace is " + r.workspace + ".")
-		if err := w.Select(r.workspace); err != nil {
+	s := r.session
+	if err := r.selectWorkspace(); err != nil {
+		return err
+	}
+	if s.Config.Root.Backend != nil || r.mayBeEncrypted() {
+		if err := errors.Join(r.overrideBackend(), s.Reload()); err != nil {
 			return err
 		}
 	}
-	if r.session.Config.Root.Backend == nil {
-		return nil
-	}
-	if err := w.WriteLast("_override.tf", []byte("terraform {\n  backend \"local\" {}\n}\n")); err != nil {
-		return err
-	}
-	return r.session.Reload()
+	// We read and write the copy's states and plans ourselves, so they cannot be encrypted.
+	return s.Edit(s.Config.Root.Encryption, "")
 }

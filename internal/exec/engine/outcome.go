@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os/exec"
+	"regexp"
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -25,7 +26,12 @@ type Outcome struct {
 	PlanFile string
 }
 
+// clutter is colour codes, and the warnings about the CLI configuration with which
+// the engine opens every command.
+var clutter = regexp.MustCompile(`\x1b\[[0-9;]*m|There are some problems with the CLI configuration:\s+(╷\n│ Warning:[^╵]*╵\s*)+`)
+
 func newOutcome(err error, stderr string) Outcome {
+	stderr = clutter.ReplaceAllString(stderr, "")
 	outcome := Outcome{Failed: err != nil, Stderr: stderr}
 	var exit *exec.ExitError
 	if errors.As(err, &exit) {

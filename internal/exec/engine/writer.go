@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/hashicorp/terraform-exec/tfexec"
-
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
@@ -55,11 +53,8 @@ func (w *Writer) change(ctx context.Context, verb string, refresh bool) (Outcome
 	}
 	r := w.reader
 	defer r.observe(verb, time.Now())
-	cmd, err := r.command(context.WithoutCancel(ctx), verb, "-auto-approve", "-input=false", "-json", "-no-color", "-lock=false",
+	cmd := r.command(context.WithoutCancel(ctx), verb, "-auto-approve", "-input=false", "-json", "-lock=false",
 		"-refresh="+strconv.FormatBool(refresh), "-parallelism="+strconv.Itoa(r.config.Parallelism))
-	if err != nil {
-		return Outcome{}, err
-	}
 	journal, err := os.OpenFile(filepath.Join(r.config.Private, journalFile), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return Outcome{}, err
@@ -141,10 +136,7 @@ func (w *Writer) Import(ctx context.Context, state *tfstate.State, addr, id stri
 	if err := state.Write(path); err != nil {
 		return nil, Outcome{}, err
 	}
-	outcome, err := r.run(ctx, "import", func() error {
-		return r.tf.Import(ctx, addr, id, tfexec.Lock(false), tfexec.DisableBackup(), tfexec.Reattach(r.config.Reattach),
-			tfexec.State(path)) //nolint:staticcheck // The workspace always has the local backend.
-	})
+	_, outcome, err := r.run(ctx, "import", "-input=false", "-lock=false", "-backup=-", "-state="+path, addr, id)
 	if err != nil || outcome.Failed {
 		outcome.readText()
 		return nil, outcome, err

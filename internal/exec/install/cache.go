@@ -70,7 +70,7 @@ type Cache struct {
 	onProgress func(line string)
 	progressMu sync.Mutex
 
-	engines   memo[Engine]
+	versions  memo[versionReply]
 	listings  memo[listing]
 	providers memo[Provider]
 	packages  memo[string]

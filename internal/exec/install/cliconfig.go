@@ -28,9 +28,10 @@ type cliConfig struct {
 	methods     []installMethod
 	pluginDirs  []string // from -plugin-dir in TF_CLI_ARGS_init
 	overrides   []devOverride
-	tokens      map[string]string // by host
-	registries  map[string]string // by host: a URL that replaces service discovery
-	err         error             // set when a file could not be read
+	tokens      map[string]string            // by host
+	services    map[string]map[string]string // by host: URLs that replace service discovery
+	helpers     map[string][]string          // the arguments of a credentials helper, by its name
+	err         error                        // set when a file could not be read
 }
 
 // installMethod is a block of provider_installation.
@@ -51,7 +52,10 @@ const (
 type devOverride struct{ source, dir, file string }
 
 func loadCLIConfig(kind EngineKind) cliConfig {
-	config := cliConfig{defaultHost: Engine{Kind: kind}.RegistryHost(), tokens: map[string]string{}, registries: map[string]string{}}
+	config := cliConfig{
+		defaultHost: Engine{Kind: kind}.RegistryHost(), tokens: map[string]string{},
+		services: map[string]map[string]string{}, helpers: map[string][]string{},
+	}
 	var files []string
 	if named := cmp.Or(os.Getenv("TF_CLI_CONFIG_FILE"), os.Getenv("TERRAFORM_CONFIG")); named != "" {
 		config.mainFile, config.err = filepath.Abs(named)
@@ -126,17 +130,27 @@ func (c *cliConfig) read(file string) error {
 			Token string `hcl:"token"`
 		} `hcl:"credentials"`
 		Hosts map[string]struct {
-			Services struct {
-				Providers string `hcl:"providers.v1"`
-			} `hcl:"services"`
+			Services map[string]any `hcl:"services"`
 		} `hcl:"host"`
+		Helpers map[string]struct {
+			Args []string `hcl:"args"`
+		} `hcl:"credentials_helper"`
 	}
 	errs := []error{hcl.DecodeObject(&hosts, parsed)}
 	for host, block := range hosts.Credentials {
 		c.tokens[strings.ToLower(host)] = block.Token
 	}
 	for host, block := range hosts.Hosts {
-		c.registries[strings.ToLower(host)] = block.Services.Providers
+		urls := map[string]string{}
+		for service, value := range block.Services {
+			if url, ok := value.(string); ok {
+				urls[service] = url
+			}
+		}
+		c.services[strings.ToLower(host)] = urls
+	}
+	for name, block := range hosts.Helpers {
+		c.helpers[name] = block.Args
 	}
 	if top, ok := parsed.Node.(*ast.ObjectList); ok {
 		for _, block := range top.Filter("provider_installation").Items {
@@ -271,4 +285,31 @@ func (c cliConfig) token(host svchost.Hostname) string {
 		}
 	}
 	return c.tokens[host.String()]
+}
+
+// LoginConfig returns a CLI configuration that has the user's credentials, credentials
+// helper and host blocks, and nothing that affects how providers are installed.
+// It also returns the tokens in it.
+func (c *Cache) LoginConfig(kind EngineKind) (text string, tokens []string) {
+	config := c.cliConfigs[kind]
+	var out strings.Builder
+	for host, token := range config.tokens {
+		fmt.Fprintf(&out, "credentials %q {\n  token = %q\n}\n", host, token)
+		tokens = append(tokens, token)
+	}
+	for name, args := range config.helpers {
+		fmt.Fprintf(&out, "credentials_helper %q {\n  args = [\n", name)
+		for _, arg := range args {
+			fmt.Fprintf(&out, "    %q,\n", arg)
+		}
+		out.WriteString("  ]\n}\n")
+	}
+	for host, urls := range config.services {
+		fmt.Fprintf(&out, "host %q {\n  services = {\n", host)
+		for service, url := range urls {
+			fmt.Fprintf(&out, "    %q = %q\n", service, url)
+		}
+		out.WriteString("  }\n}\n")
+	}
+	return out.String(), tokens
 }

@@ -24,6 +24,9 @@ const widgetPackage = "/conda-forge/noarch/terraform-provider-widget-2.0.0-0.tar
 
 // newCondaMirror serves a small conda-forge, and names it in the user's .condarc.
 func newCondaMirror(t *testing.T) *site {
+	if testing.Short() {
+		t.Skip("it needs micromamba")
+	}
 	mirror := newSite()
 	var records []string
 	for _, pkg := range []struct{ name, version, file, content string }{

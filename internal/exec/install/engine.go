@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/go-version"
@@ -29,6 +28,8 @@ type Engine struct {
 	Kind    EngineKind
 	Version *version.Version
 	Path    string
+	// Note, if set, tells the report why this is not the program on PATH.
+	Note string
 }
 
 // String is the engine as --engine and the reports name it: "terraform@1.7.5".
@@ -76,36 +77,46 @@ func ParseEngine(spec string) (Engine, error) {
 	return Engine{Kind: kind, Version: v}, nil
 }
 
+// Root is the root module for which an engine is chosen.
+type Root struct {
+	// Dir is where a version manager looks for the release to run.
+	Dir string
+	// Required gives the configuration's constraints for a candidate, whose Kind
+	// and Version are set. They differ between engines and releases.
+	Required func(Engine) version.Constraints
+}
+
 // Engine finds or installs the engine that spec names (see ParseEngine).
-// Without a version it takes one on PATH that meets required, else the newest
-// cached one that does, else the newest such release. The empty spec accepts
-// either engine on PATH, and otherwise means Terraform.
-func (c *Cache) Engine(ctx context.Context, spec string, required version.Constraints) (Engine, error) {
+// Without a version it takes one on PATH that root allows, else the newest
+// cached one that root allows, else the newest such release. The empty spec accepts
+// either engine on PATH, and otherwise means Terraform. A nil root allows all.
+func (c *Cache) Engine(ctx context.Context, spec string, root *Root) (Engine, error) {
 	named, err := ParseEngine(spec)
 	if err != nil {
 		return Engine{}, err
 	}
-	return c.engines.get(ctx, digest(spec, required.String()), nil, func() (Engine, error) {
-		switch {
-		case named.Path != "":
-			engine, err := inspectEngine(ctx, named.Path)
-			if err != nil {
-				return Engine{}, err
-			}
-			return engine, checkEngine(engine, required)
-		case named.Version != nil:
-			if err := checkEngine(named, required); err != nil {
-				return Engine{}, err
-			}
-			return c.findEngine(ctx, named.Kind, constraint{exact: named.Version, allows: named.Version.Equal})
+	if root == nil {
+		root = &Root{Required: func(Engine) version.Constraints { return nil }}
+	}
+	switch {
+	case named.Path != "":
+		engine, err := c.inspectEngine(ctx, named.Path, root.Dir)
+		if err != nil {
+			return Engine{}, err
 		}
-		return c.anyEngine(ctx, named.Kind, required)
-	})
+		return engine, root.check(engine)
+	case named.Version != nil:
+		if err := root.check(named); err != nil {
+			return Engine{}, err
+		}
+		return c.findEngine(ctx, named.Kind, root, constraint{exact: named.Version, allows: named.Version.Equal})
+	}
+	return c.anyEngine(ctx, named.Kind, root)
 }
 
-func checkEngine(engine Engine, required version.Constraints) error {
+func (r *Root) check(engine Engine) error {
 	// Like the engines, judge a pre-release as the release that it leads to.
-	switch v := engine.Version.Core(); {
+	switch v, required := engine.Version.Core(), r.Required(engine); {
 	case v.LessThan(oldestEngine):
 		return fmt.Errorf("%s is too old: import blocks need %s or newer", engine, oldestEngine)
 	case !required.Check(v):
@@ -114,30 +125,44 @@ func checkEngine(engine Engine, required version.Constraints) error {
 	return nil
 }
 
-func (c *Cache) anyEngine(ctx context.Context, kind EngineKind, required version.Constraints) (Engine, error) {
+func (c *Cache) anyEngine(ctx context.Context, kind EngineKind, root *Root) (Engine, error) {
 	kinds := []EngineKind{kind}
 	if kind == "" {
 		kinds = []EngineKind{Terraform, Tofu}
 	}
+	var skipped []string
+	withNotes := func(engine Engine) Engine {
+		engine.Note = strings.TrimSpace(strings.Join(skipped, " ") + " " + engine.Note)
+		return engine
+	}
 	for _, kind := range kinds {
-		if engine, ok := engineOnPath(ctx, kind); ok && checkEngine(engine, required) == nil {
-			return engine, nil
+		engine, err := c.engineOnPath(ctx, kind, root)
+		if err == nil {
+			return withNotes(engine), nil
+		}
+		if !errors.Is(err, exec.ErrNotFound) {
+			skipped = append(skipped, fmt.Sprintf("The %s on PATH was not used: %s.", kind, firstLine(err)))
 		}
 	}
-	return c.findEngine(ctx, kinds[0], constraint{
+	required := root.Required(Engine{Kind: kinds[0], Version: oldestEngine})
+	engine, err := c.findEngine(ctx, kinds[0], root, constraint{
 		text: strings.TrimSuffix(">= "+oldestEngine.String()+", "+required.String(), ", "),
 		allows: func(v *version.Version) bool {
-			return v.Prerelease() == "" && checkEngine(Engine{Kind: kinds[0], Version: v}, required) == nil
+			return v.Prerelease() == "" && root.check(Engine{Kind: kinds[0], Version: v}) == nil
 		},
 	})
+	if err != nil && len(skipped) > 0 {
+		err = fmt.Errorf("%w\n%s", err, strings.Join(skipped, "\n"))
+	}
+	return withNotes(engine), err
 }
 
 // findEngine takes an engine from the cache, else from the source.
-func (c *Cache) findEngine(ctx context.Context, kind EngineKind, want constraint) (Engine, error) {
+func (c *Cache) findEngine(ctx context.Context, kind EngineKind, root *Root, want constraint) (Engine, error) {
 	key := entryKey{Kind: KindEngine, Name: string(kind), Source: c.source}
 	v := c.newestInstalled(key, want)
 	if v == nil && want.exact != nil {
-		if engine, ok := engineOnPath(ctx, kind); ok && want.allows(engine.Version) {
+		if engine, err := c.engineOnPath(ctx, kind, root); err == nil && want.allows(engine.Version) {
 			return engine, nil
 		}
 	}
@@ -155,11 +180,11 @@ func (c *Cache) findEngine(ctx context.Context, kind EngineKind, want constraint
 			return contents{}, err
 		}
 		name := executableName(string(kind))
-		got, err := inspectEngine(ctx, filepath.Join(dir, name))
-		if err == nil && (got.Kind != kind || !got.Version.Equal(v)) {
-			err = fmt.Errorf("the download is %s", got)
+		got := askVersion(ctx, filepath.Join(dir, name), dir)
+		if got.err == nil && (got.Kind != kind || !got.Version.Equal(v)) {
+			return contents{}, fmt.Errorf("the download is %s", got.Engine)
 		}
-		return contents{Main: name}, err
+		return contents{Main: name}, got.err
 	})
 	if err != nil {
 		return Engine{}, fmt.Errorf("installing %s: %w", key, err)
@@ -167,36 +192,20 @@ func (c *Cache) findEngine(ctx context.Context, kind EngineKind, want constraint
 	return Engine{Kind: kind, Version: v, Path: e.main()}, nil
 }
 
-func engineOnPath(ctx context.Context, kind EngineKind) (Engine, bool) {
-	engine, err := inspectEngine(ctx, string(kind))
-	return engine, err == nil && engine.Kind == kind
+func (c *Cache) engineOnPath(ctx context.Context, kind EngineKind, root *Root) (Engine, error) {
+	engine, err := c.inspectEngine(ctx, string(kind), root.Dir)
+	switch {
+	case err != nil:
+		return Engine{}, err
+	case engine.Kind != kind:
+		return Engine{}, fmt.Errorf("it is %s", engine)
+	}
+	return engine, root.check(engine)
 }
 
-var versionBanner = regexp.MustCompile(`(?m)^(Terraform|OpenTofu) v(\S+)`)
-
-// inspectEngine asks an executable what it is, since a "terraform" may be a link to OpenTofu.
-func inspectEngine(ctx context.Context, program string) (Engine, error) {
-	path, err := exec.LookPath(program)
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
-	if err != nil {
-		return Engine{}, fmt.Errorf("cannot run the engine: %w", err)
-	}
-	env := []string{"CHECKPOINT_DISABLE=1", "TF_CLI_ARGS=", "TF_CLI_ARGS_version=", "TF_LOG="}
-	out, err := command(ctx, filepath.Dir(path), env, path, "version").CombinedOutput()
-	if err != nil {
-		return Engine{}, fmt.Errorf("%s version: %w", path, commandError(ctx, err, out))
-	}
-	banner := versionBanner.FindStringSubmatch(string(out))
-	if banner == nil {
-		return Engine{}, fmt.Errorf("%s is neither Terraform nor OpenTofu", path)
-	}
-	v, err := version.NewSemver(banner[2])
-	if err != nil {
-		return Engine{}, fmt.Errorf("%s: %w", path, err)
-	}
-	return Engine{Kind: engineNames[strings.ToLower(banner[1])], Version: v, Path: path}, nil
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
 }
 
 // commandError explains a failed command: by the cancellation, else its output, else err.

@@ -193,7 +193,7 @@ func TestEngineChoice(t *testing.T) {
 				required = must(version.NewConstraint(tc.required))
 			}
 
-			got, err := site.open(t, dir).Engine(t.Context(), tc.spec, required)
+			got, err := site.open(t, dir).Engine(t.Context(), tc.spec, &install.Root{Required: func(install.Engine) version.Constraints { return required }})
 			if tc.wantError != "" {
 				wantError(t, err, tc.wantError)
 			} else if err != nil || got.String() != tc.want || !filepath.IsAbs(got.Path) {

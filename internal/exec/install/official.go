@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -21,8 +22,13 @@ import (
 	"github.com/opentofu/tofudl"
 )
 
-// downloadTimeout replaces the 30 seconds that hc-install allows.
-const downloadTimeout = 30 * time.Minute
+const (
+	// downloadTimeout replaces the 30 seconds that hc-install allows.
+	downloadTimeout = 30 * time.Minute
+	// connectTimeout is short and not retried, so that a firewall that drops
+	// packets is reported within seconds.
+	connectTimeout = 8 * time.Second
+)
 
 // official is the sourceClient of the Official source.
 type official struct {
@@ -38,6 +44,15 @@ func newOfficial(c *Cache) *official {
 	client := retryablehttp.NewClient() // its transport honours the proxy variables
 	client.Logger = nil
 	client.RetryMax, client.RetryWaitMin = 2, 250*time.Millisecond
+	if transport, ok := client.HTTPClient.Transport.(*http.Transport); ok {
+		transport.DialContext = (&net.Dialer{Timeout: connectTimeout}).DialContext
+	}
+	client.CheckRetry = func(ctx context.Context, reply *http.Response, err error) (bool, error) {
+		if timeout := net.Error(nil); errors.As(err, &timeout) && timeout.Timeout() {
+			return false, nil
+		}
+		return retryablehttp.DefaultRetryPolicy(ctx, reply, err)
+	}
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	return &official{cache: c, transport: &retryablehttp.RoundTripper{Client: client}}
 }

@@ -18,7 +18,7 @@ func (o *official) providerCatalog(engine Engine, source tfaddr.Provider) catalo
 	config := o.cache.cliConfigs[engine.Kind]
 	return catalog{
 		key:    entryKey{Kind: KindProvider, Name: source.String(), Source: Official},
-		origin: fmt.Sprint(config.methodsFor(source), config.registries),
+		origin: fmt.Sprint(config.methodsFor(source), config.services),
 		list:   lister{&http.Client{Transport: o.transport}, config, source}.list,
 	}
 }
@@ -50,7 +50,7 @@ func (o *official) chooseProvider(ctx context.Context, engine Engine, source tfa
 
 func (o *official) provider(ctx context.Context, engine Engine, req ProviderRequest, v *version.Version) (entry, []string, error) {
 	req.Constraints = v.String()
-	if e, ok := o.cached(ctx, req); ok {
+	if e, ok := o.cache.cachedRelease(ctx, req); ok {
 		return e, nil, nil
 	}
 	e, err := o.install(ctx, engine, req)
@@ -70,14 +70,14 @@ func hasOtherReleases(err error) bool {
 	return errors.As(err, &none) && len(none.all) > 0
 }
 
-// cached holds and returns a package whose version is req.Constraints, and which
+// cachedRelease holds and returns a package whose version is req.Constraints, and which
 // is known to match req.Hashes.
-func (o *official) cached(ctx context.Context, req ProviderRequest) (entry, bool) {
-	for _, e := range o.cache.installed(entryKey{Kind: KindProvider, Name: req.Source.String(), Source: Official}) {
+func (c *Cache) cachedRelease(ctx context.Context, req ProviderRequest) (entry, bool) {
+	for _, e := range c.installed(entryKey{Kind: KindProvider, Name: req.Source.String(), Source: Official}) {
 		if e.Version != req.Constraints || !e.matches(req.Hashes) {
 			continue
 		}
-		held, err := o.cache.getOrInstall(ctx, e.entryKey, func(string) (contents, error) { return contents{}, errors.New("pruned meanwhile") })
+		held, err := c.getOrInstall(ctx, e.entryKey, func(string) (contents, error) { return contents{}, errors.New("pruned meanwhile") })
 		if err == nil {
 			return held, true
 		}
@@ -100,11 +100,18 @@ func (e entry) acceptanceFile(hashes []string) string {
 	return filepath.Join(e.dir, "accepted-"+digest(slices.Sorted(slices.Values(hashes))...))
 }
 
-// install has the engine download a provider, moves that into the cache, and holds it.
+// install has the engine download a provider, and holds its entry.
 func (o *official) install(ctx context.Context, engine Engine, req ProviderRequest) (entry, error) {
-	c := o.cache
+	key := entryKey{Kind: KindProvider, Name: req.Source.String(), Source: Official}
+	return o.cache.installWithEngine(ctx, engine, o.cache.cliConfigs[engine.Kind], req, key)
+}
+
+// installWithEngine runs the engine's installer, moves the package into the cache
+// under the kind, name and source of key, and holds it.
+func (c *Cache) installWithEngine(ctx context.Context, engine Engine, config cliConfig, req ProviderRequest, key entryKey) (entry, error) {
 	// The download is an entry that is never finished, so Prune removes it after a kill.
-	download := entryKey{Kind: KindProvider, Name: req.Source.String(), Version: req.Constraints, Source: Official}
+	download := key
+	download.Version = req.Constraints
 	if err := c.hold(ctx, download.id()); err != nil {
 		return entry{}, err
 	}
@@ -114,35 +121,37 @@ func (o *official) install(ctx context.Context, engine Engine, req ProviderReque
 		return entry{}, err
 	}
 	defer lock.Close()
-	if e, ok := o.cached(ctx, req); ok {
-		return e, nil
-	}
-
 	defer os.RemoveAll(c.entryDir(download.id()))
 	scratch, err := newAttempt(c.entryDir(download.id()))
 	if err != nil {
 		return entry{}, err
 	}
-	defer c.reportProgress(download.String(), func() int64 { return sizeOf(scratch) })()
-	pkg, err := initProvider(ctx, engine, c.cliConfigs[engine.Kind], req, scratch)
+	// A local build can change while its version stays, so it is read each time.
+	if key.Kind == KindProvider {
+		if e, ok := c.cachedRelease(ctx, req); ok {
+			return e, nil
+		}
+		defer c.reportProgress(download.String(), func() int64 { return sizeOf(scratch) })()
+	}
+	pkg, err := initProvider(ctx, engine, config, req, scratch)
 	if err != nil {
 		return entry{}, err
 	}
-	e, err := o.store(ctx, req.Source, pkg)
+	e, err := c.store(ctx, key, req.Source, pkg)
 	if err == nil && !e.matches(req.Hashes) {
 		_ = writeFile(e.acceptanceFile(req.Hashes), "") // without it the engine checks again
 	}
 	return e, err
 }
 
-// store stores a package under its hash, since two mirrors may hold different builds of a version.
-func (o *official) store(ctx context.Context, source tfaddr.Provider, pkg downloadedPackage) (entry, error) {
+// store keeps a package under its hash, since two mirrors may hold different builds of a version.
+func (c *Cache) store(ctx context.Context, key entryKey, source tfaddr.Provider, pkg downloadedPackage) (entry, error) {
 	hash, err := dirhash.HashDir(pkg.dir, "", dirhash.Hash1) // the "h1:" of lock files
 	if err != nil {
 		return entry{}, err
 	}
-	key := entryKey{Kind: KindProvider, Name: source.String(), Version: pkg.version, Source: Official, Build: hash}
-	return o.cache.getOrInstall(ctx, key, func(dir string) (contents, error) {
+	key.Version, key.Build = pkg.version, hash
+	return c.getOrInstall(ctx, key, func(dir string) (contents, error) {
 		target := filepath.Join(dir, "package")
 		if err := pkg.moveTo(target); err != nil {
 			return contents{}, err

@@ -22,6 +22,9 @@ type ProviderRequest struct {
 	Constraints string
 	// Hashes are those of a lock file. The package must match one, if there are any.
 	Hashes []string
+	// RootDir and DataDir, if set, are the root module and its .terraform folder.
+	// Both can hold providers.
+	RootDir, DataDir string
 }
 
 // Provider is an installed provider. Its files are shared, and must not be changed.
@@ -45,14 +48,28 @@ func (c *Cache) Provider(ctx context.Context, engine Engine, req ProviderRequest
 	if err != nil {
 		return Provider{}, fmt.Errorf("provider %s: %w", req.Source.ForDisplay(), err)
 	}
+	if dir, file := c.cliConfigs[engine.Kind].devOverride(req.Source); dir != "" {
+		return Provider{}, fmt.Errorf("dev_overrides in %s would make the engine run the build in %s in place of any release of %s: "+
+			"test that build with --provider %s=%[2]s, or set TF_CLI_CONFIG_FILE to a file without the override",
+			file, dir, req.Source.ForDisplay(), req.Source.Type)
+	}
+	if p, found, err := c.fromRootPlugins(ctx, engine, req, want); found {
+		return p, err
+	}
+	p, err := c.fromSource(ctx, engine, req, want)
+	if none := (*noReleaseError)(nil); errors.As(err, &none) && len(none.all) == 0 {
+		err = fmt.Errorf("%w; name a build of it with --provider %s=PATH", err, req.Source.Type)
+	}
+	if err != nil {
+		return c.fromInit(ctx, engine, req, want, err)
+	}
+	return p, nil
+}
+
+func (c *Cache) fromSource(ctx context.Context, engine Engine, req ProviderRequest, want constraint) (Provider, error) {
 	key := digest(string(engine.Kind), req.Source.String(), req.Constraints, digest(req.Hashes...))
 	stillHeld := func(p Provider) bool { return c.holdIfHeld(c.entryIDOf(p.Dir)) }
 	p, err := c.providers.get(ctx, key, stillHeld, func() (Provider, error) {
-		if dir, file := c.cliConfigs[engine.Kind].devOverride(req.Source); dir != "" {
-			return Provider{}, fmt.Errorf("dev_overrides in %s would make the engine run the build in %s in place of any release of %s: "+
-				"test that build with --provider %s=%[2]s, or set TF_CLI_CONFIG_FILE to a file without the override",
-				file, dir, req.Source.ForDisplay(), req.Source.Type)
-		}
 		v, notes, err := c.chooseProvider(ctx, engine, req.Source, want)
 		if err != nil {
 			return Provider{}, err
@@ -98,8 +115,7 @@ func (c *Cache) chooseProvider(ctx context.Context, engine Engine, source tfaddr
 	if err == nil || errors.As(err, &none) || ctx.Err() != nil || cached == nil {
 		return v, nil, err
 	}
-	cause, _, _ := strings.Cut(err.Error(), "\n")
-	return cached, []string{fmt.Sprintf("%s %s is the newest in the cache, and there may be a newer release (%s)", source.ForDisplay(), cached, cause)}, nil
+	return cached, []string{fmt.Sprintf("%s %s is the newest in the cache, and there may be a newer release (%s)", source.ForDisplay(), cached, firstLine(err))}, nil
 }
 
 // parseConstraints uses the engines' own parser for provider constraints, which

@@ -86,7 +86,7 @@ func (l lister) listRegistry(ctx context.Context) ([]string, error) {
 func (l lister) discover(ctx context.Context) (*url.URL, error) {
 	host := l.source.Hostname
 	document := &url.URL{Scheme: "https", Host: host.String(), Path: "/.well-known/terraform.json"}
-	if configured := l.config.registries[host.String()]; configured != "" {
+	if configured := l.config.services[host.String()]["providers.v1"]; configured != "" {
 		return document.Parse(configured)
 	}
 	var services struct {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/hashicorp/go-version"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 )
 
 // sourceClient lists and downloads programs from one Source.
@@ -27,7 +29,7 @@ type sourceClient interface {
 func command(ctx context.Context, dir string, env []string, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), env...)
+	cmd.Env = append(proc.WithoutWorkflowFiles(cmd.Environ()), env...)
 	cmd.WaitDelay = time.Second
 	return cmd
 }

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -37,6 +36,10 @@ func (c *Creator) Destroy(ctx context.Context, refresh bool) (plan.Run, error) {
 }
 
 func (c *Creator) write(ctx context.Context, command func(*engine.Writer) (engine.Outcome, error)) (plan.Run, error) {
+	// prevent_destroy would keep us from destroying what we create.
+	if err := c.Edit(c.preventDestroy(), "false"); err != nil {
+		return plan.Run{}, err
+	}
 	return c.execute(ctx, func() (engine.Outcome, error) {
 		if c.host != nil {
 			c.host.SetReadOnly(false)
@@ -65,7 +68,7 @@ func (c *Creator) Journal() (plan.Run, error) {
 // Started reports whether the engine can be run.
 func (s *Session) Started() bool { return s.reader != nil }
 
-// State reads the copy's own state, in the default workspace.
+// State reads the copy's own state.
 func (s *Session) State() (*tfstate.State, error) {
-	return tfstate.Read(filepath.Join(s.Workspace.Dir, "terraform.tfstate"))
+	return tfstate.Read(s.Workspace.StatePath())
 }

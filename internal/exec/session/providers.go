@@ -29,6 +29,9 @@ func (s *Session) requirements() ([]tfconfig.Requirement, error) {
 }
 
 func (s *Session) installProviders(ctx context.Context) error {
+	if s.options.DeferProviders {
+		return nil
+	}
 	requirements, err := s.requirements()
 	if err != nil {
 		return err
@@ -70,7 +73,7 @@ func choiceFor(r tfconfig.Requirement, choices map[string]string) string {
 // checks neither for a provider that it is handed, so they are checked here.
 func (s *Session) required(ctx context.Context, r tfconfig.Requirement, locks tfconfig.Locks) (install.Provider, error) {
 	at := s.Location(r.Range)
-	request := install.ProviderRequest{Source: r.Source, Constraints: r.Constraints}
+	request := install.ProviderRequest{Source: r.Source, Constraints: r.Constraints, RootDir: s.Workspace.Source, DataDir: s.DataDir()}
 	if lock, locked := locks.Find(r.Source); locked {
 		if !allows(r.Constraints, lock.Version) {
 			return install.Provider{}, fmt.Errorf("%s:%d: %s locks %s at %s, which does not meet %q; run init -upgrade, or choose a version with --provider",

@@ -102,8 +102,20 @@ func (s *Session) Plan(ctx context.Context, request plan.Request) (_ plan.Run, e
 	if err != nil {
 		return plan.Run{}, err
 	}
+	var options []string
+	if request.AsWritten {
+		options = s.options.PlanOptions
+	} else if len(s.preventDestroy()) > 0 && s.Reload() == nil {
+		// prevent_destroy would hide replacements from the plan. The reload finds it in
+		// the overlay's text; if that cannot be parsed, the engine's error says so.
+		restore, applyErr := s.Workspace.Apply(replacing(s.preventDestroy(), "false"))
+		defer func() { err = errors.Join(err, restore()) }()
+		if applyErr != nil {
+			return plan.Run{}, applyErr
+		}
+	}
 	return s.execute(ctx, func() (engine.Outcome, error) {
-		outcome, err := s.reader.Plan(ctx, request)
+		outcome, err := s.reader.Plan(ctx, request, options...)
 		if len(outcome.Errors) > 0 && s.movesLines(request.Overlay) {
 			// Errors are traced to blocks by their lines. If the overlay cannot be
 			// parsed, the engine's error says so.

@@ -41,10 +41,20 @@ type Options struct {
 	// DefaultProviders are the same, for providers that Providers does not name.
 	DefaultProviders map[string]string
 	// Locks take the place of the lock file in Dir, when set.
-	Locks       tfconfig.Locks
-	NoHost      bool
-	Parallelism int
-	Clock       *Clock
+	Locks tfconfig.Locks
+	// Env is the user's environment, for fetching modules and reading the backend.
+	// Nil is that of this process.
+	Env []string
+	// Inputs are the values of variables that are known before the session is
+	// prepared. A module's source may need them.
+	Inputs tfconfig.Inputs
+	// PlanOptions are the user's own arguments, for a plan of the root as written.
+	PlanOptions []string
+	// DeferProviders puts off installing providers until Start, which may never come.
+	DeferProviders bool
+	NoHost         bool
+	Parallelism    int
+	Clock          *Clock
 }
 
 // Session is not safe for concurrent use.
@@ -55,6 +65,8 @@ type Session struct {
 	Engine    install.Engine
 	Clock     *Clock
 	Providers []install.Provider
+	// Inputs are those of the latest SetVariables.
+	Inputs tfconfig.Inputs
 
 	options Options
 	start   StartOptions
@@ -68,95 +80,21 @@ type Session struct {
 
 // Prepare copies the configuration and installs what it needs. It starts no provider.
 func Prepare(ctx context.Context, options Options) (*Session, error) {
+	if options.Env == nil {
+		options.Env = os.Environ()
+	}
 	s := &Session{options: options, Clock: options.Clock, local: map[string]bool{}}
 	s.Root = plan.Root{Planner: s, Secrets: &secret.Set{}, Original: func(path string) string { return s.Workspace.Original(path) }}
 	if s.Clock == nil {
 		s.Clock = NewClock(nil)
 	}
-	s.Secrets.AddEnv(os.Environ())
+	s.Secrets.AddEnv(options.Env)
 	if err := s.copyConfig(ctx); err != nil {
 		return s, err
 	}
 	s.RegistryHost = s.Engine.RegistryHost()
 	s.learnConfigSecrets()
-	var guards []hcl.Range
-	for _, module := range s.Config.Each() {
-		guards = append(guards, module.PreventDestroy...)
-	}
-	// prevent_destroy would hide replacements from plans, and keep a fixture from being destroyed.
-	if err := s.Edit(guards, "false"); err != nil {
-		return s, err
-	}
 	return s, s.installProviders(ctx)
-}
-
-func (s *Session) copyConfig(ctx context.Context) (err error) {
-	dir := s.options.Dir
-	if s.options.Reopen {
-		if s.Workspace, err = workspace.At(s.options.Work, dir); err != nil {
-			return err
-		}
-		dir = s.Workspace.Dir
-	}
-	if s.Config, s.Engine, err = installEngine(ctx, s.options.Cache, dir, s.options.Engine); err != nil || s.options.Reopen {
-		return err
-	}
-	if s.Workspace, err = workspace.Create(s.options.Work, s.Config); err != nil {
-		return err
-	}
-	if s.Config.HasRemoteModules {
-		// Fetching takes the user's own credentials and proxy, not the fence.
-		fetcher, err := s.BareReader()
-		if err != nil {
-			return err
-		}
-		if err := fetcher.Get(ctx); err != nil {
-			return s.explain(err)
-		}
-		fetched, err := tfconfig.Load(s.Workspace.Dir, s.Engine.Kind == install.Tofu)
-		if err != nil {
-			return s.explain(err)
-		}
-		if err := s.Workspace.Enclose(fetched); err != nil {
-			return err
-		}
-	}
-	return s.Reload()
-}
-
-// BareReader runs the engine in the copy with the user's own environment, for
-// commands that need no provider.
-func (s *Session) BareReader() (*engine.Reader, error) {
-	return engine.NewReader(s.engineConfig(os.Environ()))
-}
-
-// installEngine reads a root module in place, and installs the engine for it.
-func installEngine(ctx context.Context, cache *install.Cache, dir, engineSpec string) (*tfconfig.Config, install.Engine, error) {
-	config, err := Read(dir, engineSpec)
-	if err != nil {
-		return nil, install.Engine{}, err
-	}
-	found, err := cache.Engine(ctx, engineSpec, config.EngineConstraints())
-	if err != nil {
-		return nil, found, err
-	}
-	config, err = tfconfig.Load(dir, found.Kind == install.Tofu)
-	return config, found, err
-}
-
-// Read reads a root module as the named engine would, as far as its name tells.
-func Read(dir, engineSpec string) (*tfconfig.Config, error) {
-	named, err := install.ParseEngine(engineSpec)
-	if err != nil {
-		return nil, err
-	}
-	config, err := tfconfig.Load(dir, named.Kind == install.Tofu)
-	if err != nil && named.Kind == "" {
-		if asTofu, tofuErr := tfconfig.Load(dir, true); tofuErr == nil {
-			return asTofu, nil
-		}
-	}
-	return config, err
 }
 
 // Reload reads Config again, after files of the copy have changed.
@@ -180,14 +118,25 @@ func (s *Session) Edit(ranges []hcl.Range, text string) error {
 	if len(ranges) == 0 {
 		return nil
 	}
-	var overlay plan.Overlay
-	for _, at := range ranges {
-		overlay.Edits = append(overlay.Edits, plan.Edit{Range: at, Text: text})
-	}
-	if _, err := s.Workspace.Apply(overlay); err != nil {
+	if _, err := s.Workspace.Apply(replacing(ranges, text)); err != nil {
 		return err
 	}
 	return s.Reload()
+}
+
+func replacing(ranges []hcl.Range, text string) (overlay plan.Overlay) {
+	for _, at := range ranges {
+		overlay.Edits = append(overlay.Edits, plan.Edit{Range: at, Text: text})
+	}
+	return overlay
+}
+
+// preventDestroy lists the prevent_destroy values of all modules that may be true.
+func (s *Session) preventDestroy() (ranges []hcl.Range) {
+	for _, module := range s.Config.Each() {
+		ranges = append(ranges, module.PreventDestroy...)
+	}
+	return ranges
 }
 
 // SetVariables resolves the root module's variables and hands them to the engine.
@@ -196,6 +145,11 @@ func (s *Session) SetVariables(inputs tfconfig.Inputs) (map[string]cty.Value, er
 	if err != nil {
 		return nil, s.explain(err)
 	}
+	s.Inputs = inputs
+	return values, s.writeVariables(values)
+}
+
+func (s *Session) writeVariables(values map[string]cty.Value) error {
 	for name, value := range values {
 		if s.Config.Root.Variables[name].Sensitive {
 			s.Secrets.AddValue(value)
@@ -203,9 +157,9 @@ func (s *Session) SetVariables(inputs tfconfig.Inputs) (map[string]cty.Value, er
 	}
 	data, err := workspace.VariablesFile(values)
 	if err != nil {
-		return nil, fmt.Errorf("writing the variables: %w", err)
+		return fmt.Errorf("writing the variables: %w", err)
 	}
-	return values, s.Workspace.WriteLast(".auto.tfvars.json", data)
+	return s.Workspace.WriteLast(".auto.tfvars.json", data)
 }
 
 // Finish stops the providers, and fills in what the session knows of a result.

@@ -10,10 +10,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -39,6 +42,12 @@ type StartOptions struct {
 
 // Start serves the providers and initialises the copy.
 func (s *Session) Start(ctx context.Context, options StartOptions) error {
+	if s.options.DeferProviders {
+		s.options.DeferProviders = false
+		if err := s.installProviders(ctx); err != nil {
+			return err
+		}
+	}
 	s.start = options
 	s.Secrets.AddEnv(options.Env)
 	if s.options.NoHost {
@@ -90,9 +99,14 @@ func (s *Session) startPlain(ctx context.Context) error {
 	if s.start.ProviderEnv != nil {
 		return errors.New("this needs the provider host; leave out --no-host")
 	}
-	// The user's own CLI configuration could swap a provider by dev_overrides.
-	cliConfig := filepath.Join(s.Workspace.Base, "empty.tfrc")
-	if err := os.WriteFile(cliConfig, nil, 0o600); err != nil {
+	// The rest of the user's CLI configuration could swap a provider by dev_overrides,
+	// or put ours into the user's plugin cache.
+	login, tokens := s.options.Cache.LoginConfig(s.Engine.Kind)
+	for _, token := range tokens {
+		s.Secrets.AddValue(cty.StringVal(token))
+	}
+	cliConfig := filepath.Join(s.Workspace.Base, "login.tfrc")
+	if err := os.WriteFile(cliConfig, []byte(login), 0o600); err != nil {
 		return err
 	}
 	config := s.engineConfig(append(slices.Clip(s.start.Env), "TF_CLI_CONFIG_FILE="+cliConfig))
@@ -126,6 +140,9 @@ func (s *Session) initialise(ctx context.Context, config engine.Config, provider
 	if backend := s.Config.Root.Backend; backend != nil && (backend.Type != "local" || !s.Workspace.Wrote(backend.Range.Filename)) {
 		at := s.Location(backend.Range)
 		return fmt.Errorf("%s:%d: refusing to start an engine on this backend", at.File, at.Line)
+	}
+	if encryption := cliargs.Getenv(config.Env, "TF_ENCRYPTION"); encryption != "" {
+		config.Env = append(config.Env, "TF_ENCRYPTION="+tfconfig.WithoutStateEncryption(encryption))
 	}
 	if s.reader, err = engine.NewReader(config); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -26,11 +27,18 @@ type copier struct {
 	bytes     int64
 }
 
+// testFile matches the files for the test and query commands. They play no part in
+// a plan, but init would install what they need.
+var testFile = regexp.MustCompile(`\.(tftest|tofutest|tfquery)\.(hcl|json)$`)
+
 // skipped leaves out the root module's own state. A copy of another folder's is
 // harmless, and terraform_remote_state may read it.
 func (c *copier) skipped(dir, name string) bool {
 	switch name {
 	case ".git", ".terraform", ".terragrunt-cache", tfconfig.LockFile:
+		return true
+	}
+	if source := c.workspace.Source; testFile.MatchString(name) && (dir == source || dir == filepath.Join(source, "tests")) {
 		return true
 	}
 	return dir == c.workspace.Source && strings.HasPrefix(strings.TrimPrefix(name, "."), "terraform.tfstate")

@@ -36,8 +36,8 @@ func At(base, source string) (*Workspace, error) {
 
 // Create copies a configuration into base, a folder that only the user can
 // read. State, the lock file and .terraform are neither copied nor linked, but
-// for modules that have been fetched.
-func Create(base string, config *tfconfig.Config) (*Workspace, error) {
+// for modules that have been fetched into dataDir, the user's .terraform.
+func Create(base string, config *tfconfig.Config, dataDir string) (*Workspace, error) {
 	w, err := At(base, config.Root.Dir)
 	if err != nil {
 		return nil, err
@@ -46,7 +46,16 @@ func Create(base string, config *tfconfig.Config) (*Workspace, error) {
 	if err := c.copyModules(config); err != nil || !config.HasRemoteModules {
 		return w, err
 	}
-	return w, c.copy(filepath.Join(w.Source, ".terraform", "modules"))
+	if err := c.copy(filepath.Join(dataDir, "modules")); err != nil {
+		return w, err
+	}
+	// Under TF_DATA_DIR the manifest is elsewhere, and still says where each module is.
+	manifest, err := os.ReadFile(filepath.Join(dataDir, "modules", "modules.json"))
+	if err != nil {
+		return w, nil //nolint:nilerr // The modules are fetched anew.
+	}
+	modules := filepath.Join(w.Dir, ".terraform", "modules")
+	return w, errors.Join(os.MkdirAll(modules, 0o700), os.WriteFile(filepath.Join(modules, "modules.json"), manifest, 0o600))
 }
 
 // Holds reports whether a path, with links resolved, is in the copy.
@@ -118,6 +127,14 @@ func (w *Workspace) Select(name string) error {
 	dataDir := filepath.Join(w.Dir, ".terraform")
 	return errors.Join(os.MkdirAll(filepath.Join(w.Dir, "terraform.tfstate.d", name), 0o700),
 		os.MkdirAll(dataDir, 0o700), os.WriteFile(filepath.Join(dataDir, "environment"), []byte(name), 0o600))
+}
+
+// StatePath is the file in which the copy's local backend keeps its state.
+func (w *Workspace) StatePath() string {
+	if w.Selected == "" {
+		return filepath.Join(w.Dir, "terraform.tfstate")
+	}
+	return filepath.Join(w.Dir, "terraform.tfstate.d", w.Selected, "terraform.tfstate")
 }
 
 // StateFiles lists the local state of a root module.

@@ -41,7 +41,7 @@ module "n" { source = "../n" }
 `)), project), os.Symlink("../modules/m", filepath.Join(project, "root", "linked"))))
 	config, err := tfconfig.Load(filepath.Join(project, "root"), false)
 	must(t, err)
-	w, err = Create(t.TempDir(), config)
+	w, err = Create(t.TempDir(), config, filepath.Join(config.Root.Dir, ".terraform"))
 	must(t, err)
 	return w, project
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
 
 // Backend is a backend block, or a cloud block with the Type "cloud".
@@ -24,6 +26,29 @@ func (b *Backend) Setting(name string) (value string, ok bool) {
 		return literal(attr.Expr)
 	}
 	return "", true
+}
+
+// Settings gives all arguments of a backend block; ok is false if one is not
+// constant, or if there is a nested block.
+func (b *Backend) Settings() (settings map[string]cty.Value, ok bool) {
+	if b.body == nil {
+		return nil, false
+	}
+	attrs, diags := b.body.JustAttributes()
+	settings = map[string]cty.Value{}
+	for name, attr := range attrs {
+		value, valueDiags := attr.Expr.Value(nil)
+		settings[name], diags = value, append(diags, valueDiags...)
+	}
+	return settings, !diags.HasErrors()
+}
+
+// EncodeBackend gives the BackendFile that init would write, but for its hash. The
+// engine accepts it if the settings equal those in the configuration.
+func EncodeBackend(backendType string, settings map[string]cty.Value) ([]byte, error) {
+	backend := cty.ObjectVal(map[string]cty.Value{"type": cty.StringVal(backendType), "config": cty.ObjectVal(settings)})
+	file := cty.ObjectVal(map[string]cty.Value{"version": cty.NumberIntVal(3), "backend": backend})
+	return ctyjson.SimpleJSONValue{Value: file}.MarshalJSON()
 }
 
 // BackendFile is the file in .terraform in which init stores the backend's settings.

@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
@@ -32,6 +31,10 @@ type Config struct {
 	// HasRemoteModules is set when a call's source is not a local path. Such a
 	// module is in Modules only if it has been fetched.
 	HasRemoteModules bool
+	// HasUnfetchedModules is set when such a module is missing from Modules.
+	HasUnfetchedModules bool
+
+	tofu bool
 }
 
 // Load reads the configuration in dir. With tofu set, .tofu files count, and
@@ -41,7 +44,7 @@ func Load(dir string, tofu bool) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := loader{tofu: tofu, fetched: fetched, byDir: map[string]*Module{}, config: &Config{Modules: map[string]*Module{}}}
+	l := loader{fetched: fetched, byDir: map[string]*Module{}, config: &Config{Modules: map[string]*Module{}, tofu: tofu}}
 	if diags := l.load("", dir, nil); diags.HasErrors() {
 		return nil, Error(diags)
 	}
@@ -52,8 +55,15 @@ func Load(dir string, tofu bool) (*Config, error) {
 	return l.config, nil
 }
 
+// For gives the configuration as OpenTofu or Terraform reads it.
+func (c *Config) For(tofu bool) (*Config, error) {
+	if c.tofu == tofu {
+		return c, nil
+	}
+	return Load(c.Root.Dir, tofu)
+}
+
 type loader struct {
-	tofu    bool
 	fetched map[string]string
 	byDir   map[string]*Module
 	config  *Config
@@ -70,7 +80,7 @@ func (l *loader) load(key, dir string, caller *hcl.Range) hcl.Diagnostics {
 	module, known := l.byDir[dir]
 	if !known {
 		var diags hcl.Diagnostics
-		if module, diags = loadModule(dir, l.tofu); diags.HasErrors() {
+		if module, diags = loadModule(dir, l.config.tofu); diags.HasErrors() {
 			return diags
 		}
 		l.byDir[dir] = module
@@ -83,6 +93,7 @@ func (l *loader) load(key, dir string, caller *hcl.Range) hcl.Diagnostics {
 		if !strings.HasPrefix(call.Source, "./") && !strings.HasPrefix(call.Source, "../") {
 			l.config.HasRemoteModules = true
 			if childDir = l.fetched[childKey]; childDir == "" {
+				l.config.HasUnfetchedModules = true
 				continue
 			}
 		}
@@ -173,13 +184,4 @@ func (c *Config) Types() []string {
 	}
 	slices.Sort(types)
 	return slices.Compact(types)
-}
-
-// EngineConstraints joins the required_version of all modules.
-func (c *Config) EngineConstraints() version.Constraints {
-	var all version.Constraints
-	for _, module := range c.Each() {
-		all = append(all, module.requiredVersion...)
-	}
-	return all
 }

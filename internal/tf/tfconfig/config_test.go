@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/go-version"
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/zclconf/go-cty/cty"
 )
@@ -135,5 +136,60 @@ func TestVariablePrecedence(t *testing.T) {
 		if value.AsString() != name {
 			t.Errorf("%s came from %s", name, value.AsString())
 		}
+	}
+}
+
+func TestEngineConstraints(t *testing.T) {
+	required := func(file, constraint string) string {
+		return fmt.Sprintf("-- %s --\nterraform {\n  required_version = %q\n}\n", file, constraint)
+	}
+	const language = "-- language.tf --\nlanguage {\n  compatible_with { opentofu = \">= 1.12\" }\n}\n"
+	overridden := required("a.tf", "~> 1.5.0") + required("b.tf", "< 1.6") + required("override.tf", ">= 1.4") + required("z_override.tf", ">= 1.5")
+	for _, c := range []struct {
+		files   string
+		tofu    bool
+		release string
+		want    string
+	}{
+		{required("a.tf", ">= 1.5") + required("b.tf", "< 2"), false, "1.15.5", ">= 1.5,< 2"},
+		{overridden, false, "1.15.5", ">= 1.5"},
+		{overridden, true, "1.11.5", ">= 1.5"},
+		{overridden + "-- c.tf --\nmodule \"m\" { source = \"./m\" }\n" + required("m/a.tf", "< 3"), false, "1.15.5", ">= 1.5,< 3"},
+		{required("a.tf", ">= 1.14") + required("b.tofu", ">= 1.8"), true, "1.11.5", ">= 1.14,>= 1.8"},
+		{required("a.tf", ">= 1.14") + required("b.tofu", ">= 1.8"), true, "1.12.0-rc1", ">= 1.8"},
+		{required("a.tf", ">= 1.14") + language, true, "1.12.0", ">= 1.12"},
+		{required("a.tf", ">= 1.14") + language, false, "1.15.5", ">= 1.14"},
+	} {
+		config, err := load(t, c.files, c.tofu)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := config.EngineConstraints(version.Must(version.NewVersion(c.release))).String(); got != c.want {
+			t.Errorf("got %q, want %q, for %s in:\n%s", got, c.want, c.release, c.files)
+		}
+	}
+}
+
+func TestImportsOfAllModules(t *testing.T) {
+	block := func(to, id string) string { return fmt.Sprintf("import {\n  to = %s\n  id = %q\n}\n", to, id) }
+	config := mustLoad(t, `-- main.tf --
+module "one" { source = "./m" }
+module "many" {
+  source = "./m"
+  count  = 2
+}
+`+block("module.one.x_y.shared", "root")+block("x_y.a[0]", "0")+block("x_y.a[1]", "1")+
+		"-- m/main.tf --\n"+block("x_y.shared", "child")+block(`x_y.own["k"]`, "own"))
+	var got []string
+	for _, imp := range config.Imports() {
+		got = append(got, strings.Join([]string{imp.Module, imp.To, imp.Instance, imp.ID}, " "))
+	}
+	want := []string{
+		" module.one.x_y.shared module.one.x_y.shared root", " x_y.a x_y.a[0] 0", " x_y.a x_y.a[1] 1",
+		"many module.many.x_y.shared  child", "many module.many.x_y.own  own",
+		`one module.one.x_y.own module.one.x_y.own["k"] own`,
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q\nwant %q", got, want)
 	}
 }

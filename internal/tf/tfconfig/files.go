@@ -12,6 +12,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
+// HasFiles reports whether a folder holds configuration for either engine.
+func HasFiles(dir string) bool {
+	files, _ := configFiles(dir, true)
+	return len(files) > 0
+}
+
 // configFiles lists the files that the engine reads, override files last.
 func configFiles(dir string, tofu bool) ([]string, error) {
 	entries, err := os.ReadDir(dir)
@@ -32,13 +38,19 @@ func configFiles(dir string, tofu bool) ([]string, error) {
 		used := ext == ".tf" && !shadowed || ext == ".tofu" && tofu
 		switch {
 		case !used || e.IsDir() || strings.HasPrefix(name, "."):
-		case stem == "override" || strings.HasSuffix(stem, "_override"):
+		case isOverride(name):
 			overrides = append(overrides, filepath.Join(dir, name))
 		default:
 			primary = append(primary, filepath.Join(dir, name))
 		}
 	}
 	return slices.Concat(primary, overrides), nil
+}
+
+func isOverride(path string) bool {
+	name := strings.TrimSuffix(filepath.Base(path), ".json")
+	stem := strings.TrimSuffix(name, filepath.Ext(name))
+	return stem == "override" || strings.HasSuffix(stem, "_override")
 }
 
 func parseFile(path string) (*hcl.File, hcl.Diagnostics) {
@@ -66,16 +78,25 @@ func stringLiterals(file *hcl.File) []string {
 	return found
 }
 
-// parentPaths lists the strings of a file that lead out of its folder, such as
+// parentPaths picks the strings that lead out of a folder, such as
 // "${path.module}/../policies/a.json".
-func parentPaths(file *hcl.File) []string {
+func parentPaths(texts []string) []string {
 	var paths []string
-	for _, s := range stringLiterals(file) {
+	for _, s := range texts {
 		if s = strings.TrimPrefix(strings.TrimPrefix(s, "/"), "./"); strings.HasPrefix(s, "../") {
 			paths = append(paths, s)
 		}
 	}
 	return paths
+}
+
+// AddParentPaths adds the strings in the values of variables to ParentPaths.
+func (m *Module) AddParentPaths(values map[string]cty.Value) {
+	for _, value := range cty.DeepValues(cty.ObjectVal(values)) {
+		if value.Type() == cty.String && !value.IsNull() {
+			m.ParentPaths = append(m.ParentPaths, parentPaths([]string{value.AsString()})...)
+		}
+	}
 }
 
 // content reads the named attributes and blocks of a body. It ignores errors,

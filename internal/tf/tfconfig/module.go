@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -25,16 +24,18 @@ type Module struct {
 	// Backend is nil without a backend or cloud block.
 	Backend        *Backend
 	ProviderBlocks []ProviderBlock
-	// PreventDestroy holds the ranges of all prevent_destroy values.
+	// Encryption spans the blocks that make OpenTofu encrypt its state and plans.
+	Encryption []hcl.Range
+	// PreventDestroy holds the ranges of the prevent_destroy values that are not false.
 	PreventDestroy []hcl.Range
 	// ParentPaths are strings that name something outside the folder.
 	ParentPaths []string
 	// Sensitive holds the constants that are passed to sensitive().
 	Sensitive []cty.Value
 
-	providers       map[string]*localProvider
-	requiredVersion version.Constraints
-	types           []string
+	providers      map[string]*localProvider
+	engineVersions []engineVersion
+	types          []string
 }
 
 // Resource is a resource, data or ephemeral block.
@@ -54,10 +55,14 @@ type Resource struct {
 type Call struct {
 	Source string
 	Range  hcl.Range
+	// repeated is set when the block has count or for_each.
+	repeated bool
 }
 
 // Import is an import block.
 type Import struct {
+	// Module is the key of the module that holds the block. Only Config.Imports sets it.
+	Module string
 	// To is the target's address without instance keys.
 	To string
 	// Provider is "name" or "name.alias" when the block names one.
@@ -73,7 +78,7 @@ var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 	header("terraform"), header("provider", "name"), header("variable", "name"), header("output", "name"),
 	header("module", "name"), header("resource", "type", "name"), header("data", "type", "name"),
 	header("ephemeral", "type", "name"), header("action", "type", "name"), header("check", "name"),
-	header("import"), header("moved"), header("removed"),
+	header("import"), header("moved"), header("removed"), header("language"),
 }}
 
 func loadModule(dir string, tofu bool) (*Module, hcl.Diagnostics) {
@@ -91,7 +96,7 @@ func loadModule(dir string, tofu bool) (*Module, hcl.Diagnostics) {
 		if diags = append(diags, parseDiags...); parseDiags.HasErrors() {
 			continue
 		}
-		m.ParentPaths = append(m.ParentPaths, parentPaths(file)...)
+		m.ParentPaths = append(m.ParentPaths, parentPaths(stringLiterals(file))...)
 		m.Sensitive = append(m.Sensitive, sensitiveConstants(file)...)
 		found, _, blockDiags := file.Body.PartialContent(fileSchema)
 		diags = append(diags, blockDiags...)
@@ -131,10 +136,9 @@ func (m *Module) add(block *hcl.Block, whole hcl.Range) hcl.Diagnostics {
 	case "output":
 		m.Outputs[block.Labels[0]] = block.DefRange
 	case "module":
-		if source := content(block.Body, []string{"source"}).Attributes["source"]; source != nil {
-			text, _ := literal(source.Expr)
-			m.Calls[block.Labels[0]] = Call{Source: text, Range: source.Range}
-		}
+		m.addCall(block)
+	case "language":
+		return m.addLanguage(block)
 	case "resource", "data", "ephemeral", "action":
 		m.addResource(block, whole)
 	case "check":
@@ -153,14 +157,9 @@ func (m *Module) add(block *hcl.Block, whole hcl.Range) hcl.Diagnostics {
 
 func (m *Module) addSettings(block *hcl.Block) hcl.Diagnostics {
 	var diags hcl.Diagnostics
-	found := content(block.Body, []string{"required_version"}, header("required_providers"), header("backend", "type"), header("cloud"))
+	found := content(block.Body, []string{"required_version"}, header("required_providers"), header("backend", "type"), header("cloud"), header("encryption"))
 	if attr := found.Attributes["required_version"]; attr != nil {
-		text, _ := literal(attr.Expr)
-		constraints, err := version.NewConstraint(text)
-		if err != nil {
-			diags = errorAt(&attr.Range, "Invalid required_version", err.Error())
-		}
-		m.requiredVersion = append(m.requiredVersion, constraints...)
+		diags = m.addEngineVersion(attr)
 	}
 	for _, b := range found.Blocks {
 		switch b.Type {
@@ -170,9 +169,22 @@ func (m *Module) addSettings(block *hcl.Block) hcl.Diagnostics {
 			m.Backend = &Backend{Type: b.Labels[0], Range: b.DefRange, body: b.Body}
 		case "cloud":
 			m.Backend = &Backend{Type: "cloud", Range: b.DefRange}
+		case "encryption":
+			m.addEncryption(b)
 		}
 	}
 	return diags
+}
+
+func (m *Module) addCall(block *hcl.Block) {
+	call := m.Calls[block.Labels[0]]
+	attrs := content(block.Body, []string{"source", "count", "for_each"}).Attributes
+	call.repeated = call.repeated || attrs["count"] != nil || attrs["for_each"] != nil
+	if source := attrs["source"]; source != nil {
+		call.Source, _ = literal(source.Expr)
+		call.Range = source.Range
+	}
+	m.Calls[block.Labels[0]] = call
 }
 
 func (m *Module) addResource(block *hcl.Block, whole hcl.Range) {
@@ -196,7 +208,9 @@ func (m *Module) addResource(block *hcl.Block, whole hcl.Range) {
 		lifecycle := content(b.Body, []string{"prevent_destroy", "ignore_changes"}).Attributes
 		r.IgnoresChanges = r.IgnoresChanges || lifecycle["ignore_changes"] != nil
 		if attr := lifecycle["prevent_destroy"]; attr != nil {
-			m.PreventDestroy = append(m.PreventDestroy, attr.Expr.Range())
+			if value, _ := attr.Expr.Value(nil); !value.RawEquals(cty.False) {
+				m.PreventDestroy = append(m.PreventDestroy, attr.Expr.Range())
+			}
 		}
 	}
 }

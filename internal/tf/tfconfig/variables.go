@@ -50,12 +50,21 @@ type Inputs struct {
 	// Env is searched for TF_VAR_NAME, which the module's own files override.
 	Env    []string
 	Values map[string]cty.Value
-	Files  []string
-	Flags  map[string]string
+	// Arguments are the engine's -var and -var-file arguments, in order.
+	Arguments []VariableArgument
+	Files     []string
+	Flags     map[string]string
+}
+
+// VariableArgument is a -var-file if File is set, and else a -var.
+type VariableArgument struct {
+	Name, Value string
+	File        string
 }
 
 // Values resolves the variables that the module declares, in the engine's order
-// of precedence. Defaults are left to the engine.
+// of precedence. Defaults are left to the engine. A required variable with no
+// value is an error, which comes with the values of the others.
 func (m *Module) Values(in Inputs) (map[string]cty.Value, error) {
 	values := map[string]cty.Value{}
 	fromEnv := map[string]string{}
@@ -68,6 +77,9 @@ func (m *Module) Values(in Inputs) (map[string]cty.Value, error) {
 	diags := m.parseValues(values, fromEnv)
 	diags = append(diags, readValues(values, m.automaticFiles())...)
 	maps.Copy(values, in.Values)
+	for _, argument := range in.Arguments {
+		diags = append(diags, m.applyArgument(values, argument)...)
+	}
 	diags = append(diags, readValues(values, in.Files)...)
 	diags = append(diags, m.parseValues(values, in.Flags)...)
 
@@ -82,6 +94,41 @@ func (m *Module) Values(in Inputs) (map[string]cty.Value, error) {
 		}
 	}
 	return values, Error(diags)
+}
+
+func (m *Module) applyArgument(values map[string]cty.Value, argument VariableArgument) hcl.Diagnostics {
+	switch {
+	case argument.File != "":
+		return readValues(values, []string{argument.File})
+	case m.Variables[argument.Name] == nil:
+		return errorAt(nil, fmt.Sprintf("A -var argument sets %q", argument.Name), "The root module declares no such variable.")
+	}
+	return m.parseValues(values, map[string]string{argument.Name: argument.Value})
+}
+
+// VariableFiles lists the .tfvars files in use as absolute paths, those that win last.
+// It also gives the variables that a -var or --var sets, and that no later file does.
+func (m *Module) VariableFiles(in Inputs) (files []string, flags map[string]string) {
+	files, flags = m.automaticFiles(), map[string]string{}
+	arguments := slices.Clone(in.Arguments)
+	for _, file := range in.Files {
+		arguments = append(arguments, VariableArgument{File: file})
+	}
+	for _, argument := range arguments {
+		if argument.File == "" {
+			flags[argument.Name] = argument.Value
+			continue
+		}
+		path, _ := filepath.Abs(argument.File) // Values has read it.
+		files = append(files, path)
+		inFile := map[string]cty.Value{}
+		readValues(inFile, []string{path})
+		for name := range inFile {
+			delete(flags, name)
+		}
+	}
+	maps.Copy(flags, in.Flags)
+	return files, flags
 }
 
 func (m *Module) automaticFiles() []string {

@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+)
+
+const (
+	// readGrace is how long a command that changes nothing may take to stop before
+	// its providers are ended, and killGrace how long before it is killed.
+	readGrace = 2 * time.Second
+	killGrace = time.Minute
+)
+
+// environment gives the engine's whole environment.
+func environment(config Config) ([]string, error) {
+	values := map[string]string{}
+	for _, entry := range proc.WithoutWorkflowFiles(config.Env) {
+		name, value, _ := strings.Cut(entry, "=")
+		values[name] = value
+	}
+	values = tfexec.CleanEnv(values)
+	delete(values, "TF_DATA_DIR")
+	delete(values, "TF_PLUGIN_CACHE_DIR")
+	values["CHECKPOINT_DISABLE"], values["TF_IN_AUTOMATION"] = "1", "1"
+	if config.Workspace != "" {
+		values["TF_WORKSPACE"] = config.Workspace
+	}
+	if config.ErrorLog != "" {
+		values["TF_LOG_PROVIDER"], values["TF_LOG_PATH"] = "ERROR", config.ErrorLog
+	}
+	if config.Reattach != nil {
+		reattach, err := json.Marshal(config.Reattach)
+		if err != nil {
+			return nil, err
+		}
+		values["TF_REATTACH_PROVIDERS"] = string(reattach)
+	}
+	var env []string
+	for name, value := range values {
+		env = append(env, name+"="+value)
+	}
+	return env, nil
+}
+
+// command builds a command such as "state pull". terraform-exec is not used for this:
+// it cannot pass on the user's own options or TF_WORKSPACE, cannot reattach for every
+// command, and leaves colour codes in some errors.
+func (r *Reader) command(ctx context.Context, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, r.config.Binary, slices.Concat(strings.Fields(name), []string{"-no-color"}, args)...)
+	cmd.Dir, cmd.Env = r.config.Dir, r.env
+	return cmd
+}
+
+// run runs a command that writes no state. The error is that of ctx; a command
+// that fails is told by the Outcome.
+func (r *Reader) run(ctx context.Context, name string, args ...string) (stdout *bytes.Buffer, _ Outcome, _ error) {
+	defer r.observe(name, time.Now())
+	defer r.stopProvidersAfter(ctx, readGrace)()
+	stdout, stderr := &bytes.Buffer{}, &bytes.Buffer{}
+	cmd := r.command(ctx, name, args...)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, killGrace
+	cmd.Cancel = func() error { return proc.Interrupt(cmd.Process.Pid) }
+	err := proc.Start(cmd)
+	if err == nil {
+		err = cmd.Wait()
+	}
+	if ctx.Err() != nil {
+		return stdout, Outcome{}, context.Cause(ctx)
+	}
+	return stdout, newOutcome(err, stderr.String()), nil
+}
+
+// output runs a command that must succeed, and gives its standard output.
+func (r *Reader) output(ctx context.Context, name string, args ...string) ([]byte, error) {
+	stdout, outcome, err := r.run(ctx, name, args...)
+	if err == nil && outcome.Failed {
+		outcome.readText()
+		return nil, &Failure{Command: name, Outcome: outcome}
+	}
+	return stdout.Bytes(), err
+}
+
+// Failure is the error of a command that had to succeed.
+type Failure struct {
+	Command string
+	Outcome
+}
+
+func (f *Failure) Error() string { return f.Command + " failed: " + f.Explain() }
+
+func (r *Reader) observe(name string, start time.Time) {
+	if r.config.Observe != nil {
+		r.config.Observe(name, start)
+	}
+}
+
+// stopProvidersAfter arranges for the providers to be stopped if the command is
+// still running a while after ctx has ended. The result calls that off.
+func (r *Reader) stopProvidersAfter(ctx context.Context, grace time.Duration) func() {
+	ended := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		select {
+		case <-ended:
+		case <-time.After(grace):
+			if r.config.StopProviders != nil {
+				r.config.StopProviders()
+			}
+		}
+	})
+	return func() { stop(); close(ended) }
+}
