@@ -227,8 +227,8 @@ func (o Options) addCrash(c *findingView, crash *result.Crash) {
 
 // addPlanFacts says what the plan would do, what brings that about, and what a rehearsal of it saw.
 func (o Options) addPlanFacts(c *findingView, f *result.Finding) {
-	switch {
-	case f.Kind == result.KindDuplicate:
+	switch f.Kind {
+	case result.KindDuplicate:
 		c.Facts = addFact(c.Facts, "Also at", o.list(f.Cause))
 		if f.Action != "" && f.Action != "no-op" {
 			c.Facts = addFact(c.Facts, "Planned action there", actionName(f.Action))
