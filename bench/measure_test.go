@@ -55,11 +55,11 @@ func newTool(b *testing.B, env []string) tool {
 	return t
 }
 
-// measurement is of one run. The peaks are those of the command's own process.
+// measurement is of one run. The CPU time and the peaks are those of the command's own process.
 type measurement struct {
-	report          result.Report
-	seconds, peakMB float64
-	peakFiles       int
+	report                      result.Report
+	seconds, cpuSeconds, peakMB float64
+	peakFiles                   int
 }
 
 var peakMemory = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
@@ -82,10 +82,16 @@ func (t tool) run(b *testing.B, verified int, args ...string) measurement {
 	return m
 }
 
-func (t tool) measure(b *testing.B, args ...string) (m measurement) {
+// measure is of the run command.
+func (t tool) measure(b *testing.B, args ...string) measurement {
+	b.Helper()
+	return t.measureCommand(b, "run", append([]string{"--auto-approve", "--parallel", parallel}, args...)...)
+}
+
+func (t tool) measureCommand(b *testing.B, command string, args ...string) (m measurement) {
 	b.Helper()
 	cmd := exec.Command(t.binary, append([]string{
-		"run", "--format", "json", "--auto-approve", "--source", "conda-forge", "--cache-dir", t.cache, "--engine", engine, "--parallel", parallel,
+		command, "--format", "json", "--source", "conda-forge", "--cache-dir", t.cache, "--engine", engine,
 	}, args...)...)
 	var stdout, stderr bytes.Buffer
 	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(t.env, []string{"TFROUNDTRIP_STATE_DIR=" + b.TempDir()}), &stdout, &stderr
@@ -103,6 +109,7 @@ func (t tool) measure(b *testing.B, args ...string) (m measurement) {
 			kilobytes, _ := strconv.ParseFloat(string(found[1]), 64)
 			m.peakMB = max(m.peakMB, kilobytes/1000)
 		}
+		m.cpuSeconds = max(m.cpuSeconds, ownCPU(cmd.Process.Pid))
 		files, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", cmd.Process.Pid))
 		m.peakFiles = max(m.peakFiles, len(files))
 		select {
@@ -118,4 +125,17 @@ func (t tool) measure(b *testing.B, args ...string) (m measurement) {
 
 func (m measurement) commands() float64 {
 	return float64(len(m.report.Scenarios[0].Timings.Commands))
+}
+
+// ownCPU gives the seconds that a running process has used, without its children.
+func ownCPU(pid int) (seconds float64) {
+	const ticksPerSecond, userField, systemField = 100, 13, 14
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if fields := bytes.Fields(stat); len(fields) > systemField {
+		for _, field := range fields[userField : systemField+1] {
+			ticks, _ := strconv.ParseFloat(string(field), 64)
+			seconds += ticks / ticksPerSecond
+		}
+	}
+	return seconds
 }
