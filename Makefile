@@ -9,7 +9,7 @@ APIDIFF  := golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 .PHONY: build demo library test-quick test test-slow bench vet lint api-check release-check record-demo micromamba
 
 build:
-	go build -o bin/tfroundtrip ./cmd/tfroundtrip
+	go build -buildvcs=auto -o bin/tfroundtrip ./cmd/tfroundtrip
 
 # The listener scenario on moto. Creating its load balancer takes a minute.
 demo: build micromamba
