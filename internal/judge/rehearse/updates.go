@@ -3,7 +3,9 @@ package rehearse
 import (
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -51,6 +53,8 @@ func (d *drift) effect() *result.Effect {
 	switch {
 	case d.finding.Action != "update":
 		return unknown(errors.New("only updates are rehearsed"))
+	case len(d.finding.Cause) > 0:
+		return unknown(fmt.Errorf("it follows from the change of %s, which would be applied first", strings.Join(d.finding.Cause, ", ")))
 	case d.entry != nil && !d.isUpdate():
 		return unknown(errors.New("the same plan would also replace it, and only updates are rehearsed"))
 	case len(d.updates) == 0:
@@ -90,7 +94,7 @@ func keyOfObject(o protocol.Object) objectKey {
 func (r *Rehearsal) findUpdates(drifts []*drift) (instances []*instance) {
 	byObject := map[objectKey][]*drift{}
 	for _, d := range drifts {
-		if d.isUpdate() {
+		if d.isUpdate() && len(d.finding.Cause) == 0 {
 			key := keyOfEntry(d.entry)
 			byObject[key] = append(byObject[key], d)
 		}
