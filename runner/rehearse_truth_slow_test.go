@@ -129,7 +129,7 @@ func beforeDestroy(t *testing.T, dir string, options runner.Options, use func(co
 // A write is a kind of request that no plan sent, and that is not called a listing.
 func applyForReal(t *testing.T, copyDir string, env []string, providers map[string]string, drifts []result.Finding) {
 	proxy := &loggingProxy{}
-	env = append(proxy.stand(t, env), "TF_CLI_CONFIG_FILE="+devOverrides(t, providers))
+	env = append(proxy.stand(t, env), "GOGC=400", "TF_CLI_CONFIG_FILE="+devOverrides(t, providers))
 	dirs := make([]string, len(drifts))
 	// All are planned first, since one resource may drift at two stages.
 	for i, f := range drifts {
