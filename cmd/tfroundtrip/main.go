@@ -60,7 +60,7 @@ Exit status: 0 verified and clean, 2 findings, 1 something could not be verified
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		newDemoCommand(), newRunCommand(), newCheckCommand(), newGenerateCommand(), newUpgradeCommand(), newBisectCommand(),
+		newDemoCommand(), newRunCommand(), newCheckCommand(), newGenerateCommand(), newDiscoverCommand(), newUpgradeCommand(), newBisectCommand(),
 		newListCommand(), newReportCommand(), newTriageCommand(),
 		newInstallCommand(), newCleanupCommand(), newCacheCommand(), newVersionCommand(),
 	)

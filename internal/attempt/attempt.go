@@ -23,6 +23,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/ledger"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -158,17 +159,17 @@ func (a *Attempt) StartProviders(ctx context.Context) error {
 	a.Clock.Stage("start")
 	options := session.StartOptions{Env: a.env, ProviderEnv: a.providerEnv}
 	if a.State != nil {
-		options.Types = a.State.Types()
+		options.Types = append(a.State.Types(), importid.DataSources(a.Session.Config.Types())...)
 	}
-	err := a.Session.Start(ctx, options)
+	start := a.Session.Start
+	if a.Rehearse {
+		start = a.startForRehearsal
+	}
+	err := start(ctx, options)
 	if err == nil && a.afterStart != nil {
 		a.afterStart()
 	}
 	return err
-	if a.Rehearse {
-		return a.startForRehearsal(ctx, options)
-	}
-	return a.Session.Start(ctx, options)
 }
 
 // Root is the private copy, as the judging and the searches see it.
