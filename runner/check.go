@@ -24,6 +24,8 @@ type CheckOptions struct {
 	// release makes new fails.
 	Upgrade *result.Upgrade
 	Record  Record
+	// Discover also looks for the object of each planned create, and reports those that exist.
+	Discover bool
 }
 
 // Check verifies the imports of an existing root module. It changes nothing in
@@ -67,7 +69,7 @@ func (c *command) check(ctx context.Context, j *job, check CheckOptions) result.
 		if a.Rules, err = scenario.Load(a.Session.Workspace.Source); err != nil {
 			return err
 		}
-		return recording.RecordCheck(ctx, a, &attempt.Check{All: check.All, Resources: check.Resources, Upgrade: check.Upgrade})
+		return recording.RecordCheck(ctx, a, &attempt.Check{All: check.All, Resources: check.Resources, Upgrade: check.Upgrade, Discover: check.Discover})
 	})
 	recording.Report(ctx, c.Shared, j.Label, &outcome)
 	return outcome

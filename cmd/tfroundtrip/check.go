@@ -54,10 +54,11 @@ It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&check.All, "all", false, "also import again all that is in state")
 	flags.StringArrayVar(&check.Resources, "resource", nil, "check only this resource or module `ADDRESS`, pending or in state; may be repeated")
+	flags.BoolVar(&check.Discover, "discover", false, "also report each planned create whose object exists")
 	flags.StringVar(&plan, "plan", "", "judge a saved plan or its show -json `FILE` instead")
 	flags.StringVar(&upgrade, "upgrade", "", "tell what another provider release changes, as `NAME=VERSION|PATH`")
 	flags.StringVar(&set.options.ImportMethod, "import-method", "", "import what is in state by id (default) or identity")
-	for _, other := range []string{"all", "resource", "upgrade", "record"} {
+	for _, other := range []string{"all", "resource", "upgrade", "record", "discover"} {
 		cmd.MarkFlagsMutuallyExclusive("plan", other)
 	}
 	return cmd

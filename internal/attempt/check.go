@@ -18,6 +18,7 @@ type Check struct {
 	All       bool
 	Resources []string
 	Upgrade   *result.Upgrade
+	Discover  bool
 
 	// baseline is the first plan, once there is one.
 	baseline *plan.Snapshot
@@ -32,7 +33,7 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 		if _, to, err = ResolveUpgrade(ctx, a.Session, *c.Upgrade); err != nil {
 			return err
 		}
-	} else if !c.reimports() && len(a.Session.Config.Root.Imports) == 0 {
+	} else if !c.reimports() && !c.Discover && len(a.Session.Config.Root.Imports) == 0 {
 		a.Result.Reason = "it has no import blocks; --all checks what is in state"
 		return nil
 	}
@@ -49,7 +50,9 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 		return errors.Join(planErr, err)
 	}
 	c.baseline, a.Result.UnrelatedChanges = snapshot, snapshot.Unrelated(c.pending)
-	err = c.judge(ctx, a, snapshot)
+	if err = c.judge(ctx, a, snapshot); err == nil {
+		err = a.findMissingImports(ctx, snapshot, c.Discover, c.Resources)
+	}
 	a.ApplyRules()
 	if err = errors.Join(planErr, err); err != nil || c.Upgrade == nil {
 		return err
