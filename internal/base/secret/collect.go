@@ -2,6 +2,7 @@ package secret
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -38,6 +39,7 @@ func (s *Set) AddPlan(plan *tfjson.Plan, schemaOf SchemaOf) {
 			schema := schemaOf(rc.ProviderName, rc.Mode, rc.Type)
 			s.addDeclared(rc.Change.Before, schema)
 			s.addDeclared(rc.Change.After, schema)
+			s.AddPublic(texts(rc.Change.After)...)
 		}
 	}
 	for _, change := range plan.OutputChanges {
@@ -74,6 +76,7 @@ func (s *Set) addModule(module *tfjson.StateModule, schemaOf SchemaOf) {
 			s.addMarked(r.AttributeValues, marks)
 		}
 		s.addDeclared(r.AttributeValues, schemaOf(r.ProviderName, r.Mode, r.Type))
+		s.AddPublic(texts(r.AttributeValues)...)
 	}
 	for _, child := range module.ChildModules {
 		s.addModule(child, schemaOf)
@@ -128,26 +131,29 @@ func (s *Set) addNested(value any, mode tfjson.SchemaNestingMode, schema *tfjson
 	}
 }
 
-func (s *Set) addAll(value any) {
+func (s *Set) addAll(value any) { s.Add(texts(value)...) }
+
+// texts lists the strings and long numbers in a decoded JSON value.
+func texts(value any) (found []string) {
 	switch v := value.(type) {
 	case string:
-		s.Add(v)
+		return []string{v}
 	case json.Number:
 		if len(v) >= minDigits {
-			s.Add(v.String())
+			return []string{v.String()}
 		}
 	}
 	for _, element := range elements(value) {
-		s.addAll(element)
+		found = append(found, texts(element)...)
 	}
+	return found
 }
 
 // elements returns the members of a decoded JSON array or object.
 func elements(value any) []any {
-	all, _ := value.([]any)
-	object, _ := value.(map[string]any)
-	for _, element := range object {
-		all = append(all, element)
+	if object, ok := value.(map[string]any); ok {
+		return slices.Collect(maps.Values(object))
 	}
-	return all
+	list, _ := value.([]any)
+	return list
 }

@@ -28,6 +28,10 @@ const minInsideWord = 6
 type Set struct {
 	mu     sync.Mutex
 	values map[string]bool
+	// parts are texts from which a secret is built. They are secret unless they are public.
+	parts map[string]bool
+	// public holds the values that a plan has shown. It may hold secrets too; values wins.
+	public map[string]bool
 	// forms holds every spelling of every value, the longest first. Add clears it.
 	forms []string
 }
@@ -36,15 +40,43 @@ type Set struct {
 func (s *Set) Add(values ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.values == nil {
-		s.values = map[string]bool{}
+	s.addTo(&s.values, values)
+}
+
+// AddParts remembers texts from which a secret is built. One that a plan shows as
+// an ordinary value, such as a region, is not treated as a secret.
+func (s *Set) AddParts(parts ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.addTo(&s.parts, parts)
+}
+
+// AddPublic notes texts that are in plain view, unless they are secrets as a whole.
+func (s *Set) AddPublic(texts ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.addTo(&s.public, texts)
+}
+
+func (s *Set) addTo(set *map[string]bool, texts []string) {
+	if *set == nil {
+		*set = map[string]bool{}
 	}
-	for _, value := range values {
-		if strings.TrimSpace(value) != "" && !s.values[value] {
-			s.values[value], s.forms = true, nil
+	for _, text := range texts {
+		if strings.TrimSpace(text) != "" && !(*set)[text] {
+			(*set)[text], s.forms = true, nil
 		}
 	}
 }
+
+// IsPublic reports whether a text is in plain view, and is not a secret as a whole.
+func (s *Set) IsPublic(text string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.isPublic(text)
+}
+
+func (s *Set) isPublic(text string) bool { return s.public[text] && !s.values[text] }
 
 // MinCredential is the length of the shortest real credential. A shorter value
 // is a switch such as "true", or a dummy such as "test".
@@ -66,19 +98,31 @@ func (s *Set) AddEnv(env []string) {
 	}
 }
 
-// Values lists the secrets.
+// Values lists the secrets, and the parts that are not public. It does not take
+// documents apart; see Leaves.
 func (s *Set) Values() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Sorted(maps.Keys(s.values))
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(s.privateParts(), maps.Keys(s.values)))))
+}
+
+func (s *Set) privateParts() []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(s.parts)), s.isPublic)
 }
 
 func (s *Set) spellings() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.forms == nil {
-		for value := range s.values {
-			s.forms = append(s.forms, spellings(value)...)
+		parts := s.privateParts()
+		for _, text := range slices.AppendSeq(slices.Clone(parts), maps.Keys(s.values)) {
+			leaves, _ := Leaves(text, s.isPublic)
+			parts = append(parts, leaves...)
+		}
+		// A short part, such as "true" or "admin", would mask ordinary words.
+		parts = slices.DeleteFunc(parts, func(part string) bool { return len(part) < minInsideWord })
+		for _, text := range slices.AppendSeq(parts, maps.Keys(s.values)) {
+			s.forms = append(s.forms, spellings(text)...)
 		}
 		slices.SortFunc(s.forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 		s.forms = slices.Compact(s.forms)

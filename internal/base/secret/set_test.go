@@ -62,3 +62,14 @@ func TestValuesThatHoldASecretAreWithheld(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestADocumentIsMaskedByItsLeaves(t *testing.T) {
+	var s Set
+	s.Add(`{"a":{"b":["deep-leaf"]},"inner":"{\"c\":\"inner-leaf\"}","region":"eu-west-1","password":"also-shown","on":"true","pin":123456}`)
+	s.AddParts("a-part", "public-part")
+	s.AddPublic("eu-west-1", "also-shown", "public-part")
+	got := strings.ReplaceAll(s.Scrub("deep-leaf inner-leaf eu-west-1 also-shown true 123456 a-part public-part"), Mask, "#")
+	if want := "# # eu-west-1 # true # # public-part"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

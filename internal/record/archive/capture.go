@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -107,21 +108,21 @@ func (c *capture) place(path string) string {
 }
 
 func (c *capture) module(key string, module *tfconfig.Module, variables map[string]cty.Value, isGenerated func(string) bool) error {
-	var credentials, locals []setting
+	var credentials, locals []setting.Setting
 	for _, path := range module.Files {
 		f, err := read(path)
 		if err != nil {
 			return err
 		}
-		all, err := settings(path, f.data)
+		all, err := setting.Parse(path, f.data)
 		if err != nil {
 			return err
 		}
 		e, kept := editor{src: f.data}, 0
 		for _, s := range all {
-			if s.inProvider() && s.expr != nil && secret.IsCredentialArgument(s.name()) {
+			if s.InProvider() && s.Expr != nil && secret.IsCredentialArgument(s.Name()) {
 				credentials = append(credentials, s)
-			} else if s.is("locals", "*") && s.expr != nil {
+			} else if s.Is("locals", "*") && s.Expr != nil {
 				locals = append(locals, s)
 			}
 			if !e.replaced(s) && c.edit(&e, key, module, s) {
@@ -147,14 +148,14 @@ func (c *capture) module(key string, module *tfconfig.Module, variables map[stri
 }
 
 // edit removes or rewrites a setting that cannot be replayed, and reports whether it was kept.
-func (c *capture) edit(e *editor, key string, module *tfconfig.Module, s setting) bool {
+func (c *capture) edit(e *editor, key string, module *tfconfig.Module, s setting.Setting) bool {
 	switch {
-	case s.forbidden(), s.is("module", "*", "version"):
+	case forbidden(s), s.Is("module", "*", "version"):
 		e.remove(s)
-	case s.inProvider() && s.expr != nil && secret.IsCredentialArgument(s.name()):
+	case s.InProvider() && s.Expr != nil && secret.IsCredentialArgument(s.Name()):
 		e.set(s, strconv.Quote(traffic.DummyCredential))
-	case s.is("module", "*", "source"):
-		called := c.config.Modules[strings.TrimPrefix(key+"."+s.path[1], ".")]
+	case s.Is("module", "*", "source"):
+		called := c.config.Modules[strings.TrimPrefix(key+"."+s.Path[1], ".")]
 		if called == nil {
 			return true
 		}
@@ -175,26 +176,26 @@ func (c *capture) edit(e *editor, key string, module *tfconfig.Module, s setting
 
 // learnCredentials follows arguments to the variables and locals that feed them,
 // which are often not marked sensitive.
-func (c *capture) learnCredentials(credentials, locals []setting, variables map[string]cty.Value) {
+func (c *capture) learnCredentials(credentials, locals []setting.Setting, variables map[string]cty.Value) {
 	known := map[string]cty.Value{}
 	scope := &hcl.EvalContext{Variables: map[string]cty.Value{"var": cty.ObjectVal(variables), "local": cty.EmptyObjectVal}}
 	for before := -1; len(known) > before; {
 		before = len(known)
 		for _, s := range locals {
-			if value, diags := s.expr.Value(scope); !diags.HasErrors() {
-				known[s.name()] = value
+			if value, diags := s.Expr.Value(scope); !diags.HasErrors() {
+				known[s.Name()] = value
 			}
 		}
 		scope.Variables["local"] = cty.ObjectVal(known)
 	}
 	followed := map[string]bool{}
 	for i := 0; i < len(credentials); i++ {
-		if text, ok := credentials[i].text(scope); ok {
+		if text, ok := credentials[i].Text(scope); ok {
 			c.secrets.AddCredential(cty.StringVal(text))
 			continue
 		}
 		// The expression cannot be evaluated, so any value that it refers to may be the credential.
-		for _, reference := range credentials[i].expr.Variables() {
+		for _, reference := range credentials[i].Expr.Variables() {
 			if value, diags := reference.TraverseAbs(scope); !diags.HasErrors() {
 				for _, part := range cty.DeepValues(value) {
 					if part.IsKnown() {
@@ -204,8 +205,8 @@ func (c *capture) learnCredentials(credentials, locals []setting, variables map[
 				continue
 			}
 			for _, s := range locals {
-				if refersToLocal(reference, s.name()) && !followed[s.name()] {
-					followed[s.name()], credentials = true, append(credentials, s)
+				if refersToLocal(reference, s.Name()) && !followed[s.Name()] {
+					followed[s.Name()], credentials = true, append(credentials, s)
 				}
 			}
 		}

@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 )
 
 // unknownPart stands in a path for a part that is not known before planning.
@@ -35,18 +37,18 @@ func (n *fileNeeds) mention(value cty.Value) {
 }
 
 // scan looks at the arguments of file functions, and at strings that begin with a module's path.
-func (n *fileNeeds) scan(s setting, moduleDir, rootDir string) {
-	if s.expr == nil {
+func (n *fileNeeds) scan(s setting.Setting, moduleDir, rootDir string) {
+	if s.Expr == nil {
 		return
 	}
 	at := locator{filepath.ToSlash(moduleDir), filepath.ToSlash(rootDir)}
-	if slices.Contains(s.path, "archive_file") && strings.HasPrefix(s.name(), "source_") && !strings.HasPrefix(s.name(), "source_content") {
-		n.add(at, at.pathPattern(s.expr))
-	} else if s.name() == "output_path" {
+	if slices.Contains(s.Path, "archive_file") && strings.HasPrefix(s.Name(), "source_") && !strings.HasPrefix(s.Name(), "source_content") {
+		n.add(at, at.pathPattern(s.Expr))
+	} else if s.Name() == "output_path" {
 		return
 	}
 	searched := map[hclsyntax.Node]bool{}
-	_ = hclsyntax.VisitAll(s.expr, func(node hclsyntax.Node) hcl.Diagnostics {
+	_ = hclsyntax.VisitAll(s.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		switch e := node.(type) {
 		case *hclsyntax.LiteralValueExpr:
 			n.mention(e.Val)
@@ -84,7 +86,7 @@ func (at locator) pathPattern(expr hclsyntax.Expression) string {
 	scope := &hcl.EvalContext{Variables: map[string]cty.Value{"path": cty.ObjectVal(map[string]cty.Value{
 		"module": cty.StringVal(at.module), "root": cty.StringVal(at.root), "cwd": cty.StringVal(at.root),
 	})}}
-	if text, ok := (setting{expr: expr}).text(scope); ok {
+	if text, ok := (setting.Setting{Expr: expr}).Text(scope); ok {
 		return text
 	}
 	return unknownPart
@@ -151,7 +153,7 @@ func (n *fileNeeds) find(top, rootDir string) (found []string, err error) {
 			return err
 		case entry.IsDir() && (entry.Name() == ".git" || IsRecording(name)):
 			return fs.SkipDir
-		case !entry.Type().IsRegular() || isConfigFile(name) || private.MatchString(entry.Name()):
+		case !entry.Type().IsRegular() || setting.IsConfigFile(name) || private.MatchString(entry.Name()):
 		case filepath.Dir(name) == fetched || filepath.Dir(name) == filepath.Dir(fetched):
 		case named[slashed] || slices.ContainsFunc(n.patterns, func(p *regexp.Regexp) bool { return p.MatchString(slashed) }):
 			found = append(found, name)

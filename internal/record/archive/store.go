@@ -14,6 +14,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -131,7 +132,7 @@ func Save(dir string, draft Draft, recorder *traffic.Recorder, redaction traffic
 	}
 	saved.Take, saved.Others = take, len(folder.Takes)-1
 	for _, name := range slices.Sorted(maps.Keys(draft.Config.files)) {
-		if !isConfigFile(name) {
+		if !setting.IsConfigFile(name) {
 			saved.Files = append(saved.Files, saved.Replace(name))
 		}
 	}

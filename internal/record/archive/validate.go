@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -23,23 +24,17 @@ var (
 		`assume_role_with_web_identity|use_(cli|msi|oidc|aks_workload_identity)|oidc_\w+|client_\w+_path)$`)
 )
 
-// inProvider reports whether a setting is in a provider block, and not in a map of tags or labels.
-func (s setting) inProvider() bool {
-	return s.path[0] == "provider" && len(s.path) > 2 &&
-		!slices.ContainsFunc(s.path[2:], func(name string) bool { return strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels") })
-}
-
 // forbidden reports whether a setting is taken out when recording, and refused on replay.
-func (s setting) forbidden() bool {
+func forbidden(s setting.Setting) bool {
 	switch {
-	case s.path[0] == "terraform" && len(s.path) > 1:
+	case s.Path[0] == "terraform" && len(s.Path) > 1:
 		// The other settings are backends, and OpenTofu's encryption, which can run a program.
-		return !slices.Contains([]string{"required_version", "required_providers", "provider_meta", "experiments"}, s.path[1])
-	case s.path[0] == "resource" && len(s.path) > 3:
-		return s.path[3] == "provisioner" || s.path[3] == "connection" && s.expr == nil
-	case s.inProvider():
-		text, _ := s.text(nil)
-		return outsideArgument.MatchString(s.name()) || loopback.IsURL(text)
+		return !slices.Contains([]string{"required_version", "required_providers", "provider_meta", "experiments"}, s.Path[1])
+	case s.Path[0] == "resource" && len(s.Path) > 3:
+		return s.Path[3] == "provisioner" || s.Path[3] == "connection" && s.Expr == nil
+	case s.InProvider():
+		text, _ := s.Text(nil)
+		return outsideArgument.MatchString(s.Name()) || loopback.IsURL(text)
 	}
 	return false
 }
@@ -64,7 +59,7 @@ func IsOfflineProvider(source string) bool {
 func (t *Take) Validate() (configs []*tfconfig.Config, err error) {
 	tree := filepath.Join(t.Dir, configDir)
 	if err := filepath.WalkDir(tree, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !isConfigFile(path) || strings.HasPrefix(entry.Name(), ".") {
+		if err != nil || entry.IsDir() || !setting.IsConfigFile(path) || strings.HasPrefix(entry.Name(), ".") {
 			return refuseLinks(path, entry, err)
 		}
 		return validateFile(tree, path)
@@ -92,38 +87,38 @@ func validateFile(tree, path string) error {
 	if err != nil {
 		return err
 	}
-	all, err := settings(path, src)
+	all, err := setting.Parse(path, src)
 	for _, s := range all {
 		var problem string
-		switch text, _ := s.text(nil); {
-		case s.forbidden():
-			problem = "may not set " + strings.Join(s.path, ".")
-		case s.is("module", "*", "source") && (!isLocalSource(s) || !within(tree, filepath.Join(filepath.Dir(path), text))):
+		switch text, _ := s.Text(nil); {
+		case forbidden(s):
+			problem = "may not set " + strings.Join(s.Path, ".")
+		case s.Is("module", "*", "source") && (!isLocalSource(s) || !within(tree, filepath.Join(filepath.Dir(path), text))):
 			problem = "may call only the modules that it holds"
-		case s.name() == "output_path" && slices.Contains(s.path, "archive_file") && !isFixedInside(s):
+		case s.Name() == "output_path" && slices.Contains(s.Path, "archive_file") && !isFixedInside(s):
 			problem = "may write an archive only to a fixed path inside its module"
 		default:
 			continue
 		}
-		return fmt.Errorf("%s: a recording %s", tfconfig.Position(s.whole), problem)
+		return fmt.Errorf("%s: a recording %s", tfconfig.Position(s.Whole), problem)
 	}
 	return err
 }
 
 // isFixedInside accepts a constant path, which may follow path.module or the like.
-func isFixedInside(s setting) bool {
-	if template, ok := s.expr.(*hclsyntax.TemplateExpr); ok && len(template.Parts) == 2 {
+func isFixedInside(s setting.Setting) bool {
+	if template, ok := s.Expr.(*hclsyntax.TemplateExpr); ok && len(template.Parts) == 2 {
 		start, isReference := template.Parts[0].(*hclsyntax.ScopeTraversalExpr)
-		text, _ := setting{expr: template.Parts[1]}.text(nil)
+		text, _ := setting.Setting{Expr: template.Parts[1]}.Text(nil)
 		rest, below := strings.CutPrefix(text, "/")
 		return isReference && start.Traversal.RootName() == "path" && below && filepath.IsLocal(rest)
 	}
-	text, _ := s.text(nil)
+	text, _ := s.Text(nil)
 	return filepath.IsLocal(text)
 }
 
-func isLocalSource(s setting) bool {
-	source, _ := s.text(nil)
+func isLocalSource(s setting.Setting) bool {
+	source, _ := s.Text(nil)
 	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
 }
 

@@ -1,0 +1,43 @@
+package sensitive
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+)
+
+// syntaxPrefix matches the start of a URL or an ARN, which many other values share.
+var syntaxPrefix = regexp.MustCompile(`^(\w+://|arn:[\w-]*:[\w-]*)`)
+
+// minFragment is the length below which a piece of a template is taken for
+// punctuation or a common word.
+const minFragment = 8
+
+// AddTo adds the Constants to secrets, as parts.
+func (e *Expressions) AddTo(secrets *secret.Set, variables map[string]cty.Value) {
+	for _, constant := range e.Constants(variables) {
+		if !constant.Fragment {
+			secrets.AddParts(constant.Text)
+			continue
+		}
+		for _, piece := range fragmentPieces(constant.Text) {
+			if len(piece) >= minFragment {
+				secrets.AddParts(piece)
+			}
+		}
+	}
+}
+
+// fragmentPieces cuts a template's text at line ends and quotes. A template may build
+// a JSON document, whose punctuation must stay.
+func fragmentPieces(fragment string) (pieces []string) {
+	isPunctuation := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for piece := range strings.FieldsFuncSeq(fragment, func(r rune) bool { return r == '\n' || r == '"' }) {
+		pieces = append(pieces, strings.TrimFunc(syntaxPrefix.ReplaceAllString(piece, ""), isPunctuation))
+	}
+	return pieces
+}
