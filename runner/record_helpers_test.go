@@ -29,11 +29,7 @@ func useMoto(t *testing.T, engine string, releases ...string) motoCloud {
 			must(t, os.Unsetenv(name))
 		}
 	}
-	for _, entry := range server.Env {
-		if name, value, _ := strings.Cut(entry, "="); os.Getenv(name) != value {
-			t.Setenv(name, value)
-		}
-	}
+	useEnv(t, server.Env)
 	return motoCloud{server}
 }
 

@@ -37,12 +37,12 @@ func importVerdicts(s result.Scenario) (verdicts []string) {
 }
 
 func TestLibraryReplaysAsLive(t *testing.T) {
-	// The listener waits a minute for its load balancer, and has the demo.
-	names, err := filepath.Glob(filepath.Join("..", "scenarios", "aws", "*", "scenario.hcl"))
+	// The listener waits a minute for its load balancer, and has the demo. PostgreSQL speaks no HTTP.
+	names, err := filepath.Glob(filepath.Join("..", "scenarios", "*", "*", "scenario.hcl"))
 	must(t, err)
 	suite := runner.Suite{Record: runner.Record{Dir: t.TempDir(), AnonymizeAccounts: true}}
 	for _, name := range names {
-		if dir := filepath.Dir(name); filepath.Base(dir) != "lb-listener" {
+		if dir := filepath.Dir(name); filepath.Base(dir) != "lb-listener" && !strings.Contains(dir, "postgresql") {
 			suite.Paths = append(suite.Paths, dir)
 		}
 	}
@@ -51,23 +51,17 @@ func TestLibraryReplaysAsLive(t *testing.T) {
 	live, err := runner.Run(t.Context(), suite, options)
 	must(t, err)
 
-	// moto has stopped with the run that started it.
+	// The services have stopped with the run that started them.
 	options.Approve = nil
+	options.Providers = map[string]string{"hashicorp/vault": "5.9.0", "hashicorp/kubernetes": "3.1.0"}
 	replayed := runFolder(t, suite.Record.Dir, options)
-	if len(live.Scenarios) < 20 || len(replayed.Scenarios) != len(live.Scenarios) {
+	if len(live.Scenarios) < 45 || len(replayed.Scenarios) != len(live.Scenarios) {
 		t.Fatalf("%d scenarios ran, and %d were replayed:\n%s", len(live.Scenarios), len(replayed.Scenarios), asJSON(t, live))
 	}
 	findings := 0
 	for i, was := range live.Scenarios {
 		now := replayed.Scenarios[i]
 		findings += len(now.Findings)
-		// Its topics' ARNs are the values of parameters, which are sensitive.
-		if was.Name == "aws/two-regions" {
-			if notes := strings.Join(was.Notes, " "); now.Status != result.Errored || !strings.Contains(notes, "may refuse the placeholder") {
-				t.Errorf("%s is %s when replayed, and its recording said: %s", was.Name, now.Status, notes)
-			}
-			continue
-		}
 		if difference := cmp.Diff(importVerdicts(was), importVerdicts(now)); difference != "" || now.Status == result.Errored {
 			t.Errorf("%s: %s (-live +replayed):\n%s", was.Name, now.Reason, difference)
 		}

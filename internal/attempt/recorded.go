@@ -30,7 +30,9 @@ type Recorded struct {
 	// Upgrade, if set, is tried after the replay.
 	Upgrade *result.Upgrade
 
-	take *archive.Take
+	take      *archive.Take
+	exchanges *traffic.Recording
+	player    *traffic.Player
 	// unrecorded ends with the first call that has no recorded answer.
 	unrecorded context.Context
 }
@@ -46,8 +48,7 @@ func (r *Recorded) Open(ctx context.Context, a *Attempt) error {
 	if err != nil {
 		return err
 	}
-	exchanges, err := traffic.Load(r.take.Dir)
-	if err != nil {
+	if r.exchanges, err = traffic.Load(r.take.Dir); err != nil {
 		return err
 	}
 	if a.Rules, err = scenario.Recorded(r.take); err != nil {
@@ -63,8 +64,8 @@ func (r *Recorded) Open(ctx context.Context, a *Attempt) error {
 	if err := r.restore(a); err != nil {
 		return err
 	}
-	a.replies = exchanges
-	return r.openPlayer(a, exchanges)
+	a.replies = r.exchanges
+	return r.openPlayer(a)
 }
 
 // restore gives the copy the take's variables, state and workspace. The user's
@@ -87,7 +88,7 @@ func (r *Recorded) restore(a *Attempt) (err error) {
 	return a.Session.Workspace.Select(r.take.Workspace)
 }
 
-func (r *Recorded) openPlayer(a *Attempt, exchanges *traffic.Recording) error {
+func (r *Recorded) openPlayer(a *Attempt) error {
 	fence, err := service.NewFence(filepath.Join(a.entry.Dir, "home"))
 	if err != nil {
 		return err
@@ -95,11 +96,11 @@ func (r *Recorded) openPlayer(a *Attempt, exchanges *traffic.Recording) error {
 	var stop context.CancelFunc
 	r.unrecorded, stop = context.WithCancel(context.Background())
 	a.onClose(func() error { stop(); fence.Close(); return nil })
-	player, err := traffic.NewPlayer(exchanges, traffic.Options{Dir: a.entry.Dir, OnMiss: func(traffic.Miss) { stop() }})
+	player, err := traffic.NewPlayer(r.exchanges, traffic.Options{Dir: a.entry.Dir, OnMiss: func(traffic.Miss) { stop() }})
 	if err != nil {
 		return err
 	}
-	a.env = fence.Env(os.Environ(), nil)
+	r.player, a.env = player, fence.Env(os.Environ(), nil)
 	a.providerEnv = func(provider string, env []string) []string {
 		// A provider is starting, so serve replies from the first.
 		player.Rewind()

@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/sensitive"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -61,7 +63,13 @@ func (r *Recording) open(ctx context.Context, a *Attempt) (err error) {
 	}
 	a.recorder, a.providerEnv = r.recorder, r.recorder.Env
 	// The recorder is closed last, since the destroy's calls go through it too.
-	a.cleanUps = slices.Insert(a.cleanUps, 0, func() error { r.recorder.Close(); return nil })
+	a.cleanUps = slices.Insert(a.cleanUps, 0, func() error {
+		r.recorder.Close()
+		for _, problem := range r.recorder.Problems() {
+			a.Session.Note("While recording, " + problem + ".")
+		}
+		return nil
+	})
 	return nil
 }
 
@@ -69,7 +77,7 @@ func (r *Recording) open(ctx context.Context, a *Attempt) (err error) {
 // The providers must start after it, so that the calls that configure them are kept.
 func (r *Recording) begin(a *Attempt) (err error) {
 	s := a.Session
-	if r.draft.Config, err = archive.Capture(s.Config, a.Variables, s.Secrets, s.Workspace.Wrote); err != nil {
+	if r.draft.Config, err = archive.Capture(s.Config, a.Variables, s.Workspace.Wrote); err != nil {
 		return fmt.Errorf("recording: %w", err)
 	}
 	take := &r.draft.Take
@@ -157,14 +165,28 @@ func (r *Recording) save(ctx context.Context, a *Attempt, baseline *plan.Snapsho
 		r.draft.Take.Imports = append(r.draft.Take.Imports, archive.Import{Address: target.Address, Method: target.Method, ID: target.ID, Guessed: !target.Known})
 	}
 	r.draft.Rules = a.Rules.Rules()
-	// A block that no plan has shown may hold secrets too.
-	if a.Session.LearnSecrets(ctx); ctx.Err() != nil {
-		return context.Cause(ctx)
+	redaction, err := redactionOf(ctx, a)
+	if err != nil {
+		return err
 	}
-	saved, err := archive.Save(r.Dir, r.draft, r.recorder, traffic.Redaction{Secrets: a.Session.Secrets.Values(), AnonymizeAccounts: r.AnonymizeAccounts})
+	redaction.AnonymizeAccounts = r.AnonymizeAccounts
+	saved, err := archive.Save(r.Dir, r.draft, r.recorder, redaction)
 	if err != nil {
 		return fmt.Errorf("saving the recording: %w", err)
 	}
 	r.saved = &saved
 	return nil
+}
+
+// redactionOf gathers the attempt's secrets, with those that no plan has shown: in
+// provider blocks, in blocks with no instance, and in the parts that a value is built from.
+func redactionOf(ctx context.Context, a *Attempt) (traffic.Redaction, error) {
+	s := a.Session
+	s.LearnSecrets(ctx)
+	schemas, err := s.Schemas(ctx)
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return traffic.Redaction{}, err
+	}
+	sensitive.Find(s.Config, schemas).AddTo(s.Secrets, a.Variables)
+	return traffic.Redaction{Secrets: s.Secrets.Values(), IsPublic: s.Secrets.IsPublic}, nil
 }

@@ -46,7 +46,7 @@ func (r *Recording) Report(ctx context.Context, s *Shared, label string, live *r
 		note("Sensitive values too short to replace, which are in the files as they are: %d.", saved.ShortSecrets)
 	}
 	if saved.Others > 0 {
-		note("This is %s; the folder's other takes are as they were.", filepath.Base(saved.Take.Dir))
+		note("This is %s; the folder's other sets of objects are as they were.", filepath.Base(saved.Take.Dir))
 	}
 	note("%s", r.tryReplay(ctx, s, label, s.Settle(*live)))
 }
@@ -105,6 +105,5 @@ func whyNoReplay(again result.Scenario) string {
 	if i < 0 {
 		return again.Reason
 	}
-	return fmt.Sprintf("%s (%s). A sensitive value is replaced wherever it stands, and a provider may refuse the placeholder, "+
-		"as when the value is another resource's ID.", again.Reason, again.Resources[i].Reason)
+	return fmt.Sprintf("%s (%s). A sensitive value is replaced wherever it stands, and a provider may refuse the placeholder.", again.Reason, again.Resources[i].Reason)
 }

@@ -28,7 +28,7 @@ func (s *Set) ScrubScenario(scenario *result.Scenario) {
 			texts = append(texts, &f.Crash.Message, &f.Crash.Stack)
 		}
 		if f.Advice != nil {
-			texts = append(texts, &f.Advice.Summary, &f.Advice.Diff)
+			texts = append(texts, s.adviceTexts(f.Advice)...)
 		}
 		for j := range f.Attributes {
 			if a := &f.Attributes[j]; s.inJSON(a.Before) || s.inJSON(a.After) {
@@ -39,6 +39,19 @@ func (s *Set) ScrubScenario(scenario *result.Scenario) {
 	for _, text := range texts {
 		*text = s.Scrub(*text)
 	}
+}
+
+// adviceTexts lists the texts of some advice. It drops edits that hold a secret,
+// since a program would write the mask into the user's file.
+func (s *Set) adviceTexts(advice *result.Advice) []*string {
+	if slices.ContainsFunc(advice.Edits, func(edit result.Edit) bool { return s.In(edit.NewText) }) {
+		advice.Edits = nil
+	}
+	texts := []*string{&advice.Summary, &advice.Diff, &advice.StopReason}
+	for i := range advice.Cautions {
+		texts = append(texts, &advice.Cautions[i])
+	}
+	return texts
 }
 
 func (s *Set) inJSON(raw json.RawMessage) bool {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/sensitive"
 )
 
 // learnConfigSecrets remembers what the configuration itself calls sensitive.
@@ -36,17 +37,18 @@ func (s *Session) LearnSecrets(ctx context.Context) {
 	if s.loadSchemas(ctx) != nil {
 		return
 	}
+	sensitive.Find(s.Config, s.schemas).AddTo(s.Secrets, nil)
 	for _, addr := range s.Config.Addresses() {
 		r := s.Config.Resource(addr)
-		sensitive := map[string]bool{}
+		names := map[string]bool{}
 		for _, schema := range s.schemas {
 			for _, typed := range []*tfjson.Schema{schema.ResourceSchemas[r.Type], schema.DataSourceSchemas[r.Type]} {
 				if typed != nil {
-					sensitiveNames(typed.Block, sensitive)
+					sensitiveNames(typed.Block, names)
 				}
 			}
 		}
-		for _, value := range r.Constants(func(name string) bool { return sensitive[name] }) {
+		for _, value := range r.Constants(func(name string) bool { return names[name] }) {
 			s.Secrets.AddValue(value)
 		}
 	}

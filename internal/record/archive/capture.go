@@ -3,13 +3,12 @@ package archive
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
@@ -26,8 +25,6 @@ type Config struct {
 	// root and the keys of files are relative to one folder, with forward slashes.
 	root  string
 	files map[string]file
-	// literals are the strings in it and in its variables.
-	literals []string
 }
 
 type file struct {
@@ -38,16 +35,15 @@ type file struct {
 // capture collects the files of a configuration, by absolute path.
 type capture struct {
 	config    *tfconfig.Config
-	secrets   *secret.Set
 	files     map[string]file
 	fileNeeds fileNeeds
 }
 
 // Capture reads a configuration whose modules have been fetched, with the files
-// that it refers to. Credentials that it gives to providers are added to secrets.
+// that it refers to.
 // isGenerated recognises our own override files, which are left out if only a backend is in them.
-func Capture(config *tfconfig.Config, variables map[string]cty.Value, secrets *secret.Set, isGenerated func(path string) bool) (*Config, error) {
-	c := &capture{config: config, secrets: secrets, files: map[string]file{}}
+func Capture(config *tfconfig.Config, variables map[string]cty.Value, isGenerated func(path string) bool) (*Config, error) {
+	c := &capture{config: config, files: map[string]file{}}
 	for _, value := range variables {
 		c.fileNeeds.mention(value)
 	}
@@ -57,7 +53,7 @@ func Capture(config *tfconfig.Config, variables map[string]cty.Value, secrets *s
 			continue
 		}
 		seen[module.Dir] = true
-		if err := c.module(key, module, variables, isGenerated); err != nil {
+		if err := c.module(key, module, isGenerated); err != nil {
 			return nil, err
 		}
 		for _, reached := range reachedPaths(config, module) {
@@ -75,7 +71,7 @@ func Capture(config *tfconfig.Config, variables map[string]cty.Value, secrets *s
 			return nil, err
 		}
 	}
-	captured := &Config{root: relative(top, config.Root.Dir), files: map[string]file{}, literals: c.fileNeeds.mentioned}
+	captured := &Config{root: relative(top, config.Root.Dir), files: map[string]file{}}
 	for path, f := range c.files {
 		captured.files[relative(top, c.place(path))] = f
 	}
@@ -107,8 +103,7 @@ func (c *capture) place(path string) string {
 	return path
 }
 
-func (c *capture) module(key string, module *tfconfig.Module, variables map[string]cty.Value, isGenerated func(string) bool) error {
-	var credentials, locals []setting.Setting
+func (c *capture) module(key string, module *tfconfig.Module, isGenerated func(string) bool) error {
 	for _, path := range module.Files {
 		f, err := read(path)
 		if err != nil {
@@ -120,11 +115,6 @@ func (c *capture) module(key string, module *tfconfig.Module, variables map[stri
 		}
 		e, kept := editor{src: f.data}, 0
 		for _, s := range all {
-			if s.InProvider() && s.Expr != nil && secret.IsCredentialArgument(s.Name()) {
-				credentials = append(credentials, s)
-			} else if s.Is("locals", "*") && s.Expr != nil {
-				locals = append(locals, s)
-			}
 			if !e.replaced(s) && c.edit(&e, key, module, s) {
 				c.fileNeeds.scan(s, module.Dir, c.config.Root.Dir)
 				kept++
@@ -134,25 +124,18 @@ func (c *capture) module(key string, module *tfconfig.Module, variables map[stri
 			c.files[path] = file{data: e.result()}
 		}
 	}
-	values := map[string]cty.Value{}
-	for name, variable := range module.Variables {
-		if variable.Default != cty.NilVal {
-			values[name] = variable.Default
-		}
-	}
-	if key == "" {
-		maps.Copy(values, variables)
-	}
-	c.learnCredentials(credentials, locals, values)
 	return nil
 }
+
+// switchArgument matches the arguments that are about a credential and hold none, such as skip_child_token.
+var switchArgument = regexp.MustCompile(`^(skip|use|disable|enable)_`)
 
 // edit removes or rewrites a setting that cannot be replayed, and reports whether it was kept.
 func (c *capture) edit(e *editor, key string, module *tfconfig.Module, s setting.Setting) bool {
 	switch {
 	case forbidden(s), s.Is("module", "*", "version"):
 		e.remove(s)
-	case s.InProvider() && s.Expr != nil && secret.IsCredentialArgument(s.Name()):
+	case s.InProvider() && s.Expr != nil && secret.IsCredentialArgument(s.Name()) && !switchArgument.MatchString(s.Name()):
 		e.set(s, strconv.Quote(traffic.DummyCredential))
 	case s.Is("module", "*", "source"):
 		called := c.config.Modules[strings.TrimPrefix(key+"."+s.Path[1], ".")]
@@ -172,51 +155,4 @@ func (c *capture) edit(e *editor, key string, module *tfconfig.Module, s setting
 		return true
 	}
 	return false
-}
-
-// learnCredentials follows arguments to the variables and locals that feed them,
-// which are often not marked sensitive.
-func (c *capture) learnCredentials(credentials, locals []setting.Setting, variables map[string]cty.Value) {
-	known := map[string]cty.Value{}
-	scope := &hcl.EvalContext{Variables: map[string]cty.Value{"var": cty.ObjectVal(variables), "local": cty.EmptyObjectVal}}
-	for before := -1; len(known) > before; {
-		before = len(known)
-		for _, s := range locals {
-			if value, diags := s.Expr.Value(scope); !diags.HasErrors() {
-				known[s.Name()] = value
-			}
-		}
-		scope.Variables["local"] = cty.ObjectVal(known)
-	}
-	followed := map[string]bool{}
-	for i := 0; i < len(credentials); i++ {
-		if text, ok := credentials[i].Text(scope); ok {
-			c.secrets.AddCredential(cty.StringVal(text))
-			continue
-		}
-		// The expression cannot be evaluated, so any value that it refers to may be the credential.
-		for _, reference := range credentials[i].Expr.Variables() {
-			if value, diags := reference.TraverseAbs(scope); !diags.HasErrors() {
-				for _, part := range cty.DeepValues(value) {
-					if part.IsKnown() {
-						c.secrets.AddCredential(part)
-					}
-				}
-				continue
-			}
-			for _, s := range locals {
-				if refersToLocal(reference, s.Name()) && !followed[s.Name()] {
-					followed[s.Name()], credentials = true, append(credentials, s)
-				}
-			}
-		}
-	}
-}
-
-func refersToLocal(reference hcl.Traversal, name string) bool {
-	if len(reference) < 2 || reference.RootName() != "local" {
-		return false
-	}
-	step, named := reference[1].(hcl.TraverseAttr)
-	return named && step.Name == name
 }

@@ -5,13 +5,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
@@ -74,25 +73,23 @@ func (d Draft) write(dir string, summary traffic.Summary) (*Take, error) {
 	return &take, nil
 }
 
-// withParts adds the passwords and the like that the configuration spells out to
-// build a sensitive JSON object, since nothing marks those themselves.
-func (d Draft) withParts(secrets []string) []string {
-	all := slices.Clone(secrets)
-	for _, whole := range secrets {
-		var value ctyjson.SimpleJSONValue
-		if !strings.HasPrefix(whole, "{") || value.UnmarshalJSON([]byte(whole)) != nil {
-			continue
-		}
-		for at, part := range cty.DeepValues(value.Value) {
-			if len(at) == 0 || part.Type() != cty.String || !slices.Contains(d.Config.literals, part.AsString()) {
-				continue
-			}
-			if step, named := at[len(at)-1].(cty.GetAttrStep); named && secret.IsCredential(step.Name) {
-				all = append(all, part.AsString())
-			}
+// cloudID matches the forms in which clouds name their objects.
+var cloudID = regexp.MustCompile(`^(arn:|/subscriptions/|projects/|https?://[^@?]+$|[a-z]+-[0-9a-f]{8,17}$)`)
+
+// withoutIDs leaves out the secrets that are a cloud's name for an object in the state,
+// as when a topic's ARN is stored in a sensitive argument. Every plan prints such an ID,
+// and a provider derives other attributes from it.
+func (d Draft) withoutIDs(secrets []string) []string {
+	ids := map[string]bool{}
+	for _, resource := range d.State.Resources {
+		for _, instance := range resource.Instances {
+			var attributes struct{ ID, ARN string }
+			// An object without such strings has no ID that could be a secret.
+			_ = json.Unmarshal(instance["attributes"], &attributes)
+			ids[attributes.ID], ids[attributes.ARN] = true, true
 		}
 	}
-	return all
+	return slices.DeleteFunc(slices.Clone(secrets), func(text string) bool { return ids[text] && cloudID.MatchString(text) })
 }
 
 // stateToKeep leaves out data sources, which each plan reads anew, and the lineage,

@@ -13,6 +13,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/sensitive"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
@@ -80,14 +81,15 @@ func (s sample) save(t *testing.T, dir string) archive.Saved {
 		Origin: archive.Origin{Command: s.command, Name: "app"}, Variables: s.variables,
 		Take: archive.Take{Engine: "terraform@1.7.5", Baseline: "replan", Providers: map[string][]string{"hashicorp/aws": s.releases}},
 	}
-	draft.Config, err = archive.Capture(config, s.variables, &secrets, func(string) bool { return false })
+	sensitive.Find(config, nil).AddTo(&secrets, s.variables)
+	draft.Config, err = archive.Capture(config, s.variables, func(string) bool { return false })
 	must(t, err)
 	draft.State, err = tfstate.Parse([]byte(s.state))
 	must(t, err)
 	recorder, err := traffic.NewRecorder(traffic.Options{Dir: t.TempDir()})
 	must(t, err)
 	defer recorder.Close()
-	saved, err := archive.Save(dir, draft, recorder, traffic.Redaction{Secrets: secrets.Values()})
+	saved, err := archive.Save(dir, draft, recorder, traffic.Redaction{Secrets: secrets.Values(), IsPublic: secrets.IsPublic})
 	must(t, err)
 	return saved
 }

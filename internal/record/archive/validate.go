@@ -24,6 +24,10 @@ var (
 		`assume_role_with_web_identity|use_(cli|msi|oidc|aks_workload_identity)|oidc_\w+|client_\w+_path)$`)
 )
 
+// LeadsOutside reports whether a provider argument of this name finds credentials, runs
+// a program or redirects calls.
+func LeadsOutside(argument string) bool { return outsideArgument.MatchString(argument) }
+
 // forbidden reports whether a setting is taken out when recording, and refused on replay.
 func forbidden(s setting.Setting) bool {
 	switch {
@@ -34,7 +38,7 @@ func forbidden(s setting.Setting) bool {
 		return s.Path[3] == "provisioner" || s.Path[3] == "connection" && s.Expr == nil
 	case s.InProvider():
 		text, _ := s.Text(nil)
-		return outsideArgument.MatchString(s.Name()) || loopback.IsURL(text)
+		return LeadsOutside(s.Name()) || loopback.IsURL(text)
 	}
 	return false
 }

@@ -105,9 +105,26 @@ func errorAnswer(to request, code, message string) answer {
 		detail := fmt.Sprintf("<Code>%s</Code><Message>%s</Message>", code, html.EscapeString(message))
 		a.Header["content-type"] = "text/xml"
 		a.Body = fmt.Appendf(nil, "<ErrorResponse>%[1]s<Error>%[1]s</Error><Errors><Error>%[1]s</Error></Errors></ErrorResponse>", detail)
-	default:
+	case to.Service != "":
 		a.Header["content-type"] = "application/json"
 		a.Body, _ = marshal(fields, "")
+	default:
+		a.Header["content-type"] = "application/json"
+		a.Body, _ = marshal(commonError{
+			APIVersion: "v1", Kind: "Status", Status: "Failure", Message: message,
+			Errors: []string{message}, Error: map[string]string{"code": code, "message": message},
+		}, "")
 	}
 	return a
+}
+
+// commonError has its message where the clients of Kubernetes, Vault and Azure look
+// for one. They would otherwise show only the status.
+type commonError struct {
+	APIVersion string            `json:"apiVersion"`
+	Kind       string            `json:"kind"`
+	Status     string            `json:"status"`
+	Message    string            `json:"message"`
+	Errors     []string          `json:"errors"`
+	Error      map[string]string `json:"error"`
 }

@@ -1,7 +1,6 @@
 package traffic
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"html"
 	"net/http"
@@ -103,10 +102,3 @@ func envCredentials(env variables) (found []string) {
 	}
 	return found
 }
-
-var (
-	webToken = regexp.MustCompile(`^eyJ[\w-]+\.[\w-]+\.[\w-]*$`)
-	// dummyWebToken is for the clients that read a token's claims.
-	dummyWebToken = base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none"}`)) + "." +
-		base64.RawURLEncoding.EncodeToString([]byte(`{"exp":4102444800}`)) + "." + DummyCredential
-)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,6 +45,27 @@ func (v variables) proxySetting(name string) string {
 	return cmp.Or(v[name], v[strings.ToLower(name)])
 }
 
+// otherPrefixes lists the prefixes of a provider's variables that are not the start of its name.
+var otherPrefixes = map[string][]string{
+	"azurerm": {"ARM"}, "azuread": {"ARM"}, "azapi": {"ARM"},
+	"google": {"GCLOUD", "CLOUDSDK"}, "google-beta": {"GCLOUD", "CLOUDSDK"},
+	"helm": {"KUBE"}, "kubectl": {"KUBE"}, "openstack": {"OS"}, "datadog": {"DD"},
+}
+
+// of returns the variables that are meant for a provider, such as KUBE_HOST for
+// "hashicorp/kubernetes".
+func (v variables) of(provider string) variables {
+	const minPrefix = 3
+	typeName, own := path.Base(provider), variables{}
+	for name, value := range v {
+		prefix, _, _ := strings.Cut(name, "_")
+		if len(prefix) >= minPrefix && strings.HasPrefix(strings.ToUpper(typeName), prefix) || slices.Contains(otherPrefixes[typeName], prefix) {
+			own[name] = value
+		}
+	}
+	return own
+}
+
 func isProxySetting(name string) bool {
 	// Go ignores HTTP_PROXY when REQUEST_METHOD is set.
 	return slices.Contains([]string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "REQUEST_METHOD"}, strings.ToUpper(name))
@@ -72,11 +94,16 @@ func isAlias(host string) bool { return strings.HasSuffix(host, ".invalid") }
 var (
 	metadataVariable = regexp.MustCompile(`METADATA|CONTAINER_CREDENTIALS|MSI_ENDPOINT|IDENTITY_(ENDPOINT|AUTHORITY)`)
 	// A recording may be untrusted, so it can set only variables with these names.
-	// Of their values it chooses only the path of a URL.
+	// Of an endpoint it chooses only the path, and of a credential nothing.
 	endpointVariable   = regexp.MustCompile(`^[A-Z][A-Z0-9_]*_(URL|URI|ADDR|ADDRESS|ENDPOINT|HOST|SERVER)$`)
 	credentialVariable = regexp.MustCompile(`^[A-Z][A-Z0-9_]*(TOKEN|SECRET|PASSWORD|KEY|KEY_ID)$`)
-	reservedVariable   = regexp.MustCompile(`^(TF|TOFU|AWS|GIT|SSH|LD|DYLD)_`)
-	awsRegion          = regexp.MustCompile(`^[a-z0-9-]*$`)
+	// settingVariable matches what selects an account or a place, or switches a check off.
+	settingVariable = regexp.MustCompile(`^[A-Z][A-Z0-9]*_(\w+_)?(ID|PROJECT|REGION|ZONE|LOCATION|ENVIRONMENT|NAMESPACE|ORG|ORGANIZATION|OWNER|` +
+		`DOMAIN|DATACENTER|TENANT|ACCOUNT|USER|USERNAME|(PROJECT|REGION|TENANT|DOMAIN|ORG)_NAME|API_VERSION|REGISTRATIONS?|VALIDATION|SKIP_CHILD_TOKEN)$`)
+	// settingValue matches no absolute path, no way up, no URL and no command line.
+	settingValue     = regexp.MustCompile(`^\w[\w@-]*([./:][\w@-]+)*/?$`)
+	reservedVariable = regexp.MustCompile(`^(TF|TOFU|AWS|GIT|SSH|LD|DYLD)_`)
+	awsRegion        = regexp.MustCompile(`^[a-z0-9-]*$`)
 )
 
 func maySet(name string, form *regexp.Regexp) bool {
@@ -100,6 +127,11 @@ func (e environment) validate() error {
 			return fmt.Errorf("a recording may not set the variable %q to %q", name, value)
 		}
 	}
+	for name, value := range e.Settings {
+		if !maySet(name, settingVariable) || !settingValue.MatchString(value) {
+			return fmt.Errorf("a recording may not set the variable %q to %q", name, value)
+		}
+	}
 	if !awsRegion.MatchString(e.AWSRegion) {
 		return fmt.Errorf("the recording is damaged: %q is not a region", e.AWSRegion)
 	}
@@ -108,17 +140,21 @@ func (e environment) validate() error {
 
 // merge adds what an older recording needs.
 func (e environment) merge(older environment) environment {
-	endpoints := map[string]string{}
-	maps.Copy(endpoints, older.Endpoints)
-	maps.Copy(endpoints, e.Endpoints)
-	if len(endpoints) == 0 {
-		endpoints = nil
-	}
 	return environment{
 		AWSRegion:   cmp.Or(e.AWSRegion, older.AWSRegion),
 		Credentials: sortedSet(slices.Concat(e.Credentials, older.Credentials)),
-		Endpoints:   endpoints,
+		Endpoints:   overlay(older.Endpoints, e.Endpoints),
+		Settings:    overlay(older.Settings, e.Settings),
+		Token:       cmp.Or(e.Token, older.Token),
 	}
+}
+
+// overlay returns the entries of both maps; over wins.
+func overlay(under, over map[string]string) map[string]string {
+	both := map[string]string{}
+	maps.Copy(both, under)
+	maps.Copy(both, over)
+	return both
 }
 
 func sortedSet(values []string) []string {

@@ -48,6 +48,11 @@ type environment struct {
 	Credentials []string `json:"credentials,omitempty"`
 	// Endpoints maps variables to the URLs that they held.
 	Endpoints map[string]string `json:"endpoints,omitempty"`
+	// Settings are the providers' variables that hold no secret, such as GOOGLE_PROJECT.
+	Settings map[string]string `json:"settings,omitempty"`
+	// Token is the dummy of a web token that came from outside the recorded calls, as
+	// from `az login`. It answers the requests for a token that a replay makes instead.
+	Token string `json:"token,omitempty"`
 }
 
 // exchange is one request with its answers, in the order in which they came.

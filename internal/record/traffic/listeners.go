@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -12,10 +13,9 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
-
-	"github.com/elazarl/goproxy"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/authority"
 )
@@ -60,6 +60,8 @@ type listeners struct {
 	// open is cancelled by close, which ends every connection and request.
 	open     context.Context
 	closeAll context.CancelFunc
+	// distrust holds the providers that have refused our certificate.
+	distrust sync.Map
 
 	mu        sync.Mutex
 	proxies   map[string]string
@@ -79,7 +81,8 @@ func newListeners(dir string, handle func(destination, *http.Request) *http.Resp
 		return nil, err
 	}
 	l := &listeners{handle: handle, authority: signer, proxies: map[string]string{}}
-	if l.authorityFile, err = signer.WriteFile(dir); err != nil {
+	// The file has a folder to itself, for the providers that take a folder of certificates.
+	if l.authorityFile, err = signer.WriteFile(filepath.Join(dir, "authority-"+rand.Text())); err != nil {
 		return nil, err
 	}
 	l.open, l.closeAll = context.WithCancel(context.Background())
@@ -91,31 +94,87 @@ func (l *listeners) route(provider string, env variables) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.proxies[provider] == "" {
-		l.proxies[provider] = l.serve(l.proxy(provider), false)
+		l.proxies[provider] = l.listen(provider, false, l.proxy(provider))
 	}
 	env.remove(isProxySetting)
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
 		env[name] = "http://" + l.proxies[provider]
 	}
 	env["SSL_CERT_FILE"], env["AWS_CA_BUNDLE"] = l.authorityFile, l.authorityFile
+	for name, value := range env.of(provider) {
+		if authorityVariable.MatchString(name) && value != "" {
+			env[name] = l.authorityLike(value)
+		}
+	}
 }
 
+// proxy answers plain requests, and those inside a tunnel, whose TLS it ends itself.
 func (l *listeners) proxy(provider string) http.Handler {
-	decrypt := &goproxy.ConnectAction{Action: goproxy.ConnectMitm, TLSConfig: goproxy.TLSConfigFromCA(l.authority.Signer())}
-	proxy := goproxy.NewProxyHttpServer()
-	proxy.Logger = discardLog
-	proxy.OnRequest().HandleConnectFunc(func(host string, _ *goproxy.ProxyCtx) (*goproxy.ConnectAction, string) {
-		return decrypt, host
+	plain := l.handler(func(r *http.Request) destination { return l.locate(provider, r.URL) })
+	tunnels := &tunnelListener{conns: make(chan net.Conn), closed: l.open.Done()}
+	l.start(tunnels, provider, l.handler(func(r *http.Request) destination {
+		r.URL.Scheme, r.URL.Host = "https", r.Host
+		return l.locate(provider, r.URL)
+	}))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Method == http.MethodConnect:
+			if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+				_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n") // A failure shows in the handshake.
+				tunnels.add(tls.Server(conn, l.tlsConfig(r.URL.Hostname())))
+			}
+		case r.URL.IsAbs():
+			plain.ServeHTTP(w, r)
+		default:
+			http.Error(w, "tfroundtrip: this address is a proxy", http.StatusTeapot)
+		}
 	})
-	// There is always a response, so goproxy itself never connects to anything.
-	proxy.OnRequest().DoFunc(func(r *http.Request, _ *goproxy.ProxyCtx) (*http.Request, *http.Response) {
-		return r, l.handle(l.locate(provider, r.URL), r.WithContext(l.open))
-	})
-	proxy.NonproxyHandler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, "tfroundtrip: this address is a proxy", http.StatusTeapot)
-	})
-	return proxy
 }
+
+// handler passes requests to l.handle. aim sets the server in a request's URL.
+func (l *listeners) handler(aim func(*http.Request) destination) http.Handler {
+	return &httputil.ReverseProxy{
+		// Unless it is put back, ReverseProxy may rewrite the query, which a signature covers.
+		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
+		Transport: transportFunc(func(r *http.Request) *http.Response { return l.handle(aim(r), r) }),
+		ErrorLog:  discardLog,
+	}
+}
+
+// tlsConfig offers HTTP/2, in which a client reads its request's body to the end
+// before the last byte is sent. In HTTP/1.1 it does so afterwards. An answer from
+// memory can come in between; older AWS SDKs then close the body, Go takes that for
+// a failed request, and closes the connection from which the answer is being read.
+func (l *listeners) tlsConfig(host string) *tls.Config {
+	config := l.authority.ServerConfig(host)
+	config.NextProtos = []string{"h2", "http/1.1"}
+	return config
+}
+
+// tunnelListener hands the connections that a proxy has taken over to a server.
+type tunnelListener struct {
+	conns  chan net.Conn
+	closed <-chan struct{}
+}
+
+func (t *tunnelListener) add(conn net.Conn) {
+	select {
+	case t.conns <- conn:
+	case <-t.closed:
+	}
+}
+
+func (t *tunnelListener) Accept() (net.Conn, error) {
+	select {
+	case conn := <-t.conns:
+		return conn, nil
+	case <-t.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (t *tunnelListener) Close() error   { return nil }
+func (t *tunnelListener) Addr() net.Addr { return &net.TCPAddr{} }
 
 // locate names the server that a proxied request is for. An SDK may put a name,
 // such as a bucket's, before an endpoint's host: target is then pointed back at
@@ -148,11 +207,10 @@ func (l *listeners) intercept(at destination, target *url.URL) string {
 			return replaced.String()
 		}
 	}
-	replaced.Host = l.serve(&httputil.ReverseProxy{
-		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = target.Scheme, target.Host },
-		Transport: transportFunc(func(r *http.Request) *http.Response { return l.handle(at, r) }),
-		ErrorLog:  discardLog,
-	}, target.Scheme == "https")
+	replaced.Host = l.listen(at.provider, target.Scheme == "https", l.handler(func(r *http.Request) destination {
+		r.URL.Scheme, r.URL.Host = target.Scheme, target.Host
+		return at
+	}))
 	if target.Hostname() == "localhost" {
 		// S3 puts a bucket before a name, but not before an address.
 		replaced.Host = "localhost:" + replaced.Port()
@@ -171,29 +229,37 @@ type transportFunc func(*http.Request) *http.Response
 
 func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r), nil }
 
-// serve starts a listener; the caller holds l.mu. If that fails, it returns an
-// address that nothing listens on, so that the provider cannot reach the real server.
-func (l *listeners) serve(handler http.Handler, secure bool) (address string) {
+// listen starts a server on loopback; the caller holds l.mu. If that fails, it returns
+// an address that nothing listens on, so that the provider cannot reach the real server.
+func (l *listeners) listen(provider string, secure bool, handler http.Handler) (address string) {
 	const anyPort = "127.0.0.1:0"
-	server := &http.Server{
-		Handler: handler, ErrorLog: discardLog,
-		ConnState: func(conn net.Conn, state http.ConnState) {
-			if state == http.StateHijacked {
-				context.AfterFunc(l.open, func() { conn.Close() })
-			}
-		},
-	}
 	listener, err := net.Listen("tcp", anyPort)
 	if err != nil {
 		l.err = fmt.Errorf("listening on loopback: %w", err)
 		return anyPort
 	}
 	if secure {
-		listener = tls.NewListener(listener, l.authority.ServerConfig("127.0.0.1"))
+		listener = tls.NewListener(listener, l.tlsConfig("127.0.0.1"))
 	}
+	l.start(listener, provider, handler)
+	return listener.Addr().String()
+}
+
+func (l *listeners) start(listener net.Listener, provider string, handler http.Handler) {
+	server := &http.Server{Handler: handler, ErrorLog: discardLog, ConnState: func(conn net.Conn, state http.ConnState) {
+		secured, isTLS := conn.(*tls.Conn)
+		switch {
+		case state == http.StateHijacked:
+			context.AfterFunc(l.open, func() { conn.Close() })
+		case state == http.StateClosed && isTLS:
+			// Handshake repeats its first result. A client that refuses a certificate sends an alert.
+			if failed, ok := errors.AsType[*net.OpError](secured.Handshake()); ok && failed.Op == "remote error" {
+				l.distrust.Store(provider, true)
+			}
+		}
+	}}
 	l.servers = append(l.servers, server)
 	go func() { _ = server.Serve(listener) }()
-	return listener.Addr().String()
 }
 
 func (l *listeners) failure() error {
@@ -209,5 +275,5 @@ func (l *listeners) close() {
 	for _, server := range l.servers {
 		server.Close()
 	}
-	os.Remove(l.authorityFile)
+	os.RemoveAll(filepath.Dir(l.authorityFile))
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
 
 // globalServices are signed for one fixed region at their default endpoint, but
@@ -60,7 +62,8 @@ func (r request) bodyKey(aws bool) string {
 	}
 	if fields, ok := value.(map[string]any); ok {
 		for name := range fields {
-			if volatileParameter.MatchString(name) {
+			// A login carries a dummy on replay, where the recording has a placeholder.
+			if volatileParameter.MatchString(name) || !aws && secret.IsSecretField(name) {
 				delete(fields, name)
 			}
 		}

@@ -1,13 +1,13 @@
 package traffic
 
 import (
+	"bytes"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
@@ -40,8 +40,17 @@ func Placeholders(text string) []string { return countedPlaceholder.FindAllStrin
 type placeholders struct {
 	of                map[string]string
 	secrets, accounts int
+	// isPublic is Redaction.IsPublic.
+	isPublic func(string) bool
 	// tooShort counts the secrets that are too short to replace.
 	tooShort int
+}
+
+func newPlaceholders(isPublic func(string) bool) *placeholders {
+	if isPublic == nil {
+		isPublic = func(string) bool { return false }
+	}
+	return &placeholders{of: map[string]string{}, isPublic: isPublic}
 }
 
 func (p *placeholders) addCredentials(credentials []string) {
@@ -49,66 +58,94 @@ func (p *placeholders) addCredentials(credentials []string) {
 		switch {
 		case len(credential) < secret.MinCredential:
 		case webToken.MatchString(credential):
-			p.of[credential] = dummyWebToken
+			p.of[credential] = dummyWebToken(credential)
 		default:
 			p.of[credential] = DummyCredential
 		}
 	}
 }
 
+// addSecrets replaces a secret by its parts wherever it has any: a configuration that
+// builds it from them then still agrees with the answers.
 func (p *placeholders) addSecrets(secrets []string) {
-	for _, secret := range secrets {
-		if parts := composedOf(secret, secrets); parts != nil {
-			p.addSecrets(parts)
-		} else if !p.addSecret(secret) {
+	var pieces []string
+	for _, text := range secrets {
+		pieces = append(pieces, p.split(text)...)
+	}
+	for _, piece := range pieces {
+		if !p.isBuiltFrom(piece, pieces) && !p.addSecret(piece) {
 			p.tooShort++
 		}
 	}
 }
 
-func (p *placeholders) addSecret(secret string) (replaced bool) {
-	if len(strings.TrimSpace(secret)) < minSecret || slices.Contains([]string{"true", "false", "null"}, secret) {
+// split returns the leaves of a JSON document, the lines inside PEM, and any other
+// text without the space around it. What is left out gives the value its shape.
+func (p *placeholders) split(text string) (pieces []string) {
+	if leaves, isDocument := secret.Leaves(text, p.isPublic); isDocument {
+		for _, leaf := range leaves {
+			pieces = append(pieces, p.split(leaf)...)
+		}
+		return pieces
+	}
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, pemStart) || !strings.Contains(text, "\n") {
+		return []string{text}
+	}
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); len(line) >= minSecret && !strings.HasPrefix(line, "-----") {
+			pieces = append(pieces, line)
+		}
+	}
+	return pieces
+}
+
+// isBuiltFrom reports whether a text, or what it holds in base64, consists of other
+// secrets, public values and punctuation.
+func (p *placeholders) isBuiltFrom(text string, secrets []string) bool {
+	decoded, err := base64.StdEncoding.DecodeString(text)
+	if err != nil || !utf8.Valid(decoded) {
+		decoded = nil
+	}
+	const gap = "\x00"
+	parts := map[string]string{}
+	for _, part := range secrets {
+		if part != text && isReplaceable(part) && (strings.Contains(text, part) || bytes.Contains(decoded, []byte(part))) {
+			parts[part] = gap
+		}
+	}
+	s, err := newScrubber(parts)
+	if len(parts) == 0 || err != nil {
 		return false
 	}
-	if p.of[secret] == "" && !isPlaceholder(secret) {
+	return slices.ContainsFunc([]string{text, string(decoded)}, func(whole string) bool {
+		rests := strings.Split(string(s.plainText([]byte(whole))), gap)
+		return len(rests) > 1 && !slices.ContainsFunc(rests, func(rest string) bool {
+			rest = strings.TrimFunc(urlScheme.ReplaceAllString(rest, ""), func(r rune) bool { return r < utf8.RuneSelf && !isWordByte(byte(r)) })
+			return rest != "" && !p.isPublic(rest)
+		})
+	})
+}
+
+func isReplaceable(text string) bool {
+	return len(text) >= minSecret && !slices.Contains([]string{"true", "false", "null"}, text)
+}
+
+func (p *placeholders) addSecret(text string) (replaced bool) {
+	if !isReplaceable(text) {
+		return false
+	}
+	if p.of[text] == "" && !isPlaceholder(text) {
 		p.secrets++
-		p.of[secret] = fmt.Sprintf(secretPlaceholder, p.secrets)
-		if digits.MatchString(secret) {
-			// A number may appear in JSON without quotes.
-			p.of[secret] = fmt.Sprintf(numberPlaceholder, p.secrets)
-		}
+		p.of[text] = shapedLike(text, p.secrets)
 	}
 	return true
 }
 
 func isPlaceholder(text string) bool {
-	return text == DummyCredential || text == dummyWebToken || countedPlaceholder.FindString(text) == text
+	return strings.HasSuffix(text, DummyCredential) || countedPlaceholder.FindString(text) == text
 }
 
-// composedOf gives the values in a JSON document that holds another secret, and
-// otherwise nil. A configuration builds such a document with jsonencode, so it
-// agrees with the answers only if the parts are replaced and the whole is not.
-func composedOf(secret string, secrets []string) []string {
-	var fields map[string]json.RawMessage
-	if json.Unmarshal([]byte(secret), &fields) != nil {
-		return nil
-	}
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		part := string(fields[name])
-		if json.Unmarshal(fields[name], &part) != nil && strings.ContainsAny(part[:1], "[{") {
-			return nil
-		}
-		parts = append(parts, part)
-	}
-	if !slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(secrets, part) }) {
-		return nil
-	}
-	return parts
-}
-
-// addFields takes the values of well-known secret fields and signed URLs for
-// secrets, unless they are made of known ones.
+// addFields takes the values of well-known secret fields and signed URLs for secrets.
 func (p *placeholders) addFields(exchanges []exchange, known []string) {
 	var found []string
 	eachMessage(exchanges, func(header map[string]string, data []byte) {
@@ -117,13 +154,15 @@ func (p *placeholders) addFields(exchanges []exchange, known []string) {
 		eachField(header, data, func(name, value string) {
 			decoded, _ := base64.StdEncoding.DecodeString(value)
 			masked := !plainRun.MatchString(value)
-			if secret.IsSecretField(name) && !masked && p.of[string(decoded)] == "" && composedOf(value, known) == nil {
+			if secret.IsSecretField(name) && !masked && !slices.Contains(known, value) && !slices.Contains(known, string(decoded)) {
 				found = append(found, value)
 			}
 		})
 	})
 	for _, value := range sortedSet(found) {
-		p.addSecret(value)
+		for _, piece := range p.split(value) {
+			p.addSecret(piece)
+		}
 	}
 }
 

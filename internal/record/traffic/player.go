@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
 	"net/http"
 	"os"
 	"regexp"
@@ -47,19 +48,23 @@ type Player struct {
 	// exchanges holds, under the key of a request, an exchange for each role that made it.
 	exchanges map[string][]*exchange
 	calls     map[string]bool
+	// ids are the positions of the exchanges in the recording.
+	ids map[*exchange]int
 
 	mu     sync.Mutex
 	served map[*exchange]int
 	misses []Miss
+	choose Chooser
 }
 
 // NewPlayer makes a Player, which the caller must Close.
 func NewPlayer(recording *Recording, options Options) (*Player, error) {
 	p := &Player{
 		environment: recording.file.Environment, onMiss: options.OnMiss,
-		exchanges: map[string][]*exchange{}, calls: map[string]bool{}, served: map[*exchange]int{},
+		exchanges: map[string][]*exchange{}, calls: map[string]bool{}, served: map[*exchange]int{}, ids: map[*exchange]int{},
 	}
-	for _, e := range recording.file.Exchanges {
+	for id, e := range recording.file.Exchanges {
+		p.ids[&e] = id
 		key := e.Request.key()
 		p.exchanges[key], p.calls[e.Request.name()] = append(p.exchanges[key], &e), true
 	}
@@ -79,6 +84,13 @@ func (p *Player) Env(provider string, env []string) []string {
 		return strings.HasPrefix(name, "AWS_") && !strings.HasPrefix(name, "AWS_ENDPOINT_URL") ||
 			holdsCredential(name, changed[name]) && !strings.HasPrefix(name, "TF_")
 	})
+	for name := range changed.of(provider) {
+		// A client certificate is of no use without its key.
+		if clientVariable.MatchString(name) && !authorityVariable.MatchString(name) {
+			delete(changed, name)
+		}
+	}
+	maps.Copy(changed, p.environment.Settings)
 	for name, value := range changed {
 		if server := serverURL(name, value); server != nil && loopback.IsURL(server.String()) {
 			changed[name] = p.listeners.intercept(destination{provider: provider, host: alias(1)}, server)
@@ -133,17 +145,29 @@ func (p *Player) Close() { p.listeners.close() }
 
 func (p *Player) answer(at destination, live *http.Request) *http.Response {
 	c, err := describe(live, at)
-	e := p.find(c)
-	if err != nil || e == nil {
+	var e *exchange
+	if err == nil {
+		e = p.find(c)
+	}
+	p.mu.Lock()
+	choose, served := p.choose, p.served[e]
+	p.served[e]++
+	p.mu.Unlock()
+
+	var a answer
+	switch {
+	case e == nil && p.environment.Token != "" && c.request.isOAuth():
+		a = tokenAnswer(p.environment.Token)
+	case choose != nil:
+		a = p.chosenAnswer(choose, c.request, e)
+	case e == nil:
 		name := c.request.name()
 		miss := Miss{Provider: at.provider, Call: name, Region: c.request.Region, OtherParameters: p.calls[name]}
 		p.miss(miss)
-		return errorAnswer(c.request, "UnrecordedRequest", "tfroundtrip: "+miss.String()).response(live)
+		a = errorAnswer(c.request, "UnrecordedRequest", "tfroundtrip: "+miss.String())
+	default:
+		a = e.Answers[min(served, len(e.Answers)-1)]
 	}
-	p.mu.Lock()
-	a := e.Answers[min(p.served[e], len(e.Answers)-1)]
-	p.served[e]++
-	p.mu.Unlock()
 	if c.request.tokenExchange() {
 		a.Body = bytes.ReplaceAll(a.Body, []byte(DummyCredential), []byte(accessKeyOf(c.request.parameters().Get("RoleArn"))))
 		a.Body = expiration.ReplaceAll(a.Body, []byte("${1}2100-01-01T00:00:00Z"))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -36,6 +37,8 @@ type Recorder struct {
 	kept  []keptCall
 	// failed holds the calls that got no usable answer. A retry may still get one.
 	failed []failure
+	// tlsErrors are those of all calls, also while paused.
+	tlsErrors []string
 	// err says why the recording cannot be trusted.
 	err error
 }
@@ -56,7 +59,7 @@ func NewRecorder(options Options) (*Recorder, error) {
 		baseEnv: parseEnv(options.Env), originalEnv: parseEnv(options.Env), upstreams: map[string]*http.Transport{},
 		aliases: map[string]string{}, credentials: map[string]bool{}, roles: map[string]string{},
 	}
-	if _, err := newUpstream(r.baseEnv); err != nil {
+	if _, err := newUpstream("", r.baseEnv); err != nil {
 		return nil, err
 	}
 	var err error
@@ -75,9 +78,7 @@ func (r *Recorder) Env(provider string, env []string) []string {
 	defer r.mu.Unlock()
 	maps.Copy(r.originalEnv, changed)
 	if _, known := r.upstreams[provider]; !known {
-		settings := maps.Clone(r.baseEnv)
-		maps.Copy(settings, changed)
-		upstream, err := newUpstream(settings)
+		upstream, err := newUpstream(provider, overlay(r.baseEnv, changed))
 		r.upstreams[provider], r.err = upstream, errors.Join(r.err, err)
 	}
 	for _, name := range changed.names() {
@@ -138,10 +139,11 @@ func (r *Recorder) forward(at destination, live *http.Request) *http.Response {
 		return errorAnswer(c.request, "RecorderFailure", "tfroundtrip could not set up its recorder").response(live)
 	}
 	r.remember(requestCredentials(live, c))
+	r.remember(c.secretFields)
 
 	response, err := upstream.RoundTrip(outgoing(live, c.request))
 	if err != nil {
-		return r.fail(c, keeping, err).response(live)
+		return r.fail(c, live.URL.Host, keeping, err).response(live)
 	}
 	r.remember(cookieValues(response.Cookies()))
 	issuesCredentials := metadata || c.request.tokenExchange()
@@ -151,7 +153,7 @@ func (r *Recorder) forward(at destination, live *http.Request) *http.Response {
 	a, answerErr := capture(response, c.request)
 	if answerErr != nil && !errors.Is(answerErr, errTooLarge) && !errors.Is(answerErr, errEncoding) {
 		response.Body.Close()
-		return r.fail(c, keeping, answerErr).response(live)
+		return r.fail(c, live.URL.Host, keeping, answerErr).response(live)
 	}
 	if issuesCredentials {
 		r.noteIssued(c, a)
@@ -163,18 +165,40 @@ func (r *Recorder) forward(at destination, live *http.Request) *http.Response {
 }
 
 // fail notes a call that got no answer, and returns an error for the provider.
-// Its status invites a retry, unless the server's certificate was refused.
-func (r *Recorder) fail(c call, keeping bool, err error) answer {
+// Its status invites a retry, unless either side refused a certificate.
+func (r *Recorder) fail(c call, server string, keeping bool, err error) answer {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	alert, _ := errors.AsType[*net.OpError](err)
+	refused := untrusted || alert != nil && alert.Op == "remote error"
+	message := fmt.Sprintf("the recorder got no answer from %s: %v", server, err)
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if keeping {
-		r.mu.Lock()
 		r.failed = append(r.failed, failure{c, err.Error()})
-		r.mu.Unlock()
 	}
-	a := errorAnswer(c.request, "RecorderFailure", fmt.Sprintf("tfroundtrip got no answer from %s: %v", c.request.Host, err))
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); !untrusted {
+	if refused {
+		message += "; " + tlsHint
+		r.tlsErrors = append(r.tlsErrors, message)
+	}
+	a := errorAnswer(c.request, "RecorderFailure", "tfroundtrip: "+message)
+	if !refused {
 		a.Status = http.StatusBadGateway
 	}
 	return a
+}
+
+const tlsHint = "give a private authority or a client certificate in the provider's environment variables, such as VAULT_CACERT or KUBE_CLIENT_CERT_DATA"
+
+// Problems explains the TLS failures that recording has caused, which a provider
+// may report as a bare status.
+func (r *Recorder) Problems() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	problems := slices.Clone(r.tlsErrors)
+	for provider := range r.listeners.distrust.Range {
+		problems = append(problems, fmt.Sprintf("%s refused the recorder's certificate; %s", provider, tlsHint))
+	}
+	return sortedSet(problems)
 }
 
 func (r *Recorder) add(c call, a answer, err error) {

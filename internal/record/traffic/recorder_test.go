@@ -164,7 +164,7 @@ func TestThePlayerForwardsNothingAndHandsOutNoCredential(t *testing.T) {
 func TestOnlyTheAuthoritysCertificateIsWritten(t *testing.T) {
 	dir := t.TempDir()
 	recorder := must(NewRecorder(Options{Dir: dir}))
-	files := must(filepath.Glob(filepath.Join(dir, "*")))
+	files := must(filepath.Glob(filepath.Join(dir, "*", "*")))
 	expect(t, "files", len(files), 1)
 	expectAbsent(t, string(must(os.ReadFile(files[0]))), "KEY-----")
 	recorder.Close()

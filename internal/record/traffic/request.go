@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
 
 // requestHeaders select the data that is asked for. No other header is stored.
@@ -38,6 +40,8 @@ type call struct {
 	request  request
 	// accessKey is the ID of the AWS key that signed it.
 	accessKey string
+	// secretFields are the credentials in the body of a request for a token.
+	secretFields []string
 }
 
 // describe reduces a request to what is stored and matched, without credentials.
@@ -73,6 +77,13 @@ func describe(live *http.Request, at destination) (call, error) {
 	}
 	if err == nil {
 		r.Body = data
+		if r.tokenExchange() {
+			eachField(r.Header, data, func(name, value string) {
+				if secret.IsSecretField(name) {
+					c.secretFields = append(c.secretFields, value)
+				}
+			})
+		}
 		r.dropIncidentalFields()
 	}
 	c.request = r
@@ -163,9 +174,12 @@ func (r request) parameters() url.Values {
 
 // tokenExchange reports whether the request trades one credential for another.
 func (r request) tokenExchange() bool {
-	parameters, fields := r.parameters(), r.jsonFields()
-	return tokenAction.MatchString(parameters.Get("Action")) && slices.Contains([]string{"", "sts"}, r.Service) ||
-		parameters.Has("grant_type") || fields["grant_type"] != nil || fields["grantType"] != nil
+	return tokenAction.MatchString(r.parameters().Get("Action")) && slices.Contains([]string{"", "sts"}, r.Service) || r.isOAuth()
+}
+
+func (r request) isOAuth() bool {
+	fields := r.jsonFields()
+	return r.parameters().Has("grant_type") || fields["grant_type"] != nil || fields["grantType"] != nil
 }
 
 // name is short, such as "elasticloadbalancing DescribeListeners". It holds no

@@ -1,11 +1,9 @@
 package traffic
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
-	"net/url"
 	"slices"
 	"sync"
 )
@@ -15,6 +13,9 @@ type Redaction struct {
 	// Secrets are the values that the schema or the configuration marks
 	// sensitive. Their placeholders are numbered in this order.
 	Secrets []string
+	// IsPublic tells the parts of a secret that are in plain view elsewhere, and so
+	// need no placeholder. It may be nil.
+	IsPublic func(string) bool
 	// AnonymizeAccounts replaces AWS account numbers.
 	AnonymizeAccounts bool
 }
@@ -45,18 +46,32 @@ type Summary struct {
 // Save scrubs what was kept, and adds it to the recording in dir. A request that
 // is there already gets the new answers. After an error the file is as it was.
 func (r *Recorder) Save(dir string, redaction Redaction) (Summary, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if err := errors.Join(r.err, r.listeners.failure()); err != nil {
-		return Summary{}, err
-	}
 	var older file
 	if existing, err := Load(dir); err == nil {
 		older = existing.file
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return Summary{}, err
 	}
+	f, summary, err := r.scrubbed(older, redaction)
+	if err != nil {
+		return Summary{}, err
+	}
+	return summary, f.write(dir)
+}
 
+// Snapshot is Save without a file. It also returns Summary.Replace.
+func (r *Recorder) Snapshot(redaction Redaction) (*Recording, func(string) string, error) {
+	f, summary, err := r.scrubbed(file{}, redaction)
+	return &Recording{f}, summary.Replace, err
+}
+
+// scrubbed returns the kept calls, merged with those of an older file.
+func (r *Recorder) scrubbed(older file, redaction Redaction) (file, Summary, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := errors.Join(r.err, r.listeners.failure()); err != nil {
+		return file{}, Summary{}, err
+	}
 	var newer []exchange
 	for _, o := range r.kept {
 		newer = append(newer, exchange{Call: o.request.name(), Provider: o.provider, Request: o.request, Answers: []answer{o.answer}})
@@ -64,30 +79,26 @@ func (r *Recorder) Save(dir string, redaction Redaction) (Summary, error) {
 	p := r.placeholders(newer, older.Exchanges, redaction)
 	s, err := newScrubber(p.of)
 	if err != nil {
-		return Summary{}, err
+		return file{}, Summary{}, err
 	}
-	needs := r.environment(s).merge(older.Environment)
 	// Older exchanges are scrubbed again, since this run may know of more secrets.
 	for _, exchanges := range [][]exchange{newer, older.Exchanges} {
 		for i := range exchanges {
 			if exchanges[i], err = s.exchange(exchanges[i]); err != nil {
-				return Summary{}, err
+				return file{}, Summary{}, err
 			}
 		}
 	}
 	merged, dropped := merge(group(newer), older.Exchanges)
-	if err := (file{Environment: needs, Exchanges: merged}).write(dir); err != nil {
-		return Summary{}, err
-	}
 
 	summary := summarize(merged)
 	summary.Silent, summary.Unrecorded, summary.Dropped = r.silent(), r.unrecorded(s), dropped
 	summary.ShortSecrets, summary.Replace = p.tooShort, replacer(p, s, redaction.AnonymizeAccounts)
-	return summary, nil
+	return file{Environment: r.environment(s).merge(older.Environment), Exchanges: merged}, summary, nil
 }
 
 func (r *Recorder) placeholders(newer, older []exchange, redaction Redaction) *placeholders {
-	p := &placeholders{of: map[string]string{}}
+	p := newPlaceholders(redaction.IsPublic)
 	for _, e := range r.listeners.allEndpoints() {
 		// Servers write their own address into links and IDs.
 		if !e.metadata {
@@ -130,38 +141,6 @@ func replacer(p *placeholders, s *scrubber, accounts bool) func(string) string {
 		}
 		return s.text(text)
 	}
-}
-
-// environment returns the variables that a replay of the kept calls needs.
-func (r *Recorder) environment(s *scrubber) environment {
-	e := environment{Endpoints: map[string]string{}}
-	hosts, regions := map[string]bool{}, map[string]int{}
-	for _, o := range r.kept {
-		if o.request.Service == "" {
-			hosts[o.request.Host] = true
-		} else if !slices.Contains(globalServices, o.request.Service) || o.request.Service == "sts" {
-			regions[o.request.Region]++
-		}
-	}
-	for name, value := range r.originalEnv {
-		if server := serverURL(name, value); server != nil && maySet(name, endpointVariable) {
-			if host := cmp.Or(r.aliases[server.Host], recordedHost(server)); hosts[host] {
-				e.Endpoints[name] = s.text((&url.URL{Scheme: server.Scheme, Host: host, Path: server.Path}).String())
-			}
-		} else if r.credentials[value] && value != "" && maySet(name, credentialVariable) {
-			e.Credentials = append(e.Credentials, name)
-		}
-	}
-	// A region that came from a profile shows only in the signatures.
-	for _, region := range slices.Sorted(maps.Keys(regions)) {
-		if regions[region] > regions[e.AWSRegion] || e.AWSRegion == "" {
-			e.AWSRegion = region
-		}
-	}
-	if region := cmp.Or(r.originalEnv["AWS_REGION"], r.originalEnv["AWS_DEFAULT_REGION"]); len(regions) > 0 && region != "" {
-		e.AWSRegion = region
-	}
-	return e
 }
 
 func (r *Recorder) unrecorded(s *scrubber) (calls []string) {

@@ -36,7 +36,7 @@ func asBase64(text string) string { return base64.StdEncoding.EncodeToString([]b
 func asGzip(text string) string { return string(gzipBytes([]byte(text))) }
 
 func scrubberOf(secrets ...string) *scrubber {
-	p := &placeholders{of: map[string]string{}}
+	p := newPlaceholders(nil)
 	p.addSecrets(secrets)
 	return must(newScrubber(p.of))
 }
@@ -87,7 +87,18 @@ func TestScrubbing(t *testing.T) {
 		{"ASCII escapes in JSON", []string{"pässwörd😀"}, `"p\u00e4ssw\u00F6rd\ud83d\ude00"`, `"P1"`},
 		{"a document made of a secret", []string{"hunter22", `{"password":"hunter22","user":"admin"}`},
 			`{\"password\":\"hunter22\",\"user\":\"admin\"}`, `{\"password\":\"P1\",\"user\":\"P2\"}`},
-		{"a document that is a secret", []string{`{"password":"hunter22"}`}, `"{\"password\":\"hunter22\"}"`, `"P1"`},
+		{"a document that is a secret", []string{`{"password":"hunter22"}`}, `"{\"password\":\"hunter22\"}"`, `"{\"password\":\"P1\"}"`},
+		{"a document that an answer holds as an object", []string{`{"a":{"b":["hunter22",12.75]}}`}, `{"data": {"a":{"b":["hunter22",12.75]}}}`, `{"data": {"a":{"b":["P1",999900002]}}}`},
+		{"an escape in JSON is not cut", []string{"name-of-it"}, `{"a":"\name-of-it","b":"name-of-it"}`, `{"a":"\name-of-it","b":"P1"}`},
+		{"a secret built from others", []string{"hunter22", "hunter33", "db://hunter22:hunter33/"}, "db://hunter22:hunter33/", "db://P1:P2/"},
+		{"and put in base64", []string{"hunter22:x1", asBase64("hunter22:x1")}, asBase64("hunter22:x1"), asBase64(firstSecret)},
+		{"a secret that holds another by chance", []string{"admin", "admin-x7-K2"}, "admin-x7-K2", "P2"},
+		{"an indented heredoc", []string{"line one\nline two\n"}, "<<-EOT\r\n  line one\r\n  line two\r\nEOT", "<<-EOT\r\n  P1\r\nEOT"},
+		{"PEM keeps its frame", []string{"-----BEGIN X-----\nAAAAbbbb\nCCCCdddd\n-----END X-----\n"}, "-----BEGIN X-----\n AAAAbbbb\n CCCCdddd\n-----END X-----", "-----BEGIN X-----\n P1\n P2\n-----END X-----"},
+		{"an ARN stays one", []string{"arn:aws:iam::111122223333:role/hunter"}, "arn:aws:iam::111122223333:role/hunter", "arn:aws:iam::000000000000:role/P1"},
+		{"a URL stays one", []string{"https://hooks.test/T0/hunter"}, "https://hooks.test/T0/hunter", "https://P1.example"},
+		{"a UUID and an address stay so", []string{"0a1b2c3d-0000-1111-2222-333344445555", "10.1.2.0/24"}, "0a1b2c3d-0000-1111-2222-333344445555 10.1.2.0/24",
+			"00000000-0000-4000-8000-999999990001 198.18.0.2/32"},
 		{"base64 inside a path", []string{"hunter22"}, "/v1/" + asBase64("hunter22"), "/v1/" + asBase64(firstSecret)},
 	} {
 		t.Run(c.name, func(t *testing.T) {

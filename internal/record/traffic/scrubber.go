@@ -19,8 +19,8 @@ type scrubber struct {
 	plain, encoded []rule
 }
 
-// maxLayers is how deep base64 and gzip are looked into.
-const maxLayers = 4
+// maxLayers is how deep base64, gzip and JSON inside JSON are looked into.
+const maxLayers = 6
 
 var base64Run = regexp.MustCompile(`[A-Za-z0-9+/_-]{6,}={0,2}`)
 
@@ -65,6 +65,23 @@ func (s *scrubber) bytes(data []byte, layers int) []byte {
 			return data
 		}
 	}
+	scrubbed := s.anyText(data, layers)
+	if layers > 0 && !bytes.Equal(scrubbed, data) && isJSONDocument(data) {
+		// A replacement in the raw text could cut through an escape or a number.
+		return editJSON(data, func(value []byte) []byte { return s.bytes(value, layers-1) })
+	}
+	return scrubbed
+}
+
+// plainText applies the rules, and looks into no encoding but escapes.
+func (s *scrubber) plainText(data []byte) []byte {
+	e := edits{data: data, taken: make([]bool, len(data))}
+	e.apply(s.plain)
+	return e.result()
+}
+
+// anyText scrubs data without regard to its structure.
+func (s *scrubber) anyText(data []byte, layers int) []byte {
 	e := edits{data: data, taken: make([]bool, len(data))}
 	for _, place := range wordPlaceholder.FindAllIndex(data, -1) {
 		e.replace(place, string(data[place[0]:place[1]]))
@@ -189,16 +206,20 @@ func (s *scrubber) header(header map[string]string) map[string]string {
 	return scrubbed
 }
 
-func (s *scrubber) body(header map[string]string, data body) (body, error) {
-	if !isCBOR(header) {
-		if gzipped(data) {
-			if _, err := gunzip(data); err != nil {
-				return nil, fmt.Errorf("%w: %w", errEncoding, err)
-			}
-		}
-		return s.bytes(data, maxLayers), nil
+// body keeps a body well formed, in whichever format it is.
+func (s *scrubber) body(header map[string]string, data body) (scrubbed body, err error) {
+	scrub := func(value []byte) []byte { return s.bytes(value, maxLayers) }
+	switch {
+	case isCBOR(header):
+		scrubbed, err = editCBOR(data, "", func(_ string, value []byte) []byte { return scrub(value) })
+	case isProtobuf(header):
+		scrubbed, err = editProtobuf(data, scrub)
+	case gzipped(data):
+		_, err = gunzip(data)
+		scrubbed = scrub(data)
+	default:
+		scrubbed = scrub(data)
 	}
-	scrubbed, err := editCBOR(data, "", func(_ string, value []byte) []byte { return s.bytes(value, maxLayers) })
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errEncoding, err)
 	}

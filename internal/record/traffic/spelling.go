@@ -66,7 +66,10 @@ func spellings(c rune) string {
 	switch c {
 	case '"', '/', '\\':
 		return fmt.Sprintf(`(?:%s)?(?:%s)`, backslashes, forms)
-	case '\n', '\r', '\t', '\b', '\f':
+	case '\n':
+		// A heredoc may be indented, and its file may have CRLF.
+		return `(?:\r?\n[ \t]*|` + forms + "|" + backslashes + "n)"
+	case '\r', '\t', '\b', '\f':
 		forms += "|" + backslashes + fmt.Sprintf("%q", c)[2:3]
 	case ' ':
 		forms += `|\+`

@@ -1,34 +1,18 @@
 package traffic
 
 import (
-	"crypto/tls"
-	"crypto/x509"
-	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 
 	"golang.org/x/net/http/httpproxy"
 )
 
 // newUpstream reaches servers as a provider with this environment would.
-func newUpstream(env variables) (*http.Transport, error) {
-	roots, err := x509.SystemCertPool()
+func newUpstream(provider string, env variables) (*http.Transport, error) {
+	config, err := clientTLS(provider, env)
 	if err != nil {
-		return nil, fmt.Errorf("reading the system's trusted certificates: %w", err)
-	}
-	for _, name := range []string{"SSL_CERT_FILE", "AWS_CA_BUNDLE"} {
-		if env[name] == "" {
-			continue
-		}
-		certificates, err := os.ReadFile(env[name])
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		if !roots.AppendCertsFromPEM(certificates) {
-			return nil, fmt.Errorf("%s: %s holds no certificate", name, env[name])
-		}
+		return nil, err
 	}
 	proxyFor := (&httpproxy.Config{
 		HTTPProxy: env.proxySetting("HTTP_PROXY"), HTTPSProxy: env.proxySetting("HTTPS_PROXY"), NoProxy: env.proxySetting("NO_PROXY"),
@@ -36,7 +20,7 @@ func newUpstream(env variables) (*http.Transport, error) {
 
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.Proxy = func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }
-	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	transport.TLSClientConfig = config
 	transport.DisableCompression = true
 	return transport, nil
 }

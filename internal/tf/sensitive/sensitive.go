@@ -30,6 +30,8 @@ type Expressions struct {
 	feeding map[symbol][]part
 
 	constants []Constant
+	// public holds the names in the configuration, and the providers' ordinary settings.
+	public []string
 }
 
 // symbol is something that an expression can refer to.
@@ -76,6 +78,7 @@ func Find(config *tfconfig.Config, schemas map[string]*tfjson.ProviderSchema) *E
 			src, _ := os.ReadFile(path)
 			found, _ := parseArguments(path, src)
 			arguments = append(arguments, found...)
+			e.public = append(e.public, identifiers(src)...)
 		}
 	}
 	for _, a := range arguments {
@@ -92,14 +95,29 @@ func Find(config *tfconfig.Config, schemas map[string]*tfjson.ProviderSchema) *E
 		}
 	}
 	for _, a := range arguments {
-		for _, p := range e.declared(a) {
+		declared, marked := e.declared(a), marked(a)
+		for _, p := range declared {
 			f.follow(a, a.Expr, p)
 		}
-		for _, expr := range marked(a) {
+		for _, expr := range marked {
 			f.follow(a, expr, nil)
+		}
+		e.public = append(e.public, a.Path...)
+		if text, isConstant := a.Text(nil); isConstant && a.InProvider() && schemas != nil && len(declared)+len(marked) == 0 {
+			e.public = append(e.public, text)
 		}
 	}
 	return e
+}
+
+func identifiers(src []byte) (names []string) {
+	tokens, _ := hclsyntax.LexConfig(src, "", hcl.InitialPos)
+	for _, token := range tokens {
+		if token.Type == hclsyntax.TokenIdent {
+			names = append(names, string(token.Bytes))
+		}
+	}
+	return names
 }
 
 // Ranges lists the sensitive expressions in src, which is any text of the file at

@@ -17,8 +17,10 @@ var syntaxPrefix = regexp.MustCompile(`^(\w+://|arn:[\w-]*:[\w-]*)`)
 // punctuation or a common word.
 const minFragment = 8
 
-// AddTo adds the Constants to secrets, as parts.
+// AddTo adds the Constants to secrets, as parts. It adds the configuration's own names as
+// public, since replacing one would break the configuration.
 func (e *Expressions) AddTo(secrets *secret.Set, variables map[string]cty.Value) {
+	secrets.AddPublic(e.public...)
 	for _, constant := range e.Constants(variables) {
 		if !constant.Fragment {
 			secrets.AddParts(constant.Text)
