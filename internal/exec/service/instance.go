@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -31,23 +32,23 @@ type instance struct {
 	prefix  string
 	account account
 	fence   *Fence
-	port    int
+	self    Self
 	env     []string
 	server  *process
 }
 
-func startInstance(ctx context.Context, spec Spec, options PoolOptions) (Running, error) {
+func startInstance(ctx context.Context, spec Spec, needs map[string]Self, options PoolOptions) (Running, error) {
 	prefix, err := installPackages(ctx, spec, options)
 	if err != nil {
 		return Running{}, err
 	}
 	options.Log("starting service " + spec.Name)
-	in := &instance{spec: spec, prefix: prefix, account: accountFor(spec)}
+	in := &instance{spec: spec, prefix: prefix, account: accountFor(spec), self: Self{Needs: needs}}
 	launch, err := in.start(ctx)
 	if err != nil {
 		return Running{}, errors.Join(err, in.close())
 	}
-	return Running{Name: spec.Name, Port: in.port, Env: launch.Env, prefix: prefix, instance: in}, nil
+	return Running{Name: spec.Name, Port: in.self.Port, Env: launch.Env, prefix: prefix, instance: in}, nil
 }
 
 func installPackages(ctx context.Context, spec Spec, options PoolOptions) (string, error) {
@@ -90,7 +91,9 @@ func (in *instance) start(ctx context.Context) (launch Launch, err error) {
 
 func (in *instance) dataDir() string { return filepath.Join(in.root, "data") }
 
-func (in *instance) address() string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(in.port)) }
+func (in *instance) address() string {
+	return net.JoinHostPort("127.0.0.1", strconv.Itoa(in.self.Port))
+}
 
 // attempt starts the service on a new port, in an empty folder.
 func (in *instance) attempt(ctx context.Context) (launch Launch, err error) {
@@ -98,10 +101,11 @@ func (in *instance) attempt(ctx context.Context) (launch Launch, err error) {
 	if err != nil {
 		return launch, err
 	}
-	if in.port, err = freePort(); err != nil {
+	if in.self.Port, err = freePort(); err != nil {
 		return launch, err
 	}
-	if launch, err = in.spec.Launch(Self{Port: in.port, Dir: in.dataDir(), Password: rand.Text()}); err != nil {
+	in.self.Dir, in.self.Password = in.dataDir(), rand.Text()
+	if launch, err = in.spec.Launch(in.self); err != nil {
 		return launch, err
 	}
 	in.env = append(in.fence.Env(os.Environ(), []Running{{Env: launch.Env, prefix: in.prefix}}), markerVariable+"="+in.root)
@@ -157,10 +161,8 @@ func (in *instance) probe(ctx context.Context, ready Ready) error {
 	if err := in.dial(); err != nil {
 		return err
 	}
-	if ready.HTTPPath != "" {
-		if err := in.get(ctx, ready.HTTPPath); err != nil {
-			return err
-		}
+	if err := errors.Join(in.get(ctx, "http", ready.HTTPPath), in.get(ctx, "https", ready.HTTPSPath)); err != nil {
+		return err
 	}
 	if len(ready.Command) > 0 {
 		return in.run(ctx, ready.Command)
@@ -176,13 +178,19 @@ func (in *instance) dial() error {
 	return conn.Close()
 }
 
-func (in *instance) get(ctx context.Context, path string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+in.address()+"/"+strings.TrimPrefix(path, "/"), nil)
+// get does nothing for an empty path.
+func (in *instance) get(ctx context.Context, scheme, path string) error {
+	if path == "" {
+		return nil
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, scheme+"://"+in.address()+"/"+strings.TrimPrefix(path, "/"), nil)
 	if err != nil {
 		return err
 	}
-	// A bare transport uses no proxy and follows no redirect.
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
+	// A bare transport uses no proxy and follows no redirect. The certificate is not
+	// checked: the service has just made it, and the request carries no secret.
+	transport := &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
+	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 )
 
@@ -46,6 +47,8 @@ type Pool struct {
 
 	mu     sync.Mutex
 	starts map[string]*start
+	// order has each service after those that it needs.
+	order []*start
 }
 
 type start struct {
@@ -70,7 +73,15 @@ func (p *Pool) Get(ctx context.Context, spec Spec) (Running, error) {
 		launch, err := spec.Launch(Self{})
 		return Running{Name: spec.Name, Env: launch.Env}, err
 	}
-	s, err := p.begin(spec)
+	needs := map[string]Self{}
+	for _, needed := range spec.Needs {
+		running, err := p.Get(ctx, needed)
+		if err != nil {
+			return Running{}, err
+		}
+		needs[needed.Name] = running.instance.self
+	}
+	s, err := p.begin(spec, needs)
 	if err != nil {
 		return Running{}, err
 	}
@@ -85,7 +96,7 @@ func (p *Pool) Get(ctx context.Context, spec Spec) (Running, error) {
 	return s.running, s.running.Alive()
 }
 
-func (p *Pool) begin(spec Spec) (*start, error) {
+func (p *Pool) begin(spec Spec, needs map[string]Self) (*start, error) {
 	key, err := spec.key()
 	if err != nil {
 		return nil, err
@@ -99,10 +110,10 @@ func (p *Pool) begin(spec Spec) (*start, error) {
 		return s, nil
 	}
 	s := &start{done: make(chan struct{})}
-	p.starts[key] = s
+	p.starts[key], p.order = s, append(p.order, s)
 	go func() {
 		defer close(s.done)
-		s.running, s.err = startInstance(p.ctx, spec, p.options)
+		s.running, s.err = startInstance(p.ctx, spec, needs, p.options)
 	}()
 	return s, nil
 }
@@ -111,12 +122,12 @@ func (p *Pool) begin(spec Spec) (*start, error) {
 func (p *Pool) Close() error {
 	p.mu.Lock()
 	p.cancel()
-	starts := p.starts
-	p.starts = nil
+	starts := p.order
+	p.starts, p.order = nil, nil
 	p.mu.Unlock()
 
 	var errs []error
-	for _, s := range starts {
+	for _, s := range slices.Backward(starts) {
 		<-s.done
 		if s.err == nil {
 			errs = append(errs, s.running.instance.close())

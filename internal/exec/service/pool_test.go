@@ -65,6 +65,17 @@ func TestEachDistinctServiceStartsOnce(t *testing.T) {
 	}
 }
 
+func TestANeededServiceStartsFirstAndOnce(t *testing.T) {
+	pool, store := newPool(t, PoolOptions{}), playing("serve")
+	api := Spec{Name: "api", Needs: []Spec{store}, Launch: func(self Self) (Launch, error) {
+		return Launch{Command: role("serve", strconv.Itoa(self.Port)), Env: map[string]string{"STORE": strconv.Itoa(self.Needs["db"].Port)}}, nil
+	}}
+	given := must(pool.Get(t.Context(), api)).Env["STORE"]
+	if port := must(pool.Get(t.Context(), store)).Port; given != strconv.Itoa(port) {
+		t.Errorf("it was given the port %s, not %d", given, port)
+	}
+}
+
 func TestStartFailures(t *testing.T) {
 	hurried := func(spec Spec) Spec { spec.StartTimeout = time.Second; return spec }
 	missing := playing("serve", func(l *Launch) { l.Command = []string{"no-such-server"} })

@@ -20,6 +20,8 @@ type Spec struct {
 	StartTimeout time.Duration
 	// External marks a service that somebody else runs: only its Env is used.
 	External bool
+	// Needs are the services that this one refers to. They are started first.
+	Needs []Spec
 	// Launch fills in what depends on the port and folder that the pool chose.
 	Launch func(Self) (Launch, error)
 }
@@ -31,6 +33,8 @@ type Self struct {
 	Dir string
 	// Password is random, to keep the machine's other users out of the service.
 	Password string
+	// Needs holds what the pool gave to each of Spec.Needs, by name.
+	Needs map[string]Self
 }
 
 // Launch says how to start a service and how to reach it.
@@ -45,8 +49,8 @@ type Launch struct {
 
 // Ready adds tests of readiness to the first one, that the port is open.
 type Ready struct {
-	// HTTPPath must answer a GET with a 2xx status.
-	HTTPPath string
+	// HTTPPath and HTTPSPath must answer a GET with a 2xx status.
+	HTTPPath, HTTPSPath string
 	// Command must exit with status 0.
 	Command []string
 }
@@ -56,7 +60,15 @@ func (s Spec) Owned() bool { return !s.External }
 
 // key is equal for specs that would start the same thing, wherever they were written.
 func (s Spec) key() (string, error) {
-	launch, err := s.Launch(Self{Port: 1, Dir: "dir"})
+	self := Self{Port: 1, Dir: "dir", Needs: map[string]Self{}}
+	for _, needed := range s.Needs {
+		key, err := needed.key()
+		if err != nil {
+			return "", err
+		}
+		self.Needs[needed.Name] = Self{Port: 1, Dir: "dir", Password: key}
+	}
+	launch, err := s.Launch(self)
 	if err != nil {
 		return "", err
 	}
@@ -65,6 +77,7 @@ func (s Spec) key() (string, error) {
 		Packages     []string
 		Unprivileged bool
 		Launch       Launch
-	}{s.Name, s.Packages, s.Unprivileged, launch})
+		Self         Self
+	}{s.Name, s.Packages, s.Unprivileged, launch, self})
 	return string(key), err
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
-// checkExpressions finds the errors that show without a run or a state.
+// checkExpressions links the services, and finds the errors that show without a run or a state.
 func (s *Scenario) checkExpressions() hcl.Diagnostics {
 	ports := map[string]cty.Value{}
 	for _, spec := range s.Services {
@@ -23,6 +23,7 @@ func (s *Scenario) checkExpressions() hcl.Diagnostics {
 	scope := runScope(cty.UnknownVal(cty.String), ports)
 
 	_, diags := s.evalVariables(scope)
+	diags = append(diags, s.linkServices()...)
 	for _, hook := range s.BeforeApply {
 		_, more := hook.evaluate(scope)
 		diags = append(diags, more...)

@@ -72,6 +72,8 @@ func decodeFile(path string) (*Scenario, hcl.Diagnostics) {
 		DestroyTimeout: d.duration(args["destroy_timeout"]),
 		ImportMethod:   d.choice(args["import_method"], "import method", importMethods),
 		Parallelism:    d.count(args["parallelism"]),
+
+		serviceReferences: map[string][]serviceReference{},
 	}
 	if d.suite {
 		// A suite's description is not inherited by its scenarios.
@@ -88,7 +90,8 @@ func decodeFile(path string) (*Scenario, hcl.Diagnostics) {
 		}
 		switch block.Type {
 		case "service":
-			s.Services = append(s.Services, d.service(block))
+			spec, references := d.service(block)
+			s.Services, s.serviceReferences[spec.Name] = append(s.Services, spec), references
 		case "before_apply":
 			s.BeforeApply = append(s.BeforeApply, d.hook(block))
 		case "after_apply":

@@ -47,6 +47,8 @@ type Scenario struct {
 	imports   []importRule
 	expects   []expectRule
 	ignores   []ignoreRule
+	// serviceReferences are by the name of the service that makes them.
+	serviceReferences map[string][]serviceReference
 	// recordedIDs are by instance address.
 	recordedIDs map[string]ID
 }
@@ -114,6 +116,10 @@ func (s *Scenario) layer(near *Scenario) {
 	for _, spec := range near.Services {
 		s.Services = append(slices.DeleteFunc(s.Services, func(far service.Spec) bool { return far.Name == spec.Name }), spec)
 	}
+	if s.serviceReferences == nil {
+		s.serviceReferences = map[string][]serviceReference{}
+	}
+	maps.Copy(s.serviceReferences, near.serviceReferences)
 	s.BeforeApply = append(s.BeforeApply, near.BeforeApply...)
 	s.AfterApply = append(s.AfterApply, near.AfterApply...)
 	s.Notices = append(s.Notices, near.Notices...)

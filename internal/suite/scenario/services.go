@@ -8,16 +8,25 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
-func (d *decoder) service(block *hcl.Block) service.Spec {
+// serviceReference is a reference of one service block to another, as in service.etcd.port.
+type serviceReference struct {
+	to    string
+	where hcl.Range
+}
+
+func (d *decoder) service(block *hcl.Block) (service.Spec, []serviceReference) {
 	before := len(d.diags)
 	args, blocks := d.content(block.Body, "command setup env packages unprivileged start_timeout", header("ready"))
 	d.refuseRepeats(blocks, "ready")
 	for _, ready := range blocks {
-		readyArgs, _ := d.content(ready.Body, "http_path command")
-		args["ready.http_path"], args["ready.command"] = readyArgs["http_path"], readyArgs["command"]
+		readyArgs, _ := d.content(ready.Body, "http_path https_path command")
+		for _, name := range []string{"http_path", "https_path", "command"} {
+			args["ready."+name] = readyArgs[name]
+		}
 	}
 	spec := service.Spec{
 		Name:         block.Labels[0],
@@ -31,30 +40,88 @@ func (d *decoder) service(block *hcl.Block) service.Spec {
 		if len(d.diags) == before {
 			d.fail(block.DefRange, "Missing command", "Give the command that starts the service. One that somebody else runs has env and nothing else.")
 		}
-		return spec
+		return spec, nil
 	}
 
 	dir := d.dir
 	launch := func(self service.Self) (service.Launch, hcl.Diagnostics) {
 		scope := constants
 		if !spec.External {
-			scope = with(scope, "self", cty.ObjectVal(map[string]cty.Value{
-				"port":     cty.NumberIntVal(int64(self.Port)),
-				"dir":      cty.StringVal(self.Dir),
-				"password": cty.StringVal(self.Password),
-			}))
+			others := map[string]cty.Value{}
+			for name, other := range self.Needs {
+				others[name] = selfValue(other)
+			}
+			scope = with(with(scope, "self", selfValue(self)), "service", cty.ObjectVal(others))
 		}
 		fresh := decoder{dir: dir}
 		launch := fresh.launch(args, scope)
 		return launch, fresh.diags
 	}
-	_, diags := launch(service.Self{Port: 1, Dir: dir})
+	// A trial launch finds the errors in the expressions before anything is started.
+	references, trial := serviceReferences(args), service.Self{Port: 1, Dir: dir, Needs: map[string]service.Self{}}
+	for _, reference := range references {
+		trial.Needs[reference.to] = service.Self{Port: 1, Dir: dir}
+	}
+	_, diags := launch(trial)
 	d.diags = append(d.diags, diags...)
 	spec.Launch = func(self service.Self) (service.Launch, error) {
 		result, diags := launch(self)
 		return result, tfconfig.Error(diags)
 	}
-	return spec
+	return spec, references
+}
+
+func selfValue(self service.Self) cty.Value {
+	return cty.ObjectVal(map[string]cty.Value{
+		"port":     cty.NumberIntVal(int64(self.Port)),
+		"dir":      cty.StringVal(self.Dir),
+		"password": cty.StringVal(self.Password),
+	})
+}
+
+func serviceReferences(args arguments) (references []serviceReference) {
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		if !args[name].set() {
+			continue
+		}
+		for _, traversal := range args[name].Variables() {
+			if a, _ := address.FromTraversal(traversal); traversal.RootName() == "service" && len(a) > 1 {
+				references = append(references, serviceReference{a[1].Name, traversal.SourceRange()})
+			}
+		}
+	}
+	return references
+}
+
+// linkServices gives each service the ones that it refers to, once all files are read.
+func (s *Scenario) linkServices() hcl.Diagnostics {
+	var e evaluator
+	started := map[string]service.Spec{}
+	for _, spec := range s.Services {
+		if spec.Owned() {
+			started[spec.Name] = spec
+		}
+	}
+	var link func(spec service.Spec, users []string) service.Spec
+	link = func(spec service.Spec, users []string) service.Spec {
+		users, spec.Needs = append(slices.Clip(users), spec.Name), nil
+		for _, reference := range s.serviceReferences[spec.Name] {
+			switch needed, known := started[reference.to]; {
+			case !known:
+				e.fail(reference.where, "Unknown service", "No service %q with a command is declared.%s",
+					reference.to, didYouMean(reference.to, slices.Sorted(maps.Keys(started))))
+			case slices.Contains(users, reference.to):
+				e.fail(reference.where, "Services refer to each other", "Service %q needs %q, which cannot start before it.", spec.Name, reference.to)
+			default:
+				spec.Needs = append(spec.Needs, link(needed, users))
+			}
+		}
+		return spec
+	}
+	for i, spec := range s.Services {
+		s.Services[i] = link(spec, nil)
+	}
+	return e.diags
 }
 
 func (d *decoder) launch(args arguments, scope *hcl.EvalContext) service.Launch {
@@ -62,8 +129,9 @@ func (d *decoder) launch(args arguments, scope *hcl.EvalContext) service.Launch 
 		Command: d.program(d.command(args["command"], scope)),
 		Env:     d.environment(args["env"], scope),
 		Ready: service.Ready{
-			HTTPPath: d.text(args["ready.http_path"], scope),
-			Command:  d.program(d.command(args["ready.command"], scope)),
+			HTTPPath:  d.text(args["ready.http_path"], scope),
+			HTTPSPath: d.text(args["ready.https_path"], scope),
+			Command:   d.program(d.command(args["ready.command"], scope)),
 		},
 	}
 	if setup, ok := d.known(args["setup"], scope, cty.List(cty.List(cty.String))); ok {

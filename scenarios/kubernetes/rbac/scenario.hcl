@@ -1,0 +1,2 @@
+description = "A service account that is bound to a role"
+tags        = ["rbac"]

@@ -1,0 +1,2 @@
+description = "A policy, and an AppRole that grants it"
+tags        = ["auth"]

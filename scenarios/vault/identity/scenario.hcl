@@ -1,0 +1,2 @@
+description = "An entity in a group"
+tags        = ["identity-engine"]
