@@ -47,7 +47,10 @@ func (s *Set) adviceTexts(advice *result.Advice) []*string {
 	if slices.ContainsFunc(advice.Edits, func(edit result.Edit) bool { return s.In(edit.NewText) }) {
 		advice.Edits = nil
 	}
-	texts := []*string{&advice.Summary, &advice.Diff, &advice.StopReason}
+	texts := []*string{&advice.Summary, &advice.Diff, &advice.StopReason, &advice.Expect}
+	for i := range advice.Variables {
+		texts = append(texts, &advice.Variables[i].Value)
+	}
 	for i := range advice.Cautions {
 		texts = append(texts, &advice.Cautions[i])
 	}

@@ -24,10 +24,6 @@ var (
 		`assume_role_with_web_identity|use_(cli|msi|oidc|aks_workload_identity)|oidc_\w+|client_\w+_path)$`)
 )
 
-// LeadsOutside reports whether a provider argument of this name finds credentials, runs
-// a program or redirects calls.
-func LeadsOutside(argument string) bool { return outsideArgument.MatchString(argument) }
-
 // forbidden reports whether a setting is taken out when recording, and refused on replay.
 func forbidden(s setting.Setting) bool {
 	switch {
