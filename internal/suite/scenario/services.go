@@ -112,7 +112,7 @@ func (s *Scenario) linkServices() hcl.Diagnostics {
 					reference.to, didYouMean(reference.to, slices.Sorted(maps.Keys(started))))
 			case slices.Contains(users, reference.to):
 				e.fail(reference.where, "Services refer to each other", "Service %q needs %q, which cannot start before it.", spec.Name, reference.to)
-			default:
+			case !slices.ContainsFunc(spec.Needs, func(have service.Spec) bool { return have.Name == reference.to }):
 				spec.Needs = append(spec.Needs, link(needed, users))
 			}
 		}
