@@ -11,15 +11,36 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// advise looks for edits that end the findings which no rule covers.
+// advise looks for edits that end the findings on imports.
 func (a *Attempt) advise(ctx context.Context, baseline *plan.Snapshot, imported []verify.Imported) error {
-	wanted := func(f result.Finding) bool { return advice.Needs(f) && !a.coveredByRule(f) }
+	adviser := a.adviser(baseline, result.StageImport)
+	if adviser == nil {
+		return nil
+	}
+	adviser.Imported = imported
+	if err := adviser.Run(ctx, &a.Tally); err != nil || a.AfterAdvice == nil {
+		return err
+	}
+	return a.AfterAdvice(ctx, adviser)
+}
+
+// adviseUpgrade looks for edits that end the findings on a new provider release. before
+// is the plan with the old release, and after the one with the new, or nil.
+func (a *Attempt) adviseUpgrade(ctx context.Context, before, after *plan.Snapshot) error {
+	if adviser := a.adviser(before, result.StageUpgrade); adviser != nil {
+		return adviser.Upgrade(ctx, &a.Tally, after)
+	}
+	return nil
+}
+
+// adviser returns nil if no finding of a stage wants advice.
+func (a *Attempt) adviser(baseline *plan.Snapshot, stage result.Stage) *advice.Adviser {
+	wanted := func(f result.Finding) bool { return f.Stage == stage && advice.Needs(f) && !a.coveredByRule(f) }
 	if a.NoAdvice || !slices.ContainsFunc(a.Tally.Findings, wanted) {
 		return nil
 	}
 	a.Clock.Stage("advice")
-	adviser := &advice.Adviser{Root: a.Root(), Baseline: baseline, Imported: imported, Budget: advice.DefaultBudget}
-	return adviser.Run(ctx, &a.Tally, wanted)
+	return &advice.Adviser{Root: a.Root(), Inputs: a.Inputs(), Variables: a.Variables, Baseline: baseline, Covered: a.coveredByRule}
 }
 
 // coveredByRule reports whether ApplyRules will mark a finding as expected, or drop it.

@@ -21,6 +21,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/rehearse"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/advice"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/ledger"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
@@ -70,6 +71,8 @@ type Attempt struct {
 	Variables map[string]cty.Value
 	Tally     verify.Tally
 	Result    result.Scenario
+	// AfterAdvice, if set, goes on from the advice on imports while the providers still run.
+	AfterAdvice func(context.Context, *advice.Adviser) error
 
 	entry     *ledger.Entry
 	timeLimit time.Duration

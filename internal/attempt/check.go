@@ -58,7 +58,9 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 		return err
 	}
 
-	return a.Upgrade(ctx, c.Upgrade.Provider, to, snapshot, func(after *plan.Snapshot) error {
+	var upgraded *plan.Snapshot
+	err = a.Upgrade(ctx, c.Upgrade.Provider, to, snapshot, func(after *plan.Snapshot) error {
+		upgraded = after
 		if len(c.pending) == 0 || len(c.inState) > 0 {
 			return a.VerifyImports(ctx, after, slices.Concat(c.inState, c.pending))
 		}
@@ -68,6 +70,7 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 		}
 		return errors.Join(planErr, c.judge(ctx, a, snapshot))
 	})
+	return errors.Join(err, a.adviseUpgrade(ctx, snapshot, upgraded))
 }
 
 func (c *Check) judge(ctx context.Context, a *Attempt, snapshot *plan.Snapshot) error {

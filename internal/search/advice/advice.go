@@ -1,13 +1,17 @@
-// Package advice looks for the smallest edit of a user's resource block with
-// which its import plans empty.
+// Package advice looks for an edit of the user's configuration with which an import
+// plans empty, and says what that edit costs.
 //
-// Many edits are screened in one plan, with their values written as literals.
-// What is offered is the user's own text, edited, after a real import plan of it.
+// It has three steps. Screening plans many variants of a block at once, written as
+// literals, to learn which values the provider wants. Package origin then finds where
+// the user's text gives each of those values. Last, a plan of the whole root with the
+// edited text confirms the edit.
 package advice
 
 import (
 	"context"
 	"slices"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -15,133 +19,89 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// DefaultBudget is the number of plans that each of the three steps may take for
-// a whole scenario: screening edits, confirming them, and trying ignore_changes.
-const DefaultBudget = 10
+// The numbers of plans that each step may take for a whole root.
+const (
+	screeningBudget  = 10
+	confirmingBudget = 24
+	providerBudget   = 3
+)
 
-// Adviser gives advice on the imports of one scenario.
+// Adviser gives advice on the findings of one root module.
 type Adviser struct {
 	Root *plan.Root
+	// Inputs are the sources of the root module's variables, and Variables their values.
+	Inputs    tfconfig.Inputs
+	Variables map[string]cty.Value
 	// Baseline is a plan whose state holds all the imported addresses.
 	Baseline *plan.Snapshot
 	Imported []verify.Imported
-	Budget   int
-}
+	// Covered reports whether an expect or ignore block accepts a finding.
+	Covered func(result.Finding) bool
 
-// targetBlock is a resource block with findings. All its instances share one search.
-type targetBlock struct {
-	block *tfconfig.Resource
-	// sample is the instance whose values the edits are made from.
-	sample  verify.Imported
-	imports []verify.Imported
-	// instances are all that the block makes, imported or not.
-	instances []string
-	findings  []*result.Finding
-
-	// skipReason says why no edit is looked for. Without one, source and search are set.
-	skipReason string
-	source     *source
-	search     *search
-	// fix is the confirmed edit, and ignoreEdit the confirmed ignore_changes.
-	fix, ignoreEdit *proposal
-	// ignoreFailed is set when plans showed that ignore_changes does not help.
-	ignoreFailed bool
-	// stopped says why the search did not come to its end.
-	stopped error
+	sources *sources
+	// pending is the search for the user's own import blocks, from which Fix goes on.
+	pending *round
 }
 
 // Needs reports whether a finding is of a sort that gets advice.
 func Needs(f result.Finding) bool {
-	return f.Stage == result.StageImport && f.Severity == result.Error &&
-		slices.Contains([]result.Kind{result.KindDrift, result.KindReplace, result.KindExclusive}, f.Kind)
+	kinds := map[result.Stage][]result.Kind{
+		result.StageImport:  {result.KindDrift, result.KindReplace, result.KindExclusive},
+		result.StageUpgrade: {result.KindDrift, result.KindReplace, result.KindInvalidConfig},
+	}
+	return f.Severity == result.Error && f.Advice == nil && slices.Contains(kinds[f.Stage], f.Kind)
 }
 
-// Run gives advice to those of the tally's findings that are wanted. A search
-// that fails says so in its advice, and changes no verdict.
-func (a *Adviser) Run(ctx context.Context, t *verify.Tally, wanted func(result.Finding) bool) error {
-	targets := a.groupByBlock(t, wanted)
-	editable := slices.DeleteFunc(slices.Clone(targets), func(p *targetBlock) bool { return p.skipReason != "" })
-	a.screen(ctx, editable)
-
-	var fixes, ignoreEdits []*trial
-	for _, p := range editable {
-		fixes = append(fixes, &trial{targetBlock: p, proposals: a.fixes(p)})
-	}
-	a.confirm(ctx, fixes)
-	for _, tr := range fixes {
-		p := tr.targetBlock
-		if p.fix = tr.confirmed; tr.stopped != nil {
-			p.stopped = tr.stopped
+// Run gives advice to the tally's findings on imports. A search that fails says so
+// in its advice, and changes no verdict.
+func (a *Adviser) Run(ctx context.Context, t *verify.Tally) error {
+	findings := a.findings(t, result.StageImport)
+	var pending, repeated []*target
+	var reimports []verify.Imported
+	for _, im := range a.Imported {
+		own := findings[im.Target.Address]
+		// What only follows from a change upstream is fixed there.
+		if im.Pending && (im.Delta.Action == plan.NoChange || im.Delta.MayFollow()) {
+			own = where(own, func(f *result.Finding) bool { return f.Kind == result.KindExclusive })
 		}
-		if p.fix == nil {
-			ignoreEdits = append(ignoreEdits, &trial{targetBlock: p, proposals: p.ignoreEdits()})
+		if len(own) == 0 {
+			continue
+		}
+		found := &target{change: im.Change, delta: im.Delta, object: im.Object, findings: own}
+		if im.Pending {
+			pending = append(pending, found)
+		} else {
+			repeated, reimports = append(repeated, found), append(reimports, im)
 		}
 	}
-	a.confirm(ctx, ignoreEdits)
-	for _, tr := range ignoreEdits {
-		tr.targetBlock.ignoreEdit, tr.targetBlock.ignoreFailed = tr.confirmed, tr.rejected > 0 && len(tr.proposals) == 0
+	if len(pending) > 0 {
+		a.pending = a.newRound(pendingImports, a.Baseline, a.pendingRequest(), revision{}, pending)
+		a.pending.advise(ctx, t)
 	}
-	for _, p := range targets {
-		a.conclude(t, p)
+	if len(repeated) > 0 {
+		request, err := verify.ReimportRequest(a.Root, a.Baseline.State, reimports)
+		if err != nil {
+			return err
+		}
+		request.NoRefresh = true
+		a.newRound(repeatedImports, a.Baseline, request, revision{}, repeated).advise(ctx, t)
 	}
 	return context.Cause(ctx)
 }
 
-// groupByBlock groups the findings by the block that they are about.
-func (a *Adviser) groupByBlock(t *verify.Tally, wanted func(result.Finding) bool) []*targetBlock {
-	imported := map[string]verify.Imported{}
-	for _, im := range a.Imported {
-		imported[im.Target.Address] = im
-	}
-	var targets []*targetBlock
-	byBlock := map[*tfconfig.Resource]*targetBlock{}
-	for i := range t.Findings {
-		f := &t.Findings[i]
-		im, found := imported[f.Resource]
-		block := a.Root.Config.Resource(f.Resource)
-		if !found || block == nil || !wanted(*f) {
-			continue
-		}
-		p := byBlock[block]
-		if p == nil {
-			p = &targetBlock{block: block, sample: im}
-			byBlock[block], targets = p, append(targets, p)
-		}
-		if p.findings = append(p.findings, f); len(im.Delta.Changes) > len(p.sample.Delta.Changes) {
-			p.sample = im
-		}
-	}
-	for _, addr := range a.Baseline.Addresses() {
-		p := byBlock[a.Root.Config.Resource(addr)]
-		if p == nil || a.Baseline.Deltas[addr].Action == plan.Delete {
-			continue
-		}
-		p.instances = append(p.instances, addr)
-		if im, found := imported[addr]; found {
-			p.imports = append(p.imports, im)
-		}
-	}
-	files := sourceFiles{}
-	for _, p := range targets {
-		a.prepare(p, files)
-	}
-	return targets
+// pendingRequest is the user's own plan, on the state that the first plan has just
+// refreshed. The imports are made again, as an edit may change their IDs.
+func (a *Adviser) pendingRequest() plan.Request {
+	return plan.Request{State: a.Baseline.State.Without(a.Baseline.Importing()...), NoRefresh: true}
 }
 
-func (a *Adviser) prepare(p *targetBlock, files sourceFiles) {
-	if p.sample.Delta.Action == plan.NoChange {
-		p.skipReason = "no edit was looked for, as the import adds no change to the plan"
-		if p.block.IgnoresChanges {
-			p.skipReason += "; ignore_changes in the block may be hiding one"
+// findings gives those of a stage that want advice, by resource.
+func (a *Adviser) findings(t *verify.Tally, stage result.Stage) map[string][]*result.Finding {
+	byResource := map[string][]*result.Finding{}
+	for i := range t.Findings {
+		if f := &t.Findings[i]; f.Stage == stage && Needs(*f) && a.Root.Config.Resource(f.Resource) != nil && !a.Covered(*f) {
+			byResource[f.Resource] = append(byResource[f.Resource], f)
 		}
-		return
 	}
-	var err error
-	if p.source, err = files.find(a.Root, p.sample.Target.Address); err != nil {
-		p.skipReason = "no edit was looked for, as " + err.Error()
-		return
-	}
-	rc := p.sample.Change
-	schema := a.Root.Schema(rc.ProviderName, rc.Mode, rc.Type)
-	p.search = newSearch(newDraft(p.source.block, schema, rc.Change), plan.DeltaOf(rc, schema), a.Root.Secrets)
+	return byResource
 }

@@ -2,130 +2,149 @@ package advice
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"slices"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
-// trial takes a targetBlock's proposals to real import plans, one after the other.
-type trial struct {
-	targetBlock *targetBlock
-	// proposals holds those that have not been rejected; the first is on trial.
-	proposals []proposal
-	rejected  int
-	confirmed *proposal
-	stopped   error
-}
-
-// confirm plans the first proposals of all trials together. One block's plan
-// may hang on another's edit, so only a plan in which all are empty confirms any.
-func (a *Adviser) confirm(ctx context.Context, trials []*trial) {
-	frozen := map[*tfconfig.Resource]string{}
-	for budget := a.Budget; ; budget-- {
-		trials = slices.DeleteFunc(slices.Clone(trials), func(tr *trial) bool { return len(tr.proposals) == 0 })
-		if len(trials) == 0 {
-			return
-		}
-		err := lab.ErrBudget
-		var snapshot *plan.Snapshot
-		var run plan.Run
-		if budget > 0 {
-			snapshot, run, err = a.plan(ctx, trials, frozen)
-		}
-		if err == nil {
-			err = noAnswer(run)
-		}
-		if err != nil {
-			for _, tr := range trials {
-				tr.stopped = err
-			}
-			return
-		}
-
-		failing := slices.DeleteFunc(slices.Clone(trials), func(tr *trial) bool { return tr.targetBlock.emptyIn(snapshot) })
-		if len(failing) == 0 {
-			for _, tr := range trials {
-				tr.confirmed = &tr.proposals[0]
-				tr.confirmed.frozen = slices.Sorted(maps.Values(frozen))
-			}
-			return
-		}
-		blamed := slices.DeleteFunc(slices.Clone(failing), func(tr *trial) bool { return !tr.targetBlock.atFault(snapshot, run) })
-		if len(blamed) == 0 && snapshot != nil && a.freeze(frozen, snapshot, trials) {
+// confirm plans many trials together, since one may depend on another's edit and a
+// plan of a whole root is slow. Only a plan with no fault at all confirms any. Where a
+// fault cannot be traced to its edit, the trials are planned in halves.
+func (r *round) confirm(ctx context.Context, trials []*trial) {
+	batches := [][]*trial{trials}
+	for budget := confirmingBudget; len(batches) > 0; budget-- {
+		batch := r.ready(batches[0])
+		if len(batch) == 0 {
+			batches, budget = batches[1:], budget+1
 			continue
 		}
-		if len(blamed) == 0 {
-			blamed = slices.DeleteFunc(slices.Clone(failing), func(tr *trial) bool { return !tr.proposals[0].refers })
+		batches[0] = batch
+		edited, harms, err := r.planTrials(ctx, batch, budget)
+		if err != nil {
+			for _, tr := range slices.Concat(batches...) {
+				tr.target.stopped = err
+			}
+			return
 		}
-		if len(blamed) == 0 {
-			blamed = failing
+		untraced, rejected := r.rejectHarmful(batch, harms)
+		if !rejected && (len(untraced) == 0 || edited.snapshot != nil) {
+			rejected = r.rejectUseless(batch, edited, len(untraced) > 0)
 		}
-		for _, tr := range blamed {
-			tr.proposals, tr.rejected = tr.proposals[1:], tr.rejected+1
+		switch {
+		case rejected:
+		case len(untraced) > 0:
+			batches = append(r.narrow(batch, untraced[0]), batches[1:]...)
+		default:
+			for _, tr := range batch {
+				tr.confirmed, tr.remaining = true, r.remaining(tr.target, edited.snapshot)
+			}
+			r.confirmed, r.last, batches = append(r.confirmed, batch...), edited, batches[1:]
 		}
 	}
 }
 
-// noAnswer gives the error of a plan that failed for reasons other than its edits.
-func noAnswer(run plan.Run) error {
-	for _, p := range run.Problems {
-		if p.Environment && p.Resource == "" {
-			return errors.New(p.Text())
+// ready advances trials until their changes can all be made together.
+func (r *round) ready(trials []*trial) []*trial {
+	kept := map[string]bool{}
+	for _, c := range changesOf(r.confirmed) {
+		kept[c.Key()] = true
+	}
+	for {
+		trials = where(trials, func(tr *trial) bool { return tr.advance(r.banned) })
+		before := len(r.banned)
+		for key := range origin.Conflicts(changesOf(slices.Concat(r.confirmed, trials))) {
+			if !kept[key] {
+				r.banned[key] = obstacle{kind: sharedText}
+			}
+		}
+		if len(r.banned) == before {
+			return trials
 		}
 	}
-	return nil
 }
 
-func (a *Adviser) plan(ctx context.Context, trials []*trial, frozen map[*tfconfig.Resource]string) (*plan.Snapshot, plan.Run, error) {
-	again := verify.Reimport{State: a.Baseline.State, Frozen: slices.Sorted(maps.Values(frozen))}
-	for _, tr := range trials {
-		again.Imports, again.Addresses = append(again.Imports, tr.targetBlock.imports...), append(again.Addresses, tr.targetBlock.instances...)
-		block := a.Root.Config.Resource(tr.targetBlock.sample.Target.Address)
-		again.Edits = append(again.Edits, plan.Edit{Range: block.Range, Text: tr.proposals[0].text})
+func (r *round) planTrials(ctx context.Context, batch []*trial, budget int) (*outcome, []harm, error) {
+	if budget <= 0 {
+		return nil, nil, lab.ErrBudget
 	}
-	return again.Plan(ctx, a.Root)
-}
-
-// emptyIn reports whether a plan imported what it should, and changes no instance.
-func (p *targetBlock) emptyIn(snapshot *plan.Snapshot) bool {
-	if snapshot == nil {
-		return false
+	edited, err := r.planChanges(ctx, r.request, changesOf(slices.Concat(r.confirmed, batch)))
+	if err != nil {
+		return nil, nil, err
 	}
-	return !slices.ContainsFunc(p.instances, func(addr string) bool {
-		return snapshot.Changes[addr] == nil || snapshot.Deltas[addr].Action != plan.NoChange
-	}) && !slices.ContainsFunc(p.imports, func(im verify.Imported) bool {
-		rc := snapshot.Changes[im.Target.Address]
-		return rc == nil || rc.Change.Importing == nil
-	})
+	for _, tr := range batch {
+		tr.planned = true
+	}
+	harms, err := r.harms(ctx, edited, slices.Concat(r.confirmed, batch))
+	return edited, harms, err
 }
 
-// atFault reports whether a plan shows a fault of the block that nothing upstream explains.
-func (p *targetBlock) atFault(snapshot *plan.Snapshot, run plan.Run) bool {
-	return slices.ContainsFunc(p.instances, func(addr string) bool {
-		if snapshot != nil && snapshot.Deltas[addr].Action != plan.NoChange && !snapshot.Deltas[addr].MayFollow() {
-			return true
-		}
-		return slices.ContainsFunc(run.Problems, func(problem plan.Problem) bool { return address.Config(problem.Resource) == address.Config(addr) }) ||
-			slices.ContainsFunc(run.Crashes, func(c plan.Crash) bool { return slices.Contains(c.Culprits, addr) })
-	})
-}
-
-// freeze adds the blocks that a plan changes and that are not on trial. It
-// reports whether there were any.
-func (a *Adviser) freeze(frozen map[*tfconfig.Resource]string, snapshot *plan.Snapshot, trials []*trial) bool {
-	before := len(frozen)
-	for _, addr := range snapshot.Addresses() {
-		block, action := a.Root.Config.Resource(addr), snapshot.Deltas[addr].Action
-		onTrial := slices.ContainsFunc(trials, func(tr *trial) bool { return tr.targetBlock.block == block })
-		if block != nil && !onTrial && (action == plan.Update || action == plan.Replace) {
-			frozen[block] = address.Config(addr)
+// rejectUseless rejects the trials whose targets a plan shows unfixed. Those that may
+// only suffer from another's failure wait until there is none, and until no harm is left.
+func (r *round) rejectUseless(batch []*trial, edited *outcome, harmed bool) bool {
+	var sure, doubtful []*trial
+	for _, tr := range batch {
+		addr := tr.target.address()
+		switch {
+		case edited.snapshot == nil || edited.snapshot.Changes[addr] == nil:
+			doubtful = append(doubtful, tr)
+		case r.passes(tr, edited.snapshot):
+		case edited.snapshot.Deltas[addr].MayFollow():
+			doubtful = append(doubtful, tr)
+		default:
+			sure = append(sure, tr)
 		}
 	}
-	return len(frozen) > before
+	if len(sure) == 0 && !harmed {
+		refused := where(doubtful, func(tr *trial) bool { return edited.refuses(tr.target.address()) })
+		if sure = refused; len(refused) == 0 {
+			sure = doubtful
+		}
+	}
+	for _, tr := range sure {
+		if addr := tr.target.address(); edited.snapshot != nil && edited.snapshot.Changes[addr] != nil {
+			tr.reject(func(s step) bool { return tr.target.fails(s, edited.snapshot.Deltas[addr]) })
+		} else if edited.refuses(addr) {
+			tr.reject(nil)
+		} else {
+			tr.obstacle, tr.candidates = obstacle{kind: notPlanned}, nil
+		}
+	}
+	return len(sure) > 0
+}
+
+// passes reports whether a plan shows a trial to do all that it must.
+func (r *round) passes(tr *trial, snapshot *plan.Snapshot) bool {
+	delta := snapshot.Deltas[tr.target.address()]
+	if len(r.remaining(tr.target, snapshot)) == 0 {
+		return delta.Action == plan.NoChange || r.occasion == repeatedImports && len(delta.Causes()) > 0
+	}
+	return tr.isLast() && !slices.ContainsFunc(tr.steps(), func(s step) bool { return tr.target.fails(s, delta) })
+}
+
+// remaining lists the paths that a plan still changes. An import that we repeat is
+// judged alone, so for that only the paths of its own finding count.
+func (r *round) remaining(t *target, snapshot *plan.Snapshot) []string {
+	var paths []string
+	for _, c := range snapshot.Deltas[t.address()].Causes() {
+		if r.occasion != repeatedImports || changesPath(t.delta.Causes(), c.Path.String()) {
+			paths = append(paths, c.Path.String())
+		}
+	}
+	return paths
+}
+
+// fails reports whether a step has not done its part. A replacement is planned as a
+// new object, so while it stays, only a path that forced it is known to be wrong.
+func (t *target) fails(s step, after plan.Delta) bool {
+	if after.Action == plan.Replace && !changesPath(where(t.delta.Changes, func(c diff.Change) bool { return c.ForcesReplacement }), s.path) {
+		return true
+	}
+	return s.direct && changesPath(after.Causes(), s.path)
+}
+
+func changesPath(changes []diff.Change, path string) bool {
+	return slices.ContainsFunc(changes, func(c diff.Change) bool { return overlap(c.Path.String(), path) })
 }

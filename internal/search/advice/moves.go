@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
@@ -13,6 +14,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
@@ -39,6 +41,8 @@ type move struct {
 	direct bool
 	// secret is set when the move writes a sensitive value. It is never offered.
 	secret bool
+	// sensitive is set when the value that the move replaces or removes is.
+	sensitive bool
 
 	value  cty.Value   // for setArgument
 	object values      // for addBlock
@@ -48,8 +52,30 @@ type move struct {
 
 func (m *move) removes() bool { return m.verb == removeArgument || m.verb == removeBlock }
 
-func (m *move) clashes(other *move) bool {
-	return diff.Covers(m.path, other.path) || diff.Covers(other.path, m.path)
+func (m *move) clashes(other *move) bool { return overlap(m.path, other.path) }
+
+// source is the argument that the move is about or, if there is none, its block.
+func (m *move) source() hcl.Range {
+	if m.child != nil {
+		return m.child.block.Syntax.Range()
+	}
+	if argument := m.in.block.Syntax.Body.Attributes[m.name]; argument != nil {
+		return argument.SrcRange
+	}
+	return m.in.block.Syntax.Range()
+}
+
+// options lists the places where the move can be made. blockText is for addBlock.
+func (m *move) options(blockText string) []origin.Option {
+	switch m.verb {
+	case setArgument:
+		return m.in.block.Set(m.name, m.value)
+	case removeArgument:
+		return m.in.block.Unset(m.name)
+	case addBlock:
+		return m.in.block.Add(m.name, fromJSON(withoutBlanks(m.object)), blockText)
+	}
+	return m.child.block.Remove()
 }
 
 // movesOf lists all that could be done to a draft.
@@ -68,11 +94,10 @@ func movesOf(root *draft, delta plan.Delta, secrets *secret.Set) []*move {
 	})
 	for i, m := range moves {
 		m.number = i
+		m.sensitive = changesPath(where(delta.Changes, func(c diff.Change) bool { return c.Sensitive }), m.path)
 		switch m.verb {
 		case setArgument:
-			// A path ends at a sensitive value, but not always at one that holds some.
-			m.secret = m.secret || secrets.In(string(hclgen.Tokens(m.value, hclgen.Style{}).Bytes())) ||
-				slices.ContainsFunc(delta.Changes, func(c diff.Change) bool { return c.Sensitive && diff.Covers(m.path, c.Path.String()) })
+			m.secret = m.secret || m.sensitive || secrets.In(literal(m.value))
 		case addBlock:
 			m.secret = secrets.In(render(m.body, hclgen.Style{})) ||
 				slices.ContainsFunc(m.body.Items(), func(item hclgen.Item) bool { return item.Sensitive })
@@ -83,7 +108,7 @@ func movesOf(root *draft, delta plan.Delta, secrets *secret.Set) []*move {
 
 func (d *draft) argumentMoves(name string, delta plan.Delta) []*move {
 	schema, path := d.schema.Attributes[name], d.at(name).String()
-	_, written := d.syntax.Body.Attributes[name]
+	written := d.isWritten(name)
 	if !schema.Required && !schema.Optional || path == "id" || schema.WriteOnly {
 		return nil
 	}
@@ -150,6 +175,27 @@ func withoutZeros(object values, schema *tfjson.SchemaBlock) values {
 		}
 	}
 	return lean
+}
+
+// withoutBlanks leaves out, at any depth, the members that are null or empty.
+func withoutBlanks(value any) any {
+	switch value := value.(type) {
+	case values:
+		lean := values{}
+		for name, member := range value {
+			if !blank(member) {
+				lean[name] = withoutBlanks(member)
+			}
+		}
+		return lean
+	case []any:
+		lean := make([]any, len(value))
+		for i, element := range value {
+			lean[i] = withoutBlanks(element)
+		}
+		return lean
+	}
+	return value
 }
 
 func render(body hclgen.Body, style hclgen.Style) string {

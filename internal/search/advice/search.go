@@ -2,13 +2,12 @@ package advice
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
-	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
@@ -189,13 +188,51 @@ func (s *search) hits() []edit {
 	return hits
 }
 
-// candidates lists the edits that are worth a real plan.
+// closest gives the accepted edit that leaves the fewest changes, if that is fewer than
+// with no edit.
+func (s *search) closest() edit {
+	if len(s.answers) == 0 {
+		return nil
+	}
+	better := where(s.answers, func(o answer) bool { return o.accepted && o.problems < s.answers[0].problems })
+	if len(better) == 0 || s.cannotScreen() {
+		return nil
+	}
+	return slices.MinFunc(better, func(a, b answer) int { return cmp.Or(a.problems-b.problems, compareEdits(a.edit, b.edit)) }).edit
+}
+
+// fixable lists the paths that some edit is known to fix.
+func (s *search) fixable() []string {
+	var paths []string
+	for _, m := range where(s.closest(), func(m *move) bool { return m.direct }) {
+		paths = append(paths, m.path)
+	}
+	return paths
+}
+
+// candidates lists the edits that are worth a plan of the whole root. The last is the
+// one to take as far as it goes.
 func (s *search) candidates() []edit {
 	edits := s.hits()
 	if s.cannotScreen() {
-		edits = slices.CompactFunc(s.fullEdits(), func(a, b edit) bool { return a.key() == b.key() })
+		edits = s.fullEdits()
 	}
-	return slices.DeleteFunc(edits, func(e edit) bool { return len(e) == 0 || e.secret() })
+	edits = where(edits, func(e edit) bool { return len(e) > 0 })
+	if len(edits) > 0 {
+		edits = append(edits, edits[0])
+	} else if closest := s.closest(); closest != nil {
+		edits = []edit{closest}
+	}
+	return slices.CompactFunc(edits, func(a, b edit) bool { return a.key() == b.key() })
+}
+
+// signature is equal for searches that have the same moves in the same order.
+func (s *search) signature() string {
+	var text strings.Builder
+	for _, m := range s.moves {
+		fmt.Fprintln(&text, m.verb, m.path, m.direct, m.secret)
+	}
+	return text.String()
 }
 
 func (s *search) record(e edit, v lab.Verdict) {
@@ -216,41 +253,4 @@ func (s *search) record(e edit, v lab.Verdict) {
 		}
 	}
 	s.answers, s.tried[e.key()] = append(s.answers, o), true
-}
-
-// screen runs the searches to their ends, side by side in the same plans.
-func (a *Adviser) screen(ctx context.Context, targets []*targetBlock) {
-	// A crash on a configuration of our own making is no finding.
-	l := &lab.Lab{Root: a.Root, State: a.Baseline.State, Tally: &verify.Tally{}, Budget: a.Budget}
-	for {
-		var variants []lab.Variant
-		var edits []edit
-		var owners []*targetBlock
-		for _, p := range targets {
-			for _, e := range p.search.next() {
-				body, err := p.search.draft.literal(e)
-				if p.stopped = cmp.Or(p.stopped, err); p.stopped == nil {
-					variants = append(variants, lab.Variant{Address: p.sample.Target.Address, Object: p.sample.Object, Body: body})
-					edits, owners = append(edits, e), append(owners, p)
-				}
-			}
-		}
-		if len(variants) == 0 {
-			return
-		}
-		verdicts, err := l.Try(ctx, variants, true)
-		for i, v := range verdicts {
-			owners[i].search.record(edits[i], v)
-		}
-		if err == nil {
-			continue
-		}
-		culprits := slices.DeleteFunc(slices.Clone(owners), func(p *targetBlock) bool { return l.Tally.Status(p.sample.Target.Address) == "" })
-		if len(culprits) == 0 {
-			culprits = owners
-		}
-		for _, p := range culprits {
-			p.stopped = err
-		}
-	}
 }

@@ -1,164 +1,223 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// conclude writes a targetBlock's advice into its findings.
-func (a *Adviser) conclude(t *verify.Tally, p *targetBlock) {
-	advice := result.Advice{Found: p.fix != nil, Tried: p.tried(), Incomplete: p.stopped != nil}
-	if advice.Incomplete {
-		advice.StopReason = p.stopped.Error()
-	}
-	if p.fix != nil {
-		_, advice.DiffRoot = hcledit.Header(p.source.Path)
-		var remark string
-		advice.Diff, remark = p.source.patch(p.fix.edits, a.Root.Secrets)
-		advice.Summary = clauses(p.describeFix(), remark)
-		p.downgradeConflicts(t)
-	}
-	for _, f := range p.findings {
-		own := advice
-		// With both a drift and a conflict, only the drift gets the full advice.
-		told := f.Kind == result.KindExclusive && slices.ContainsFunc(p.findings, func(other *result.Finding) bool {
-			return other.Resource == f.Resource && other.Kind != result.KindExclusive
-		})
+// maxQuoted is the length of the longest value that a sentence quotes.
+const maxQuoted = 120
+
+// describeChanges names what a confirmed edit does.
+func (r *round) describeChanges(tr *trial) string {
+	// groups has the changes of one call, or of one other place, in one clause.
+	var groups []string
+	parts, places := map[string][]string{}, map[string]string{}
+	secret := r.showsSecret(tr)
+	for _, c := range tr.changes() {
+		value := "the live value"
+		if !secret && !c.Removes() && !c.AddsBlock() {
+			value = quote(c.Text, c.Value, value)
+		}
+		var text string
 		switch {
-		case p.fix != nil && told && f.Severity == result.Warning:
-			continue
-		case p.fix == nil && told:
-			own.Summary = p.describeFailure()
-		case p.fix == nil:
-			own.Summary = sentences(p.describeFailure(), p.describeApply(f.Resource), p.describeIgnoreChanges())
-			if p.skipReason == "" && p.stopped == nil && len(p.search.hits()) == 0 && f.Kind != result.KindExclusive && f.Help == "" {
-				f.Help = "Decide whether this change may be applied; if not, see the advice. Try a newer provider release, " +
-					"and report it to the provider's maintainers if it is still there."
-			}
+		case c.Removes():
+			text = "remove " + c.Name
+		case c.Renames():
+			text = "rename " + c.Name + " to " + c.Text
+		case c.AddsBlock():
+			text = "add " + c.Name
+		case c.Appends():
+			text = "add " + value + " to " + c.Name
+		default:
+			text = "set " + c.Name + " to " + value
 		}
-		f.Advice = &own
-	}
-}
-
-// downgradeConflicts makes warnings of the block's conflicts, now that a
-// configuration is known that plans empty. One with ignore_changes never counts.
-func (p *targetBlock) downgradeConflicts(t *verify.Tally) {
-	for i := range t.Findings {
-		f := &t.Findings[i]
-		if Needs(*f) && f.Kind == result.KindExclusive && !p.block.IgnoresChanges && slices.Contains(p.instances, f.Resource) {
-			f.Severity = result.Warning
-			f.Summary = "the imported state holds attributes that the provider refuses together; the advised edit plans empty all the same"
+		place := r.describePlace(c, tr.target)
+		group := cmp.Or(c.Call, place)
+		if parts[group] == nil {
+			groups, places[group] = append(groups, group), place
+		}
+		if !slices.Contains(parts[group], text) {
+			parts[group] = append(parts[group], text)
 		}
 	}
+	if len(groups) == 0 {
+		return "it needs no edit of its own: the edit that is advised for a resource that it refers to fixes it too"
+	}
+	for i, group := range groups {
+		groups[i] = list(parts[group]) + places[group]
+	}
+	return clauses(groups...)
 }
 
-func (p *targetBlock) tried() int {
+// describePlace says where a change is, unless that is the resource's own block in the root module.
+func (r *round) describePlace(c origin.Change, t *target) string {
 	switch {
-	case p.search == nil:
-		return 0
-	case p.search.cannotScreen():
-		return len(p.search.candidates())
+	case c.Owner == origin.Outside:
+		return " where var." + c.Variable + " is given its value (--var, TF_VAR_" + c.Variable + " or a JSON file)"
+	case c.Call != "":
+		return " in the call of " + c.Call + " (" + r.place(c) + ")"
+	case c.Owner == origin.InRoot && c.Range.Overlaps(t.block.Syntax.Range()):
+		return ""
 	}
-	return max(len(p.search.answers)-1, 0)
+	return " (" + r.place(c) + ")"
 }
 
-func (p *targetBlock) describeFix() string {
-	var steps []string
-	for _, m := range p.fix.edit {
-		steps = append(steps, fmt.Sprintf(map[verb]string{
-			setArgument: "set %s to the imported value", removeArgument: "remove %s", addBlock: "add the block %s", removeBlock: "remove the block %s",
-		}[m.verb], m.path))
+func (r *round) place(c origin.Change) string {
+	if c.Owner == origin.Outside {
+		return "var." + c.Variable
 	}
-	text := list(steps)
-	if len(p.instances) > 1 {
-		text = clauses(text, fmt.Sprintf("all %d instances of the block then plan empty", len(p.instances)))
+	return fmt.Sprintf("%s:%d", tfconfig.Display(r.sources.userPath(c.File.Path)), c.Line())
+}
+
+// quote gives a text or, without one, a value on one line. If that is long it gives the fallback.
+func quote(text string, value cty.Value, fallback string) string {
+	if text == "" && value.IsWhollyKnown() {
+		text = origin.OneLine(value)
 	}
-	if len(p.fix.frozen) > 0 {
-		text = clauses(text, "it was planned with the changes of "+list(p.fix.frozen)+" held back")
+	if text == "" || len(text) > maxQuoted || strings.Contains(text, "\n") {
+		return fallback
 	}
 	return text
 }
 
-func (p *targetBlock) describeFailure() string {
-	if p.skipReason != "" {
-		return p.skipReason
+func literal(value cty.Value) string { return string(hclgen.Tokens(value, hclgen.Style{}).Bytes()) }
+
+// describeImport says what the provider fails to read back, when we know that the configuration made the object.
+func (r *round) describeImport(t *target) string {
+	if r.occasion != repeatedImports {
+		return ""
 	}
-	var text string
-	switch tried := p.tried(); {
-	case tried == 0 && p.stopped == nil:
-		text = "no edit was tried, as none could bring the block closer to what was imported"
+	var unread, misread []string
+	for _, c := range t.delta.Causes() {
+		switch {
+		case c.Unknown || len(c.Path) == 0 || t.setting != nil && slices.Contains(t.setting.paths, c.Path.String()):
+		case t.importedValue(c.Path) == nil:
+			unread = append(unread, c.Path.String())
+		default:
+			misread = append(misread, c.Path.String())
+		}
+	}
+	var parts []string
+	if len(unread) > 0 {
+		parts = append(parts, "leaves "+list(unread)+" null")
+	}
+	if len(misread) > 0 {
+		parts = append(parts, "does not read "+list(misread)+" back as applied")
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "import " + strings.Join(parts, ", and ")
+}
+
+// describeFailure says why no edit plans empty.
+func (r *round) describeFailure(t *target) string {
+	if t.skipReason != "" {
+		return t.skipReason
+	}
+	if reason := r.describeCause(t); reason != "" {
+		return reason
+	}
+	switch tried := t.tried(); {
+	case tried == 0 && t.stopped == nil:
+		return "no edit was tried, as none could bring the block closer to the live object"
 	case tried == 0:
-		text = "no edit was tried"
+		return "no edit was tried"
+	case t.stopped != nil:
+		return "no edit was confirmed"
+	case t.screened != nil && len(t.screened.hits()) > 0:
+		return "the block would plan empty with the live values of " + list(t.screened.fixable()) + ", but no edit that was tried gives it those"
 	case tried == 1:
-		text = "the one edit tried does not plan empty"
+		return "the one edit tried does not plan empty"
 	default:
-		text = fmt.Sprintf("none of the %d edits tried plans empty", tried)
+		return fmt.Sprintf("none of the %d edits tried plans empty", tried)
 	}
-	hits := p.search.hits()
-	switch {
-	case p.stopped != nil && len(hits) > 0:
-		text = fmt.Sprintf("none of the %d edits tried was confirmed", p.tried())
-	case len(hits) > 0 && hits[0].secret():
-		secrets := slices.DeleteFunc(slices.Clone(hits[0]), func(m *move) bool { return !m.secret })
-		text = fmt.Sprintf("of the %d edits tried, those that would do need the imported value of %s, which is sensitive and so is not written here",
-			p.tried(), secrets[0].path)
-	case len(p.instances) > 1:
-		text += fmt.Sprintf(" for all %d instances of the block", len(p.instances))
-	}
-	return text
 }
 
-func (p *targetBlock) describeApply(addr string) string {
-	i := slices.IndexFunc(p.imports, func(im verify.Imported) bool { return im.Target.Address == addr })
-	if i < 0 || p.imports[i].Delta.Action == plan.NoChange {
+// describeCause names a setting of the provider block, and what stood in the way of an edit.
+func (r *round) describeCause(t *target) string {
+	var setting string
+	if s := t.setting; s != nil {
+		setting = fmt.Sprintf("the change of %s comes from %s in the provider block (%s): a plan without that setting does not have it",
+			list(s.paths), s.name, r.place(s.removal))
+	}
+	o := t.fix.obstacle
+	if t.fix.isConfirmed() && !slices.ContainsFunc(t.fix.remaining, func(path string) bool { return overlap(path, o.path) }) {
+		return setting
+	}
+	return sentences(setting, r.describeObstacle(t, o))
+}
+
+func (r *round) describeObstacle(t *target, o obstacle) string {
+	location := r.Root.Location(cmp.Or(o.at, t.block.Syntax.Range()))
+	at := fmt.Sprintf("%s:%d", location.File, location.Line)
+	if o.change != nil {
+		at = r.place(*o.change)
+	}
+	switch o.kind {
+	case noInput:
+		return fmt.Sprintf("the module has no input for %s (%s), so the call cannot give it the live value", o.path, at)
+	case notFollowed:
+		return fmt.Sprintf("no input of the module was found that gives %s (%s) the live value", o.path, at)
+	case needsSecret:
+		return fmt.Sprintf("an edit would need the live value of %s, which is sensitive and so is not written here", o.path)
+	case needsValue:
+		return fmt.Sprintf("the new release requires %s, and the state has no value for it", o.path)
+	case sharedText:
+		return fmt.Sprintf("%s gives %s to several instances, whose live values differ; give each its own", at, o.path)
+	case doesHarm:
+		return fmt.Sprintf("an edit of %s (%s) is not advised, as it would %s", o.path, at, o.harm)
+	case notPlanned:
+		return "no edit could be confirmed, as errors elsewhere keep it out of the plan"
+	}
+	return ""
+}
+
+func (r *round) describeRemaining(t *target) string {
+	if len(t.fix.remaining) == 0 {
 		return ""
 	}
-	f := verify.ChangeFinding(p.imports[i].Delta, result.StageImport, addr)
-	switch {
+	return sentences("the plan then still changes "+list(t.fix.remaining), r.describeCause(t))
+}
+
+func (r *round) describeApply(t *target) string {
+	switch f := verify.ChangeFinding(t.delta, result.StageImport, t.address()); {
+	case t.delta.Action == plan.NoChange:
+		return ""
 	case f.Kind == result.KindReplace && len(f.Paths) == 0:
-		return "An apply would destroy and recreate it"
+		return "an apply would destroy and recreate it"
 	case f.Kind == result.KindReplace:
-		return "An apply would destroy and recreate it, because of " + list(f.Paths)
+		return "an apply would destroy and recreate it, because of " + list(f.Paths)
+	default:
+		return "an apply would change " + list(f.Paths) + " in place"
 	}
-	return "An apply would change " + list(f.Paths) + " in place"
 }
 
-func (p *targetBlock) describeIgnoreChanges() string {
-	const hides = "any later change there, in the configuration or behind Terraform's back"
-	paths, _ := p.changedPaths()
+func describeIgnore(t *target) string {
 	switch {
-	case p.ignoreEdit != nil:
-		return fmt.Sprintf("Adding ignore_changes = [%s] would silence it, and would also hide %s", strings.Join(p.ignoreEdit.ignored, ", "), hides)
-	case len(paths) == 0:
-		return ""
-	case p.ignoreFailed:
-		return fmt.Sprintf("Adding ignore_changes = [%s] does not give an empty plan either", strings.Join(paths, ", "))
+	case t.ignore.isConfirmed() && len(t.ignore.remaining) > 0:
+		return "as a last resort, ignore_changes = [" + t.ignore.ignoredPaths() + "] silences all but " + list(t.ignore.remaining)
+	case t.ignore.isConfirmed():
+		return "as a last resort, ignore_changes = [" + t.ignore.ignoredPaths() + "] silences it"
+	case t.ignore != nil && t.ignore.planned && t.stopped == nil:
+		return "adding ignore_changes = [" + strings.Join(t.ignored, ", ") + "] does not give an empty plan either"
 	}
-	return fmt.Sprintf("Adding ignore_changes = [%s] may silence it, which was not planned, and would hide %s", strings.Join(paths, ", "), hides)
+	return ""
 }
 
-// changedPaths lists what the imports' plans change of their own accord, exactly
-// and as the arguments of the resource that hold it.
-func (p *targetBlock) changedPaths() (exact, whole []string) {
-	for _, im := range p.imports {
-		for _, c := range im.Delta.Changes {
-			incidental := c.Unknown || c.OnlyEmptiness && im.Delta.Action == plan.Replace
-			if len(c.Path) > 0 && (c.ForcesReplacement || !incidental) {
-				exact, whole = append(exact, c.Path.String()), append(whole, diff.Path{c.Path[0]}.String())
-			}
-		}
-	}
-	slices.Sort(exact)
-	slices.Sort(whole)
-	return slices.Compact(exact), slices.Compact(whole)
-}
+func (tr *trial) ignoredPaths() string { return strings.Join(tr.changes()[0].Ignores, ", ") }
 
 func list(items []string) string {
 	if len(items) < 2 {
@@ -167,9 +226,17 @@ func list(items []string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
-func clauses(parts ...string) string   { return joinPresent(parts, "; ") }
-func sentences(parts ...string) string { return joinPresent(parts, ". ") }
+func clauses(parts ...string) string {
+	return strings.Join(where(parts, func(part string) bool { return part != "" }), "; ")
+}
 
-func joinPresent(parts []string, separator string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+// sentences joins parts with full stops. All but the first get a capital, unless they start with a name.
+func sentences(parts ...string) string {
+	parts = where(parts, func(part string) bool { return part != "" })
+	for i, part := range parts {
+		if word, _, _ := strings.Cut(part, " "); i > 0 && !strings.ContainsAny(word, "._:/") {
+			parts[i] = strings.ToUpper(part[:1]) + part[1:]
+		}
+	}
+	return strings.Join(parts, ". ")
 }

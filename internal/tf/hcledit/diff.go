@@ -1,7 +1,9 @@
 package hcledit
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -10,51 +12,96 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
-// Hunks gives the body of a unified diff of some edits, which are in order. It has
-// as much context as it can without a hidden line, and reports whether it has any.
-func (f *File) Hunks(edits []Edit, hidden Hidden) (hunks string, hasContext bool, err error) {
-	after, err := f.Apply(edits)
-	if err != nil {
-		return "", false, err
+// Diff is the unified diff of one file, without its header.
+type Diff struct {
+	path, hunks  string
+	lacksContext bool
+}
+
+// Diff shows some edits, which are in order, as a change of the file at an absolute
+// path. It has as much context as it can without a hidden line.
+func (f *File) Diff(path string, edits []Edit, hidden Hidden) Diff {
+	if edits = f.WholeLines(edits); len(edits) == 0 {
+		return Diff{path: path}
 	}
+	// Only the lines around the edits are looked at, as a file may get many diffs.
+	first := max(f.LineAt(edits[0].Start)-udiff.DefaultContextLines, 1)
+	last := min(f.LineAt(edits[len(edits)-1].End)+udiff.DefaultContextLines, len(f.starts))
+	around := f.Text[f.starts[first-1]:f.lineEnd(f.starts[last-1])]
 	for context := udiff.DefaultContextLines; ; context-- {
-		unified, err := udiff.ToUnifiedDiff("", "", f.Text, udiff.Lines(f.Text, after), context)
-		if err != nil {
-			return "", false, err
-		}
-		if hunks, fit := f.writeHunks(unified.Hunks, hidden); fit {
-			return hunks, context > 0, nil
+		unified, _ := udiff.ToUnifiedDiff("", "", around, shift(edits, f.starts[first-1]), context) // Edits in order do not fail.
+		if hunks, fit := f.writeHunks(unified.Hunks, first-1, hidden); fit {
+			return Diff{path: path, hunks: hunks, lacksContext: context == 0}
 		}
 	}
 }
 
-// Header gives the lines that start a file's diff. Neither patch nor git apply takes
-// a path that leads out of the current folder, so then it also gives a folder above.
-func Header(path string) (header, root string) {
-	name := tfconfig.Display(path)
-	for strings.HasPrefix(name, "../") {
-		name, root = name[len("../"):], root+"../"
+// WholeLines gives edits with the same result, each of which replaces whole lines that all change.
+func (f *File) WholeLines(edits []Edit) []Edit {
+	var whole []Edit
+	for len(edits) > 0 {
+		start, end, n := f.lineStart(edits[0].Start), 0, 0
+		for ; n == 0 || n < len(edits) && (edits[n].Start < end || end == len(f.Text)); n++ {
+			end = f.lineEnd(edits[n].End)
+		}
+		after, _ := udiff.Apply(f.Text[start:end], shift(edits[:n], start)) // Edits in order do not fail.
+		for _, e := range udiff.Lines(f.Text[start:end], after) {
+			whole = append(whole, Edit{File: f.Path, Start: start + e.Start, End: start + e.End, Text: e.New})
+		}
+		edits = edits[n:]
 	}
-	if volume := filepath.VolumeName(name) + "/"; strings.HasPrefix(name, volume) {
-		name, root = name[len(volume):], volume
+	return whole
+}
+
+// Patch is the unified diff of one or more files.
+type Patch struct {
+	Text string
+	// Root is the folder from which its paths start, such as "../". It is empty for the
+	// current one. Neither patch nor git apply takes a path that leads out of its folder.
+	Root string
+	// LacksContext is set when git apply needs --unidiff-zero.
+	LacksContext bool
+}
+
+// Join makes one patch of some diffs.
+func Join(diffs []Diff) (patch Patch) {
+	for _, d := range diffs {
+		name := tfconfig.Display(d.path)
+		above := strings.Repeat("../", strings.Count(name, "../"))
+		if filepath.IsAbs(name) {
+			above = filepath.VolumeName(name) + "/"
+		}
+		if len(above) > len(patch.Root) {
+			patch.Root = above
+		}
 	}
-	if strings.Contains(name, " ") {
-		name += "\t"
+	root, _ := filepath.EvalSymlinks(cmp.Or(patch.Root, "."))
+	if current, err := os.Getwd(); err == nil && !filepath.IsAbs(root) {
+		current, _ = filepath.EvalSymlinks(current)
+		root = filepath.Join(current, root)
 	}
-	return "--- a/" + name + "\n+++ b/" + name + "\n", root
+	for _, d := range diffs {
+		name, _ := filepath.Rel(root, d.path)
+		if name = filepath.ToSlash(name); strings.Contains(name, " ") {
+			name += "\t"
+		}
+		patch.Text += "--- a/" + name + "\n+++ b/" + name + "\n" + d.hunks
+		patch.LacksContext = patch.LacksContext || d.lacksContext
+	}
+	return patch
 }
 
 // writeHunks drops the leading context up to the last hidden line. It fails on any
 // other such line, as less context after a change than before it would mean the
-// end of the file.
-func (f *File) writeHunks(hunks []*udiff.Hunk, hidden Hidden) (_ string, fit bool) {
+// end of the file. skipped counts the lines above those that the hunks know of.
+func (f *File) writeHunks(hunks []*udiff.Hunk, skipped int, hidden Hidden) (_ string, fit bool) {
 	var out strings.Builder
 	shift := 0
 	for _, hunk := range hunks {
 		var body strings.Builder
-		from, old, added, changed := hunk.FromLine, 0, 0, false
+		from, old, added, changed := hunk.FromLine+skipped, 0, 0, false
 		for _, line := range hunk.Lines {
-			if line.Kind == udiff.Equal && hidden(from+old, line.Content) {
+			if line.Kind == udiff.Equal && hidden(f, from+old) {
 				if changed {
 					return "", false
 				}

@@ -3,7 +3,9 @@
 package hcledit
 
 import (
+	"sort"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/hashicorp/hcl/v2"
@@ -12,10 +14,14 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
+const byteOrderMark = "\ufeff"
+
 // File is a parsed file.
 type File struct {
 	Path, Text string
 	Body       *hclsyntax.Body
+	// starts has the offset of each line.
+	starts []int
 }
 
 // Edit puts a text in the place of the bytes of a file from Start up to End.
@@ -31,21 +37,45 @@ func Parse(path, text string) (*File, error) {
 	if diags.HasErrors() {
 		return nil, tfconfig.Error(diags)
 	}
-	body, _ := parsed.Body.(*hclsyntax.Body)
-	return &File{Path: path, Text: text, Body: body}, nil
+	f := &File{Path: path, Text: text, starts: []int{0}}
+	f.Body, _ = parsed.Body.(*hclsyntax.Body)
+	for end := f.lineEnd(0); end < len(text); end = f.lineEnd(end) {
+		f.starts = append(f.starts, end)
+	}
+	return f, nil
 }
 
 // Apply gives the file's text after some edits.
-func (f *File) Apply(edits []Edit) (string, error) {
-	var plain []udiff.Edit
-	for _, e := range edits {
-		plain = append(plain, udiff.Edit{Start: e.Start, End: e.End, New: e.Text})
+func (f *File) Apply(edits []Edit) (string, error) { return udiff.Apply(f.Text, shift(edits, 0)) }
+
+// shift gives edits for the part of a file that starts at an offset.
+func shift(edits []Edit, offset int) []udiff.Edit {
+	shifted := make([]udiff.Edit, len(edits))
+	for i, e := range edits {
+		shifted[i] = udiff.Edit{Start: e.Start - offset, End: e.End - offset, New: e.Text}
 	}
-	return udiff.Apply(f.Text, plain)
+	return shifted
 }
 
 // Slice gives the text of a range.
 func (f *File) Slice(r hcl.Range) string { return f.Text[r.Start.Byte:r.End.Byte] }
+
+// LineAt gives the number of the line at an offset.
+func (f *File) LineAt(offset int) int { return sort.SearchInts(f.starts, offset+1) }
+
+// Line gives the text of a line, with its line ending.
+func (f *File) Line(number int) string {
+	return f.Text[f.starts[number-1]:f.lineEnd(f.starts[number-1])]
+}
+
+// Position gives the line of an offset, and its column in code points.
+func (f *File) Position(offset int) (line, column int) {
+	start := f.lineStart(offset)
+	if line = f.LineAt(start); start > f.starts[line-1] {
+		line++ // The offset is past the last line ending.
+	}
+	return line, utf8.RuneCountInString(strings.TrimPrefix(f.Text[start:offset], byteOrderMark)) + 1
+}
 
 // lineStart and lineEnd give the bounds of the line at an offset, with its line ending.
 func (f *File) lineStart(offset int) int { return strings.LastIndexByte(f.Text[:offset], '\n') + 1 }

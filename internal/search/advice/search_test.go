@@ -2,22 +2,29 @@ package advice
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
 const testSchema = `{
   "attributes": {
     "a": {"type": "string", "optional": true}, "b": {"type": "string", "optional": true}, "long": {"type": "string", "optional": true},
-    "tags": {"type": ["map", "string"], "optional": true}
+    "tags": {"type": ["map", "string"], "optional": true},
+    "ingress": {"type": ["set", ["object", {"port": "number"}]], "optional": true, "computed": true}
   },
   "block_types": {"rule": {"nesting_mode": "set", "block": {"attributes": {
     "port": {"type": "number", "required": true}, "note": {"type": "string", "optional": true}, "weight": {"type": "number", "optional": true}
@@ -35,16 +42,26 @@ func decode[T any](t *testing.T, text string) (value T) {
 }
 
 // searchOf starts a search on a block's braces. planned and imported are JSON objects.
-func searchOf(t *testing.T, braces, planned, imported string) (*source, *search) {
+func searchOf(t *testing.T, braces, planned, imported string) *search {
 	t.Helper()
-	file, err := hcledit.Parse("main.tf", `resource "t" "n" `+braces+"\n")
+	text, dir := `resource "t" "n" `+braces+"\n", t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	config, err := tfconfig.Load(dir, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	block, err := origin.New(origin.Root{
+		Config: config, Read: func(string) (string, error) { return text, nil },
+		Resource: func(string) cty.Value { return fromJSON(values{"x": "x", "tags": values{"A": "x"}}) },
+	}).Resource("t.n")
 	if err != nil {
 		t.Fatal(err)
 	}
 	schema := decode[*tfjson.SchemaBlock](t, testSchema)
 	change := &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionUpdate}, After: decode[values](t, planned), Before: decode[values](t, imported)}
-	delta := plan.DeltaOf(&tfjson.ResourceChange{Change: change}, schema)
-	return &source{file, file.Body.Blocks[0]}, newSearch(newDraft(file.Body.Blocks[0], schema, change), delta, &secret.Set{})
+	return newSearch(newDraft(block, schema, change), plan.DeltaOf(&tfjson.ResourceChange{Change: change}, schema), &secret.Set{})
 }
 
 func TestEditsKeepTheRestOfTheText(t *testing.T) {
@@ -59,21 +76,21 @@ func TestEditsKeepTheRestOfTheText(t *testing.T) {
 		{"a comment that goes on", "{\n  a = 1 /* x\n  y */\n}", `{"b": null}`, `{"b": "2"}`, "{\n  a = 1 /* x\n  y */\n  b = \"2\"\n}"},
 		{"JSON", "{\n  a = 1\n}", `{"a": "1"}`, `{"a": "{\"k\":1}"}`, "{\n  a = jsonencode({\n    k = 1\n  })\n}"},
 		{
-			"keys of a map", "{\n  tags = {\n    Kept = var.x # mine\n    Gone = \"1\",\n    Old  = \"1\"\n  }\n}",
+			"keys of a map", "{\n  tags = {\n    Kept = t.other.x # mine\n    Gone = \"1\",\n    Old  = \"1\"\n  }\n}",
 			`{"tags": {"Kept": "x", "Gone": "1", "Old": "1"}}`, `{"tags": {"Kept": "x", "Old": "2", "New": "3"}}`,
-			"{\n  tags = {\n    Kept = var.x # mine\n    Old  = \"2\"\n    New  = \"3\"\n  }\n}",
+			"{\n  tags = {\n    Kept = t.other.x # mine\n    Old  = \"2\"\n    New  = \"3\"\n  }\n}",
 		},
 		{
-			"a map on one line", "{\n  tags = { A = var.x, B = 1 }\n}", `{"tags": {"A": "x", "B": "1"}}`, `{"tags": {"A": "x", "B": "1", "c d": "2"}}`,
-			"{\n  tags = { A = var.x, B = 1, \"c d\" = \"2\" }\n}",
+			"a map on one line", "{\n  tags = { A = t.other.x, B = 1 }\n}", `{"tags": {"A": "x", "B": "1"}}`, `{"tags": {"A": "x", "B": "1", "c d": "2"}}`,
+			"{\n  tags = { A = t.other.x, B = 1, \"c d\" = \"2\" }\n}",
 		},
 		{
-			"a map on one line, its last key swapped", "{\n  tags = { A = var.x, B = 1 }\n}", `{"tags": {"A": "x", "B": "1"}}`, `{"tags": {"A": "x", "C": "2"}}`,
-			"{\n  tags = { A = var.x, C = \"2\" }\n}",
+			"a map on one line, its last key swapped", "{\n  tags = { A = t.other.x, B = 1 }\n}", `{"tags": {"A": "x", "B": "1"}}`, `{"tags": {"A": "x", "C": "2"}}`,
+			"{\n  tags = { A = t.other.x, C = \"2\" }\n}",
 		},
 		{
-			"a map from elsewhere", "{\n  tags = var.tags\n}", `{"tags": {"A": "x"}}`, `{"tags": {"A": "x", "B": "2"}}`,
-			"{\n  tags = merge(var.tags, {\n    B = \"2\"\n  })\n}",
+			"a map from elsewhere", "{\n  tags = t.other.tags\n}", `{"tags": {"A": "x"}}`, `{"tags": {"A": "x", "B": "2"}}`,
+			"{\n  tags = merge(t.other.tags, { B = \"2\" })\n}",
 		},
 		{
 			"blocks of a set, in another order", "{\n  rule {\n    port = 443\n  }\n  rule {\n    port = 22\n  }\n}",
@@ -82,19 +99,24 @@ func TestEditsKeepTheRestOfTheText(t *testing.T) {
 			"{\n  rule {\n    port = 443\n    note = \"tls\"\n  }\n  rule {\n    port = 22\n  }\n  rule {\n    port = 80\n  }\n}",
 		},
 		{
+			"an attribute written as blocks", "{\n  ingress {\n    port = 22\n  }\n  ingress {\n    port = 443\n  }\n}",
+			`{"ingress": [{"port": 22}, {"port": 443}]}`, `{"ingress": [{"port": 443}]}`, "{\n  ingress {\n    port = 443\n  }\n}",
+		},
+		{
 			"dynamic blocks stay", "{\n  dynamic \"rule\" {\n  }\n}", `{"a": null, "rule": []}`, `{"a": "1", "rule": [{"port": 1}]}`,
 			"{\n  a = \"1\"\n  dynamic \"rule\" {\n  }\n}",
 		},
 	} {
 		for name, newline := range map[string]string{"LF": "\n", "CRLF": "\r\n"} {
 			t.Run(c.name+" "+name, func(t *testing.T) {
-				src, s := searchOf(t, strings.ReplaceAll(c.braces, "\n", newline)+strings.TrimSuffix(newline, "\n"), c.planned, c.imported)
-				sp := &speller{Editor: hcledit.NewEditor(src.File, secretLines(&secret.Set{})), file: src.File, scope: &scope{}}
+				s := searchOf(t, strings.ReplaceAll(c.braces, "\n", newline)+strings.TrimSuffix(newline, "\n"), c.planned, c.imported)
+				var changes []origin.Change
 				for _, m := range s.fullEdits()[0] {
-					sp.spell(m)
+					changes = append(changes, m.options(render(m.body, hclgen.Style{}))[0]...)
 				}
-				got, err := src.edited(sp.Edits())
-				if difference := cmp.Diff(`resource "t" "n" `+strings.ReplaceAll(c.want, "\n", newline), got); err != nil || difference != "" {
+				file := s.draft.block.File()
+				got, err := file.Apply(origin.Edits(changes, func(*hcledit.File, int) bool { return false })[file])
+				if difference := cmp.Diff(`resource "t" "n" `+strings.ReplaceAll(c.want+"\n", "\n", newline), got); err != nil || difference != "" {
 					t.Errorf("%v (-want +got):\n%s", err, difference)
 				}
 			})
@@ -110,7 +132,7 @@ func TestSearchEndsWithTheSmallestEdit(t *testing.T) {
 		braces = append(braces, "rule {\nport = "+port+"\n}")
 		planned, imported = append(planned, `{"port": `+port+`, "note": null}`), append(imported, `{"port": `+port+`, "note": "n"}`)
 	}
-	_, s := searchOf(t, "{\n"+strings.Join(braces, "\n")+"\n}", `{"rule": [`+strings.Join(planned, ",")+`]}`, `{"rule": [`+strings.Join(imported, ",")+`]}`)
+	s := searchOf(t, "{\n"+strings.Join(braces, "\n")+"\n}", `{"rule": [`+strings.Join(planned, ",")+`]}`, `{"rule": [`+strings.Join(imported, ",")+`]}`)
 	needed, rounds := edit{s.fullEdits()[0][1], s.fullEdits()[0][4], s.fullEdits()[0][8]}, 0
 	for edits := s.next(); len(edits) > 0; edits = s.next() {
 		rounds++

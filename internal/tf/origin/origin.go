@@ -1,0 +1,106 @@
+// Package origin follows the value of a resource's argument back to where the
+// user wrote it, or should write it, and says what to change there to get another.
+//
+// It evaluates expressions without the engine and knows only the common functions,
+// so what it returns are candidates. A plan must decide.
+package origin
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+)
+
+// Root is a root module with all that its expressions can refer to.
+type Root struct {
+	Config *tfconfig.Config
+	// Read gives the text of a file of Config, or of VariableFiles.
+	Read func(path string) (string, error)
+	// Variables has the values that were given, without the defaults.
+	Variables map[string]cty.Value
+	// VariableFiles are the .tfvars files in use. A later one wins.
+	VariableFiles []string
+	// Flags has the variables that were given on the command line, which win over files.
+	Flags map[string]string
+	// Resource gives what a reference to a block, such as module.a["x"].aws_vpc.this,
+	// evaluates to, or cty.DynamicVal. It may be nil.
+	Resource func(block string) cty.Value
+}
+
+// Tracer follows values in one Root. It parses each file once, and is not safe
+// for concurrent use.
+type Tracer struct {
+	root    Root
+	files   map[string]*hcledit.File
+	modules map[*tfconfig.Module]*module
+	top     *instance
+	// given has the assignment of each root variable that has been looked for.
+	given map[string]*assignment
+}
+
+// New returns a Tracer.
+func New(root Root) *Tracer {
+	t := &Tracer{root: root, files: map[string]*hcledit.File{}, modules: map[*tfconfig.Module]*module{}, given: map[string]*assignment{}}
+	t.top = t.newInstance("", InRoot)
+	return t
+}
+
+// file parses a file in native syntax, or returns nil.
+func (t *Tracer) file(path string) *hcledit.File {
+	if file, done := t.files[path]; done {
+		return file
+	}
+	t.files[path] = nil
+	if text, err := t.root.Read(path); err == nil && !strings.HasSuffix(path, ".json") {
+		t.files[path], _ = hcledit.Parse(path, text) // What is not valid is for the engine to report.
+	}
+	return t.files[path]
+}
+
+// Resource finds the block of a resource instance. The error completes the
+// sentence "it cannot be edited, as".
+func (t *Tracer) Resource(addr string) (*Block, error) {
+	parsed, _ := address.Parse(addr)
+	if len(parsed) < 2 {
+		return nil, fmt.Errorf("%s is not the address of a resource", addr)
+	}
+	in, local := t.instance(parsed), parsed.Local()
+	if in == nil || in.module.resources[local.Block()] == nil {
+		return nil, errors.New("its block or a module call above it is in JSON syntax, and only native syntax is edited")
+	}
+	syntax := in.module.resources[local.Block()]
+	return &Block{Syntax: syntax, scope: in.scope.repeated(syntax, local[len(local)-1].Key)}, nil
+}
+
+// Providers lists the provider blocks with an alias, which may be empty, in the
+// module at an address.
+func (t *Tracer) Providers(moduleAddress, alias string) []*Block {
+	parsed, _ := address.Parse(strings.TrimPrefix(moduleAddress+".type.name", "."))
+	in := t.instance(parsed)
+	if in == nil {
+		return nil
+	}
+	var blocks []*Block
+	for _, syntax := range in.module.providers {
+		block := &Block{Syntax: syntax, scope: in.scope}
+		if own := block.Value("alias"); own.IsNull() && alias == "" || own.RawEquals(cty.StringVal(alias)) {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+// instance finds the module instance that holds a resource, or returns nil.
+func (t *Tracer) instance(resource address.Parsed) *instance {
+	in := t.top
+	for calls := resource[:len(resource)-len(resource.Local())]; len(calls) > 0 && in != nil; calls = calls[2:] {
+		in = in.child(calls[1])
+	}
+	return in
+}
