@@ -26,6 +26,9 @@ type CheckOptions struct {
 	Record  Record
 	// Discover also looks for the object of each planned create, and reports those that exist.
 	Discover bool
+
+	// fixes is set by Fix.
+	fixes *fixCollector
 }
 
 // Check verifies the imports of an existing root module. It changes nothing in
@@ -69,6 +72,7 @@ func (c *command) check(ctx context.Context, j *job, check CheckOptions) result.
 		if a.Rules, err = scenario.Load(a.Session.Workspace.Source); err != nil {
 			return err
 		}
+		check.fixes.attach(a)
 		return recording.RecordCheck(ctx, a, &attempt.Check{All: check.All, Resources: check.Resources, Upgrade: check.Upgrade, Discover: check.Discover})
 	})
 	recording.Report(ctx, c.Shared, j.Label, &outcome)

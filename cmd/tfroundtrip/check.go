@@ -15,6 +15,7 @@ func newCheckCommand() *cobra.Command {
 	var (
 		set           settings
 		out           output
+		fix           fixFlags
 		check         runner.CheckOptions
 		plan, upgrade string
 	)
@@ -43,7 +44,7 @@ It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
 				check.Upgrade = &result.Upgrade{Provider: name, To: to}
 			}
 			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
-				return runner.Check(ctx, check, options)
+				return fix.check(ctx, check, options, &out)
 			})
 		},
 	}
@@ -58,6 +59,7 @@ It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
 	flags.StringVar(&plan, "plan", "", "judge a saved plan or its show -json `FILE` instead")
 	flags.StringVar(&upgrade, "upgrade", "", "tell what another provider release changes, as `NAME=VERSION|PATH`")
 	flags.StringVar(&set.options.ImportMethod, "import-method", "", "import what is in state by id (default) or identity")
+	fix.register(cmd)
 	for _, other := range []string{"all", "resource", "upgrade", "record", "discover"} {
 		cmd.MarkFlagsMutuallyExclusive("plan", other)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -21,6 +22,8 @@ type output struct {
 
 	stdout  report.Format
 	targets []target
+	// stream, if set, takes the report in the place of standard output.
+	stream *os.File
 }
 
 type target struct {
@@ -82,8 +85,9 @@ func (o *output) write(r *result.Report) error {
 	for _, t := range o.targets {
 		errs = append(errs, report.WriteFile(t.path, t.format, r, options))
 	}
-	options.Color = colored(os.Stdout)
-	return errors.Join(append(errs, report.Write(os.Stdout, o.stdout, r, options))...)
+	stream := cmp.Or(o.stream, os.Stdout)
+	options.Color = colored(stream)
+	return errors.Join(append(errs, report.Write(stream, o.stdout, r, options))...)
 }
 
 // finish writes a report and ends the command with its exit status.
