@@ -18,43 +18,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 	"github.com/tfroundtrip/tfroundtrip/result"
-	"github.com/tfroundtrip/tfroundtrip/runner"
 )
-
-// ownedRoot is a root module on a real provider, which its owner runs with the engine alone.
-type ownedRoot struct {
-	Dir     string
-	Options runner.Options
-	env     []string
-}
-
-// newOwnedRoot copies the Terraform files of a folder. env becomes the test's own.
-func newOwnedRoot(t *testing.T, from, engine, provider, version string, env []string) *ownedRoot {
-	t.Helper()
-	r := &ownedRoot{Dir: t.TempDir(), Options: testOptions(t)}
-	r.Options.Engines, r.Options.Providers, r.Options.NoAdvice = []string{engine}, map[string]string{provider: version}, false
-	binary := testenv.Provider(t, testenv.Engine(t, engine), "hashicorp/"+provider, version).Binary
-	files, err := filepath.Glob(filepath.Join(from, "*.tf"))
-	must(t, err)
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		must(t, err)
-		must(t, os.WriteFile(filepath.Join(r.Dir, filepath.Base(file)), text, 0o644))
-	}
-	config := filepath.Join(t.TempDir(), "dev.tfrc")
-	must(t, os.WriteFile(config, fmt.Appendf(nil, "provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n", "hashicorp/"+provider, filepath.Dir(binary)), 0o600))
-	r.env = append(slices.Clip(env), "TF_CLI_CONFIG_FILE="+config)
-	for _, pair := range env {
-		name, value, _ := strings.Cut(pair, "=")
-		t.Setenv(name, value)
-	}
-	return r
-}
-
-func (r *ownedRoot) Plain(t testing.TB, args ...string) string {
-	t.Helper()
-	return plainEngine(t, r.Options.Engines[0], r.Dir, r.env, args...)
-}
 
 // Create applies the configuration, then forgets its state, which it returns by address.
 func (r *ownedRoot) Create(t *testing.T) map[string]*tfjson.StateResource {
@@ -80,20 +44,6 @@ func (r *ownedRoot) Import(t *testing.T, resources map[string]*tfjson.StateResou
 		blocks = fmt.Appendf(blocks, "import {\n  to = %s\n  id = %q\n}\n", addr, resources[addr].AttributeValues[attribute])
 	}
 	must(t, os.WriteFile(filepath.Join(r.Dir, "imports.tf"), blocks, 0o644))
-}
-
-func (r *ownedRoot) Check(t *testing.T) *result.Report {
-	t.Helper()
-	t.Chdir(r.Dir)
-	report, err := runner.Check(t.Context(), runner.CheckOptions{}, r.Options)
-	must(t, err)
-	for _, f := range report.Scenarios[0].Findings {
-		if f.Advice != nil {
-			t.Logf("%s %s: %s\n%s", f.Kind, f.Resource, f.Advice.Summary, f.Advice.Diff)
-		}
-	}
-	t.Logf("advice took %d commands", commandCount(report, "advice"))
-	return report
 }
 
 func callMoto(t *testing.T, moto testenv.MotoServer, api string, form map[string]string) {

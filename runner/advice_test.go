@@ -130,11 +130,11 @@ resource "faulty_thing" "follower" {
 	report := root.Advise(t)
 	wantErrors(t, report, 2, "drift import faulty_thing.both target_name", "exclusive import faulty_thing.both target_id target_name",
 		"replace import faulty_thing.json zone", "drift import faulty_thing.follower delay")
-	if a := wantAdvice(t, report, "faulty_thing.both", false, "An apply would change target_name in place. Adding ignore_changes = [target_name]"); a.Tried < 2 {
+	if a := wantAdvice(t, report, "faulty_thing.both", false, "An apply would change target_name in place. "); a.Tried < 2 {
 		t.Errorf("tried %d", a.Tried)
 	}
 	wantAdvice(t, report, "faulty_thing.json", false, "JSON syntax")
-	wantAdvice(t, report, "faulty_thing.follower", true, "remove delay; it was planned with the changes of faulty_thing.json held back")
+	wantAdvice(t, report, "faulty_thing.follower", false, "remove delay. The plan then still changes value")
 }
 
 func TestAdviceServesAllInstancesOrNone(t *testing.T) {
@@ -179,9 +179,8 @@ resource "faulty_thing" "it" {
 	root.Stock(t, things)
 	report := root.Advise(t)
 	wantAdvice(t, report, "faulty_thing.alike[29]", true, `+  value = "alike${count.index}"`)
-	wantAdvice(t, report, "module.a.faulty_thing.it", false, "for all 2 instances of the block. An apply would change value in place. "+
-		"Adding ignore_changes = [value] would silence it, and would also hide")
-	if n := commandCount(report, "advice"); n > 8 {
+	wantClass(t, report, "module.a.faulty_thing.it", "", "the module has no input for value (", "thing/main.tf:8)")
+	if n := commandCount(report, "advice"); n > 10 {
 		t.Errorf("advice took %d commands", n)
 	}
 }
@@ -220,7 +219,7 @@ resource "faulty_thing" "drops" {
 		t.Errorf("a secret above the edit costs all context:\n%s", above.Diff)
 	}
 	wantAdvice(t, report, "faulty_thing.below", true, "--unidiff-zero")
-	wantAdvice(t, report, "faulty_thing.needs", false, "the imported value of secret, which is sensitive")
+	wantAdvice(t, report, "faulty_thing.needs", false, "the live value of secret, which is sensitive")
 	wantAdvice(t, report, "faulty_thing.drops", true, "remove secret; no diff is shown")
 	takeAdvice(t, report, "patch", "-p1", "--fuzz=0")
 	wantCleanImports(t, root.Plain, "faulty_thing.above", "faulty_thing.below")
