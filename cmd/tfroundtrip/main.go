@@ -55,6 +55,12 @@ Exit status: 0 verified and clean, 2 findings, 1 something could not be verified
 		Version:       toolVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.DisableFlagParsing { // The shell is asking for completions.
+				return nil
+			}
+			return warnOfIgnored(cmd, os.Args[1:])
+		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())

@@ -47,7 +47,7 @@ func (s *Session) installProviders(ctx context.Context) error {
 			continue
 		}
 		var provider install.Provider
-		if choice := cmp.Or(choiceFor(r, s.options.Providers), choiceFor(r, s.options.DefaultProviders)); choice != "" {
+		if choice := cmp.Or(s.choiceFor(r, s.options.Providers), s.choiceFor(r, s.options.DefaultProviders)); choice != "" {
 			provider, err = s.chosen(ctx, r, choice)
 		} else {
 			provider, err = s.required(ctx, r, locks)
@@ -60,13 +60,20 @@ func (s *Session) installProviders(ctx context.Context) error {
 	return nil
 }
 
-func choiceFor(r tfconfig.Requirement, choices map[string]string) string {
+// choiceFor gives the release that choices name for a provider, or "". A provider has
+// several names, so two choices can disagree.
+func (s *Session) choiceFor(r tfconfig.Requirement, choices map[string]string) string {
+	var used string
 	for _, name := range slices.Sorted(maps.Keys(choices)) {
-		if r.Matches(name) {
-			return choices[name]
+		switch {
+		case !r.Matches(name):
+		case used == "":
+			used = name
+		case choices[name] != choices[used]:
+			s.Note(fmt.Sprintf("%s and %s name the same provider, so %[2]s=%[3]s was not used.", used, name, choices[name]))
 		}
 	}
-	return ""
+	return choices[used]
 }
 
 // required installs what the constraints and the lock file ask for. An engine
