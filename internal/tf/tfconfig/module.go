@@ -45,6 +45,8 @@ type Resource struct {
 	Range           hcl.Range
 	IgnoresChanges  bool
 	HasProvisioners bool
+	// ActsOnUpdate is set when an update of the resource may trigger an action.
+	ActsOnUpdate bool
 	// Provider is the local name of its provider.
 	Provider string
 
@@ -206,6 +208,7 @@ func (m *Module) addResource(block *hcl.Block, whole hcl.Range) {
 			continue
 		}
 		lifecycle := content(b.Body, []string{"prevent_destroy", "ignore_changes"}).Attributes
+		r.ActsOnUpdate = r.ActsOnUpdate || triggersOnUpdate(b.Body)
 		r.IgnoresChanges = r.IgnoresChanges || lifecycle["ignore_changes"] != nil
 		if attr := lifecycle["prevent_destroy"]; attr != nil {
 			if value, _ := attr.Expr.Value(nil); !value.RawEquals(cty.False) {
