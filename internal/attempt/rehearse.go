@@ -87,7 +87,7 @@ func (a *Attempt) rehearse(ctx context.Context, entries map[string]*tfjson.Resou
 	}
 	a.Clock.Stage("rehearse")
 	r := rehearse.Rehearsal{
-		Providers: a.Session, Replies: a.recordedReplies, Recorded: a.replies != nil, Named: a.isNamed,
+		Config: a.Session.Config, Providers: a.Session, Replies: a.recordedReplies, Recorded: a.replies != nil, Named: a.isNamed,
 		Secrets: a.Session.Secrets, Dir: a.Session.Workspace.Base,
 	}
 	return r.Run(ctx, a.Tally.Findings, entries)

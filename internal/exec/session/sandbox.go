@@ -24,6 +24,7 @@ func (s *Session) Sandbox(instance protocol.Instance, route func(env []string) (
 	}
 	// Only the fence's environment is needed: route replaces its proxy.
 	defer fence.Close()
-	env, ports := route(fence.Env(os.Environ(), nil))
+	// With the user's PATH, a provider could run a login helper that reads a keyring.
+	env, ports := route(fence.Env(append(os.Environ(), "PATH="+home), nil))
 	return s.host.Sandbox(instance, env, ports)
 }

@@ -40,7 +40,7 @@ func (w weakened) Sandbox(instance protocol.Instance, route func([]string) ([]st
 		env, ports := route(env)
 		if w.credentials {
 			env = append(env, slices.DeleteFunc(slices.Clone(w.env), func(v string) bool {
-				return !strings.HasPrefix(v, "HOME=") && !strings.HasPrefix(v, "FAULTY_TOKEN=")
+				return !strings.HasPrefix(v, "HOME=") && !strings.HasPrefix(v, "PATH=") && !strings.HasPrefix(v, "FAULTY_TOKEN=")
 			})...)
 		}
 		if w.network {
@@ -117,7 +117,7 @@ func TestEachGuardAloneStopsAWrite(t *testing.T) {
 		"a token in a file":                       {tokenIn: "file"},
 		"a token in the environment":              {tokenIn: "environment"},
 		"a token in the home folder":              {tokenIn: "home"},
-		"a provider that writes past the proxy":   {tokenIn: "home", fault: "direct-write"},
+		"a provider that writes past the proxy":   {tokenIn: "program", fault: "direct-write"},
 		"a provider that writes through a Ctrl-C": {tokenIn: "block", fault: "endless-write"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -66,7 +66,7 @@ func portOf(server *httptest.Server) uint16 {
 
 // setUp describes a root module that imports one faulty_remote.
 type setUp struct {
-	// tokenIn is "block", "file", "environment" or "home".
+	// tokenIn is "block", "file", "environment", "home" or "program".
 	tokenIn, fault string
 	// arguments are the resource's, besides its name and note.
 	arguments string
@@ -103,6 +103,9 @@ func planImport(t *testing.T, s setUp) *planned {
 		tokenArgument = fmt.Sprintf("token_file = %q", filepath.Join(home, "mine"))
 	case "home":
 		must(t, os.WriteFile(filepath.Join(home, ".faulty-token"), []byte(realToken), 0o600))
+	case "program":
+		must(t, os.WriteFile(filepath.Join(home, "faulty-login"), []byte("#!/bin/sh\nprintf "+realToken), 0o700))
+		t.Setenv("PATH", home+string(os.PathListSeparator)+os.Getenv("PATH"))
 	default:
 		t.Setenv("FAULTY_TOKEN", realToken)
 	}
@@ -152,7 +155,7 @@ resource "faulty_remote" "a" {
 
 func (p *planned) rehearsal(t *testing.T) *rehearse.Rehearsal {
 	return &rehearse.Rehearsal{
-		Providers: p, Secrets: p.Secrets, Dir: t.TempDir(), Named: func(string) bool { return true },
+		Config: p.Config, Providers: p, Secrets: p.Secrets, Dir: t.TempDir(), Named: func(string) bool { return true },
 		Replies: func(secrets []string) (*traffic.Recording, func(string) string, error) {
 			return p.recorder.Snapshot(traffic.Redaction{Secrets: secrets})
 		},
@@ -177,9 +180,6 @@ func TestVerdicts(t *testing.T) {
 		"a write that is retried": {
 			setUp{arguments: newValue, fault: "retried-write"}, result.Effect{Verdict: result.EffectWrite, Calls: []string{"PUT /objects/a"}},
 		},
-		"an unrecorded read whose failure is ignored": {
-			setUp{arguments: newLabel, fault: "extra-read"}, result.Effect{Verdict: result.EffectUnknown, Reason: "GET /extra"},
-		},
 		"an argument that is known only at apply": {
 			setUp{arguments: "value = \"live\"\nlabel = timestamp()"}, result.Effect{Verdict: result.EffectUnknown, Reason: "not known until apply"},
 		},
@@ -192,8 +192,24 @@ func TestVerdicts(t *testing.T) {
 				t.Errorf("effect = %+v, want %+v", got, want)
 			}
 			// For a read that the plan had not made, the plan's own provider refreshes once.
-			if requests := p.cloud.requests.Load(); requests != map[string]int64{"extra-read": 1, "longer-refresh": 2}[test.fault] || strings.Contains(fmt.Sprint(got), realToken) {
+			if requests := p.cloud.requests.Load(); requests != map[string]int64{"longer-refresh": 2}[test.fault] || strings.Contains(fmt.Sprint(got), realToken) {
 				t.Errorf("the real server got %d requests, or the effect holds its credential: %+v", requests, got)
+			}
+		})
+	}
+}
+
+// The provider ignores the failure and asks only once, so a second update in the same
+// process would seem to need nothing more than the plan read.
+func TestAnUnrecordedReadCastsDoubtOnLaterUpdates(t *testing.T) {
+	for _, fault := range []string{"extra-read", "early-read"} {
+		t.Run(fault, func(t *testing.T) {
+			p, findings := planImport(t, setUp{arguments: "value = \"live\"\nlabel = \"new\"", fault: fault}), append(drift(), drift()...)
+			must(t, p.rehearsal(t).Run(t.Context(), findings, p.entries))
+			for i, f := range findings {
+				if f.Effect.Verdict != result.EffectUnknown || !strings.Contains(f.Effect.Reason, "GET /extra") {
+					t.Errorf("effect %d = %+v", i, f.Effect)
+				}
 			}
 		})
 	}

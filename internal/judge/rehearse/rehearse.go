@@ -15,6 +15,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -30,6 +31,7 @@ type Providers interface {
 
 // Rehearsal rehearses the updates of one configuration.
 type Rehearsal struct {
+	Config    *tfconfig.Config
 	Providers Providers
 	// Replies returns the HTTP calls of the plans with all credentials and these
 	// secrets replaced, and a function that makes the same replacements in any text.
@@ -55,7 +57,7 @@ func (r *Rehearsal) Run(ctx context.Context, findings []result.Finding, entries 
 	var drifts []*drift
 	for i, f := range findings {
 		if Needs(f) {
-			drifts = append(drifts, &drift{finding: &findings[i], entry: entries[f.Resource]})
+			drifts = append(drifts, &drift{finding: &findings[i], entry: entries[f.Resource], block: r.Config.Resource(f.Resource)})
 		}
 	}
 	instances := r.findUpdates(drifts)

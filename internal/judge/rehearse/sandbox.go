@@ -1,6 +1,7 @@
 package rehearse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,9 @@ type sandbox struct {
 	log       callLog
 	// client is nil while no process runs.
 	client *protocol.Client
+	// unanswered names the first read of this process that had no reply. A provider may
+	// remember what it made of that, such as the server's version.
+	unanswered error
 }
 
 func newSandbox(providers Providers, instance protocol.Instance, player *traffic.Player, trust trust) *sandbox {
@@ -56,7 +60,7 @@ func (s *sandbox) start() (err error) {
 func (s *sandbox) stop() {
 	if s.client != nil {
 		s.client.Close()
-		s.client = nil
+		s.client, s.unanswered = nil, nil
 	}
 }
 
@@ -75,6 +79,29 @@ func (s *sandbox) close() {
 
 // rehearse takes a change that holds no secret. Its error says why the effect is unknown.
 func (s *sandbox) rehearse(ctx context.Context, change protocol.Change, ignored []string) (*result.Effect, error) {
+	misledEarlier := s.unanswered != nil
+	effect, err := s.update(ctx, change, ignored)
+	switch {
+	case err != nil || effect.Verdict != result.EffectStateOnly:
+		return effect, err
+	case misledEarlier:
+		s.stop()
+		return s.rehearse(ctx, change, ignored)
+	case s.unanswered != nil:
+		return nil, fmt.Errorf("the update sent no write, but before it %w", s.unanswered)
+	}
+	return effect, nil
+}
+
+// noteReads keeps the first of some reads that had no reply.
+func (s *sandbox) noteReads(reads []traffic.Call) {
+	if s.client != nil {
+		s.unanswered = cmp.Or(s.unanswered, unrecorded(reads))
+	}
+}
+
+// update refreshes the object, updates it and plans it again.
+func (s *sandbox) update(ctx context.Context, change protocol.Change, ignored []string) (*result.Effect, error) {
 	if err := s.start(); err != nil {
 		return nil, err
 	}
@@ -92,6 +119,7 @@ func (s *sandbox) rehearse(ctx context.Context, change protocol.Change, ignored 
 	}
 
 	applied, calls, err := s.apply(ctx, change, isWrite)
+	s.noteReads(slices.DeleteFunc(slices.Clone(calls), isWrite))
 	if writes := slices.DeleteFunc(slices.Clone(calls), func(c traffic.Call) bool { return !isWrite(c) }); len(writes) > 0 {
 		return written(writes), nil
 	}
@@ -101,6 +129,7 @@ func (s *sandbox) rehearse(ctx context.Context, change protocol.Change, ignored 
 
 	perpetual, err := s.plansAgain(ctx, change, applied, ignored)
 	calls = s.log.take()
+	s.noteReads(calls)
 	if i := slices.IndexFunc(calls, isWrite); i >= 0 {
 		return nil, fmt.Errorf("the update sent no write, but %s followed it", calls[i].Operation)
 	}
@@ -116,6 +145,7 @@ func (s *sandbox) refresh(ctx context.Context, object protocol.Object) ([]traffi
 	s.log.take()
 	read, err := s.client.Read(ctx, object)
 	calls := s.log.take()
+	s.noteReads(calls)
 	switch {
 	case err != nil:
 		return nil, trouble(ctx, calls, err)
@@ -126,7 +156,8 @@ func (s *sandbox) refresh(ctx context.Context, object protocol.Object) ([]traffi
 	}
 	// The first read may include a login, so only a second shows how this type is reached.
 	_, err = s.client.Read(ctx, object)
-	if len(s.log.take()) == 0 && err == nil {
+	again := s.log.take()
+	if s.noteReads(again); len(again) == 0 && err == nil {
 		err = errors.New("its provider reads it with no HTTP call through the recorder")
 	}
 	return calls, trouble(ctx, nil, err)
@@ -175,13 +206,14 @@ func (s *sandbox) plansAgain(ctx context.Context, change protocol.Change, applie
 // trouble names the first reason to doubt a step. An unrecorded call counts even if
 // the step succeeded, since the provider may have taken the refusal for anything.
 func trouble(ctx context.Context, calls []traffic.Call, err error) error {
+	return cmp.Or(unrecorded(calls), context.Cause(ctx), err)
+}
+
+func unrecorded(calls []traffic.Call) error {
 	if i := slices.IndexFunc(calls, func(c traffic.Call) bool { return !c.Recorded }); i >= 0 {
 		return fmt.Errorf("%w: %s", errUnrecorded, calls[i].Operation)
 	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
+	return nil
 }
 
 func written(writes []traffic.Call) *result.Effect {

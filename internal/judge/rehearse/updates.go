@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -20,6 +21,7 @@ import (
 type drift struct {
 	finding *result.Finding
 	entry   *tfjson.ResourceChange
+	block   *tfconfig.Resource
 	updates []*update
 }
 
@@ -68,6 +70,10 @@ func (d *drift) effect() *result.Effect {
 		}
 		effects = append(effects, u.effect)
 	}
+	if d.block != nil && d.block.ActsOnUpdate {
+		effects = append(effects, unknown(errors.New("the provider sent only reads, but the update has an action_trigger, and actions are not rehearsed")))
+	}
+	// Of equal verdicts, MaxFunc takes the first.
 	return slices.MaxFunc(effects, func(a, b *result.Effect) int {
 		return slices.Index(byHarm, a.Verdict) - slices.Index(byHarm, b.Verdict)
 	})

@@ -6,6 +6,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -16,11 +17,12 @@ func TestDoubtNeverGivesStateOnly(t *testing.T) {
 	updating, inPlace := &result.Finding{Action: "update"}, entry(tfjson.ActionUpdate)
 	harmless := &update{effect: &result.Effect{Verdict: result.EffectStateOnly}}
 	for reason, d := range map[string]drift{
-		"only updates":   {&result.Finding{Action: "create"}, entry(tfjson.ActionCreate), nil},
-		"also replace":   {updating, entry(tfjson.ActionDelete, tfjson.ActionCreate), nil},
-		"was not found":  {updating, inPlace, nil},
-		"follows from":   {&result.Finding{Action: "update", Cause: []string{"a.b"}}, inPlace, []*update{harmless}},
-		"did not finish": {updating, inPlace, []*update{harmless, {doubt: errTimeLimit}}},
+		"only updates":   {&result.Finding{Action: "create"}, entry(tfjson.ActionCreate), nil, nil},
+		"also replace":   {updating, entry(tfjson.ActionDelete, tfjson.ActionCreate), nil, nil},
+		"was not found":  {updating, inPlace, nil, nil},
+		"follows from":   {&result.Finding{Action: "update", Cause: []string{"a.b"}}, inPlace, nil, []*update{harmless}},
+		"action_trigger": {updating, inPlace, &tfconfig.Resource{ActsOnUpdate: true}, []*update{harmless}},
+		"did not finish": {updating, inPlace, nil, []*update{harmless, {doubt: errTimeLimit}}},
 	} {
 		if got := d.effect(); got.Verdict != result.EffectUnknown || !strings.Contains(got.Reason, reason) {
 			t.Errorf("effect = %+v, want unknown for %q", got, reason)

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -21,6 +22,7 @@ const (
 	endlessWrite   = "endless-write"
 	retriedWrite   = "retried-write"
 	extraRead      = "extra-read"
+	earlyRead      = "early-read"
 	longerRefresh  = "longer-refresh"
 	postRead       = "post-read"
 	forgottenLabel = "forgotten-label"
@@ -31,6 +33,9 @@ const (
 type api struct {
 	token, directURL, fault string
 
+	// extra makes the read of extraRead or earlyRead once in a process.
+	extra sync.Once
+
 	mu sync.Mutex
 	// seen is every text in which this process might have been given a credential.
 	seen []string
@@ -39,7 +44,8 @@ type api struct {
 func (a *api) configure(token, tokenFile string, port int64, fault string) {
 	fromFile, _ := os.ReadFile(tokenFile)
 	fromHome, _ := os.ReadFile(filepath.Join(os.Getenv("HOME"), ".faulty-token"))
-	tokens := []string{token, string(fromFile), os.Getenv("FAULTY_TOKEN"), string(fromHome)}
+	fromProgram, _ := exec.Command("faulty-login").Output()
+	tokens := []string{token, string(fromFile), os.Getenv("FAULTY_TOKEN"), string(fromHome), string(fromProgram)}
 	a.token, a.directURL, a.fault = cmp.Or(tokens...), fmt.Sprintf("http://127.0.0.1:%d", port), fault
 	a.see(append(tokens, os.Environ()...)...)
 }

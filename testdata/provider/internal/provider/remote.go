@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"time"
 
@@ -47,6 +48,9 @@ func (r remote) Create(ctx context.Context, req resource.CreateRequest, resp *re
 func (r remote) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var s remoteState
 	resp.Diagnostics.Append(req.State.Get(ctx, &s)...)
+	if r.api.fault == earlyRead {
+		r.api.extra.Do(func() { _, _ = r.api.get(ctx, fmt.Sprint("/extra/", os.Getpid())) })
+	}
 	if r.api.fault == longerRefresh && s.Value != nil {
 		_, err := r.api.get(ctx, "/extra")
 		failed(&resp.Diagnostics, err)
@@ -70,7 +74,7 @@ func (r remote) Update(ctx context.Context, req resource.UpdateRequest, resp *re
 	case text(prior.Value) != text(planned.Value) || text(prior.Note) != text(planned.Note):
 		err = r.write(ctx, planned)
 	case r.api.fault == extraRead:
-		_, _ = r.api.get(ctx, "/extra")
+		r.api.extra.Do(func() { _, _ = r.api.get(ctx, "/extra") })
 	case r.api.fault == fileWrite:
 		err = os.WriteFile(text(planned.Label), nil, 0o600)
 	}
