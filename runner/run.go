@@ -39,6 +39,9 @@ func (c *command) roundTrip(ctx context.Context, j *job) result.Scenario {
 			return err
 		}
 		defer verify.DropUnfinished(&a.Tally, baseline)
+		if baseline, err = live.AddExisting(ctx, baseline); err != nil {
+			return err
+		}
 		if err := a.VerifyImports(ctx, baseline, baseline.Addresses()); err != nil {
 			return err
 		}

@@ -39,6 +39,9 @@ func (ab *Abandoned) Open(ctx context.Context, a *Attempt) (err error) {
 	l := &ab.live
 	l.attach(a, ab.Record.Suffix)
 	a.entry, l.inLedger = ab.Entry, true
+	if ab.Record.Throwaway {
+		return ab.drop(ctx, a)
+	}
 	a.onClose(func() error { return ab.destroy(ctx) })
 	if ab.DryRun {
 		a.keepsEntry = func() bool { return true }
@@ -59,8 +62,23 @@ func (ab *Abandoned) Open(ctx context.Context, a *Attempt) (err error) {
 	return err
 }
 
+// drop gives up the record of a run whose objects ended with its services.
+func (ab *Abandoned) drop(ctx context.Context, a *Attempt) (err error) {
+	a.Result.Status, a.Result.Engine = result.Skipped, ab.Record.EngineRelease
+	a.Result.Reason = "its objects went with the services that it had started, so there is nothing to destroy"
+	if !ab.DryRun {
+		err = session.KillOrphans(a.entry.Dir)
+	}
+	keep := ab.DryRun || err != nil || ctx.Err() != nil
+	a.keepsEntry = func() bool { return keep }
+	return err
+}
+
 // Resume starts the providers, and allows the destroy if they act where they did for the run.
 func (ab *Abandoned) Resume(ctx context.Context, a *Attempt) error {
+	if ab.Record.Throwaway {
+		return nil
+	}
 	state, err := a.Session.State()
 	if err != nil || len(state.Objects()) == 0 || ab.DryRun {
 		return err

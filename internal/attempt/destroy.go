@@ -18,7 +18,7 @@ func (l *Live) writeLedger() error {
 	record := ledger.Record{
 		Scenario: a.Result.Name, Started: time.Now().UTC(), Dir: a.Spec.Scenario.Dir, Source: a.Source,
 		Suffix: l.run.Suffix, Services: l.fence != nil, Engine: s.Engine.Path, Providers: map[string]string{},
-		EngineRelease: s.Engine.String(), ScenarioVariables: l.scenarioVariables,
+		EngineRelease: s.Engine.String(), ScenarioVariables: l.scenarioVariables, Throwaway: l.throwaway,
 	}
 	var names []string
 	for _, p := range s.Providers {

@@ -32,6 +32,7 @@ func (a *Attempt) VerifyImports(ctx context.Context, baseline *plan.Snapshot, ad
 			return err
 		}
 		imported = slices.Concat(earlier, again)
+		a.requireImporters()
 	}
 	for _, im := range imported {
 		a.provenIDs[address.Key(im.Target.Address)] = im.Target.ID

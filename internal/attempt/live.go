@@ -40,6 +40,12 @@ type Live struct {
 	creator *session.Creator
 	run     scenario.Run
 	fence   *service.Fence
+	// ownServices has the services that no other attempt shares.
+	ownServices *service.Pool
+	// throwaway is set when all objects are in services that end with the command.
+	throwaway bool
+	// showExisting puts back the blocks that hideExisting took out.
+	showExisting func() error
 	// scenarioVariables names the variables whose values came from scenario.hcl.
 	scenarioVariables []string
 	// inLedger is set once the ledger has a record, and so objects may exist.
@@ -83,6 +89,15 @@ func (l *Live) attach(a *Attempt, suffix string) {
 	l.a, a.live, l.run.Suffix = a, l, suffix
 	a.keepsEntry = func() bool { return l.inLedger && l.stateHoldsObjects() }
 	a.onClose(func() error {
+		if a.Session != nil && l.inLedger {
+			a.Session.EndProvisioners()
+		}
+		if l.ownServices == nil {
+			return nil
+		}
+		return l.ownServices.Close()
+	})
+	a.onClose(func() error {
 		l.checkServices()
 		if l.fence != nil {
 			defer l.fence.Close()
@@ -104,7 +119,8 @@ func (l *Live) checkCopy() error {
 	if err := guard.Fixture(config, a.Session.Original); err != nil {
 		return err
 	}
-	if risk := guard.Risk(config, a.Rules.Owned(), l.KnownValues); risk != "" && !l.Approved {
+	risk := guard.Risk(config, a.Rules.Owned(), l.KnownValues)
+	if l.throwaway = risk == "" && a.Rules.Owned() && guard.OneAPI(config); risk != "" && !l.Approved {
 		return fmt.Errorf("it needs approval, as %s; name the engine with --engine", risk)
 	}
 	if err := a.requireProviders(l.UnmatchedProviders); err != nil {
@@ -125,9 +141,10 @@ func (l *Live) startServices(ctx context.Context) (err error) {
 	}
 	a.Clock.Stage("services")
 	var running []service.Running
+	l.ownServices = a.Services.ForScenario()
 	l.run.Services = map[string]service.Running{}
 	for _, spec := range a.Rules.Services {
-		if l.run.Services[spec.Name], err = a.Services.Get(ctx, spec); err != nil {
+		if l.run.Services[spec.Name], err = l.ownServices.Get(ctx, spec); err != nil {
 			return err
 		}
 		running = append(running, l.run.Services[spec.Name])
@@ -156,6 +173,9 @@ func (l *Live) Create(ctx context.Context) (*plan.Snapshot, error) {
 	if err := a.StartProviders(ctx); err != nil {
 		return nil, err
 	}
+	if err := l.hideExisting(ctx); err != nil {
+		return nil, err
+	}
 	hooks := scenario.HookContext{Run: l.run, Dir: a.Session.Workspace.Dir, Env: a.env}
 	if err := a.Rules.RunBeforeApply(ctx, hooks); err != nil {
 		return nil, err
@@ -167,7 +187,7 @@ func (l *Live) Create(ctx context.Context) (*plan.Snapshot, error) {
 	}
 	created, err := verify.Apply(ctx, a.Root(), l.creator, &a.Tally)
 	if err != nil {
-		return nil, err
+		return nil, l.explainHidden(err)
 	}
 
 	a.Clock.Stage("replan")

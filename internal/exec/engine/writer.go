@@ -82,6 +82,10 @@ func (w *Writer) change(ctx context.Context, verb string, refresh bool) (Outcome
 	failure := cmd.Wait()
 	interrupted := !stop()
 	close(ended)
+	if interrupted {
+		// The engine ends a provisioner's shell, but not what the shell started.
+		proc.KillOrphans(cmd.Process.Pid)
+	}
 
 	said, err := os.ReadFile(stderr.Name())
 	outcome := newOutcome(failure, string(said))

@@ -41,6 +41,8 @@ func (r Running) Alive() error {
 // Pool starts each distinct service once. It is safe for concurrent use.
 type Pool struct {
 	options PoolOptions
+	// shared, if set, has the services that are not for one scenario.
+	shared *Pool
 	// ctx ends with the pool: a start is shared, so no caller's context may end it.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -66,12 +68,23 @@ func NewPool(options PoolOptions) *Pool {
 	return &Pool{options: options, ctx: ctx, cancel: cancel, starts: map[string]*start{}}
 }
 
+// ForScenario returns a pool that starts the services that are for one scenario, and
+// takes all others from p. It must be closed.
+func (p *Pool) ForScenario() *Pool {
+	own := NewPool(PoolOptions{Packages: p.options.Packages})
+	own.shared = p
+	return own
+}
+
 // Get waits until the service is ready. One that failed to start, or has died
 // since, is not started again: every caller gets the same error.
 func (p *Pool) Get(ctx context.Context, spec Spec) (Running, error) {
 	if spec.External {
 		launch, err := spec.Launch(Self{})
 		return Running{Name: spec.Name, Env: launch.Env}, err
+	}
+	if p.shared != nil && !spec.private() {
+		return p.shared.Get(ctx, spec)
 	}
 	needs := map[string]Self{}
 	for _, needed := range spec.Needs {

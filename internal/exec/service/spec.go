@@ -4,6 +4,7 @@ package service
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -20,6 +21,8 @@ type Spec struct {
 	StartTimeout time.Duration
 	// External marks a service that somebody else runs: only its Env is used.
 	External bool
+	// PerScenario gives each run of a scenario a service of its own.
+	PerScenario bool
 	// Needs are the services that this one refers to. They are started first.
 	Needs []Spec
 	// Launch fills in what depends on the port and folder that the pool chose.
@@ -57,6 +60,9 @@ type Ready struct {
 
 // Owned reports whether we start the service, so that all in it is ours to destroy.
 func (s Spec) Owned() bool { return !s.External }
+
+// private reports whether the service, or one that it needs, is for one scenario.
+func (s Spec) private() bool { return s.PerScenario || slices.ContainsFunc(s.Needs, Spec.private) }
 
 // key is equal for specs that would start the same thing, wherever they were written.
 func (s Spec) key() (string, error) {

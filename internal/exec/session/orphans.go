@@ -43,9 +43,25 @@ func EndOrphans(ctx context.Context, work string) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	return KillOrphans(work)
+}
+
+// KillOrphans is EndOrphans for a run whose state is of no use.
+func KillOrphans(work string) error {
 	var errs []error
 	for _, pid := range proc.WithEnv(runMarker, work) {
 		errs = append(errs, proc.Kill(pid))
 	}
 	return errors.Join(errs...)
+}
+
+// EndProvisioners ends what the engine's provisioners left running. No engine
+// command may be under way.
+func (s *Session) EndProvisioners() {
+	if s.Workspace == nil {
+		return
+	}
+	for _, pid := range proc.WithEnv(engineMarker, s.Workspace.Base) {
+		_ = proc.Kill(pid) // It may have ended meanwhile.
+	}
 }

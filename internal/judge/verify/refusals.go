@@ -150,6 +150,7 @@ func (im *Importer) refuse(trial *trial, t Target, problems []plan.Problem) {
 		status.Reason = "the plan left it out, and gave no reason"
 	case noImporter:
 		status = result.Resource{Address: t.Address, Status: result.Skipped, Reason: im.typeOf(t) + " has no importer"}
+		im.Tally.NoImporter = append(im.Tally.NoImporter, t.Address)
 	case broken:
 		finding.Kind, finding.Summary = result.KindProviderError, brokenProtocol
 	case !t.Known && !inState:

@@ -16,7 +16,9 @@ import (
 type Tally struct {
 	Findings  []result.Finding
 	Leftovers []result.Leftover
-	resources map[string]result.Resource
+	// NoImporter lists the instances whose types cannot be imported.
+	NoImporter []string
+	resources  map[string]result.Resource
 	// uncreated lists the instances that a fault kept the apply from creating.
 	uncreated []string
 	// judged holds, by stage, the resources that got a verdict.

@@ -85,6 +85,13 @@ func Risk(config *tfconfig.Config, fenced bool, variables map[string]cty.Value) 
 	return ""
 }
 
+// OneAPI reports whether at most one provider keeps objects outside the state. A
+// second one, such as that of local files, need not keep them in a service.
+func OneAPI(config *tfconfig.Config) bool {
+	requirements, err := config.Requirements("registry.terraform.io")
+	return err == nil && len(slices.DeleteFunc(requirements, func(r tfconfig.Requirement) bool { return tfconfig.IsOffline(r.Source) })) <= 1
+}
+
 func variableScope(root *tfconfig.Module, given map[string]cty.Value) *hcl.EvalContext {
 	values := map[string]cty.Value{}
 	for name, variable := range root.Variables {

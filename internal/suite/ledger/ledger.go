@@ -47,8 +47,11 @@ type Record struct {
 	// ScenarioVariables names the variables whose values came from the scenario.
 	ScenarioVariables []string `json:"scenario_variables,omitempty"`
 	// Services is set when the scenario ran behind a fence.
-	Services bool     `json:"services,omitempty"`
-	Identity Identity `json:"identity"`
+	Services bool `json:"services,omitempty"`
+	// Throwaway is set when the run started all its services and could reach
+	// nothing else, so that its objects ended with them.
+	Throwaway bool     `json:"throwaway,omitempty"`
+	Identity  Identity `json:"identity"`
 }
 
 // DefaultDir is outside the cache, which people delete freely.

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -29,21 +30,53 @@ type importRule struct {
 	shared  bool
 	id      expression
 	method  string
+	// existing and required are as Scenario.Existing and Scenario.MustImport report them.
+	existing, required bool
 }
 
 func (d *decoder) importRule(block *hcl.Block) importRule {
 	before := len(d.diags)
-	args, _ := d.content(block.Body, "id method")
+	args, _ := d.content(block.Body, "id method existing required")
 	if len(d.diags) == before && len(args) == 0 {
-		d.fail(block.DefRange, "Empty import block", "Give an id, a method or both.")
+		d.fail(block.DefRange, "Empty import block", "Give an id, a method, existing or required.")
 	}
-	return importRule{
-		pattern: d.address(block.Labels[0], block.DefRange),
-		where:   block.DefRange,
-		shared:  d.suite,
-		id:      args["id"],
-		method:  d.choice(args["method"], "import method", importMethods),
+	rule := importRule{
+		pattern:  d.address(block.Labels[0], block.DefRange),
+		where:    block.DefRange,
+		shared:   d.suite,
+		id:       args["id"],
+		method:   d.choice(args["method"], "import method", importMethods),
+		existing: d.flag(args["existing"]),
+		required: d.flag(args["required"]),
 	}
+	if rule.existing && len(d.diags) == before {
+		switch {
+		case d.suite:
+			d.fail(block.DefRange, "Not allowed in a suite", "Move an import block with existing to the %s of the scenario that it concerns.", scenarioFile)
+		case !rule.id.set():
+			d.fail(block.DefRange, "Missing id", "An existing object has no state to take its ID from, so give an id.")
+		case len(rule.pattern) < 2 || rule.pattern.String() != rule.pattern.Block():
+			d.fail(block.DefRange, "Invalid address", "With existing, name one resource block, with no instance key.")
+		}
+	}
+	return rule
+}
+
+// Existing lists the resource blocks whose objects a hook makes, and apply does not.
+func (s *Scenario) Existing() (blocks []string) {
+	for _, rule := range s.imports {
+		if rule.existing {
+			blocks = append(blocks, rule.pattern.Block())
+		}
+	}
+	return blocks
+}
+
+// MustImport reports whether it is a fault for an instance's type to have no importer.
+func (s *Scenario) MustImport(instance string) bool {
+	return slices.ContainsFunc(s.imports, func(rule importRule) bool {
+		return (rule.required || rule.existing) && rule.pattern.Matches(instance)
+	})
 }
 
 // ImportID takes the ID from the most specific import block, else from the

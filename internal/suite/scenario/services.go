@@ -20,7 +20,7 @@ type serviceReference struct {
 
 func (d *decoder) service(block *hcl.Block) (service.Spec, []serviceReference) {
 	before := len(d.diags)
-	args, blocks := d.content(block.Body, "command setup env packages unprivileged start_timeout", header("ready"))
+	args, blocks := d.content(block.Body, "command setup env packages unprivileged per_scenario start_timeout", header("ready"))
 	d.refuseRepeats(blocks, "ready")
 	for _, ready := range blocks {
 		readyArgs, _ := d.content(ready.Body, "http_path https_path command")
@@ -34,6 +34,7 @@ func (d *decoder) service(block *hcl.Block) (service.Spec, []serviceReference) {
 		Packages:     d.list(args["packages"], constants),
 		Unprivileged: d.flag(args["unprivileged"]),
 		StartTimeout: d.duration(args["start_timeout"]),
+		PerScenario:  d.flag(args["per_scenario"]),
 		External:     !args["command"].set(),
 	}
 	if spec.External && (len(args) != 1 || !args["env"].set()) {
