@@ -24,6 +24,8 @@ type CheckOptions struct {
 	// release makes new fails.
 	Upgrade *result.Upgrade
 	Record  Record
+	// ImportsOnly fails the check if the plan does anything but import.
+	ImportsOnly bool
 	// Discover also looks for the object of each planned create, and reports those that exist.
 	Discover bool
 
@@ -50,6 +52,7 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 		return nil, err
 	}
 	defer c.close()
+	c.ImportsOnly = check.ImportsOnly
 	sel, err := c.selectRoot(check.Dir)
 	if err != nil {
 		return nil, err

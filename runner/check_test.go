@@ -78,12 +78,14 @@ func TestCheckPendingImports(t *testing.T) {
 			says: "faulty_thing.new",
 		},
 		{
-			name: "what follows a replaced import is judged on its own", made: lostZone + follower, then: importOf("up", "down"),
-			exit: 2, errors: []string{"replace import faulty_thing.up zone"}, statuses: statuses{"faulty_thing.down": passed},
+			name: "what follows a replaced import changes too", made: lostZone + follower, then: importOf("up", "down"), exit: 2,
+			errors: []string{"replace import faulty_thing.up zone", "drift import faulty_thing.down value"},
+			says:   "With faulty_thing.up left unchanged, the import has no change.",
 		},
 		{
-			name: "what refers to something not yet created is not verified", made: thing("down", `value = "local"`),
-			then: thing("up", "") + follower + importOf("down"), exit: 1, statuses: statuses{"faulty_thing.down": errored},
+			name: "what refers to something not yet created changes", made: thing("down", `value = "local"`),
+			then: thing("up", "") + follower + importOf("down"), exit: 2, errors: []string{"drift import faulty_thing.down value"},
+			says: "until the change of faulty_thing.up is applied",
 		},
 		{
 			name: "a conflict", made: thing("a", "target_id = \"t\"\nfault = \"exclusive\""), then: importOf("a"), exit: 2,
@@ -91,7 +93,8 @@ func TestCheckPendingImports(t *testing.T) {
 		},
 		{
 			name: "a wrong ID is not the provider's fault, and spoils no other verdict", made: thing("a", ""),
-			then: thing("a", "") + thing("b", "") + importOf("a", "b"), exit: 1, statuses: statuses{"faulty_thing.a": passed}, says: "non-existent",
+			then: thing("a", "") + thing("b", "") + importOf("a", "b"), exit: 1, errors: []string{"import-failed import faulty_thing.b"},
+			statuses: statuses{"faulty_thing.a": passed}, says: "non-existent",
 		},
 		{
 			name: "a crash", made: thing("a", `fault = "panic-on-import"`) + thing("b", ""), then: importOf("a", "b"),
@@ -233,8 +236,8 @@ func TestCheckPlanFiles(t *testing.T) {
 		for _, path := range []string{saved, shown} {
 			report, err := runner.CheckPlan(path, "")
 			must(t, err)
-			wantErrors(t, report, 2, "replace import faulty_thing.up zone", "drift import faulty_thing.s action[0].type secret")
-			wantStatuses(t, report, statuses{"faulty_thing.ok": passed, "faulty_thing.down": skipped})
+			wantErrors(t, report, 2, "replace import faulty_thing.up zone", "drift import faulty_thing.down value", "drift import faulty_thing.s action[0].type secret")
+			wantStatuses(t, report, statuses{"faulty_thing.ok": passed})
 			wantText(t, report, "not probed")
 			if all := asJSON(t, report); strings.Contains(all, planted) || !slices.Equal(report.Scenarios[0].UnrelatedChanges, []string{"faulty_thing.new"}) {
 				t.Errorf("%s:\n%s", path, all)

@@ -1,54 +1,78 @@
 package runner
 
 import (
+	"errors"
+	"fmt"
 	"path/filepath"
+	"slices"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
-	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/planfile"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// CheckPlan judges the imports in a saved plan, or in the output of show -json
-// for one. It needs no engine and no credentials. An empty failOn is result.Error.
-func CheckPlan(path string, failOn result.Severity) (*result.Report, error) {
-	if err := (Options{FailOn: failOn}).validate(); err != nil {
-		return nil, err
-	}
-	saved, err := planfile.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	noSchema := func(string, tfjson.ResourceMode, string) *tfjson.SchemaBlock { return nil }
-	snapshot := plan.NewSnapshot(saved.Plan, noSchema)
-	var t verify.Tally
-	_, doubtful := verify.JudgePending(&t, snapshot, snapshot.Importing())
-	verify.BlockDoubtful(&t, doubtful)
+// PlanOptions say what CheckPlans judges.
+type PlanOptions struct {
+	// Paths are saved plans, or the output of show -json for them. "-" is standard input.
+	Paths []string
+	// Dir is the folder whose scenario.hcl has the expect and ignore blocks. It defaults
+	// to a plan's own folder if that has the file, and else to the current one.
+	Dir string
+	// FailOn is as in Options, and the others are as in CheckOptions.
+	FailOn                  result.Severity
+	ImportsOnly, AllowEmpty bool
+}
 
-	scenario := result.Scenario{
-		Name: filepath.Base(path), Reason: "the plan imports nothing", UnrelatedChanges: snapshot.Unrelated(snapshot.Importing()),
-		Notes: []string{"With no provider to ask, exclusive attributes and invalid state were not probed, and there is no advice; " +
-			"`tfroundtrip check` in the root module does both."},
+// CheckPlan is CheckPlans for one plan. An empty failOn is result.Error.
+func CheckPlan(path string, failOn result.Severity) (*result.Report, error) {
+	return CheckPlans(PlanOptions{Paths: []string{path}, FailOn: failOn})
+}
+
+// CheckPlans judges plans that have been made already, each as a scenario of its own.
+// It needs no engine and no credentials.
+func CheckPlans(options PlanOptions) (*result.Report, error) {
+	if err := (Options{FailOn: options.FailOn}).validate(); err != nil {
+		return nil, err
+	} else if len(options.Paths) == 0 {
+		return nil, errors.New("no plan was given")
 	}
-	if saved.Errored {
-		scenario.Status, scenario.Reason = result.Errored, "the plan failed or is not whole, so imports may be missing from the plan"
-	}
-	t.Fill(&scenario)
-	if saved.Saved {
-		for _, f := range scenario.Findings {
-			for i := range f.Attributes {
-				f.Attributes[i].Before, f.Attributes[i].After, f.Attributes[i].Sensitive = nil, nil, true
-			}
+	report := &result.Report{Command: "check", FailOn: options.FailOn, ImportsOnly: options.ImportsOnly, AllowEmpty: options.AllowEmpty}
+	for i, path := range options.Paths {
+		if slices.Contains(options.Paths[:i], path) {
+			return nil, fmt.Errorf("the plan %s is given twice", path)
 		}
-		scenario.Notes = append(scenario.Notes, "A saved plan does not say of every value whether it is sensitive, so none is shown; the output of `show -json` does.")
+		saved, err := planfile.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		rules, err := scenario.LoadRules(options.rulesDir(path))
+		if err != nil {
+			return nil, err
+		}
+		judged := verify.JudgeSavedPlan(saved, rules)
+		judged.Name = options.name(path)
+		report.Scenarios = append(report.Scenarios, judged)
 	}
-	var secrets secret.Set
-	secrets.AddPlan(saved.Plan, noSchema)
-	secrets.ScrubScenario(&scenario)
-	report := &result.Report{Command: "check", FailOn: failOn, Scenarios: []result.Scenario{scenario}}
 	report.Settle()
 	return report, nil
+}
+
+func (o PlanOptions) rulesDir(path string) string {
+	if o.Dir != "" {
+		return o.Dir
+	} else if scenario.HasFile(filepath.Dir(path)) {
+		return filepath.Dir(path)
+	}
+	return "."
+}
+
+// name is the file's own name, unless another plan has that too.
+func (o PlanOptions) name(path string) string {
+	if path == planfile.Stdin {
+		return "standard input"
+	} else if slices.ContainsFunc(o.Paths, func(other string) bool { return other != path && filepath.Base(other) == filepath.Base(path) }) {
+		return filepath.ToSlash(path)
+	}
+	return filepath.Base(path)
 }

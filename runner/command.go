@@ -67,7 +67,7 @@ func (c *command) close() {
 // report settles the results of a command.
 func (c *command) report(ctx context.Context, name string, scenarios []result.Scenario) *result.Report {
 	r := &result.Report{
-		Command: name, FailOn: c.FailOn, Interrupted: ctx.Err() != nil,
+		Command: name, FailOn: c.FailOn, ImportsOnly: c.ImportsOnly, Interrupted: ctx.Err() != nil,
 		DurationMS: time.Since(c.Start).Milliseconds(), Scenarios: scenarios,
 	}
 	r.Settle()

@@ -13,25 +13,29 @@ import (
 
 func newCheckCommand() *cobra.Command {
 	var (
-		set           settings
-		out           output
-		fix           fixFlags
-		check         runner.CheckOptions
-		plan, upgrade string
+		set     settings
+		out     output
+		check   runner.CheckOptions
+		fix     fixFlags
+		plans   []string
+		upgrade string
 	)
 	cmd := &cobra.Command{
 		Use:   "check [DIR]",
 		Short: "Verify an existing root module's imports, changing nothing",
-		Long: `Check plans the pending import blocks of a root module on a private copy of the folder and its state.
+		Long: `Check plans a root module as it is written, on a private copy of the folder and its state.
+Exit status 0 says that this plan succeeds, and changes no object that it imports.
 It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
 		Example: `  tfroundtrip check
   tfroundtrip check --resource aws_lb_listener.http   would it import cleanly if the state were lost?
   tfroundtrip check --upgrade aws=6.46.0              what would this provider release change?
   tfroundtrip check --plan plan.json                  no engine and no credentials`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			if plan != "" {
-				return checkPlan(&out, plan, result.Severity(set.failOn))
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(plans) > 0 {
+				return checkPlans(cmd, args, &out, runner.PlanOptions{Paths: plans, FailOn: result.Severity(set.failOn), ImportsOnly: check.ImportsOnly})
+			}
+			if err := cobra.MaximumNArgs(1)(cmd, args); err != nil {
+				return err
 			}
 			if len(args) == 1 {
 				check.Dir = args[0]
@@ -56,7 +60,8 @@ It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
 	flags.BoolVar(&check.All, "all", false, "also import again all that is in state")
 	flags.StringArrayVar(&check.Resources, "resource", nil, "check only this resource or module `ADDRESS`, pending or in state; may be repeated")
 	flags.BoolVar(&check.Discover, "discover", false, "also report each planned create whose object exists")
-	flags.StringVar(&plan, "plan", "", "judge a saved plan or its show -json `FILE` instead")
+	flags.BoolVar(&check.ImportsOnly, "imports-only", false, "fail if the plan does anything but import")
+	flags.StringArrayVar(&plans, "plan", nil, "judge a saved plan or its show -json `FILE` instead; - is standard input; may be repeated")
 	flags.StringVar(&upgrade, "upgrade", "", "tell what another provider release changes, as `NAME=VERSION|PATH`")
 	flags.StringVar(&set.options.ImportMethod, "import-method", "", "import what is in state by id (default) or identity")
 	fix.register(cmd)
@@ -64,15 +69,4 @@ It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
 		cmd.MarkFlagsMutuallyExclusive("plan", other)
 	}
 	return cmd
-}
-
-func checkPlan(out *output, path string, failOn result.Severity) error {
-	if err := out.check(); err != nil {
-		return err
-	}
-	report, err := runner.CheckPlan(path, failOn)
-	if err != nil {
-		return err
-	}
-	return out.finish(report)
 }

@@ -71,6 +71,8 @@ type Attempt struct {
 	Variables map[string]cty.Value
 	Tally     verify.Tally
 	Result    result.Scenario
+	// OwnPlan is the plan of a root module as written, once a check has made it.
+	OwnPlan *plan.Snapshot
 	// AfterAdvice, if set, goes on from the advice on imports while the providers still run.
 	AfterAdvice func(context.Context, *advice.Adviser) error
 

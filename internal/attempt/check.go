@@ -9,6 +9,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -33,7 +34,7 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 		if _, to, err = ResolveUpgrade(ctx, a.Session, *c.Upgrade); err != nil {
 			return err
 		}
-	} else if !c.reimports() && !c.Discover && len(a.Session.Config.Root.Imports) == 0 {
+	} else if !c.reimports() && !c.Discover && len(a.Session.Config.Imports()) == 0 {
 		a.Result.Reason = "it has no import blocks; --all checks what is in state"
 		return nil
 	}
@@ -42,43 +43,65 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 	}
 
 	a.Clock.Stage("import")
-	snapshot, planErr := verify.PlanPending(ctx, a.Root(), &a.Tally, a.State)
-	if snapshot == nil {
-		return planErr
-	}
-	if err := c.choose(a, snapshot); err != nil {
-		return errors.Join(planErr, err)
-	}
-	c.baseline, a.Result.UnrelatedChanges = snapshot, snapshot.Unrelated(c.pending)
-	if err = c.judge(ctx, a, snapshot); err == nil {
-		err = a.findMissingImports(ctx, snapshot, c.Discover, c.Resources)
-	}
-	a.ApplyRules()
-	if err = errors.Join(planErr, err); err != nil || c.Upgrade == nil {
-		return err
-	}
-
-	var upgraded *plan.Snapshot
-	err = a.Upgrade(ctx, c.Upgrade.Provider, to, snapshot, func(after *plan.Snapshot) error {
-		upgraded = after
-		if len(c.pending) == 0 || len(c.inState) > 0 {
-			return a.VerifyImports(ctx, after, slices.Concat(c.inState, c.pending))
-		}
-		snapshot, planErr := verify.PlanPending(ctx, a.Root(), &a.Tally, a.State)
-		if snapshot == nil {
-			return planErr
-		}
-		return errors.Join(planErr, c.judge(ctx, a, snapshot))
-	})
-	return errors.Join(err, a.adviseUpgrade(ctx, snapshot, upgraded))
-}
-
-func (c *Check) judge(ctx context.Context, a *Attempt, snapshot *plan.Snapshot) error {
-	imported, err := verify.Pending(ctx, a.Root(), &a.Tally, snapshot, c.pending)
+	own, err := verify.PlanAsWritten(ctx, a.Root(), &a.Tally, a.State)
 	if err != nil {
 		return err
 	}
-	return a.VerifyImports(ctx, snapshot, c.inState, imported...)
+	if err := c.choose(a, own.Snapshot); err != nil {
+		return errors.Join(own.Err, err)
+	}
+	c.baseline, a.OwnPlan = own.Snapshot, own.Snapshot
+	if err = c.judge(ctx, a, own); err == nil && c.Upgrade == nil {
+		err = c.reportSkipped(ctx, a, own.Snapshot)
+	}
+	if err == nil {
+		err = a.findMissingImports(ctx, own.Snapshot, c.Discover, c.Resources)
+	}
+	a.ApplyRules()
+	if err = errors.Join(own.Failure(&a.Tally), err); err != nil || c.Upgrade == nil {
+		return err
+	}
+	var upgraded *plan.Snapshot
+	err = a.Upgrade(ctx, c.Upgrade.Provider, to, own.Snapshot, func(after *plan.Snapshot) error {
+		upgraded = after
+		return c.repeatImports(ctx, a, after)
+	})
+	return errors.Join(err, a.adviseUpgrade(ctx, own.Snapshot, upgraded))
+}
+
+// judge takes the verdicts from the root's own plan. The plans that follow only add to them.
+func (c *Check) judge(ctx context.Context, a *Attempt, own *verify.OwnPlan) error {
+	imported, others := own.Judge(&a.Tally, c.pending)
+	verify.SetOtherChanges(&a.Result, others)
+	if err := own.ExplainCauses(ctx, a.Root(), &a.Tally, imported); err != nil {
+		return err
+	}
+	return a.VerifyImports(ctx, own.Snapshot, c.inState, imported...)
+}
+
+// repeatImports judges the same imports with a new provider release, whose plan is after.
+func (c *Check) repeatImports(ctx context.Context, a *Attempt, after *plan.Snapshot) error {
+	if len(c.pending) == 0 {
+		return a.VerifyImports(ctx, after, c.inState)
+	}
+	own, err := verify.PlanAsWritten(ctx, a.Root(), &a.Tally, a.State)
+	if err != nil {
+		return err
+	}
+	err = c.judge(ctx, a, own)
+	return errors.Join(own.Failure(&a.Tally), err)
+}
+
+func (c *Check) reportSkipped(ctx context.Context, a *Attempt, snapshot *plan.Snapshot) error {
+	skipped := verify.SkippedImports{Root: a.Root(), Snapshot: snapshot, State: a.State, Rules: a.Rules}
+	skipped.Expand = func(ctx context.Context, blocks []tfconfig.Import) ([]verify.ImportInstance, error) {
+		return verify.ExpandImports(ctx, a.Root(), snapshot.State, blocks)
+	}
+	return skipped.Run(ctx, &a.Tally, c.covers)
+}
+
+func (c *Check) covers(addr string) bool {
+	return len(c.Resources) == 0 || slices.ContainsFunc(c.Resources, func(target string) bool { return address.Covers(target, addr) })
 }
 
 func (c *Check) reimports() bool { return c.All || len(c.Resources) > 0 }
@@ -88,7 +111,7 @@ func (c *Check) choose(a *Attempt, snapshot *plan.Snapshot) error {
 	for _, addr := range snapshot.Addresses() {
 		change := snapshot.Changes[addr].Change
 		switch {
-		case len(c.Resources) > 0 && !slices.ContainsFunc(c.Resources, func(target string) bool { return address.Covers(target, addr) }):
+		case !c.covers(addr):
 		case change.Importing != nil:
 			c.pending = append(c.pending, addr)
 		case c.reimports() && snapshot.Resources[addr] != nil && !change.Actions.Delete() && !change.Actions.Forget():

@@ -114,7 +114,8 @@ func (r *Recorded) openPlayer(a *Attempt) error {
 			return nil
 		}
 		// A provider may have taken the player's refusal for anything, so no verdict stands.
-		a.Tally, a.Result.UnrelatedChanges, a.Result.Status = verify.Tally{}, nil, ""
+		a.Tally, a.Result.Status = verify.Tally{}, ""
+		verify.SetOtherChanges(&a.Result, nil)
 		return r.describeMisses(a, player.Misses())
 	})
 	return nil
@@ -170,7 +171,7 @@ func (r *Recorded) repeatRun(ctx context.Context, a *Attempt) (err error) {
 			return err
 		}
 	} else {
-		a.Result.UnrelatedChanges = baseline.Unrelated(nil)
+		verify.SetOtherChanges(&a.Result, verify.ChangesOf(baseline))
 	}
 	recorded := map[string]bool{}
 	for _, im := range r.take.Imports {

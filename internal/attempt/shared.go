@@ -22,6 +22,7 @@ type Shared struct {
 	Source, StateDir        string
 	ImportMethod            string
 	FailOn                  result.Severity
+	ImportsOnly             bool
 	Timeout, DestroyTimeout time.Duration
 	NoHost, Keep            bool
 	NoProbe, NoAdvice       bool
@@ -58,7 +59,7 @@ func (s *Shared) LedgerDir() (string, error) {
 
 // Settle gives a result with its fingerprints and statuses.
 func (s *Shared) Settle(scenario result.Scenario) result.Scenario {
-	r := result.Report{FailOn: s.FailOn, Scenarios: []result.Scenario{scenario}}
+	r := result.Report{FailOn: s.FailOn, ImportsOnly: s.ImportsOnly, Scenarios: []result.Scenario{scenario}}
 	r.Settle()
 	return r.Scenarios[0]
 }

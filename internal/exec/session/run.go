@@ -105,7 +105,8 @@ func (s *Session) Plan(ctx context.Context, request plan.Request) (_ plan.Run, e
 	var options []string
 	if request.AsWritten {
 		options = s.options.PlanOptions
-	} else if len(s.preventDestroy()) > 0 && s.Reload() == nil {
+	}
+	if (!request.AsWritten || request.AllowDestroy) && len(s.preventDestroy()) > 0 && s.Reload() == nil {
 		// prevent_destroy would hide replacements from the plan. The reload finds it in
 		// the overlay's text; if that cannot be parsed, the engine's error says so.
 		restore, applyErr := s.Workspace.Apply(replacing(s.preventDestroy(), "false"))

@@ -36,19 +36,29 @@ func PlanAndTally(ctx context.Context, root *plan.Root, t *Tally, stage result.S
 	if err != nil {
 		return nil, err
 	}
-	return tallyRun(ctx, root, t, stage, request, run)
+	snapshot, err := showRun(ctx, root, request, run)
+	if err != nil {
+		return nil, err
+	}
+	return tallyRun(ctx, root, t, stage, request, run, snapshot)
 }
 
-// tallyRun is Look for the latest run, which request made.
-func tallyRun(ctx context.Context, root *plan.Root, t *Tally, stage result.Stage, request plan.Request, run plan.Run) (snapshot *plan.Snapshot, err error) {
-	judgedBefore := len(t.Addresses())
-	t.AddCrashes(stage, run.Crashes)
-	if run.File != "" {
-		if snapshot, err = root.Show(ctx, run); err != nil {
-			return nil, err
-		}
+// showRun returns nil if the engine saved no plan.
+func showRun(ctx context.Context, root *plan.Root, request plan.Request, run plan.Run) (*plan.Snapshot, error) {
+	if run.File == "" {
+		return nil, nil
+	}
+	snapshot, err := root.Show(ctx, run)
+	if err == nil {
 		snapshot.Partial = run.Failed || len(request.Targets) > 0
 	}
+	return snapshot, err
+}
+
+// tallyRun is the part of PlanAndTally that follows the plan. snapshot may be nil.
+func tallyRun(ctx context.Context, root *plan.Root, t *Tally, stage result.Stage, request plan.Request, run plan.Run, snapshot *plan.Snapshot) (*plan.Snapshot, error) {
+	judgedBefore := len(t.Addresses())
+	t.AddCrashes(stage, run.Crashes)
 	problems := t.reportProtocolFaults(stage, run.Problems)
 	if len(run.Problems) > 0 {
 		root.LearnSecrets(ctx)

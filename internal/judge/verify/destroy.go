@@ -91,6 +91,11 @@ func leftovers(root *plan.Root, c Applier, t *Tally, destroyed *tfstate.State) [
 			left[address.Key(open.Address)] = open
 		}
 	}
+	for _, kept := range forgotten(journal) {
+		if !root.IsOffline(kept.Address) {
+			left[address.Key(kept.Address)] = kept
+		}
+	}
 	state, err := c.State()
 	if err != nil {
 		left[""] = result.Leftover{Address: "(unknown)", Reason: err.Error()}
@@ -100,6 +105,20 @@ func leftovers(root *plan.Root, c Applier, t *Tally, destroyed *tfstate.State) [
 		left[address.Key(object.Address())] = result.Leftover{Address: object.Address(), ID: object.ID()}
 	}
 	return slices.SortedFunc(maps.Values(left), func(a, b result.Leftover) int { return cmp.Compare(a.Address, b.Address) })
+}
+
+// forgotten lists the objects that a destroy dropped from the state and left in being.
+func forgotten(journal plan.Run) (kept []result.Leftover) {
+	ids := map[string]string{}
+	for _, e := range journal.Events {
+		switch {
+		case e.Type == "apply_complete" && e.Action == "create":
+			ids[e.Address] = e.ID
+		case e.Type == "planned_change" && (e.Action == "remove" || e.Action == "forget"):
+			kept = append(kept, result.Leftover{Address: e.Address, ID: ids[e.Address], Reason: "it has destroy = false, so the engine only dropped it from the state"})
+		}
+	}
+	return kept
 }
 
 // unaccounted lists the creations in a journal that nothing accounts for.

@@ -33,3 +33,15 @@ func TestJournalOutlivesALostState(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestForgottenObjectsAreNamed(t *testing.T) {
+	got := forgotten(plan.Run{Events: []plan.Event{
+		{Type: "apply_complete", Address: "t.kept", Action: "create", ID: "id-1"},
+		{Type: "apply_complete", Address: "t.gone", Action: "create", ID: "id-2"},
+		{Type: "planned_change", Address: "t.kept", Action: "remove"},
+		{Type: "planned_change", Address: "t.gone", Action: "delete"},
+	}})
+	if len(got) != 1 || got[0].Address != "t.kept" || got[0].ID != "id-1" {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -16,14 +18,26 @@ var stageLead = map[result.Stage]string{
 	result.StageUpgrade: "after the upgrade",
 }
 
+var verbs = map[plan.Action]string{
+	plan.Update: "update it in place", plan.Create: "create it", plan.Replace: "destroy and recreate it",
+	plan.Delete: "destroy it", plan.Forget: "drop it from the state",
+}
+
+// verbFor completes "the plan would".
+func verbFor(d plan.Delta) string {
+	if d.Forgets {
+		return "drop it from the state and create another"
+	}
+	return cmp.Or(verbs[d.Action], fmt.Sprintf("take an action that is not known here, %q", d.Action))
+}
+
 // ChangeFinding reports a delta that changes something.
 func ChangeFinding(d plan.Delta, stage result.Stage, addr string) result.Finding {
 	f := result.Finding{Kind: result.KindDrift, Severity: result.Error, Stage: stage, Resource: addr, Action: string(d.Action)}
-	verb := map[plan.Action]string{plan.Update: "update it in place", plan.Create: "create it", plan.Delete: "destroy it"}[d.Action]
 	if d.Action == plan.Replace {
-		f.Kind, f.Action, verb = result.KindReplace, "", "destroy and recreate it"
+		f.Kind, f.Action = result.KindReplace, ""
 	}
-	f.Summary = strings.TrimPrefix(stageLead[stage]+", the plan would "+verb, ", ")
+	f.Summary = strings.TrimPrefix(stageLead[stage]+", the plan would "+verbFor(d), ", ")
 	for _, c := range d.Causes() {
 		f.Attributes = append(f.Attributes, Attribute(c))
 		if d.Action != plan.Replace || c.ForcesReplacement {

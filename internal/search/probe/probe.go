@@ -8,10 +8,12 @@ package probe
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
@@ -31,7 +33,7 @@ const (
 // baseline's. A resource whose search does not come to an end is not passed.
 func Run(ctx context.Context, root *plan.Root, t *verify.Tally, state *tfstate.State, imported []verify.Imported) error {
 	var subjects []*Subject
-	plansEmpty := map[*Subject]bool{}
+	plansEmpty, changed := map[*Subject]bool{}, map[*Subject][]string{}
 	for _, im := range imported {
 		rc := im.Change
 		before, _ := rc.Change.Before.(map[string]any)
@@ -44,7 +46,9 @@ func Run(ctx context.Context, root *plan.Root, t *verify.Tally, state *tfstate.S
 		subjects = append(subjects, subject)
 		// The user's own configuration may be the one that plans empty.
 		block := root.Config.Resource(rc.Address)
-		plansEmpty[subject] = plan.DeltaOf(rc, root.Schema(rc.ProviderName, rc.Mode, rc.Type)).Action == plan.NoChange && block != nil && !block.IgnoresChanges
+		delta := plan.DeltaOf(rc, root.Schema(rc.ProviderName, rc.Mode, rc.Type))
+		plansEmpty[subject] = delta.Action == plan.NoChange && block != nil && !block.IgnoresChanges
+		changed[subject] = pathsOf(delta.Causes())
 	}
 
 	// Each round of the search has a variant for each argument, and one plan holds only so many.
@@ -57,7 +61,7 @@ func Run(ctx context.Context, root *plan.Root, t *verify.Tally, state *tfstate.S
 	err := Search(ctx, l, subjects)
 	var tried map[*Subject]int
 	if err == nil {
-		tried, err = seekEmptyPlans(ctx, l, subjects, plansEmpty)
+		tried, err = seekEmptyPlans(ctx, l, subjects, plansEmpty, changed)
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -66,7 +70,7 @@ func Run(ctx context.Context, root *plan.Root, t *verify.Tally, state *tfstate.S
 	for _, subject := range subjects {
 		switch graded := tried != nil || plansEmpty[subject] || !subject.conflicts(); {
 		case subject.Done() && graded:
-			t.Findings = append(t.Findings, subject.findings(plansEmpty[subject], tried[subject])...)
+			t.Findings = append(t.Findings, subject.findings(plansEmpty[subject], changed[subject], tried[subject])...)
 		case crashed:
 			t.Block(subject.Address, "a crash kept it from being probed")
 		default:
@@ -106,8 +110,9 @@ func (s *Subject) Choices() [][]string {
 }
 
 // seekEmptyPlans marks the conflicts for which some choice plans empty, and
-// counts the configurations tried.
-func seekEmptyPlans(ctx context.Context, l *lab.Lab, subjects []*Subject, plansEmpty map[*Subject]bool) (map[*Subject]int, error) {
+// counts the configurations tried. Where the user's plan changes nothing, perhaps
+// by ignore_changes, changed gets what the choices change.
+func seekEmptyPlans(ctx context.Context, l *lab.Lab, subjects []*Subject, plansEmpty map[*Subject]bool, changed map[*Subject][]string) (map[*Subject]int, error) {
 	var variants []lab.Variant
 	var owners []*Subject
 	tried := map[*Subject]int{}
@@ -124,10 +129,30 @@ func seekEmptyPlans(ctx context.Context, l *lab.Lab, subjects []*Subject, plansE
 	if err != nil {
 		return nil, err
 	}
+	byChoices := map[*Subject][]string{}
 	for i, v := range verdicts {
+		if len(changed[owners[i]]) == 0 {
+			byChoices[owners[i]] = append(byChoices[owners[i]], pathsOf(v.Delta.Causes())...)
+		}
 		plansEmpty[owners[i]] = plansEmpty[owners[i]] || v.Accepted() && v.Delta.Action == plan.NoChange
 	}
+	maps.Copy(changed, byChoices)
 	return tried, nil
+}
+
+func pathsOf(changes []diff.Change) []string {
+	paths := make([]string, len(changes))
+	for i, c := range changes {
+		paths[i] = c.Path.String()
+	}
+	return paths
+}
+
+// overlap reports whether a path of one list is at, above or below one of the other.
+func overlap(a, b []string) bool {
+	return slices.ContainsFunc(a, func(x string) bool {
+		return slices.ContainsFunc(b, func(y string) bool { return diff.Covers(x, y) || diff.Covers(y, x) })
+	})
 }
 
 var elementNumber = regexp.MustCompile(`\[\d+\]`)
@@ -138,7 +163,8 @@ func pathOf(item hclgen.Item) string {
 	return item.Path + elementNumber.ReplaceAllString(strings.TrimPrefix(item.Key, item.Path), "[*]")
 }
 
-func (s *Subject) findings(plansEmpty bool, tried int) []result.Finding {
+// findings makes a conflict an error only if its own paths are among those that plans change.
+func (s *Subject) findings(plansEmpty bool, changed []string, tried int) []result.Finding {
 	base := result.Finding{Severity: result.Warning, Stage: result.StageImport, Resource: s.Address}
 	invalid := base
 	invalid.Kind, invalid.Detail = result.KindInvalidState, s.RemainingErrors
@@ -156,7 +182,7 @@ func (s *Subject) findings(plansEmpty bool, tried int) []result.Finding {
 		f := base
 		f.Kind, f.Paths, f.Detail = result.KindExclusive, slices.Compact(slices.Sorted(slices.Values(paths))), r.Error
 		f.Summary = "the imported state holds " + strings.Join(names, " and ") + ", which the provider refuses together"
-		if !plansEmpty {
+		if !plansEmpty && overlap(f.Paths, changed) {
 			f.Severity = result.Error
 			f.Summary += fmt.Sprintf("; none of the %d ways tried of leaving some out plans empty", tried)
 		}

@@ -57,6 +57,21 @@ func Load(dir string) (*Scenario, error) {
 	if !slices.ContainsFunc(entries, isTerraformFile) {
 		return nil, fmt.Errorf("%s holds no Terraform files", dir)
 	}
+	return LoadRules(dir)
+}
+
+// HasFile reports whether a folder has a scenario.hcl.
+func HasFile(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, scenarioFile))
+	return err == nil
+}
+
+// LoadRules is Load for a folder that need not hold Terraform files.
+func LoadRules(dir string) (*Scenario, error) {
+	named, err := resolve(dir)
+	if err != nil {
+		return nil, err
+	}
 	w := newWalker()
 	s := w.load(named, named)
 	if err := tfconfig.Error(w.diags); err != nil {

@@ -112,3 +112,29 @@ func (a Parsed) Specificity() int {
 	}
 	return score
 }
+
+// InSameModuleInstances reports whether two addresses have the same keys in the
+// module calls that they share. No instance of a call depends on another instance of it.
+func InSameModuleInstances(a, b string) bool {
+	if !strings.HasPrefix(a, "module.") || !strings.HasPrefix(b, "module.") {
+		return true
+	}
+	x, _ := Parse(a)
+	y, _ := Parse(b)
+	for ; len(x) > 2 && len(y) > 2 && x[0].Name == "module" && y[0].Name == "module" && x[1].Name == y[1].Name; x, y = x[2:], y[2:] {
+		if x[1].Keyed() && y[1].Keyed() && !x[1].Key.RawEquals(y[1].Key) {
+			return false
+		}
+	}
+	return true
+}
+
+// Sibling gives the address of a block in the module instance that holds addr. It is
+// empty if the block is in another module.
+func Sibling(addr, block string) string {
+	module, own := Split(addr)
+	if blockModule, local := Split(block); blockModule == module {
+		return strings.TrimSuffix(Resource(addr), own) + local
+	}
+	return ""
+}

@@ -13,6 +13,8 @@ type Class struct {
 	BrokenProtocol bool
 	// NoImporter is a resource type that cannot be imported.
 	NoImporter bool
+	// PreventDestroy is a plan that prevent_destroy refused.
+	PreventDestroy bool
 	// LostProvider is a call that failed because the provider's process had gone.
 	LostProvider bool
 	// Cancelled is a call that was stopped before it had an answer.
@@ -29,9 +31,10 @@ var (
 		`(: |\b(is|was) )(unauthorized|forbidden|throttled)(\s|[:,)]|\.?$|\.\s)`)
 	brokenProtocol = regexp.MustCompile(`(?i)Provider (produced|returned) (an? )?(inconsistent|invalid|null)|bug in the provider|` +
 		`always (a bug in|an (issue|error|problem) (in|with)) the (Terraform )?provider`)
-	noImporter   = regexp.MustCompile(`(?i)doesn't support import|does not support import|Import Not Implemented|import is not supported`)
-	lostProvider = regexp.MustCompile(`Plugin did not respond|Request cancelled|rpc error: code = (Unavailable|Canceled)|connection is shut down`)
-	cancelled    = regexp.MustCompile(`(?i)cancell?ed|interrupt|execution halted|Provider stopped`)
+	noImporter     = regexp.MustCompile(`(?i)doesn't support import|does not support import|Import Not Implemented|import is not supported`)
+	preventDestroy = regexp.MustCompile(`(?is)instance cannot be destroyed.*prevent_destroy`)
+	lostProvider   = regexp.MustCompile(`Plugin did not respond|Request cancelled|rpc error: code = (Unavailable|Canceled)|connection is shut down`)
+	cancelled      = regexp.MustCompile(`(?i)cancell?ed|interrupt|execution halted|Provider stopped`)
 )
 
 // Classify reads the text of an engine's error.
@@ -40,6 +43,7 @@ func Classify(text string) Class {
 		Environment:    network.MatchString(text) || errorCode.MatchString(text),
 		BrokenProtocol: brokenProtocol.MatchString(text),
 		NoImporter:     noImporter.MatchString(text),
+		PreventDestroy: preventDestroy.MatchString(text),
 		LostProvider:   lostProvider.MatchString(text),
 		Cancelled:      cancelled.MatchString(text),
 	}

@@ -2,14 +2,17 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
+	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 )
 
-// Action is what a plan does to a resource.
+// Action is what a plan does to a resource. One that this release does not know is
+// in the engine's own words.
 type Action string
 
 // The actions.
@@ -19,7 +22,24 @@ const (
 	Update   Action = "update"
 	Replace  Action = "replace"
 	Delete   Action = "delete"
+	Forget   Action = "forget"
 )
+
+var actionsByHarm = []Action{NoChange, Forget, Create, Update, Replace, Delete}
+
+// IsKnown reports whether the action is one of the constants.
+func (a Action) IsKnown() bool { return slices.Contains(actionsByHarm, a) }
+
+// Harm is higher for the action that can lose more, and highest for an unknown one.
+func (a Action) Harm() int {
+	if !a.IsKnown() {
+		return len(actionsByHarm)
+	}
+	return slices.Index(actionsByHarm, a)
+}
+
+// Destroys reports whether the action destroys or replaces the object, or might.
+func (a Action) Destroys() bool { return a.Harm() >= Replace.Harm() }
 
 // Delta is what a plan does to one resource, in terms of its attributes.
 type Delta struct {
@@ -27,6 +47,8 @@ type Delta struct {
 	Changes []diff.Change
 	// Reason is the engine's reason for a replacement, such as "replace_because_tainted".
 	Reason tfjson.ActionReason
+	// Forgets is set for a replacement that leaves the old object in being, unmanaged.
+	Forgets bool
 }
 
 // DeltaOf reads one entry of a plan. An update that changes no value, as
@@ -35,14 +57,24 @@ func DeltaOf(rc *tfjson.ResourceChange, schema *tfjson.SchemaBlock) Delta {
 	switch actions := rc.Change.Actions; {
 	case actions.Replace():
 		return Delta{Action: Replace, Changes: diff.Resource(rc, schema), Reason: rc.ActionReason}
+	case len(actions) == 2 && slices.Contains(actions, tfjson.ActionCreate) && slices.Contains(actions, tfjson.ActionForget):
+		return Delta{Action: Replace, Changes: diff.Resource(rc, schema), Reason: rc.ActionReason, Forgets: true}
+	case actions.Forget():
+		return Delta{Action: Forget}
 	case actions.Create():
 		return Delta{Action: Create}
 	case actions.Delete():
 		return Delta{Action: Delete}
 	case actions.Update():
 		return update(diff.Resource(rc, schema))
+	case actions.NoOp():
+		return Delta{}
 	}
-	return Delta{}
+	var words []string
+	for _, action := range rc.Change.Actions {
+		words = append(words, string(action))
+	}
+	return Delta{Action: Action(cmp.Or(strings.Join(words, ","), "unknown"))}
 }
 
 func update(changes []diff.Change) Delta {
@@ -57,7 +89,7 @@ func (d Delta) Minus(earlier Delta) Delta {
 	if earlier.Action == NoChange || d.Action == NoChange {
 		return d
 	}
-	if d.Action == Create || d.Action == Delete {
+	if d.Action != Update && d.Action != Replace {
 		if d.Action == earlier.Action {
 			return Delta{}
 		}
@@ -69,7 +101,7 @@ func (d Delta) Minus(earlier Delta) Delta {
 		})
 	})
 	if d.Action == Replace && (earlier.Action != Replace || slices.ContainsFunc(rest, forces)) {
-		return Delta{Action: Replace, Changes: rest, Reason: d.Reason}
+		return Delta{Action: Replace, Changes: rest, Reason: d.Reason, Forgets: d.Forgets}
 	}
 	if !slices.ContainsFunc(rest, known) {
 		return Delta{}
@@ -86,8 +118,8 @@ func (d Delta) WithoutCopyPaths(unmirror func(string) string) Delta {
 	switch {
 	case len(rest) == len(d.Changes):
 		return d
-	case slices.ContainsFunc(rest, forces):
-		return Delta{Action: Replace, Changes: rest, Reason: d.Reason}
+	case slices.ContainsFunc(rest, forces) || d.Action == Replace && !slices.ContainsFunc(d.Changes, forces):
+		return Delta{Action: Replace, Changes: rest, Reason: d.Reason, Forgets: d.Forgets}
 	case slices.ContainsFunc(rest, known):
 		return update(rest)
 	}

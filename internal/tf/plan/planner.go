@@ -40,6 +40,8 @@ type Request struct {
 	// AsWritten asks for the user's own plan: with prevent_destroy in force, and with
 	// the arguments from TF_CLI_ARGS.
 	AsWritten bool
+	// AllowDestroy switches prevent_destroy off in such a plan too.
+	AllowDestroy bool
 	// GenerateConfig lets import blocks go without resource blocks. What the engine
 	// generates for them is thrown away; its errors are in GeneratedFile.
 	GenerateConfig bool

@@ -22,12 +22,14 @@ type Snapshot struct {
 	Deltas  map[string]Delta
 	// Partial is set when the plan left some resources out.
 	Partial bool
+
+	schemaOf func(string, tfjson.ResourceMode, string) *tfjson.SchemaBlock
 }
 
 // NewSnapshot indexes a plan. The result has no State.
 func NewSnapshot(plan *tfjson.Plan, schemaOf func(string, tfjson.ResourceMode, string) *tfjson.SchemaBlock) *Snapshot {
 	snapshot := &Snapshot{
-		Plan: plan, Resources: map[string]*tfjson.StateResource{},
+		Plan: plan, schemaOf: schemaOf, Resources: map[string]*tfjson.StateResource{},
 		Changes: map[string]*tfjson.ResourceChange{}, Deltas: map[string]Delta{},
 	}
 	if plan.PriorState != nil && plan.PriorState.Values != nil {
@@ -91,11 +93,22 @@ func (s *Snapshot) Importing() []string {
 	return slices.DeleteFunc(s.Addresses(), func(addr string) bool { return s.Changes[addr].Change.Importing == nil })
 }
 
-// Unrelated lists the instances that the plan changes, other than these.
-func (s *Snapshot) Unrelated(checked []string) []string {
-	deltas := maps.Clone(s.Deltas)
-	for _, addr := range checked {
-		delete(deltas, addr)
+// Schema is the schema of an entry's type, or nil.
+func (s *Snapshot) Schema(rc *tfjson.ResourceChange) *tfjson.SchemaBlock {
+	return s.schemaOf(rc.ProviderName, rc.Mode, rc.Type)
+}
+
+// DeltaOf is the delta of an entry, which may be that of a deposed object.
+func (s *Snapshot) DeltaOf(rc *tfjson.ResourceChange) Delta {
+	if rc.DeposedKey == "" {
+		return s.Deltas[rc.Address]
 	}
-	return slices.DeleteFunc(s.Addresses(), func(addr string) bool { return deltas[addr].Action == NoChange })
+	return DeltaOf(rc, s.Schema(rc))
+}
+
+// ManagedChanges lists the plan's entries for managed resources, deposed objects included.
+func (s *Snapshot) ManagedChanges() []*tfjson.ResourceChange {
+	return slices.DeleteFunc(slices.Clone(s.Plan.ResourceChanges), func(rc *tfjson.ResourceChange) bool {
+		return rc == nil || rc.Mode != tfjson.ManagedResourceMode || rc.Change == nil
+	})
 }

@@ -1,0 +1,138 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// OwnPlan is the plan of a root module as its user wrote it.
+type OwnPlan struct {
+	WholePlan
+	// Err says why the plan failed, where no finding or status does. The imports
+	// that are in Snapshot can be judged all the same.
+	Err error
+
+	failed bool
+	// protected are the refusals of prevent_destroy.
+	protected []plan.Problem
+}
+
+// PlanAsWritten plans a root module with its own import blocks and arguments. It
+// returns an error if there is no plan to judge.
+func PlanAsWritten(ctx context.Context, root *plan.Root, t *Tally, state *tfstate.State) (*OwnPlan, error) {
+	request := plan.Request{State: state, AsWritten: true}
+	run, err := root.Plan(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	own := &OwnPlan{failed: run.Failed}
+	own.protected = slices.DeleteFunc(slices.Clone(run.Problems), func(p plan.Problem) bool { return !p.PreventDestroy })
+	if len(own.protected) > 0 {
+		// The refused plan leaves out all that depends on the protected resources.
+		request.AllowDestroy = true
+		if run, err = root.Plan(ctx, request); err != nil {
+			return nil, err
+		}
+	}
+	for i := range run.Crashes {
+		nameImportCulprits(root.Config.Imports(), &run.Crashes[i])
+	}
+	snapshot, err := showRun(ctx, root, request, run)
+	if err != nil {
+		return nil, err
+	}
+	// An error of an import or of a new resource spoils no other verdict in a saved plan.
+	var outsideState []plan.Problem
+	run.Problems = slices.DeleteFunc(run.Problems, func(p plan.Problem) bool {
+		outside := snapshot != nil && snapshot.Resources[p.Resource] == nil && !p.BrokenProtocol
+		if outside {
+			outsideState = append(outsideState, p)
+		}
+		return outside
+	})
+	if len(outsideState) > 0 {
+		root.LearnSecrets(ctx)
+		own.Err = suggestGenerate(root, errors.New("the plan failed: "+plan.Explain(outsideState)))
+	}
+	if own.Snapshot, err = tallyRun(ctx, root, t, result.StageImport, request, run, snapshot); err != nil {
+		return nil, suggestGenerate(root, err)
+	}
+	own.Graph = sync.OnceValue(func() *depgraph.Graph { return depgraph.FromConfig(root.Config) })
+	return own, nil
+}
+
+func suggestGenerate(root *plan.Root, err error) error {
+	if slices.ContainsFunc(root.Config.Root.Imports, func(imp tfconfig.Import) bool { return root.Config.Resource(imp.To) == nil }) {
+		return errors.Join(err, errors.New("`tfroundtrip generate --out FILE` writes the configuration that import blocks lack"))
+	}
+	return err
+}
+
+// Failure says why the plan failed, unless findings that fail the check say so. It
+// comes after the expect and ignore blocks, which cannot make a failed plan pass.
+func (p *OwnPlan) Failure(t *Tally) error {
+	if !p.failed {
+		return nil
+	}
+	unreported := slices.DeleteFunc(slices.Clone(p.protected), func(refusal plan.Problem) bool { return p.noteRefusal(t, refusal) })
+	switch {
+	case len(unreported) > 0:
+		return errors.Join(p.Err, errors.New("the root's own plan fails, so nothing can be applied, clean imports included: "+plan.Explain(unreported)))
+	case p.Err != nil:
+		return p.Err
+	case slices.ContainsFunc(t.Findings, func(f result.Finding) bool { return f.Fails(result.Error) }),
+		slices.ContainsFunc(t.Addresses(), func(addr string) bool { return t.Status(addr) == result.Errored }):
+		return nil
+	}
+	return errors.New("the root's own plan fails, so nothing can be applied")
+}
+
+// noteRefusal adds a refusal to the findings on its resource, and reports whether
+// failing findings cover every instance that it may be for.
+func (p *OwnPlan) noteRefusal(t *Tally, refusal plan.Problem) (covered bool) {
+	const note = "The plan fails on this, as prevent_destroy is set."
+	reported := map[string]bool{}
+	for i := range t.Findings {
+		f := &t.Findings[i]
+		destroyed := f.Kind == result.KindReplace || f.Kind == result.KindKnockOn && f.Severity == result.Error
+		if destroyed && f.Fails(result.Error) && refusal.Resource != "" && address.Covers(refusal.Resource, f.Resource) {
+			if reported[f.Resource] = true; !strings.HasSuffix(f.Detail, note) {
+				f.Detail = strings.TrimSpace(f.Detail + "\n" + note)
+			}
+		}
+	}
+	for addr, delta := range p.Snapshot.Deltas {
+		if delta.Action.Destroys() && !reported[addr] && address.Covers(refusal.Resource, addr) {
+			return false
+		}
+	}
+	return len(reported) > 0
+}
+
+// nameImportCulprits finds the import blocks behind the calls that crashed.
+func nameImportCulprits(imports []tfconfig.Import, c *plan.Crash) {
+	for _, call := range c.Calls {
+		blocks := slices.DeleteFunc(slices.Clone(imports), func(imp tfconfig.Import) bool {
+			_, local := address.Split(imp.To)
+			return !strings.HasPrefix(local, call.TypeName+".") || imp.ID != "" && imp.ID != call.ImportID
+		})
+		if call.Role == crash.Culprit && call.Method == "ImportResourceState" && len(blocks) == 1 {
+			target := blocks[0].Instance
+			if target == "" {
+				target = blocks[0].To
+			}
+			c.Culprits = append(c.Culprits, target)
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package depgraph
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+)
+
+// FromConfig reads the references in a configuration's files.
+func FromConfig(config *tfconfig.Config) *Graph {
+	g := newGraph()
+	blocks := map[*tfconfig.Module]hcl.Blocks{}
+	providers := providerLinks{defined: map[node]bool{}, passed: map[node]node{}, used: map[node]node{}}
+	for key, module := range config.Each() {
+		if blocks[module] == nil {
+			blocks[module] = module.Definitions()
+		}
+		g.addModule(key)
+		for _, block := range blocks[module] {
+			definition := g.addDefinition(key, block, providers)
+			for name, references := range argumentReferences(block.Body) {
+				g.addArgument(definition, name, references)
+			}
+		}
+	}
+	for block, provider := range providers.used {
+		g.link(block, providers.find(provider))
+	}
+	return g.resolve()
+}
+
+func (g *Graph) addDefinition(module string, block *hcl.Block, providers providerLinks) node {
+	definition := node{module: module, name: strings.Join(append([]string{block.Type}, block.Labels...), ".")}
+	switch block.Type {
+	case "output":
+		return g.addOutput(module, block.Labels[0])
+	case "resource", "data", "ephemeral":
+		definition = g.addBlock(module, strings.TrimPrefix(definition.name, "resource."))
+		if expr := argument(block.Body, "provider"); expr != nil {
+			providers.used[definition] = providerNode(module, expr)
+		} else if _, set := providers.used[definition]; !set {
+			implied, _, _ := strings.Cut(block.Labels[0], "_")
+			providers.used[definition] = node{module: module, name: "provider." + implied}
+		}
+	case "provider":
+		if expr := argument(block.Body, "alias"); expr != nil {
+			if alias, _ := expr.Value(nil); alias.Type() == cty.String && alias.IsKnown() && !alias.IsNull() {
+				definition.name += "." + alias.AsString()
+			}
+		}
+		providers.defined[definition] = true
+	case "module":
+		if expr := argument(block.Body, "providers"); expr != nil {
+			pairs, _ := hcl.ExprMap(expr)
+			for _, pair := range pairs {
+				providers.passed[providerNode(child(module, block.Labels[0]), pair.Key)] = providerNode(module, pair.Value)
+			}
+		}
+	}
+	return definition
+}
+
+// providerLinks holds what is needed to find the provider block of each resource.
+type providerLinks struct {
+	defined map[node]bool
+	// passed maps a provider's name in a module to its name in the caller.
+	passed map[node]node
+	used   map[node]node
+}
+
+func (p providerLinks) find(provider node) node {
+	for !p.defined[provider] && provider.module != "" {
+		if outer, isPassed := p.passed[provider]; isPassed {
+			provider = outer
+		} else {
+			provider.module, _ = caller(provider.module)
+		}
+	}
+	return provider
+}
+
+func providerNode(module string, expr hcl.Expression) node {
+	if index, keyed := expr.(*hclsyntax.IndexExpr); keyed {
+		expr = index.Collection
+	}
+	traversal, _ := hcl.AbsTraversalForExpr(expr)
+	return node{module: module, name: "provider." + strings.Join(namesOf(traversal), ".")}
+}
+
+func argument(body hcl.Body, name string) hcl.Expression {
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: name}}})
+	if attr := content.Attributes[name]; attr != nil {
+		return attr.Expr
+	}
+	return nil
+}
+
+// argumentReferences lists the references of a body by its top-level arguments and blocks.
+func argumentReferences(body hcl.Body) map[string][][]string {
+	references := map[string][][]string{}
+	add := func(name string, traversals []hcl.Traversal) {
+		for _, traversal := range traversals {
+			references[name] = append(references[name], namesOf(traversal))
+		}
+	}
+	native, isNative := body.(*hclsyntax.Body)
+	if !isNative {
+		// In JSON syntax a nested block reads as an argument.
+		attrs, _ := body.JustAttributes()
+		for name, attr := range attrs {
+			add(name, attr.Expr.Variables())
+			if name == "depends_on" || name == TriggersArgument {
+				value, _ := attr.Expr.Value(nil)
+				add(name, bareReferences(value))
+			}
+		}
+		return references
+	}
+	for name, attr := range native.Attributes {
+		add(name, attr.Expr.Variables())
+	}
+	for _, block := range native.Blocks {
+		name := block.Type
+		if name == "dynamic" && len(block.Labels) > 0 {
+			name = block.Labels[0]
+		}
+		for _, nested := range argumentReferences(block.Body) {
+			references[name] = append(references[name], nested...)
+		}
+	}
+	return references
+}
+
+// bareReferences reads the strings in a JSON value as expressions, as the engine does
+// for depends_on and replace_triggered_by.
+func bareReferences(value cty.Value) (traversals []hcl.Traversal) {
+	for _, v := range cty.DeepValues(value) {
+		if v.Type() != cty.String || !v.IsKnown() || v.IsNull() {
+			continue
+		}
+		if expr, diags := hclsyntax.ParseExpression([]byte(v.AsString()), "", hcl.InitialPos); !diags.HasErrors() {
+			traversals = append(traversals, expr.Variables()...)
+		}
+	}
+	return traversals
+}
+
+// namesOf gives the names in a traversal, without its keys.
+func namesOf(traversal hcl.Traversal) (names []string) {
+	for _, step := range traversal {
+		switch step := step.(type) {
+		case hcl.TraverseRoot:
+			names = append(names, step.Name)
+		case hcl.TraverseAttr:
+			names = append(names, step.Name)
+		}
+	}
+	return names
+}

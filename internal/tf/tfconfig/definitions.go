@@ -1,0 +1,16 @@
+package tfconfig
+
+import "github.com/hashicorp/hcl/v2"
+
+// Definitions reads the module's files again, and gives the blocks that can refer to others.
+func (m *Module) Definitions() hcl.Blocks {
+	var blocks hcl.Blocks
+	for _, path := range m.Files {
+		if file, diags := parseFile(path); !diags.HasErrors() {
+			blocks = append(blocks, content(file.Body, nil,
+				header("locals"), header("output", "name"), header("module", "name"), header("provider", "name"),
+				header("resource", "type", "name"), header("data", "type", "name"), header("ephemeral", "type", "name")).Blocks...)
+		}
+	}
+	return blocks
+}
