@@ -102,6 +102,9 @@ func wouldShow(s *result.Scenario, upgraded bool) func(result.Finding) bool {
 		if !judged(s.Status) || f.Stage == result.StageUpgrade && !upgraded {
 			return false
 		}
+		if m := s.Mutations; f.Mutation != nil && (m == nil || m.Tried < m.Total) {
+			return false
+		}
 		if status, listed := statuses[f.Resource]; listed {
 			return judged(status)
 		}

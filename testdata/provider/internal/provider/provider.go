@@ -73,6 +73,7 @@ func (p *faulty) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		func() resource.Resource { return &thing{cloud: &p.cloud, release: p.release} },
 		func() resource.Resource { return remote{&p.api} },
+		func() resource.Resource { return described{} },
 		func() resource.Resource { return &plain{cloud: &p.cloud, kind: "unimportable"} },
 		func() resource.Resource {
 			return importable{&plain{cloud: &p.cloud, kind: "evolving", settings: evolvingSettings(p.release)}}

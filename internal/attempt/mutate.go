@@ -1,0 +1,140 @@
+package attempt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/mutate"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// Mutation looks for replies that crash the providers of one recording.
+type Mutation struct {
+	Recorded
+	Seed uint64
+	// Deadline, if set, ends the search. The crashes that it has found are still confirmed.
+	Deadline time.Time
+	// HangLimit is how long a provider may be silent before it is taken to hang.
+	HangLimit time.Duration
+	// Out, if set, is the folder that gets a recording of each crash.
+	Out string
+
+	// replayTook is the time of the unchanged replay.
+	replayTook time.Duration
+}
+
+// Mutate replays a recording, searches, and confirms each crash under the engine.
+func (s *Shared) Mutate(ctx context.Context, spec Spec, m Mutation) result.Scenario {
+	own := *s
+	// A search has no natural length, so only the user's own limit applies to it.
+	own.NoProbe, own.NoAdvice, own.Rehearse, own.Timeout = true, true, false, cmp.Or(s.Timeout, math.MaxInt64)
+	outcome := own.Run(ctx, spec, &m.Recorded, m.search)
+	outcome.Notes = slices.DeleteFunc(outcome.Notes, func(note string) bool { return note == noProbeNote })
+	return outcome
+}
+
+func (m *Mutation) search(ctx context.Context, a *Attempt) error {
+	if err := m.replay(ctx, a); err != nil {
+		return err
+	}
+	var shown time.Time
+	search := mutate.Search{
+		Replies: m.exchanges.Replies(), Divert: m.player.Divert, Seed: m.Seed, Deadline: m.Deadline, HangLimit: m.HangLimit,
+		Progress: func(tried, total int) {
+			if time.Since(shown) >= redrawBarEvery {
+				shown = time.Now()
+				a.Progress.Stage(a.Spec.Label, progressBar(tried, total))
+			}
+		},
+	}
+	for _, instance := range a.Session.TakeCalls() {
+		client, err := a.Session.Client(instance)
+		if err != nil {
+			return err
+		}
+		defer client.Close()
+		search.Operations = append(search.Operations, mutate.Operations(instance, client)...)
+	}
+	a.Clock.Stage("mutate")
+	crashes, counts, searchErr := search.Run(ctx)
+	// The replays that confirm start providers of their own.
+	a.Session.Stop()
+
+	a.Result.Mutations = &counts
+	a.Result.Notes = append(a.Result.Notes, searchNotes(counts)...)
+	if counts.Total == 0 && searchErr == nil {
+		a.Tally, a.Result.Reason = verify.Tally{}, "its imports ask for no reply that could be changed"
+	}
+	a.Clock.Stage("confirm")
+	for _, found := range crashes {
+		if err := m.report(ctx, a, found); err != nil {
+			return errors.Join(searchErr, err)
+		}
+	}
+	return searchErr
+}
+
+// replay runs the recording unchanged, and keeps the engine's calls. Its findings are
+// dropped, since run reports those.
+func (m *Mutation) replay(ctx context.Context, a *Attempt) error {
+	ctx, cancel := withTimeLimit(ctx, defaultTimeout, "timeout")
+	defer cancel()
+	a.afterStart = func() { a.Session.KeepCalls(mutate.Methods...) }
+	start := time.Now()
+	err := m.steps(ctx, a)
+	m.replayTook = time.Since(start)
+
+	var replayed result.Scenario
+	a.Tally.Fill(&replayed)
+	a.Tally, a.Result = verify.Tally{}, result.Scenario{
+		Name: a.Result.Name, Description: a.Result.Description, Tags: a.Result.Tags, Engine: a.Result.Engine, StartMS: a.Result.StartMS,
+	}
+	for _, f := range replayed.Findings {
+		if f.Crash != nil {
+			return fmt.Errorf("%s crashes with no reply changed; `tfroundtrip run` shows how", f.Crash.Provider)
+		}
+	}
+	if errors.Is(err, verify.ErrStoppedByFinding) {
+		return errors.New("its replay stops at a finding; `tfroundtrip run` shows it")
+	}
+	for _, r := range replayed.Resources {
+		if r.Status == result.Failed {
+			r.Status, r.Reason = result.Passed, ""
+		}
+		a.Tally.Set(r)
+	}
+	if err == nil && len(m.player.Misses()) > 0 {
+		return verify.ErrStoppedByFinding // The clean-up names the calls.
+	}
+	return err
+}
+
+const redrawBarEvery = 200 * time.Millisecond
+
+func progressBar(tried, total int) string {
+	const width = 20
+	done := width * tried / max(total, 1)
+	return fmt.Sprintf("[%s%s] %d/%d", strings.Repeat("=", done), strings.Repeat(" ", width-done), tried, total)
+}
+
+func searchNotes(counts result.MutationSearch) []string {
+	notes := []string{fmt.Sprintf("Tried all %d mutations.", counts.Total)}
+	if counts.Tried < counts.Total {
+		notes[0] = fmt.Sprintf("Tried %d of %d mutations: the search was cut short, so there may be more crashes.", counts.Tried, counts.Total)
+	}
+	if counts.Inconclusive > 0 {
+		notes[0] += fmt.Sprintf(" %d of them led to a call that the recording cannot answer.", counts.Inconclusive)
+	}
+	if len(counts.Unchanged) > 0 {
+		notes = append(notes, "These replies were left as they are, since they only configure a provider or are not JSON, XML or CBOR: "+
+			strings.Join(counts.Unchanged, ", ")+".")
+	}
+	return notes
+}

@@ -1,0 +1,149 @@
+package mutate
+
+import (
+	"bytes"
+	"encoding/json"
+	"encoding/xml"
+	"html"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fxamacker/cbor/v2"
+)
+
+// codec is what JSON and CBOR have in common: a library that can decode one level of
+// a value, and keep the members as Raw.
+type codec[Raw ~[]byte] struct {
+	marshal   func(any) ([]byte, error)
+	unmarshal func([]byte, any) error
+}
+
+func (c codec[Raw]) parse(name string, raw Raw) *node {
+	var fields map[string]Raw
+	var elements []Raw
+	n := &node{name: name}
+	switch {
+	case c.unmarshal(raw, &fields) == nil && fields != nil:
+		n.kind = object
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			n.children = append(n.children, c.parse(key, fields[key]))
+		}
+	case c.unmarshal(raw, &elements) == nil && elements != nil:
+		n.kind = list
+		for _, element := range elements {
+			n.children = append(n.children, c.parse("", element))
+		}
+	default:
+		n.raw = raw
+		_ = c.unmarshal(raw, &n.text) // Only a string has a text.
+	}
+	return n
+}
+
+func (c codec[Raw]) write(n *node) Raw {
+	fields, elements := map[string]Raw{}, []Raw{}
+	for _, child := range n.children {
+		encoded := c.write(child)
+		fields[child.name], elements = encoded, append(elements, encoded)
+	}
+	// What has been decoded can be encoded.
+	encoded := n.raw
+	switch n.kind {
+	case object:
+		encoded, _ = c.marshal(fields)
+	case list:
+		encoded, _ = c.marshal(elements)
+	}
+	return encoded
+}
+
+func (c codec[Raw]) text(value string) []byte {
+	encoded, _ := c.marshal(value) // A string always marshals.
+	return encoded
+}
+
+type jsonFormat struct{}
+
+var jsonCodec = codec[json.RawMessage]{json.Marshal, json.Unmarshal}
+
+func (jsonFormat) parse(body []byte) (*node, bool) {
+	return jsonCodec.parse("", body), json.Valid(body)
+}
+func (jsonFormat) write(root *node) []byte  { return jsonCodec.write(root) }
+func (jsonFormat) text(value string) []byte { return jsonCodec.text(value) }
+func (jsonFormat) null() []byte             { return []byte("null") }
+
+type cborFormat struct{}
+
+var (
+	// These options are constant and valid.
+	cborSorted, _ = cbor.EncOptions{Sort: cbor.SortCanonical}.EncMode()
+	cborCodec     = codec[cbor.RawMessage]{cborSorted.Marshal, cbor.Unmarshal}
+)
+
+func (cborFormat) parse(body []byte) (*node, bool) {
+	return cborCodec.parse("", body), cbor.Wellformed(body) == nil
+}
+func (cborFormat) write(root *node) []byte  { return cborCodec.write(root) }
+func (cborFormat) text(value string) []byte { return cborCodec.text(value) }
+func (cborFormat) null() []byte             { return []byte{0xf6} }
+
+type xmlFormat struct{}
+
+// maxXMLDepth is the limit that the JSON and CBOR libraries have of their own.
+const maxXMLDepth = 1000
+
+func (xmlFormat) parse(body []byte) (*node, bool) {
+	decoder := xml.NewDecoder(bytes.NewReader(body))
+	top := &node{}
+	open := []*node{top}
+	for len(open) <= maxXMLDepth {
+		start := decoder.InputOffset()
+		token, err := decoder.Token()
+		if err != nil {
+			return nil, false
+		}
+		parent := open[len(open)-1]
+		switch token := token.(type) {
+		case xml.StartElement:
+			tag := strings.TrimSuffix(strings.TrimSuffix(string(body[start:decoder.InputOffset()]), ">"), "/")
+			child := &node{name: strings.Fields(tag[1:])[0], tag: tag + ">"}
+			parent.children, open = append(parent.children, child), append(open, child)
+		case xml.CharData:
+			parent.text += string(token)
+		case xml.EndElement:
+			parent.classify()
+			if open = open[:len(open)-1]; len(open) == 1 {
+				return top.children[0], true
+			}
+		}
+	}
+	return nil, false
+}
+
+// classify gives a finished XML element its kind. XML does not mark lists, so an element
+// is taken for one if its children repeat one name, or have a name that lists use.
+func (n *node) classify() {
+	if len(n.children) == 0 {
+		n.raw = xmlFormat{}.text(n.text)
+		return
+	}
+	n.kind, n.text = object, ""
+	first := n.children[0].name
+	sameName := !slices.ContainsFunc(n.children, func(child *node) bool { return child.name != first })
+	if sameName && (len(n.children) > 1 || slices.Contains([]string{"member", "item", "entry"}, first) || n.name == first+"s") {
+		n.kind = list
+	}
+}
+
+func (f xmlFormat) write(n *node) []byte {
+	out := append([]byte(n.tag), n.raw...)
+	for _, child := range n.children {
+		out = append(out, f.write(child)...)
+	}
+	return append(out, "</"+n.name+">"...)
+}
+
+func (xmlFormat) text(value string) []byte { return []byte(html.EscapeString(value)) }
+func (xmlFormat) null() []byte             { return nil }

@@ -1,0 +1,226 @@
+// Package mutate looks for replies that crash a provider. It repeats the calls of a
+// recorded import with no engine, and changes the replies in ways that real APIs do.
+package mutate
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// Search is the search of one recording.
+type Search struct {
+	Replies    []traffic.Reply
+	Operations []Operation
+	// Divert is that of the Player which answers the operations' requests.
+	Divert func(traffic.Chooser)
+	// Seed orders the mutations that are equally likely.
+	Seed uint64
+	// Deadline, if set, ends the search early.
+	Deadline time.Time
+	// HangLimit is how long an operation may be silent, beyond ten times its usual time.
+	HangLimit time.Duration
+	// Progress is told the counts after each try.
+	Progress func(tried, total int)
+}
+
+// maxBatch bounds the changes in one try. A larger batch is split too often to save anything.
+const maxBatch = 16
+
+type search struct {
+	Search
+	operations []*operation
+	// documents and mutations are by the reply's ID.
+	documents map[int]*document
+	mutations map[int][]*mutation
+	// untried counts, for each mutation, the operations that have yet to try it.
+	untried      map[*mutation]int
+	inconclusive map[*mutation]bool
+	counts       result.MutationSearch
+	crashes      []*crash
+}
+
+type operation struct {
+	Operation
+	// usual is the outcome with no change.
+	usual outcome
+}
+
+// batch is a set of changes that are tried at once.
+type batch struct {
+	op        *operation
+	mutations []*mutation
+}
+
+// Run tries every mutation of every reply in each operation that asks for the reply.
+// After an error it still returns what it has found. It leaves the Player diverted.
+func (options Search) Run(ctx context.Context) ([]Crash, result.MutationSearch, error) {
+	s := &search{
+		Search: options, documents: map[int]*document{}, mutations: map[int][]*mutation{},
+		untried: map[*mutation]int{}, inconclusive: map[*mutation]bool{}, counts: result.MutationSearch{Seed: options.Seed},
+	}
+	err := s.observe(ctx)
+	s.Progress(0, s.counts.Total)
+	for _, b := range s.batches() {
+		if err != nil || s.expired() {
+			break
+		}
+		err = s.settle(ctx, b.op, b.mutations)
+	}
+	s.counts.Inconclusive = len(s.inconclusive)
+	return s.report(), s.counts, err
+}
+
+func (s *search) expired() bool { return !s.Deadline.IsZero() && time.Now().After(s.Deadline) }
+
+// observe runs each operation unchanged, to learn which replies it asks for.
+func (s *search) observe(ctx context.Context) error {
+	mostRequests := map[int]int{}
+	for _, given := range s.Operations {
+		op := &operation{Operation: given}
+		// The first run may also start and configure the provider, which makes other calls.
+		for range 2 {
+			if err := s.runUnchanged(ctx, op); err != nil {
+				return err
+			}
+		}
+		s.operations = append(s.operations, op)
+		for id, count := range op.usual.requests {
+			mostRequests[id] = max(mostRequests[id], count)
+		}
+	}
+	for id, reply := range s.Replies {
+		if mostRequests[id] > 0 && reply.Status < http.StatusMultipleChoices {
+			for after := range mostRequests[id] {
+				s.mutations[id] = append(s.mutations[id], &mutation{reply: id, change: result.NotFound, after: after})
+			}
+			if s.documents[id] = parse(reply); s.documents[id] != nil {
+				s.mutations[id] = append(s.mutations[id], s.documents[id].mutations(id)...)
+			}
+		}
+		if s.documents[id] == nil && len(reply.Body) > 0 && reply.Status < http.StatusMultipleChoices {
+			s.counts.Unchanged = append(s.counts.Unchanged, reply.Call)
+		}
+		s.counts.Total += len(s.mutations[id])
+	}
+	s.counts.Unchanged = slices.Compact(slices.Sorted(slices.Values(s.counts.Unchanged)))
+	return nil
+}
+
+func (s *search) runUnchanged(ctx context.Context, op *operation) (err error) {
+	if op.usual, err = s.try(ctx, op, nil); err == nil && op.usual.crash != nil {
+		return fmt.Errorf("%s crashes in %s with no reply changed: %s", op.Provider, op.Name, op.usual.crash.Message)
+	}
+	return err
+}
+
+// batches groups the changes that cannot hide each other, the likeliest first.
+func (s *search) batches() (all []*batch) {
+	random := rand.New(rand.NewPCG(s.Seed, 0))
+	for _, op := range s.operations {
+		var mutations []*mutation
+		for _, id := range slices.Sorted(maps.Keys(op.usual.requests)) {
+			for _, m := range s.mutations[id] {
+				if m.after < op.usual.requests[id] {
+					mutations = append(mutations, m)
+					s.untried[m]++
+				}
+			}
+		}
+		random.Shuffle(len(mutations), func(i, j int) { mutations[i], mutations[j] = mutations[j], mutations[i] })
+		slices.SortStableFunc(mutations, byRank)
+		var batches []*batch
+		for _, m := range mutations {
+			fits := slices.IndexFunc(batches, func(b *batch) bool {
+				return len(b.mutations) < maxBatch && !slices.ContainsFunc(b.mutations, m.mayHide)
+			})
+			if fits < 0 {
+				fits, batches = len(batches), append(batches, &batch{op: op})
+			}
+			batches[fits].mutations = append(batches[fits].mutations, m)
+		}
+		all = append(all, batches...)
+	}
+	slices.SortStableFunc(all, func(a, b *batch) int { return byRank(a.mutations[0], b.mutations[0]) })
+	return all
+}
+
+func byRank(a, b *mutation) int { return a.change.Rank() - b.change.Rank() }
+
+// settle tries some changes at once. If the operation then goes another way than usual,
+// one change may have hidden the rest, so they are tried again in smaller sets.
+func (s *search) settle(ctx context.Context, op *operation, mutations []*mutation) error {
+	if s.expired() {
+		return nil
+	}
+	o, err := s.tryAndRestart(ctx, op, mutations)
+	switch {
+	case err != nil:
+		return err
+	case len(mutations) == 1 || o.isLike(op.usual):
+		s.conclude(op, mutations, o)
+		return nil
+	}
+	// Each crash costs a start of the provider, and halving would crash it again at each step.
+	size := (len(mutations) + 1) / 2
+	if o.crash != nil {
+		size = 1
+	}
+	for part := range slices.Chunk(mutations, size) {
+		if err := s.settle(ctx, op, part); err != nil {
+			return err
+		}
+	}
+	if o.crash != nil && s.find(*o.crash) == nil && o.requests[traffic.NoReply] == 0 {
+		return s.addCombination(ctx, op, mutations, *o.crash)
+	}
+	return nil
+}
+
+// tryAndRestart follows a crash with an unchanged run, so that no change meets the
+// calls that configure the new process.
+func (s *search) tryAndRestart(ctx context.Context, op *operation, mutations []*mutation) (outcome, error) {
+	o, err := s.try(ctx, op, mutations)
+	if err == nil && o.crash != nil {
+		err = s.runUnchanged(ctx, &operation{Operation: op.Operation})
+	}
+	return o, err
+}
+
+func (s *search) conclude(op *operation, mutations []*mutation, o outcome) {
+	if o.requests[traffic.NoReply] > op.usual.requests[traffic.NoReply] {
+		// What the provider does with our refusal says nothing of the change.
+		s.inconclusive[mutations[0]] = true
+	} else if o.crash != nil {
+		s.add(*o.crash, op, mutations)
+	}
+	for _, m := range mutations {
+		if s.untried[m]--; s.untried[m] == 0 {
+			s.counts.Tried++
+		}
+	}
+	s.Progress(s.counts.Tried, s.counts.Total)
+}
+
+// addCombination reports a crash that no single change causes, with the changes that it needs.
+func (s *search) addCombination(ctx context.Context, op *operation, needed []*mutation, report result.Crash) error {
+	for i := len(needed) - 1; i >= 0 && len(needed) > 1 && !s.expired(); i-- {
+		fewer := slices.Delete(slices.Clone(needed), i, i+1)
+		o, err := s.tryAndRestart(ctx, op, fewer)
+		if err != nil {
+			return err
+		}
+		if o.crash != nil && SamePlace(*o.crash, report) {
+			needed = fewer
+		}
+	}
+	s.add(report, op, needed)
+	return nil
+}

@@ -1,0 +1,93 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// MutateOptions shape the search of Mutate.
+type MutateOptions struct {
+	// Budget, if set, bounds the search over all recordings. The crashes that it has
+	// found are confirmed afterwards.
+	Budget time.Duration
+	// Seed orders the mutations that are equally likely, and so chooses those within a budget.
+	Seed uint64
+	// HangLimit is how long a provider may be silent before it is taken to hang. The default is 30s.
+	HangLimit time.Duration
+	// Out, if set, is a new or empty folder that gets a recording of each crash.
+	Out string
+}
+
+const defaultHangLimit = 30 * time.Second
+
+// Mutate changes the replies in recordings, and reports each change that crashes a
+// provider. It creates nothing, and reaches no cloud.
+func Mutate(ctx context.Context, suite Suite, mutate MutateOptions, options Options) (*result.Report, error) {
+	if err := mutate.validate(options); err != nil {
+		return nil, err
+	}
+	c, err := newCommand(options)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	sel, err := c.selectJobs(suite)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(sel.jobs, func(j *job) bool { return !j.Scenario.Recording }); i >= 0 {
+		return nil, fmt.Errorf("%s is not a recording; make one with `tfroundtrip run --record DIR`", sel.jobs[i].Scenario.Name)
+	}
+
+	var started, skipped atomic.Int64
+	report, err := c.runJobs(ctx, "mutate", sel, func(ctx context.Context, j *job) result.Scenario {
+		m := attempt.Mutation{Recorded: j.recorded, Seed: mutate.Seed, HangLimit: cmp.Or(mutate.HangLimit, defaultHangLimit), Out: mutate.Out}
+		position := int(started.Add(1))
+		if mutate.Budget > 0 {
+			left := mutate.Budget - time.Since(c.Start)
+			if left <= 0 && position > 1 {
+				skipped.Add(1)
+				return result.Scenario{Name: j.Scenario.Name, Engine: j.Engine, Reason: "the budget ended before its turn"}
+			}
+			// It gets an equal share of what is left, so that a large recording does not use it all.
+			turns := 1 + max(len(sel.jobs)-position, 0)/c.parallel()
+			m.Deadline = time.Now().Add(left / time.Duration(turns))
+		}
+		return c.Mutate(ctx, j.Spec, m)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if n := skipped.Load(); n > 0 {
+		report.Notes = append(report.Notes, fmt.Sprintf("The search was cut short: the budget ended before %d of %d recordings were begun.", n, len(sel.jobs)))
+	}
+	return report, nil
+}
+
+func (m MutateOptions) validate(options Options) error {
+	switch {
+	case m.Budget < 0 || m.HangLimit < 0:
+		return errors.New("a time limit cannot be negative")
+	case len(options.Engines) > 1:
+		return errors.New("mutate takes one engine, since its search needs none")
+	case m.Out == "":
+		return nil
+	}
+	entries, err := os.ReadDir(m.Out)
+	if len(entries) > 0 {
+		return fmt.Errorf("%s is not empty; give --out a new folder", m.Out)
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot write into %s: %w", m.Out, errors.Unwrap(err))
+	}
+	return nil
+}
