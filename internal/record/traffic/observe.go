@@ -36,10 +36,14 @@ func (p *Player) Observe(report func(Call)) {
 	p.listeners.handle = func(at destination, live *http.Request) *http.Response {
 		c, err := describe(live, at)
 		r := c.request
-		report(Call{Operation: r.operation(), Key: r.key(), Reads: r.reads(), Recorded: err == nil && p.find(c) != nil, Body: r.readableBody()})
+		recorded := err == nil && p.find(c) != nil || p.issuesToken(r) && r.reads()
+		report(Call{Operation: r.operation(), Key: r.key(), Reads: r.reads(), Recorded: recorded, Body: r.readableBody()})
 		return answer(at, live)
 	}
 }
+
+// issuesToken reports whether the Player answers a login itself, if it was not recorded.
+func (p *Player) issuesToken(r request) bool { return p.environment.Token != "" && r.isOAuth() }
 
 // Ports lists the loopback ports of the addresses that Env has given out.
 func (p *Player) Ports() (ports []uint16) {
@@ -82,7 +86,8 @@ var (
 )
 
 func (r request) reads() bool {
-	if r.tokenExchange() {
+	// A request that stores an OAuth client may have a grant_type too.
+	if r.tokenExchange() && (!r.isOAuth() || r.Method == http.MethodPost && strings.HasSuffix(r.Path, "/token")) {
 		return true
 	}
 	// An Action parameter outranks the method, since the query protocol can write by GET.

@@ -27,12 +27,19 @@ func TestCallsAreToldFromTheirProtocol(t *testing.T) {
 			service: "lambda", method: "PUT", url: "/functions/f/code", body: `{"ZipFile":"` + strings.Repeat(zip, 10) + `"}`,
 			want: Call{Operation: "lambda:PUT /functions/f/code", Body: `{"ZipFile":"(140 characters)"}`},
 		},
-		"an object":    {service: "s3", method: "PUT", url: "/b/keys.json", body: `{"a":"b"}`, want: Call{Operation: "s3:PUT /b/keys.json", Body: "(9 bytes)"}},
-		"another API":  {method: "DELETE", url: "/v1/a", want: Call{Operation: "DELETE /v1/a"}},
+		"an object":   {service: "s3", method: "PUT", url: "/b/keys.json", body: `{"a":"b"}`, want: Call{Operation: "s3:PUT /b/keys.json", Body: "(9 bytes)"}},
+		"another API": {method: "DELETE", url: "/v1/a", want: Call{Operation: "DELETE /v1/a"}},
+		"a login that the player answers itself": {
+			method: "POST", url: "/oauth2/token", contentType: form, body: "grant_type=a",
+			want: Call{Operation: "POST /oauth2/token", Reads: true, Recorded: true, Body: "grant_type=a"},
+		},
+		"a write that looks like a login": {
+			method: "POST", url: "/clients", contentType: form, body: "grant_type=a", want: Call{Operation: "POST /clients", Body: "grant_type=a"},
+		},
 		"Vault's LIST": {method: "LIST", url: "/v1/a", want: Call{Operation: "LIST /v1/a", Reads: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			player, err := NewPlayer(&Recording{}, Options{Dir: t.TempDir()})
+			player, err := NewPlayer(&Recording{file{Environment: environment{Token: "a.b.c"}}}, Options{Dir: t.TempDir()})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -156,7 +156,7 @@ func (p *Player) answer(at destination, live *http.Request) *http.Response {
 
 	var a answer
 	switch {
-	case e == nil && p.environment.Token != "" && c.request.isOAuth():
+	case e == nil && p.issuesToken(c.request):
 		a = tokenAnswer(p.environment.Token)
 	case choose != nil:
 		a = p.chosenAnswer(choose, c.request, e)
