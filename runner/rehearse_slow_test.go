@@ -53,7 +53,7 @@ func TestCheckRehearsesAWSDrifts(t *testing.T) {
 	must(t, os.Remove(filepath.Join(dir, "terraform.tfstate")))
 
 	proxy := &loggingProxy{}
-	name, value, _ := strings.Cut(proxy.stand(t, []string{"AWS_ENDPOINT_URL=" + cloud.URL})[0], "=")
+	name, value, _ := strings.Cut(proxy.interpose(t, []string{"AWS_ENDPOINT_URL=" + cloud.URL})[0], "=")
 	t.Setenv(name, value)
 	for _, engine := range rehearsalEngines {
 		options := testOptions(t)
@@ -71,4 +71,43 @@ func TestCheckRehearsesAWSDrifts(t *testing.T) {
 			t.Errorf("on %s the server got %v, and without a rehearsal %v", engine, with, without)
 		}
 	}
+}
+
+// The provider reaches its real host names, over TLS, and takes its project from the environment.
+func TestCheckRehearsesGoogleDrifts(t *testing.T) {
+	const topics = "pubsub.googleapis.com/v1/projects/shop-1/topics/"
+	testenv.Provider(t, testenv.Engine(t, recentEngine), "hashicorp/google", "7.33.0")
+	options := testOptions(t)
+	options.Rehearse, options.NoProbe = true, true
+	useMockCloud(t, map[string]string{
+		"openidconnect.googleapis.com/v1/userinfo": `{"email": "ci@shop-1.example"}`,
+		topics + "orders":                          `{"name": "projects/shop-1/topics/orders"}`,
+		topics + "refunds":                         `{"name": "projects/shop-1/topics/refunds"}`,
+	})
+	useEnv(t, []string{"GOOGLE_PROJECT=shop-1", "GOOGLE_OAUTH_ACCESS_TOKEN=dummy-access-token"})
+	report, err := runner.Check(t.Context(), runner.CheckOptions{Dir: writeFiles(t, t.TempDir(), `terraform {
+  required_providers {
+    google = { version = "7.33.0" }
+  }
+}
+import {
+  to = google_pubsub_topic.orders
+  id = "orders"
+}
+resource "google_pubsub_topic" "orders" {
+  name   = "orders"
+  labels = { team = "new" }
+}
+import {
+  to = google_pubsub_topic.refunds
+  id = "refunds"
+}
+resource "google_pubsub_topic" "refunds" {
+  name            = "refunds"
+  deletion_policy = "ABANDON"
+}`)}, options)
+	must(t, err)
+	wantEffects(t, report, map[string]string{
+		"google_pubsub_topic.orders": "write PATCH " + topics + "orders", "google_pubsub_topic.refunds": "state-only",
+	})
 }

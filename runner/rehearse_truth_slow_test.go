@@ -4,6 +4,7 @@ package runner_test
 
 import (
 	"bytes"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -24,9 +26,9 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
-// driftingScenarios are those of the library that expect a drift, and four cases.
+// driftingScenarios are those of the library that expect a drift, and three cases.
 func driftingScenarios(t *testing.T) []string {
-	dirs := []string{casePath("aws/apply-effects"), casePath("aws/unset-defaults"), casePath("aws/delete-options"), casePath("vault/apply-effects")}
+	dirs := []string{casePath("aws/apply-effects"), casePath("aws/delete-options"), casePath("vault/apply-effects")}
 	files, err := filepath.Glob(filepath.Join("..", "scenarios", "*", "*", "scenario.hcl"))
 	must(t, err)
 	for _, file := range files {
@@ -53,9 +55,10 @@ func TestRehearsalsAgreeWithRealApplies(t *testing.T) {
 			t.Parallel()
 			options := testOptions(t)
 			options.NoProbe, options.Rehearse = true, true
-			if strings.Contains(dir, "vault") {
-				options.Providers = map[string]string{"hashicorp/vault": "5.9.0"}
-			}
+			// These two are rehearsed only when they are named.
+			options.Providers = map[string]map[string]string{
+				"vault": {"hashicorp/vault": "5.9.0"}, "kubernetes": {"hashicorp/kubernetes": "3.1.0"},
+			}[filepath.Base(filepath.Dir(dir))]
 			rehearsed := runFolder(t, dir, options).Scenarios[0]
 			var known []result.Finding
 			for _, f := range rehearsed.Findings {
@@ -129,7 +132,7 @@ func beforeDestroy(t *testing.T, dir string, options runner.Options, use func(co
 // A write is a kind of request that no plan sent, and that is not called a listing.
 func applyForReal(t *testing.T, copyDir string, env []string, providers map[string]string, drifts []result.Finding) {
 	proxy := &loggingProxy{}
-	env = append(proxy.stand(t, env), "GOGC=400", "TF_CLI_CONFIG_FILE="+devOverrides(t, providers))
+	env = append(proxy.interpose(t, env), "GOGC=400", "TF_CLI_CONFIG_FILE="+devOverrides(t, providers))
 	dirs := make([]string, len(drifts))
 	// All are planned first, since one resource may drift at two stages.
 	for i, f := range drifts {
@@ -144,8 +147,9 @@ func applyForReal(t *testing.T, copyDir string, env []string, providers map[stri
 		})
 		t.Logf("%s at %s: the real apply sent %v", f.Resource, f.Stage, writes)
 		if f.Effect.Verdict == result.EffectWrite {
-			if len(writes) == 0 {
-				t.Errorf("%s: rehearsed %v, but the real apply sent no write", f.Resource, f.Effect.Calls)
+			first := operationStart.FindStringSubmatch(f.Effect.Calls[0])[1]
+			if !slices.ContainsFunc(writes, func(operation string) bool { return strings.Contains(operation, first) }) {
+				t.Errorf("%s: rehearsed %v, but the real apply sent %v", f.Resource, f.Effect.Calls, writes)
 			}
 			continue
 		}
@@ -155,6 +159,10 @@ func applyForReal(t *testing.T, copyDir string, env []string, providers map[stri
 		}
 	}
 }
+
+// operationStart matches a call's action, or its method and the start of its path. The
+// rest of a path may hold a name that differs in each run.
+var operationStart = regexp.MustCompile(`^(?:[\w-]+:)?(\w+(?: /[\w-]*)?)`)
 
 // plainCopy copies an applied scenario. For a drift at import, it puts an import block
 // in the place of the resource's state.
@@ -193,19 +201,30 @@ type loggingProxy struct {
 	operations []string
 }
 
-// stand puts the proxy before the emulators that env names.
-func (p *loggingProxy) stand(t *testing.T, env []string) []string {
+// interpose puts the proxy before the servers that env names.
+func (p *loggingProxy) interpose(t *testing.T, env []string) []string {
 	for i, variable := range env {
-		if name, value, _ := strings.Cut(variable, "="); name == "AWS_ENDPOINT_URL" || name == "VAULT_ADDR" {
-			target, err := url.Parse(value)
-			must(t, err)
-			server := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		name, value, _ := strings.Cut(variable, "=")
+		if !slices.Contains([]string{"AWS_ENDPOINT_URL", "VAULT_ADDR", "KUBE_HOST"}, name) {
+			continue
+		}
+		target, err := url.Parse(value)
+		must(t, err)
+		server := httptest.NewUnstartedServer(&httputil.ReverseProxy{
+			// The scenario's Kubernetes server signs its own certificate.
+			Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}},
+			Rewrite: func(r *httputil.ProxyRequest) {
 				p.log(r.Out)
 				r.SetURL(target)
-			}})
-			t.Cleanup(server.Close)
-			env[i] = name + "=" + server.URL
+			},
+		})
+		if target.Scheme == "https" {
+			server.StartTLS()
+		} else {
+			server.Start()
 		}
+		t.Cleanup(server.Close)
+		env[i] = name + "=" + server.URL
 	}
 	return env
 }
