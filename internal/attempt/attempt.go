@@ -87,6 +87,8 @@ type Attempt struct {
 	// recorder keeps the providers' HTTP calls, if they are needed. A replay has replies instead.
 	recorder *traffic.Recorder
 	replies  *traffic.Recording
+	// unitConfig is the terragrunt.hcl of a Terragrunt unit.
+	unitConfig string
 	// live is nil unless the attempt creates its own objects.
 	live *Live
 	// provenIDs holds the import IDs that a provider has accepted, by address.Key.

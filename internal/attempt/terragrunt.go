@@ -79,12 +79,13 @@ func (a *Attempt) reportOnUnit() {
 	s, unit := a.Session, a.Spec.Scenario.Dir
 	s.Original = func(path string) string {
 		cached := s.Workspace.Original(path)
-		if rel, err := filepath.Rel(s.Workspace.Source, cached); err == nil && sameText(cached, filepath.Join(unit, rel)) {
+		if rel, err := filepath.Rel(s.Workspace.Source, cached); err == nil && (rel == "." || sameText(cached, filepath.Join(unit, rel))) {
 			return filepath.Join(unit, rel)
 		}
 		return cached
 	}
 	inputs := &result.Location{File: tfconfig.Display(filepath.Join(unit, terragrunt.ConfigFile)), Line: terragrunt.InputsLine(unit)}
+	a.unitConfig = inputs.File
 	a.onClose(func() error {
 		for i := range a.Tally.Findings {
 			f := &a.Tally.Findings[i]

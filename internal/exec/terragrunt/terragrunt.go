@@ -127,6 +127,8 @@ func (p *Plan) awaitCall(ctx context.Context) error {
 				fields := strings.Split(strings.TrimSuffix(string(call), "\x00"), "\x00")
 				count, _ := strconv.Atoi(fields[1]) // engineScript wrote it
 				p.Dir, p.Args, p.Env = fields[0], fields[2:2+count], fields[2+count:]
+				// Terragrunt passes our own --no-color on, and the report would name it as the user's.
+				p.Args = slices.DeleteFunc(p.Args, func(arg string) bool { return arg == "-no-color" })
 				return nil
 			}
 		}

@@ -32,6 +32,8 @@ type Adviser struct {
 	// Inputs are the sources of the root module's variables, and Variables their values.
 	Inputs    tfconfig.Inputs
 	Variables map[string]cty.Value
+	// UnitConfig is the terragrunt.hcl whose inputs give the variables, if there is one.
+	UnitConfig string
 	// Baseline is a plan whose state holds all the imported addresses.
 	Baseline *plan.Snapshot
 	Imported []verify.Imported

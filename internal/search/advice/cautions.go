@@ -90,6 +90,8 @@ func (r *round) whyNotWritten(tr *trial) string {
 	root := r.sources.userPath(r.Root.Config.Root.Dir)
 	for _, c := range tr.changes() {
 		switch {
+		case r.isUnitInput(c):
+			return "Terragrunt may take this input from an included file or a dependency, so --fix does not write it"
 		case c.Owner == origin.Outside:
 			return fmt.Sprintf("The value of var.%s is not in a .tfvars file in native syntax, so --fix cannot write it", c.Variable)
 		case c.Owner != origin.InRoot:

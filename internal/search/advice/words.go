@@ -64,6 +64,8 @@ func (r *round) describeChanges(tr *trial) string {
 // describePlace says where a change is, unless that is the resource's own block in the root module.
 func (r *round) describePlace(c origin.Change, t *target) string {
 	switch {
+	case r.isUnitInput(c):
+		return " in the inputs of " + r.UnitConfig
 	case c.Owner == origin.Outside:
 		return " where var." + c.Variable + " is given its value (--var, TF_VAR_" + c.Variable + " or a JSON file)"
 	case c.Call != "":
@@ -72,6 +74,11 @@ func (r *round) describePlace(c origin.Change, t *target) string {
 		return ""
 	}
 	return " (" + r.place(c) + ")"
+}
+
+func (r *round) isUnitInput(c origin.Change) bool {
+	_, byFlag := r.Inputs.Flags[c.Variable]
+	return c.Owner == origin.Outside && r.UnitConfig != "" && !byFlag
 }
 
 func (r *round) place(c origin.Change) string {
