@@ -38,7 +38,7 @@ func (r *Recording) Report(ctx context.Context, s *Shared, label string, live *r
 	list("These calls got no answer that could be kept: %s.", saved.Unrecorded)
 	list("Earlier answers to these calls were dropped, as their placeholders may now mean other values: %s.", saved.Dropped)
 	list("Not recordable, as no HTTP call of theirs came through the recorder: %s. A provider may use another protocol, ignore the proxy, "+
-		"or have a loopback endpoint in its block; give such an endpoint in the environment instead.",
+		"or read a loopback endpoint from a file; give such an endpoint in its block or in the environment instead.",
 		slices.DeleteFunc(slices.Clone(saved.Silent), archive.IsOfflineProvider))
 	list("A replay runs these providers only when --provider names them by their whole source: %s.",
 		slices.DeleteFunc(slices.Sorted(maps.Keys(saved.Take.Providers)), archive.IsTrustedProvider))

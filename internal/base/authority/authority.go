@@ -77,8 +77,3 @@ func (a *Authority) Issue(host string) (*tls.Certificate, error) {
 	der, err := x509.CreateCertificate(rand.Reader, template, a.cert, a.key.Public(), a.key)
 	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: a.key}, err
 }
-
-// Signer returns the certificate and its key, for a proxy library to sign with.
-func (a *Authority) Signer() *tls.Certificate {
-	return &tls.Certificate{Certificate: [][]byte{a.cert.Raw}, PrivateKey: a.key}
-}

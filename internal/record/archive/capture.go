@@ -3,6 +3,7 @@ package archive
 import (
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
@@ -25,6 +27,8 @@ type Config struct {
 	// root and the keys of files are relative to one folder, with forward slashes.
 	root  string
 	files map[string]file
+	// servers are the URLs on loopback in its provider blocks.
+	servers []string
 }
 
 type file struct {
@@ -37,6 +41,7 @@ type capture struct {
 	config    *tfconfig.Config
 	files     map[string]file
 	fileNeeds fileNeeds
+	servers   []string
 }
 
 // Capture reads a configuration whose modules have been fetched, with the files
@@ -71,7 +76,7 @@ func Capture(config *tfconfig.Config, variables map[string]cty.Value, isGenerate
 			return nil, err
 		}
 	}
-	captured := &Config{root: relative(top, config.Root.Dir), files: map[string]file{}}
+	captured := &Config{root: relative(top, config.Root.Dir), files: map[string]file{}, servers: c.servers}
 	for path, f := range c.files {
 		captured.files[relative(top, c.place(path))] = f
 	}
@@ -132,8 +137,12 @@ var switchArgument = regexp.MustCompile(`^(skip|use|disable|enable)_`)
 
 // edit removes or rewrites a setting that cannot be replayed, and reports whether it was kept.
 func (c *capture) edit(e *editor, key string, module *tfconfig.Module, s setting.Setting) bool {
-	switch {
-	case forbidden(s), s.Is("module", "*", "version"):
+	switch server := loopbackServer(s); {
+	case server != "":
+		// It is replaced by its alias when the recording is saved.
+		c.servers = append(c.servers, server)
+		return true
+	case forbidden(s), s.Is("module", "*", "version"), s.InProvider() && traffic.IsTLSArgument(s.Name()):
 		e.remove(s)
 	case s.InProvider() && s.Expr != nil && secret.IsCredentialArgument(s.Name()) && !switchArgument.MatchString(s.Name()):
 		e.set(s, strconv.Quote(traffic.DummyCredential))
@@ -155,4 +164,17 @@ func (c *capture) edit(e *editor, key string, module *tfconfig.Module, s setting
 		return true
 	}
 	return false
+}
+
+// loopbackServer returns the URL that a provider argument gives, if it names a port on loopback.
+func loopbackServer(s setting.Setting) string {
+	if !s.InProvider() || !traffic.IsServerArgument(s.Name()) || LeadsOutside(s.Name()) {
+		return ""
+	}
+	text, _ := s.Text(nil)
+	if server, err := url.Parse(text); err != nil || !loopback.IsURL(text) || server.Port() == "" || server.User != nil ||
+		server.Scheme != "http" && server.Scheme != "https" {
+		return ""
+	}
+	return text
 }

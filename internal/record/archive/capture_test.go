@@ -175,3 +175,21 @@ resource "aws_secretsmanager_secret_version" "a" {
 		t.Errorf("a secret was kept, or something else was lost:\n%s", all)
 	}
 }
+
+func TestAProviderBlockKeepsNoLoopbackAddressOrTLSFile(t *testing.T) {
+	got := captured(t, sample{root: write(t, t.TempDir(), `
+-- main.tf --
+provider "aws" {
+  address      = "https://127.0.0.1:8200/v1"
+  login_url    = "http://me:pass@localhost:8300"
+  ca_cert_file = "/etc/ours/ca.pem"
+  key_pem      = file("${path.module}/key.pem")
+  insecure     = false
+}
+-- key.pem --
+`)})
+	want := map[string]string{"main.tf": "provider \"aws\" {\n  address      = \"https://endpoint.invalid/v1\"\n  insecure     = false\n}\n"}
+	if difference := cmp.Diff(want, got); difference != "" {
+		t.Errorf("(-want +got):\n%s", difference)
+	}
+}

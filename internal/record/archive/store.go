@@ -104,7 +104,7 @@ func Save(dir string, draft Draft, recorder *traffic.Recorder, redaction traffic
 	}
 	defer os.RemoveAll(staging)
 	fresh := filepath.Join(staging, "new")
-	redaction.Secrets = draft.withoutIDs(redaction.Secrets)
+	redaction.Secrets, redaction.Servers = draft.withoutIDs(redaction.Secrets), draft.Config.servers
 	if saved.Summary, err = recorder.Save(fresh, redaction); err != nil {
 		return saved, err
 	}

@@ -99,7 +99,7 @@ var (
 	credentialVariable = regexp.MustCompile(`^[A-Z][A-Z0-9_]*(TOKEN|SECRET|PASSWORD|KEY|KEY_ID)$`)
 	// settingVariable matches what selects an account or a place, or switches a check off.
 	settingVariable = regexp.MustCompile(`^[A-Z][A-Z0-9]*_(\w+_)?(ID|PROJECT|REGION|ZONE|LOCATION|ENVIRONMENT|NAMESPACE|ORG|ORGANIZATION|OWNER|` +
-		`DOMAIN|DATACENTER|TENANT|ACCOUNT|USER|USERNAME|(PROJECT|REGION|TENANT|DOMAIN|ORG)_NAME|API_VERSION|REGISTRATIONS?|VALIDATION|SKIP_CHILD_TOKEN)$`)
+		`DOMAIN|DATACENTER|TENANT|ACCOUNT|USER|USERNAME|(PROJECT|REGION|TENANT|DOMAIN|ORG)_NAME|API_VERSION|REGISTRATIONS?|VALIDATION|SKIP_CHILD_TOKEN|USE_AZUREAD)$`)
 	// settingValue matches no absolute path, no way up, no URL and no command line.
 	settingValue     = regexp.MustCompile(`^\w[\w@-]*([./:][\w@-]+)*/?$`)
 	reservedVariable = regexp.MustCompile(`^(TF|TOFU|AWS|GIT|SSH|LD|DYLD)_`)

@@ -18,7 +18,7 @@ func (r *Recorder) environment(s *scrubber) environment {
 			hosts[o.request.Host], providers[o.provider] = true, true
 		}
 	}
-	for name, value := range r.originalEnv {
+	for name, value := range overlay(r.originalEnv, r.foundEnv) {
 		if server := serverURL(name, value); server != nil && maySet(name, endpointVariable) {
 			if host := cmp.Or(r.aliases[server.Host], recordedHost(server)); hosts[host] {
 				e.Endpoints[name] = s.text((&url.URL{Scheme: server.Scheme, Host: host, Path: server.Path}).String())

@@ -23,23 +23,39 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/base/authority"
 )
 
-func TestAProvidersOwnTLSSettings(t *testing.T) {
-	clients := must(authority.New())
-	pair := must(clients.Issue("client"))
-	certificate := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}))
-	key := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}))
-	keyFile := filepath.Join(t.TempDir(), "client.key")
-	if err := os.WriteFile(keyFile, []byte(key), 0o600); err != nil {
-		t.Fatal(err)
-	}
+// clientPair issues a client certificate, and returns it and its key as PEM.
+func clientPair(clients *authority.Authority, name string) (certificate, key string) {
+	pair := must(clients.Issue(name))
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]})),
+		string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}))
+}
+
+// mutualTLSServer answers "recorded" to the clients of an authority, and to nobody else.
+func mutualTLSServer(t *testing.T, clients *authority.Authority) *httptest.Server {
 	server := httptest.NewUnstartedServer(answering("recorded"))
 	server.Config.ErrorLog, server.TLS = discardLog, &tls.Config{ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: x509.NewCertPool(), MaxVersion: tls.VersionTLS12}
 	server.TLS.ClientCAs.AppendCertsFromPEM(clients.PEM())
 	server.StartTLS()
-	defer server.Close()
+	t.Cleanup(server.Close)
+	return server
+}
+
+func writeFile(t *testing.T, dir, name, text string) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestAProvidersOwnTLSSettings(t *testing.T) {
+	clients := must(authority.New())
+	certificate, key := clientPair(clients, "client")
+	server := mutualTLSServer(t, clients)
 	rootFile := certificateFile(t, server)
 	root := string(must(os.ReadFile(rootFile)))
-	client := []string{"EXAMPLE_CLIENT_CERT_DATA=" + certificate, "EXAMPLE_CLIENT_KEY=" + keyFile}
+	client := []string{"EXAMPLE_CLIENT_CERT_DATA=" + certificate, "EXAMPLE_CLIENT_KEY=" + writeFile(t, t.TempDir(), "client.key", key)}
 
 	for _, c := range []struct {
 		name, value string

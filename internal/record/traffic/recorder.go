@@ -26,6 +26,12 @@ type Recorder struct {
 	mu        sync.Mutex
 	keeping   bool
 	upstreams map[string]*http.Transport
+	// blockUpstreams take the place of upstreams once a provider is configured.
+	blockUpstreams map[route]blockUpstream
+	// providerEnv holds each provider's own variables, before Env changed them.
+	providerEnv map[string]variables
+	// foundEnv holds the variables that stand, in a replay, for a provider's own files.
+	foundEnv variables
 	// originalEnv holds the variables of all providers as they were before Env changed them.
 	originalEnv variables
 	// aliases maps the servers on loopback to their names in the recording.
@@ -58,8 +64,9 @@ func NewRecorder(options Options) (*Recorder, error) {
 	r := &Recorder{
 		baseEnv: parseEnv(options.Env), originalEnv: parseEnv(options.Env), upstreams: map[string]*http.Transport{},
 		aliases: map[string]string{}, credentials: map[string]bool{}, roles: map[string]string{},
+		blockUpstreams: map[route]blockUpstream{}, providerEnv: map[string]variables{}, foundEnv: variables{},
 	}
-	if _, err := newUpstream("", r.baseEnv); err != nil {
+	if _, err := newUpstream("", r.baseEnv, nil); err != nil {
 		return nil, err
 	}
 	var err error
@@ -78,20 +85,26 @@ func (r *Recorder) Env(provider string, env []string) []string {
 	defer r.mu.Unlock()
 	maps.Copy(r.originalEnv, changed)
 	if _, known := r.upstreams[provider]; !known {
-		upstream, err := newUpstream(provider, overlay(r.baseEnv, changed))
+		r.providerEnv[provider] = overlay(r.baseEnv, changed)
+		upstream, err := newUpstream(provider, r.providerEnv[provider], nil)
 		r.upstreams[provider], r.err = upstream, errors.Join(r.err, err)
 	}
 	for _, name := range changed.names() {
 		if server := serverURL(name, changed[name]); server != nil && loopback.IsURL(server.String()) {
-			at := destination{provider: provider, host: "metadata.invalid", metadata: metadataVariable.MatchString(name)}
-			if !at.metadata {
-				at.host = r.alias(server)
-			}
-			changed[name] = r.listeners.intercept(at, server)
+			changed[name] = r.intercept(provider, name, server)
 		}
 	}
 	r.listeners.route(provider, changed)
 	return changed.list()
+}
+
+// intercept returns the URL that a provider gets for a server on loopback. The caller holds r.mu.
+func (r *Recorder) intercept(provider, variable string, server *url.URL) string {
+	at := destination{provider: provider, host: "metadata.invalid", metadata: metadataVariable.MatchString(variable)}
+	if !at.metadata {
+		at.host = r.alias(server)
+	}
+	return r.listeners.intercept(at, server)
 }
 
 func (r *Recorder) alias(server *url.URL) string {
@@ -123,6 +136,9 @@ func (r *Recorder) Close() {
 			upstream.CloseIdleConnections()
 		}
 	}
+	for _, upstream := range r.blockUpstreams {
+		upstream.CloseIdleConnections()
+	}
 }
 
 // metadataHost matches the services that give cloud machines their credentials.
@@ -133,7 +149,7 @@ func (r *Recorder) forward(at destination, live *http.Request) *http.Response {
 	c, requestErr := describe(live, at)
 	metadata := at.metadata || metadataHost.MatchString(hostname(at.host))
 	r.mu.Lock()
-	upstream, keeping := r.upstreams[at.provider], r.keeping && !metadata
+	upstream, keeping := r.upstreamTo(at.provider, live.URL), r.keeping && !metadata
 	r.mu.Unlock()
 	if upstream == nil {
 		return errorAnswer(c.request, "RecorderFailure", "tfroundtrip could not set up its recorder").response(live)
@@ -187,7 +203,7 @@ func (r *Recorder) fail(c call, server string, keeping bool, err error) answer {
 	return a
 }
 
-const tlsHint = "give a private authority or a client certificate in the provider's environment variables, such as VAULT_CACERT or KUBE_CLIENT_CERT_DATA"
+const tlsHint = "give a private authority or a client certificate in the provider's block, or in its variables, such as VAULT_CACERT"
 
 // Problems explains the TLS failures that recording has caused, which a provider
 // may report as a bare status.

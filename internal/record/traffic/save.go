@@ -16,6 +16,9 @@ type Redaction struct {
 	// IsPublic tells the parts of a secret that are in plain view elsewhere, and so
 	// need no placeholder. It may be nil.
 	IsPublic func(string) bool
+	// Servers are the URLs on loopback that provider blocks name. They get an alias
+	// even if no block was used.
+	Servers []string
 	// AnonymizeAccounts replaces AWS account numbers.
 	AnonymizeAccounts bool
 }
@@ -100,6 +103,11 @@ func (r *Recorder) placeholders(newer, older []exchange, redaction Redaction) *p
 			if e.target.Port() != "" {
 				p.of[e.target.Host] = e.host
 			}
+		}
+	}
+	for _, text := range redaction.Servers {
+		if server := serverURL("", text); server != nil {
+			p.of[server.Host] = r.alias(server)
 		}
 	}
 	p.addCredentials(slices.Collect(maps.Keys(r.credentials)))

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,14 +17,15 @@ import (
 // Providers give their TLS settings names of these forms, such as VAULT_CACERT,
 // KUBE_CLIENT_KEY_DATA and CONSUL_TLS_SERVER_NAME.
 var (
-	authorityVariable  = regexp.MustCompile(`_CA(_?(CERT|CRT|FILE|PATH|BUNDLE|PEM)\w*)?$`)
-	clientVariable     = regexp.MustCompile(`_(CERT|CERTIFICATE|KEY)(_(FILE|PATH|DATA|PEM|BYTES))?$`)
+	authorityVariable  = regexp.MustCompile(`_CA(_?(CERT|CRT|FILE|PATH|BUNDLE|PEM|MATERIAL)\w*)?$`)
+	clientVariable     = regexp.MustCompile(`_(CERT|CERTIFICATE|KEY)(_(FILE|PATH|DATA|PEM|BYTES|MATERIAL))?$`)
 	insecureVariable   = regexp.MustCompile(`_(INSECURE|(INSECURE_)?SKIP_(TLS_)?VERIFY)$`)
 	serverNameVariable = regexp.MustCompile(`_TLS_SERVER_NAME$`)
 )
 
 // clientTLS returns the TLS settings that a provider with this environment would use.
-func clientTLS(provider string, env variables) (*tls.Config, error) {
+// The settings of its block come before those of the environment.
+func clientTLS(provider string, env, block variables) (*tls.Config, error) {
 	roots, err := x509.SystemCertPool()
 	if err != nil {
 		return nil, fmt.Errorf("reading the system's trusted certificates: %w", err)
@@ -31,8 +33,9 @@ func clientTLS(provider string, env variables) (*tls.Config, error) {
 	config, own := &tls.Config{RootCAs: roots}, env.of(provider)
 	own["SSL_CERT_FILE"], own["AWS_CA_BUNDLE"] = env["SSL_CERT_FILE"], env["AWS_CA_BUNDLE"]
 	var clientParts [][]byte
-	for _, name := range own.names() {
-		switch value := own[name]; {
+	settings := overlay(own, block)
+	for _, name := range append(own.names(), block.names()...) {
+		switch value := settings[name]; {
 		case value == "":
 		case name == "SSL_CERT_FILE" || authorityVariable.MatchString(name):
 			certificates, err := readPEM(value)
@@ -45,7 +48,7 @@ func clientTLS(provider string, env variables) (*tls.Config, error) {
 		case clientVariable.MatchString(name):
 			// The variable may as well hold an API key, which is no PEM.
 			if part, err := readPEM(value); err == nil {
-				clientParts = append(clientParts, part)
+				clientParts = slices.Insert(clientParts, 0, part)
 			}
 		case insecureVariable.MatchString(name):
 			config.InsecureSkipVerify, _ = strconv.ParseBool(value)

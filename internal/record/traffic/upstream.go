@@ -8,9 +8,10 @@ import (
 	"golang.org/x/net/http/httpproxy"
 )
 
-// newUpstream reaches servers as a provider with this environment would.
-func newUpstream(provider string, env variables) (*http.Transport, error) {
-	config, err := clientTLS(provider, env)
+// newUpstream reaches servers as a provider with this environment, and these TLS
+// settings in its block, would.
+func newUpstream(provider string, env, block variables) (*http.Transport, error) {
+	config, err := clientTLS(provider, env, block)
 	if err != nil {
 		return nil, err
 	}
