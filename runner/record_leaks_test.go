@@ -1,8 +1,10 @@
 package runner_test
 
 import (
+	"encoding/base64"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -30,6 +32,8 @@ func useEnv(t *testing.T, env []string) {
 	}
 }
 
+var binaryBody = regexp.MustCompile(`"base64": "([^"]+)"`)
+
 // wantNoLeak records a folder, and requires a faithful replay and no planted secret.
 func wantNoLeak(t *testing.T, dir string, options runner.Options, exit int, errors ...string) {
 	t.Helper()
@@ -40,6 +44,11 @@ func wantNoLeak(t *testing.T, dir string, options runner.Options, exit int, erro
 	files := contents(t, recording)
 	files["the report"] = asJSON(t, report)
 	for name, text := range files {
+		for _, body := range binaryBody.FindAllStringSubmatch(text, -1) {
+			decoded, err := base64.StdEncoding.DecodeString(body[1])
+			must(t, err)
+			text += string(decoded)
+		}
 		if strings.Contains(text, "LEAKED") {
 			t.Errorf("%s holds a secret:\n%s", name, text)
 		}

@@ -31,6 +31,14 @@ func TestRecordingVaultOverTLS(t *testing.T) {
 		t.Setenv("VAULT_SKIP_VERIFY", "true")
 		wantNoLeak(t, dir, options, result.ExitClean)
 	})
+	t.Run("with the server and its authority in the block", func(t *testing.T) {
+		config, err := os.ReadFile(filepath.Join(dir, "main.tf"))
+		must(t, err)
+		root := writeFiles(t, t.TempDir(), fmt.Sprintf("%s\nprovider \"vault\" {\n  address = %q\n  ca_cert_file = %q\n}\n", config, os.Getenv("VAULT_ADDR"), os.Getenv("VAULT_CACERT")))
+		t.Setenv("VAULT_ADDR", "")
+		t.Setenv("VAULT_CACERT", "")
+		wantNoLeak(t, root, options, result.ExitClean)
+	})
 	t.Run("with neither", func(t *testing.T) {
 		t.Setenv("VAULT_CACERT", "")
 		t.Setenv("VAULT_MAX_RETRIES", "0")
@@ -38,6 +46,12 @@ func TestRecordingVaultOverTLS(t *testing.T) {
 		wantText(t, report, "While recording, the recorder got no answer from 127.0.0.1")
 		wantText(t, report, "certificate signed by unknown authority")
 	})
+}
+
+func TestRecordingKubernetesThroughAKubeconfig(t *testing.T) {
+	t.Parallel()
+	wantNoLeak(t, casePath(filepath.Join("kubernetes", "kubeconfig")), testOptions(t), result.ExitFindings,
+		"drift import kubernetes_secret_v1.app wait_for_service_account_token")
 }
 
 func TestSecretsInEveryPlaceOfAVaultRoot(t *testing.T) {

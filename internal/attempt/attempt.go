@@ -165,6 +165,9 @@ func (a *Attempt) StartProviders(ctx context.Context) error {
 	}
 	a.Clock.Stage("start")
 	options := session.StartOptions{Env: a.env, ProviderEnv: a.providerEnv}
+	if a.recorder != nil {
+		options.ProviderBlock = a.recorder.Block
+	}
 	if a.State != nil {
 		options.Types = append(a.State.Types(), importid.DataSources(a.Session.Config.Types())...)
 	}

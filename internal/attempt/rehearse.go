@@ -30,7 +30,7 @@ func (a *Attempt) startForRehearsal(ctx context.Context, options session.StartOp
 			}
 			return env
 		}
-		options.ProviderEnv = a.providerEnv
+		options.ProviderEnv, options.ProviderBlock = a.providerEnv, a.recorder.Block
 	}
 	if err := a.Session.Start(ctx, options); err != nil {
 		return err

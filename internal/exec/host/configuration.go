@@ -118,8 +118,12 @@ func (p *pool) launch(ctx context.Context, c *configuration, private bool) (*pro
 		return chosen
 	})
 	var reply []byte
+	var configure protocol.Request
 	if err == nil && c != nil {
-		reply, err = chosen.do(&call{ctx: ctx, Request: c.request})
+		configure, err = p.editBlock(c.request)
+	}
+	if err == nil && c != nil {
+		reply, err = chosen.do(&call{ctx: ctx, Request: configure})
 		if refused := c.request.Error(reply); refused != nil {
 			err = &rejection{refused, reply}
 		}

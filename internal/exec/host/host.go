@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
@@ -36,6 +37,8 @@ type Provider struct {
 	Key string
 	// Env is the provider's whole environment. Nothing is inherited.
 	Env []string
+	// EditBlock, if set, changes the provider block before a process is configured with it.
+	EditBlock func(cty.Value) (cty.Value, error)
 }
 
 // Config describes the host of one scenario.

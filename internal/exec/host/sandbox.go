@@ -25,6 +25,8 @@ func (h *Host) Sandbox(instance protocol.Instance, env []string, ports []uint16)
 	p := &pool{host: own, provider: live.provider, schema: live.schema}
 	// Older providers put their socket in the temporary folder.
 	p.provider.Env = append(slices.Clip(env), "TMPDIR="+dir.path)
+	// EditBlock would point the provider at the recorder, which forwards calls.
+	p.provider.EditBlock = nil
 	own.pools = []*pool{p}
 	conn := &directConn{pool: p, configuration: p.use(instance.Configure), mayUpdate: true}
 	return &protocol.Client{Conn: sandboxConn{conn}, Schemas: schemas}, nil

@@ -36,6 +36,9 @@ type StartOptions struct {
 	// ProviderEnv, if set, changes the environment of one provider, named as
 	// "hashicorp/aws". It takes the host, so nothing falls back on the plain engine.
 	ProviderEnv func(provider string, env []string) []string
+	// ProviderBlock, if set, changes a provider's block as ProviderEnv does its
+	// environment. dir is the provider's working folder.
+	ProviderBlock func(provider, dir string, block cty.Value) (cty.Value, error)
 	// Types are resource types in use that the configuration does not name.
 	Types []string
 }
@@ -81,9 +84,11 @@ func (s *Session) startHosted(ctx context.Context) (err error) {
 		if s.start.ProviderEnv != nil {
 			env = s.start.ProviderEnv(name, env)
 		}
-		config.Providers = append(config.Providers, host.Provider{
-			Source: p.Source.String(), Name: name, Version: s.Versions()[name], Binary: p.Binary, Key: p.Key, Env: env,
-		})
+		hosted := host.Provider{Source: p.Source.String(), Name: name, Version: s.Versions()[name], Binary: p.Binary, Key: p.Key, Env: env}
+		if edit := s.start.ProviderBlock; edit != nil {
+			hosted.EditBlock = func(block cty.Value) (cty.Value, error) { return edit(name, config.Dir, block) }
+		}
+		config.Providers = append(config.Providers, hosted)
 	}
 	if s.host, err = host.Start(ctx, config); err != nil {
 		return err
