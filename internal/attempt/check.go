@@ -9,7 +9,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -52,7 +51,8 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 	}
 	c.baseline, a.OwnPlan = own.Snapshot, own.Snapshot
 	if err = c.judge(ctx, a, own); err == nil && c.Upgrade == nil {
-		err = c.reportSkipped(ctx, a, own.Snapshot)
+		skipped := verify.SkippedImports{Root: a.Root(), Snapshot: own.Snapshot, State: a.State, Rules: a.Rules, Variables: a.Variables}
+		err = skipped.Run(ctx, &a.Tally, c.covers)
 	}
 	if err == nil {
 		err = a.findMissingImports(ctx, own.Snapshot, c.Discover, c.Resources)
@@ -90,14 +90,6 @@ func (c *Check) repeatImports(ctx context.Context, a *Attempt, after *plan.Snaps
 	}
 	err = c.judge(ctx, a, own)
 	return errors.Join(own.Failure(&a.Tally), err)
-}
-
-func (c *Check) reportSkipped(ctx context.Context, a *Attempt, snapshot *plan.Snapshot) error {
-	skipped := verify.SkippedImports{Root: a.Root(), Snapshot: snapshot, State: a.State, Rules: a.Rules}
-	skipped.Expand = func(ctx context.Context, blocks []tfconfig.Import) ([]verify.ImportInstance, error) {
-		return verify.ExpandImports(ctx, a.Root(), snapshot.State, blocks)
-	}
-	return skipped.Run(ctx, &a.Tally, c.covers)
 }
 
 func (c *Check) covers(addr string) bool {

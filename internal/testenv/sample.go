@@ -14,3 +14,11 @@ func Sample[T any](t testing.TB, choices []T) []T {
 	i := crc32.ChecksumIEEE([]byte(t.Name())) % uint32(len(choices))
 	return choices[i : i+1]
 }
+
+// Count gives the second number under the slow tag, and otherwise the first.
+func Count(quick, slow int) int {
+	if exhaustive {
+		return slow
+	}
+	return quick
+}

@@ -44,7 +44,9 @@ func ChangeFinding(d plan.Delta, stage result.Stage, addr string) result.Finding
 			f.Paths = append(f.Paths, c.Path.String())
 		}
 	}
-	if d.Action == plan.Replace && len(f.Paths) == 0 && d.Reason != "" {
+	if d.Reason == tfjson.ActionReasonReplaceByTriggers {
+		f.Detail = "Its replace_triggered_by names a resource that this plan changes."
+	} else if d.Action == plan.Replace && len(f.Paths) == 0 && d.Reason != "" {
 		f.Detail = "The engine gives the reason " + string(d.Reason) + "."
 	}
 	return f

@@ -5,13 +5,16 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
@@ -27,8 +30,8 @@ type SkippedImports struct {
 	State *tfstate.State
 	// Rules give the import IDs that are known to name an object in state.
 	Rules *scenario.Scenario
-	// Expand evaluates import blocks.
-	Expand func(context.Context, []tfconfig.Import) ([]ImportInstance, error)
+	// Variables are the values that the root module's variables were given.
+	Variables map[string]cty.Value
 }
 
 // Run records a finding for each skipped import of a covered address. It plans only to
@@ -43,10 +46,10 @@ func (s SkippedImports) Run(ctx context.Context, t *Tally, covers func(addr stri
 	candidates := slices.DeleteFunc(s.Root.Config.Imports(), func(block tfconfig.Import) bool {
 		return !blocks[block.To] || block.Instance != "" && inState[address.Key(block.Instance)] == ""
 	})
-	if len(candidates) == 0 {
+	if len(candidates) == 0 || s.allImported() {
 		return nil
 	}
-	imports, err := s.Expand(ctx, candidates)
+	imports, err := ExpandImports(ctx, s.Root, s.Snapshot.State, candidates)
 	if err != nil {
 		return err
 	}
@@ -78,6 +81,27 @@ func (s SkippedImports) Run(ctx context.Context, t *Tally, covers func(addr stri
 	return s.askProvider(ctx, t, unclear)
 }
 
+// allImported reports whether the plan is seen to make as many imports as the blocks
+// ask for. That saves the plan that evaluates them.
+func (s SkippedImports) allImported() bool {
+	tracer := origin.New(origin.Root{Config: s.Root.Config, Variables: s.Variables, Read: func(path string) (string, error) {
+		text, err := os.ReadFile(path)
+		return string(text), err
+	}})
+	asked := 0
+	for _, block := range s.Root.Config.Imports() {
+		content, _, _ := block.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "for_each"}}})
+		count, known := 1, true
+		if forEach := content.Attributes["for_each"]; forEach != nil {
+			count, known = tracer.Length(forEach.Expr)
+		}
+		if asked += count; !known || block.Module != "" {
+			return false
+		}
+	}
+	return asked == len(s.Snapshot.Importing())
+}
+
 func namesStored(imp ImportInstance, stored tfstate.Object) bool {
 	if imp.Identity == nil {
 		return imp.ID != "" && imp.ID == stored.ID()
@@ -101,15 +125,15 @@ func (s SkippedImports) askProvider(ctx context.Context, t *Tally, imports []Imp
 		}
 	}
 	var trial Tally
-	named := map[string]*Object{}
-	if len(targets) > 0 {
-		imported, err := (&Importer{Root: s.Root, Baseline: s.Snapshot, Tally: &trial}).Run(ctx, targets)
-		if err != nil {
+	importer := &Importer{Root: s.Root, Baseline: s.Snapshot, Tally: &trial}
+	for _, batch := range importer.independent(targets) {
+		if err := importer.importBatch(ctx, batch); err != nil {
 			return err
 		}
-		for _, im := range imported {
-			named[im.Target.Address] = newObject(im.Change, im.Object)
-		}
+	}
+	named := map[string]*Object{}
+	for _, im := range importer.imported {
+		named[im.Target.Address] = newObject(im.Change, im.Object)
 	}
 	stored := s.Snapshot.State.Index()
 	for _, imp := range imports {

@@ -100,7 +100,6 @@ func importFinding(addr string, delta plan.Delta, causes *causeSearch) result.Fi
 	switch cause := strings.Join(f.Cause, ", "); {
 	case cause == "":
 	case delta.Reason == tfjson.ActionReasonReplaceByTriggers:
-		f.Detail = "Its replace_triggered_by names a resource that this plan changes."
 		f.Help = "Apply the change of " + cause + " first, and import afterwards."
 	default:
 		f.Help = "It takes a value that is not known until the change of " + cause + " is applied. Fix or apply that change first, and check again."
