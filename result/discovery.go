@@ -6,7 +6,8 @@ type Discovery struct {
 	Outcome DiscoveryOutcome `json:"outcome"`
 	// ID is the import ID of the object that was found, or its identity as JSON.
 	ID string `json:"id,omitempty"`
-	// Reason says what proved the object absent, or why it cannot be searched for.
+	// Reason says what proved the object absent, why there is no match, or what a
+	// match rests on if that is no name.
 	Reason string `json:"reason,omitempty"`
 	// Candidates are the objects that fit an ambiguous resource.
 	Candidates []Candidate `json:"candidates,omitempty"`

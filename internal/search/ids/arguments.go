@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
@@ -20,11 +21,34 @@ const nameTag = "Name"
 // tagArguments hold tags. tags_all adds the provider's default tags.
 var tagArguments = []string{"tags", "tags_all", "labels"}
 
+// prefixSuffix ends the name of an argument that gives the start of a generated name.
+const prefixSuffix = "_prefix"
+
+// nameArguments lists the arguments in which a type may keep an object's own name.
+func nameArguments(typeName string) []string {
+	noun := typeName[strings.LastIndex(typeName, "_")+1:]
+	return []string{"name", "identifier", noun + "_name", noun + "_identifier"}
+}
+
 // nameArgument returns the argument that holds an object's own name, or "".
 func nameArgument(typeName string, config cty.Value) string {
-	noun := typeName[strings.LastIndex(typeName, "_")+1:]
-	for _, name := range []string{"name", "identifier", noun + "_name", noun + "_identifier"} {
+	for _, name := range nameArguments(typeName) {
 		if value := attribute(config, name); value.Type() == cty.String && !isEmpty(value) {
+			return name
+		}
+	}
+	return ""
+}
+
+// generatedName returns the argument for which the provider makes up a name, since
+// the configuration gives none, or "".
+func generatedName(typeName string, schema *tfjson.SchemaBlock, config cty.Value) string {
+	if nameArgument(typeName, config) != "" {
+		return ""
+	}
+	for _, name := range attributeNames(config) {
+		isName := slices.Contains(nameArguments(typeName), name) || schema.Attributes[name+prefixSuffix] != nil
+		if a := schema.Attributes[name]; isName && a != nil && a.Optional && a.Computed && attribute(config, name).IsNull() {
 			return name
 		}
 	}
@@ -34,6 +58,15 @@ func nameArgument(typeName string, config cty.Value) string {
 // isReference reports whether an argument holds the ID or the ARN of another object.
 func isReference(name string, value cty.Value) bool {
 	return value.Type() == cty.String && (strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "_arn"))
+}
+
+// disjointReferences reports whether two lists of IDs or ARNs have no element in
+// common. Lists that overlap have more likely drifted.
+func disjointReferences(name string, a, b cty.Value) bool {
+	if !strings.HasSuffix(name, "_ids") && !strings.HasSuffix(name, "_arns") || isEmpty(a) || isEmpty(b) || !a.CanIterateElements() {
+		return false
+	}
+	return !slices.ContainsFunc(a.AsValueSlice(), func(v cty.Value) bool { return slices.ContainsFunc(b.AsValueSlice(), v.RawEquals) })
 }
 
 // isSpecific reports whether a value is unlikely to be equal by chance. A number or

@@ -145,6 +145,9 @@ func (s *Search) addEntry(ctx context.Context, request plan.Request, rc *tfjson.
 		return nil
 	}
 	e.resource = newResource(rc.Address, s.clouds[call.alias], call.Change, s.Secrets)
+	if block := s.Config.Resource(rc.Address); block != nil {
+		e.resource.ignored = block.Ignored()
+	}
 	marks, _ := rc.Change.AfterSensitive.(map[string]any)
 	for name, mark := range marks {
 		if isMarked(mark) {

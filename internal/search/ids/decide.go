@@ -66,10 +66,11 @@ func (s *Search) decide(e *entry) {
 	}
 	by := s.sort(e)
 	possible := slices.Concat(by.fitting, by.doubtful)
+	hasRival := slices.ContainsFunc(by.doubtful, func(c *candidate) bool { return !c.contradicted })
 	switch {
 	case len(by.undecided) > 0:
 		e.conclude(result.NotSearchable, e.resource.waiting())
-	case len(by.fitting) == 1 && (len(by.doubtful) == 0 || by.fitting[0].fit == exact):
+	case len(by.fitting) == 1 && (!hasRival || by.fitting[0].fit == exact):
 		s.claim(e, by.fitting[0])
 	case len(by.fitting) == 0 && len(by.held) > 0:
 		s.reportHeld(e, by.held[0])
@@ -93,7 +94,7 @@ func (s *Search) claim(e *entry, c *candidate) {
 	case c.target.ID == "" && !s.TakesIdentity:
 		e.conclude(result.NotSearchable, "its object exists, but no import ID for it is known, and this engine does not import by identity", c)
 	default:
-		e.conclude(result.Found, "")
+		e.conclude(result.Found, c.caution)
 		e.row.ID, e.match = c.target.String(), c
 		s.owners.add(c.key(), e.row.Address)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -27,17 +28,20 @@ const (
 var (
 	forcesReplacement = []string{"cidr", "network_id", "key"}
 	fakeSchema        = &tfjson.SchemaBlock{Attributes: map[string]*tfjson.SchemaAttribute{
-		"id":         {AttributeType: cty.String, Computed: true},
-		"name":       {AttributeType: cty.String, Optional: true},
-		"cidr":       {AttributeType: cty.String, Optional: true},
-		"network_id": {AttributeType: cty.String, Optional: true},
-		"peer_id":    {AttributeType: cty.String, Optional: true},
-		"key":        {AttributeType: cty.String, Optional: true},
-		"kind":       {AttributeType: cty.String, Optional: true},
-		"password":   {AttributeType: cty.String, Optional: true, Sensitive: true},
-		"port":       {AttributeType: cty.Number, Optional: true},
-		"public":     {AttributeType: cty.Bool, Optional: true},
-		"tags":       {AttributeType: cty.Map(cty.String), Optional: true},
+		"id":            {AttributeType: cty.String, Computed: true},
+		"name":          {AttributeType: cty.String, Optional: true},
+		"bucket":        {AttributeType: cty.String, Optional: true, Computed: true},
+		"bucket_prefix": {AttributeType: cty.String, Optional: true},
+		"zone_ids":      {AttributeType: cty.List(cty.String), Optional: true},
+		"cidr":          {AttributeType: cty.String, Optional: true},
+		"network_id":    {AttributeType: cty.String, Optional: true},
+		"peer_id":       {AttributeType: cty.String, Optional: true},
+		"key":           {AttributeType: cty.String, Optional: true},
+		"kind":          {AttributeType: cty.String, Optional: true},
+		"password":      {AttributeType: cty.String, Optional: true, Sensitive: true},
+		"port":          {AttributeType: cty.Number, Optional: true},
+		"public":        {AttributeType: cty.Bool, Optional: true},
+		"tags":          {AttributeType: cty.Map(cty.String), Optional: true},
 	}}
 	fakeSchemas = &protocol.Schemas{
 		Resources: map[string]*tfjson.SchemaBlock{listable: fakeSchema, named: fakeSchema, plain: fakeSchema},
@@ -60,6 +64,12 @@ func (v values) object(t *testing.T) cty.Value {
 			arguments["tags"] = cty.MapVal(tags)
 		case value == "?":
 			arguments[name] = cty.UnknownVal(cty.String)
+		case name == "zone_ids":
+			var ids []cty.Value
+			for _, id := range strings.Fields(value) {
+				ids = append(ids, cty.StringVal(id))
+			}
+			arguments[name] = cty.ListVal(ids)
 		default:
 			arguments[name] = cty.StringVal(value)
 		}
@@ -75,13 +85,17 @@ type fakeProvider struct {
 	objects []cty.Value
 	// listErr ends a listing after its first object.
 	listErr error
-	plans   atomic.Int64
+	// echoes makes an object of any ID that names none.
+	echoes bool
+	plans  atomic.Int64
 }
 
 func (f *fakeProvider) find(typeName, name, value string) []protocol.Object {
 	found := protocol.Object{TypeName: typeName, Value: cty.NullVal(protocol.Type(fakeSchema))}
 	if i := slices.IndexFunc(f.objects, func(o cty.Value) bool { return text(o.GetAttr(name)) == value }); i >= 0 {
 		found.Value = f.objects[i]
+	} else if f.echoes {
+		found.Value, _ = protocol.Fill(fakeSchema, map[string]cty.Value{"id": cty.StringVal(value), "name": cty.StringVal(value)})
 	}
 	return []protocol.Object{found}
 }
@@ -100,7 +114,11 @@ func (f *fakeProvider) Read(_ context.Context, object protocol.Object) (protocol
 
 func (f *fakeProvider) Plan(_ context.Context, prior protocol.Object, config cty.Value) (protocol.Change, error) {
 	f.plans.Add(1)
-	change := protocol.Change{Prior: prior, Planned: protocol.Object{Value: config}}
+	planned := config.AsValueMap()
+	if planned["bucket"].IsNull() {
+		planned["bucket"] = prior.Value.GetAttr("bucket")
+	}
+	change := protocol.Change{Prior: prior, Planned: protocol.Object{Value: cty.ObjectVal(planned)}}
 	for _, name := range forcesReplacement {
 		if !prior.Value.GetAttr(name).RawEquals(config.GetAttr(name)) {
 			change.Replace = append(change.Replace, cty.GetAttrPath(name))
@@ -130,6 +148,8 @@ type world struct {
 	typeName string
 	provider *fakeProvider
 	cloud    *cloud
+	// ignored is the ignore_changes of every resource.
+	ignored []string
 }
 
 func newWorld(t *testing.T, typeName string, objects ...values) *world {
@@ -148,6 +168,7 @@ func (w *world) find(configs ...values) (rows []result.Discovery) {
 		addr, value := w.typeName+"."+string(rune('a'+i)), config.object(w.t)
 		create := protocol.Change{Config: value, Planned: protocol.Object{TypeName: w.typeName, Value: value}}
 		w.entries[addr] = &entry{row: result.Discovery{Address: addr}, resource: newResource(addr, w.cloud, create, w.Secrets)}
+		w.entries[addr].resource.ignored = w.ignored
 	}
 	w.match(w.t.Context(), func(*entry) bool { return true })
 	for _, e := range w.sortedEntries() {

@@ -40,12 +40,26 @@ func (k key) same(other key) bool {
 		part := strings.HasPrefix(k.typeName, other.typeName+"_") || strings.HasPrefix(other.typeName, k.typeName+"_")
 		return !part && k.scope["arn"] != "" && k.scope["arn"] == other.scope["arn"]
 	}
+	if k.scope["arn"] != "" && k.scope["arn"] == other.scope["arn"] {
+		return true
+	}
 	for name, value := range k.scope {
-		if value != "" && other.scope[name] != "" && value != other.scope[name] {
+		if !mayNameOneThing(value, other.scope[name]) {
 			return false
 		}
 	}
 	return true
+}
+
+// mayNameOneThing allows for state that keeps a reference as the user wrote it, such
+// as an ARN, where an import gives the name.
+func mayNameOneThing(a, b string) bool {
+	return a == "" || b == "" || endsIn(a, b) || endsIn(b, a)
+}
+
+// endsIn reports whether name is an ID, or its last part.
+func endsIn(id, name string) bool {
+	return id == name || strings.HasSuffix(id, "/"+name) || strings.HasSuffix(id, ":"+name)
 }
 
 // owners finds the address that holds an object.

@@ -81,7 +81,7 @@ func (r *resource) listQueries() (queries []map[string]cty.Value, missing string
 		switch {
 		case a.Required && (!value.IsWhollyKnown() || isEmpty(value)):
 			missing = name
-		case a.Required || r.inIdentity(name) && text(value) != "":
+		case a.Required || r.inIdentity(name) && text(value) != "" || name == "region" && r.ownRegion() != "":
 			arguments[name] = value
 		case a.AttributeType == cty.Bool:
 			switches = append(switches, name)

@@ -17,6 +17,9 @@ import (
 // maxGuesses bounds the arguments that are tried as an import ID.
 const maxGuesses = 3
 
+// unusedSuffix makes of an ID one that no object has.
+const unusedSuffix = "tfroundtripnone"
+
 // errNoWay says that a way of searching does not apply to a resource.
 var errNoWay = errors.New("no way to search")
 
@@ -84,8 +87,11 @@ func (r *resource) guess(ctx context.Context) (*findings, error) {
 		value := text(attribute(r.known, name))
 		tried = append(tried, name)
 		found, err := r.lookUp(ctx, r.byID(value))
-		// Some importers accept any ID, so the object must repeat the value.
-		if err == nil && len(found.candidates) == 1 && text(attribute(found.candidates[0].object.Value, name)) == value {
+		if err != nil || len(found.candidates) != 1 {
+			continue
+		}
+		// Some importers accept any ID, so the object must repeat the value, and not only echo it.
+		if object := found.candidates[0].object.Value; text(attribute(object, name)) == value && !r.isEcho(ctx, object, value) {
 			return found, nil
 		}
 	}
@@ -93,6 +99,18 @@ func (r *resource) guess(ctx context.Context) (*findings, error) {
 		return nil, errNoWay
 	}
 	return nil, fmt.Errorf("%s, and nothing was found by trying its %s as the import ID", r.cannotList(), strings.Join(tried, " or "))
+}
+
+// isEcho reports whether an ID that names nothing imports as the same object, but for the ID.
+func (r *resource) isEcho(ctx context.Context, object cty.Value, id string) bool {
+	nothing, err := r.cloud.fetch(ctx, r.typeName, r.byID(id+unusedSuffix))
+	if err != nil || nothing.Value.IsNull() {
+		return false
+	}
+	return !slices.ContainsFunc(attributeNames(object), func(name string) bool {
+		value, echoed := attribute(object, name), attribute(nothing.Value, name)
+		return !value.RawEquals(echoed) && !strings.Contains(text(echoed), unusedSuffix)
+	})
 }
 
 // likelyIDs gives the resource's name or, if it has none, its required strings.

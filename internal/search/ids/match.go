@@ -32,6 +32,11 @@ type comparison struct {
 	// specificAgrees is set when an argument agrees that is no reference, and is
 	// unlikely to agree by chance.
 	specificAgrees bool
+	// agreeing names the references and the specific arguments that agree.
+	agreeing []string
+	// nameNotGiven is set when the provider would make up the resource's name, and the
+	// object has one that no prefix in the configuration accounts for.
+	nameNotGiven bool
 	// nameInID is set when the object's ID ends in its name, so no other object has that name.
 	nameInID bool
 
@@ -42,6 +47,8 @@ type comparison struct {
 	unreadReplaces bool
 	// settingDiffers and flagDiffers are about the other arguments; a flag is a boolean.
 	settingDiffers, flagDiffers bool
+	// ignoredDiffers is set for an argument in ignore_changes, which is expected to differ.
+	ignoredDiffers bool
 
 	tagAgrees, tagConflicts, tagMissing, tagExtra, nameTagExtra bool
 
@@ -73,16 +80,17 @@ func (r *resource) compare(object, planned cty.Value, replacing []string, equal 
 		case name == r.name:
 			c.nameAgrees = true
 		case configured && reference:
-			c.referenceAgrees = true
-		case isSpecific(name, written):
-			c.specificAgrees = true
+			c.referenceAgrees, c.agreeing = true, append(c.agreeing, name)
+		case isSpecific(name, written) || configured && strings.HasSuffix(name, prefixSuffix):
+			c.specificAgrees, c.agreeing = true, append(c.agreeing, name)
 		}
 	}
-	c.compareTags(tagsOf(object), tagsOf(planned))
-	if c.nameAgrees {
-		name, id := text(attribute(object, r.name)), text(attribute(object, "id"))
-		c.nameInID = id == name || strings.HasSuffix(id, "/"+name) || strings.HasSuffix(id, ":"+name)
+	if name := r.generatedName; name != "" && text(attribute(object, name)) != "" {
+		prefix := text(attribute(r.config, name+prefixSuffix))
+		c.nameNotGiven = prefix == "" || !strings.HasPrefix(text(attribute(object, name)), prefix)
 	}
+	c.compareTags(tagsOf(object), tagsOf(planned))
+	c.nameInID = c.nameAgrees && endsIn(text(attribute(object, "id")), text(attribute(object, r.name)))
 	return c
 }
 
@@ -91,13 +99,15 @@ func (c *comparison) addDifference(r *resource, name string, before cty.Value, c
 	switch {
 	case name == r.name:
 		c.nameDiffers = true
+	case slices.Contains(r.ignored, name):
+		c.ignoredDiffers, c.referenceDiffers = true, c.referenceDiffers || reference
 	case before.IsNull() && before.Type().IsPrimitiveType() && !reference:
 		// Many importers leave an argument null whatever the object was made with.
 		c.unreadReplaces = c.unreadReplaces || replaces
 	case replaces:
 		c.replaces, c.configuredReplaces = true, c.configuredReplaces || configured
 		c.parentDiffers = c.parentDiffers || !before.IsNull() && (reference || strings.HasSuffix(name, "_name"))
-	case reference:
+	case reference || disjointReferences(name, before, attribute(r.config, name)):
 		c.referenceDiffers = true
 	case before.Type() == cty.Bool:
 		c.flagDiffers = true
@@ -154,8 +164,9 @@ func (c comparison) listed() fit {
 	case c.referenceDiffers:
 		return doubtful
 	case c.nameAgrees || c.nameTagAgrees:
-		// Two environments often share their names, and differ only in a tag.
-		if c.tagConflicts && !c.referenceAgrees {
+		// Two environments often share their names, and differ only in a tag. A parent
+		// allows each name once, but any number of equal Name tags.
+		if c.tagConflicts && (!c.nameAgrees || !c.referenceAgrees) {
 			return doubtful
 		}
 	case !c.identifiedWithoutName():
@@ -168,18 +179,27 @@ func (c comparison) ruledOut() bool {
 	if c.nameDiffers || c.parentDiffers {
 		return true
 	}
+	// What has the resource's Name tag may be an older form of it, as an instance is after a new image.
+	outdated := c.nameTagAgrees && !c.tagConflicts
 	// An object that differs in nothing but its Name tag may have been renamed.
 	renamed := c.specificAgrees && !c.settingDiffers && !c.referenceDiffers
-	return !c.nameAgrees && (c.configuredReplaces || c.referenceDiffers && !c.referenceAgrees || c.nameTagDiffers && !renamed)
+	elsewhere := c.referenceDiffers && !c.referenceAgrees && !c.ignoredDiffers
+	return !c.nameAgrees && (c.configuredReplaces && !outdated || elsewhere || c.nameTagDiffers && !renamed)
 }
 
 // identifiedWithoutName reports whether the other arguments are enough. Any of them
 // may be all that tells two objects apart, as the port does for two firewall rules.
 func (c comparison) identifiedWithoutName() bool {
-	if c.settingDiffers || c.unreadReplaces || c.tagConflicts || c.tagMissing || c.nameTagExtra {
+	switch {
+	case c.settingDiffers || c.ignoredDiffers || c.unreadReplaces || c.nameNotGiven:
 		return false
+	case c.tagConflicts || c.tagMissing || c.nameTagExtra:
+		return false
+	case !c.specificAgrees:
+		// A reference alone also fits the object's siblings, so nothing may differ.
+		return c.referenceAgrees && !c.flagDiffers && (c.tagAgrees || !c.tagExtra)
 	}
-	return c.referenceAgrees || c.specificAgrees && (c.tagAgrees || !c.tagExtra)
+	return c.referenceAgrees || c.tagAgrees || !c.tagExtra
 }
 
 func (c comparison) identified() fit {
@@ -187,6 +207,19 @@ func (c comparison) identified() fit {
 		return drifted
 	}
 	return exact
+}
+
+// contradicted reports whether the object disagrees with an argument that identifies the resource.
+func (c comparison) contradicted() bool {
+	return c.configuredReplaces || c.referenceDiffers || c.nameTagDiffers || c.tagConflicts
+}
+
+// caution tells the user what a match rests on, if that is no name.
+func (c comparison) caution() string {
+	if c.nameAgrees || c.nameTagAgrees {
+		return ""
+	}
+	return "no name identifies it; it agrees in " + strings.Join(c.agreeing, ", ")
 }
 
 // equalValues compares a value with the provider's plan for it.

@@ -56,10 +56,27 @@ func TestListedObjects(t *testing.T) {
 		"another environment": {
 			values{"cidr": net, "#Name": "a", "#Env": "prod"}, []values{{"id": "x", "cidr": net, "#Name": "a", "#Env": "test"}}, "ambiguous x",
 		},
-		"a tag drifts on a unique name": {values{"name": "a", "#Env": "prod"}, []values{{"id": "arn:a", "name": "a", "#Env": "test"}}, "arn:a"},
-		"nothing identifies it":         {values{"kind": "vpc", "port": "1"}, []values{{"id": "x", "kind": "vpc", "port": "1"}}, "ambiguous x"},
-		"its parent is unknown":         {values{"name": "a", "network_id": "?"}, []values{{"id": "x", "name": "a", "network_id": "n1"}}, "not-searchable"},
-		"unknown, but ruled out":        {values{"name": "a", "network_id": "?"}, []values{{"id": "x", "name": "b", "network_id": "n1"}}, "absent"},
+		"another environment in one network": {
+			values{"network_id": "n1", "#Name": "a", "#Env": "prod"}, []values{{"id": "x", "network_id": "n1", "#Name": "a", "#Env": "test"}}, "ambiguous x",
+		},
+		"a sibling with somebody's tag":  {values{"network_id": "n1"}, []values{{"id": "x", "network_id": "n1", "#Owner": "o"}}, "ambiguous x"},
+		"a sibling with another flag":    {values{"network_id": "n1"}, []values{{"id": "x", "network_id": "n1", "public": "true"}}, "ambiguous x"},
+		"its Name tag would be replaced": {values{"cidr": net, "#Name": "a"}, []values{{"id": "x", "cidr": other, "#Name": "a"}}, "ambiguous x"},
+		"it drifts beside another environment": {
+			values{"cidr": net, "#Name": "a"}, []values{{"id": "x", "cidr": other, "#Name": "a"}, {"id": "y", "cidr": net, "#Name": "a", "public": "true"}}, "y",
+		},
+		"it drifts beside a sibling that may have": {
+			values{"cidr": net, "port": "1"}, []values{{"id": "x", "cidr": net, "port": "2"}, {"id": "y", "cidr": net, "port": "1", "public": "true"}}, "ambiguous y x",
+		},
+		"a made-up name":                 {values{"network_id": "n1"}, []values{{"id": "x", "network_id": "n1", "bucket": "theirs"}}, "ambiguous x"},
+		"a made-up name with its prefix": {values{"bucket_prefix": "app"}, []values{{"id": "x", "bucket": "app123", "bucket_prefix": "app"}}, "x"},
+		"a made-up name and a Name tag":  {values{"#Name": "a"}, []values{{"id": "x", "bucket": "b123", "#Name": "a"}}, "x"},
+		"its name in other zones":        {values{"name": "a", "zone_ids": "z1 z2"}, []values{{"id": "x", "name": "a", "zone_ids": "z3"}}, "ambiguous x"},
+		"its name in one more zone":      {values{"name": "a", "zone_ids": "z1"}, []values{{"id": "x", "name": "a", "zone_ids": "z1 z2"}}, "x"},
+		"a tag drifts on a unique name":  {values{"name": "a", "#Env": "prod"}, []values{{"id": "arn:a", "name": "a", "#Env": "test"}}, "arn:a"},
+		"nothing identifies it":          {values{"kind": "vpc", "port": "1"}, []values{{"id": "x", "kind": "vpc", "port": "1"}}, "ambiguous x"},
+		"its parent is unknown":          {values{"name": "a", "network_id": "?"}, []values{{"id": "x", "name": "a", "network_id": "n1"}}, "not-searchable"},
+		"unknown, but ruled out":         {values{"name": "a", "network_id": "?"}, []values{{"id": "x", "name": "b", "network_id": "n1"}}, "absent"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if row := newWorld(t, listable, test.objects...).find(test.config)[0]; outcome(row) != test.want {
@@ -118,8 +135,8 @@ func TestAnObjectThatFitsTwoResourcesGoesToNeither(t *testing.T) {
 }
 
 func TestAMatchNarrowsTheOthers(t *testing.T) {
-	w := newWorld(t, listable, values{"id": "x", "network_id": "n1", "#Tier": "a"}, values{"id": "y", "network_id": "n1"})
-	rows := w.find(values{"network_id": "n1"}, values{"network_id": "n1", "#Tier": "a"})
+	w := newWorld(t, listable, values{"id": "x", "name": "a", "#Tier": "a"}, values{"id": "y", "name": "a", "#Tier": "b"})
+	rows := w.find(values{"name": "a"}, values{"name": "a", "#Tier": "a"})
 	if got := outcome(rows[0]) + " " + outcome(rows[1]); got != "y x" {
 		t.Errorf("got %q", got)
 	}
@@ -163,5 +180,42 @@ func TestMostObjectsAreRuledOutWithoutACall(t *testing.T) {
 	w := newWorld(t, listable, objects...)
 	if got := outcome(w.find(values{"cidr": "10.150.0.0/16"})[0]); got != "x150" || w.provider.plans.Load() > 3 {
 		t.Errorf("got %q after %d plans", got, w.provider.plans.Load())
+	}
+}
+
+func TestAnIgnoredArgumentRulesNothingOut(t *testing.T) {
+	for want, config := range map[string]values{"x": {"cidr": "1", "#Name": "a"}, "ambiguous y": {"cidr": "1", "network_id": "n1"}} {
+		w := newWorld(t, listable, values{"id": "x", "cidr": "2", "#Name": "a"}, values{"id": "y", "cidr": "2", "network_id": "n1"})
+		w.ignored = []string{"cidr"}
+		if row := w.find(config)[0]; outcome(row) != want {
+			t.Errorf("got %q (%s), want %q", outcome(row), row.Reason, want)
+		}
+	}
+}
+
+func TestAnImporterThatEchoesAnyIDProvesNothing(t *testing.T) {
+	w := newWorld(t, plain, values{"id": "a", "name": "a", "port": "1"})
+	w.provider.echoes = true
+	rows := w.find(values{"name": "a", "port": "1"}, values{"name": "b", "port": "1"})
+	if got := outcome(rows[0]) + " " + outcome(rows[1]); got != "a not-searchable" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAManagedObjectIsKnownWhateverFormItsReferencesHave(t *testing.T) {
+	w := newWorld(t, listable, values{"id": "x", "name": "a", "peer_id": "p1"})
+	w.owners.add(keyOf(listable, values{"id": "x", "name": "a", "peer_id": "arn:peer/p1"}.object(t)), "fake.old")
+	if row := w.find(values{"name": "a", "peer_id": "p1"})[0]; row.Outcome == result.Found {
+		t.Errorf("got %+v", row)
+	}
+}
+
+func TestAMatchWithNoNameSaysWhatItRestsOn(t *testing.T) {
+	w := newWorld(t, listable, values{"id": "x", "cidr": "10.1.0.0/16", "network_id": "n1"}, values{"id": "y", "name": "b"})
+	rows := w.find(values{"cidr": "10.1.0.0/16", "network_id": "n1"}, values{"name": "b"})
+	text, err := (&Result{Rows: rows, Imports: w.imports()}).Text()
+	const want = "it agrees in cidr, network_id.\nimport {\n  to = fake_listable.a"
+	if err != nil || !strings.Contains(string(text), want) || strings.Count(string(text), "# Check") != 1 {
+		t.Errorf("got %v:\n%s", err, text)
 	}
 }

@@ -28,6 +28,10 @@ type resource struct {
 	arguments []string
 	// name is the argument that holds the object's own name, or "".
 	name string
+	// generatedName is the argument whose value the provider would make up, or "".
+	generatedName string
+	// ignored are the arguments in the block's ignore_changes.
+	ignored []string
 	// sensitive are the arguments whose values must not be shown.
 	sensitive []string
 }
@@ -38,6 +42,7 @@ func newResource(addr string, c *cloud, create protocol.Change, secrets *secret.
 		address: addr, typeName: typeName, cloud: c, schema: c.schemas.Resources[typeName], secrets: secrets,
 		config: create.Config, name: nameArgument(typeName, create.Config),
 	}
+	r.generatedName = generatedName(typeName, r.schema, r.config)
 	known := create.Planned.Value.AsValueMap()
 	for _, name := range attributeNames(r.config) {
 		if written := r.config.GetAttr(name); !known[name].IsKnown() {
@@ -64,6 +69,10 @@ type candidate struct {
 	fit    fit
 	// differing names the arguments that the plan would change.
 	differing []string
+	// contradicted is set when it disagrees with an identifying argument.
+	contradicted bool
+	// caution says what a listed object's fit rests on, if that is no name.
+	caution string
 	// refusal is the provider's error, if it would not plan the change.
 	refusal error
 }
@@ -90,6 +99,8 @@ func (r *resource) judge(ctx context.Context, c *candidate) error {
 	c.fit, c.differing, c.unique = compared.listed(), compared.differing, c.lookedUp || compared.nameInID
 	if c.lookedUp {
 		c.fit = compared.lookedUp()
+	} else {
+		c.caution, c.contradicted = compared.caution(), compared.contradicted()
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ package ids
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -220,8 +221,12 @@ func (r *Result) Text() ([]byte, error) {
 	text := []byte("# Written by tfroundtrip discover. Once these imports are applied, the file can go.\n")
 	var errs []error
 	for _, target := range r.Imports {
+		text = append(text, '\n')
+		if i := slices.IndexFunc(r.Rows, func(row result.Discovery) bool { return row.Address == target.Address }); r.Rows[i].Reason != "" {
+			text = fmt.Appendf(text, "# Check that this object is yours: %s.\n", r.Rows[i].Reason)
+		}
 		block, err := verify.ImportBlocks([]verify.Target{target})
-		text, errs = append(append(text, '\n'), block...), append(errs, err)
+		text, errs = append(text, block...), append(errs, err)
 	}
 	return text, errors.Join(errs...)
 }
