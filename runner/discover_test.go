@@ -58,8 +58,8 @@ provider "faulty" {
   store = "`+filepath.ToSlash(north)+`"
 }
 resource "faulty_thing" "parent" {
-  name = "parent"
-  zone = "z"
+  name  = "parent"
+  value = "drifted"
 }
 module "children" {
   source = "./children"
@@ -81,7 +81,6 @@ resource "faulty_thing" "child" {
 }
 `)
 		root.Options.Engines = []string{engine}
-		// The import gives no zone, so the plan would replace the parent and not know its ID.
 		stockByName(t, root.Store, "parent")
 		stockByName(t, root.Store, "parent-local-one")
 		stockByName(t, north, "twin")

@@ -71,8 +71,8 @@ func disjointReferences(name string, a, b cty.Value) bool {
 
 // isSpecific reports whether a value is unlikely to be equal by chance. A number or
 // a single word, such as "vpc" or "HTTP", is usually one of a few choices.
-func isSpecific(name string, value cty.Value) bool {
-	return name != "region" && strings.ContainsFunc(text(value), func(r rune) bool { return !unicode.IsLetter(r) })
+func isSpecific(value cty.Value) bool {
+	return strings.ContainsFunc(text(value), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
 func tagsOf(object cty.Value) map[string]string {

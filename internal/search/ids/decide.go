@@ -66,7 +66,7 @@ func (s *Search) decide(e *entry) {
 	}
 	by := s.sort(e)
 	possible := slices.Concat(by.fitting, by.doubtful)
-	hasRival := slices.ContainsFunc(by.doubtful, func(c *candidate) bool { return !c.contradicted })
+	hasRival := slices.ContainsFunc(by.doubtful, func(c *candidate) bool { return !c.contradicted() })
 	switch {
 	case len(by.undecided) > 0:
 		e.conclude(result.NotSearchable, e.resource.waiting())
@@ -94,7 +94,7 @@ func (s *Search) claim(e *entry, c *candidate) {
 	case c.target.ID == "" && !s.TakesIdentity:
 		e.conclude(result.NotSearchable, "its object exists, but no import ID for it is known, and this engine does not import by identity", c)
 	default:
-		e.conclude(result.Found, c.caution)
+		e.conclude(result.Found, c.caution())
 		e.row.ID, e.match = c.target.String(), c
 		s.owners.add(c.key(), e.row.Address)
 	}
@@ -113,6 +113,14 @@ func (s *Search) reportHeld(e *entry, c *candidate) {
 		s.contested.add(c.key(), owner+" and "+e.row.Address)
 		s.mustRestart = true
 	}
+}
+
+// caution tells the user what a match rests on, if that is no name.
+func (c *candidate) caution() string {
+	if c.lookedUp || c.nameAgrees || c.nameTagAgrees {
+		return ""
+	}
+	return "no name identifies it; it agrees in " + strings.Join(c.agreeing, ", ")
 }
 
 func (c *candidate) whyDoubtful() string {

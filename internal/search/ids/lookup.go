@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -13,12 +12,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
 )
-
-// maxGuesses bounds the arguments that are tried as an import ID.
-const maxGuesses = 3
-
-// unusedSuffix makes of an ID one that no object has.
-const unusedSuffix = "tfroundtripnone"
 
 // errNoWay says that a way of searching does not apply to a resource.
 var errNoWay = errors.New("no way to search")
@@ -77,52 +70,6 @@ func (r *resource) lookUp(ctx context.Context, target Target) (*findings, error)
 	c := &candidate{object: object, target: target, lookedUp: true}
 	found.candidates = []*candidate{c}
 	return found, r.judge(ctx, c)
-}
-
-// guess tries single arguments as the import ID. A miss proves nothing, since the
-// ID may have another form.
-func (r *resource) guess(ctx context.Context) (*findings, error) {
-	var tried []string
-	for _, name := range r.likelyIDs() {
-		value := text(attribute(r.known, name))
-		tried = append(tried, name)
-		found, err := r.lookUp(ctx, r.byID(value))
-		if err != nil || len(found.candidates) != 1 {
-			continue
-		}
-		// Some importers accept any ID, so the object must repeat the value, and not only echo it.
-		if object := found.candidates[0].object.Value; text(attribute(object, name)) == value && !r.isEcho(ctx, object, value) {
-			return found, nil
-		}
-	}
-	if len(tried) == 0 {
-		return nil, errNoWay
-	}
-	return nil, fmt.Errorf("%s, and nothing was found by trying its %s as the import ID", r.cannotList(), strings.Join(tried, " or "))
-}
-
-// isEcho reports whether an ID that names nothing imports as the same object, but for the ID.
-func (r *resource) isEcho(ctx context.Context, object cty.Value, id string) bool {
-	nothing, err := r.cloud.fetch(ctx, r.typeName, r.byID(id+unusedSuffix))
-	if err != nil || nothing.Value.IsNull() {
-		return false
-	}
-	return !slices.ContainsFunc(attributeNames(object), func(name string) bool {
-		value, echoed := attribute(object, name), attribute(nothing.Value, name)
-		return !value.RawEquals(echoed) && !strings.Contains(text(echoed), unusedSuffix)
-	})
-}
-
-// likelyIDs gives the resource's name or, if it has none, its required strings.
-func (r *resource) likelyIDs() (names []string) {
-	for _, name := range r.arguments {
-		schema, value := r.schema.Attributes[name], text(attribute(r.known, name))
-		eligible := name == r.name || r.name == "" && schema != nil && schema.Required
-		if eligible && value != "" && !strings.ContainsAny(value, "\n{") && !schema.Sensitive && !r.secrets.In(value) {
-			names = append(names, name)
-		}
-	}
-	return names[:min(len(names), maxGuesses)]
 }
 
 // evaluate gives the value of an expression in the type's row of the table.

@@ -27,12 +27,12 @@ type comparison struct {
 	nameAgrees, nameDiffers       bool
 	nameTagAgrees, nameTagDiffers bool
 	// A reference is an argument that points at another object. A parent is a
-	// reference that cannot change.
-	referenceAgrees, referenceDiffers, parentDiffers bool
+	// reference that is required, or cannot change.
+	referenceAgrees, referenceDiffers, parentAgrees, parentDiffers bool
 	// specificAgrees is set when an argument agrees that is no reference, and is
 	// unlikely to agree by chance.
 	specificAgrees bool
-	// agreeing names the references and the specific arguments that agree.
+	// agreeing names the arguments that the user wrote and that agree, but for tags and the region.
 	agreeing []string
 	// nameNotGiven is set when the provider would make up the resource's name, and the
 	// object has one that no prefix in the configuration accounts for.
@@ -77,12 +77,8 @@ func (r *resource) compare(object, planned cty.Value, replacing []string, equal 
 		case !equal(before, after):
 			c.differing = append(c.differing, name)
 			c.addDifference(r, name, before, configured, replaces)
-		case name == r.name:
-			c.nameAgrees = true
-		case configured && reference:
-			c.referenceAgrees, c.agreeing = true, append(c.agreeing, name)
-		case isSpecific(name, written) || configured && strings.HasSuffix(name, prefixSuffix):
-			c.specificAgrees, c.agreeing = true, append(c.agreeing, name)
+		case configured && name != "region":
+			c.addAgreement(r, name, written)
 		}
 	}
 	if name := r.generatedName; name != "" && text(attribute(object, name)) != "" {
@@ -92,6 +88,18 @@ func (r *resource) compare(object, planned cty.Value, replacing []string, equal 
 	c.compareTags(tagsOf(object), tagsOf(planned))
 	c.nameInID = c.nameAgrees && endsIn(text(attribute(object, "id")), text(attribute(object, r.name)))
 	return c
+}
+
+func (c *comparison) addAgreement(r *resource, name string, written cty.Value) {
+	c.agreeing = append(c.agreeing, name)
+	switch {
+	case name == r.name:
+		c.nameAgrees = true
+	case isReference(name, written):
+		c.referenceAgrees, c.parentAgrees = true, c.parentAgrees || r.schema.Attributes[name].Required
+	case isSpecific(written) || strings.HasSuffix(name, prefixSuffix):
+		c.specificAgrees = true
+	}
 }
 
 func (c *comparison) addDifference(r *resource, name string, before cty.Value, configured, replaces bool) {
@@ -138,9 +146,9 @@ func (c *comparison) compareTags(has, wants map[string]string) {
 	c.differing = append(c.differing, differing...)
 }
 
-// lookedUp judges the object whose ID is made of the resource's own arguments. It
+// asLookedUp judges the object whose ID is made of the resource's own arguments. It
 // is the only one that the resource can describe, so any update is a drift.
-func (c comparison) lookedUp() fit {
+func (c comparison) asLookedUp() fit {
 	switch {
 	case c.unknownReplaces:
 		return undecided
@@ -150,8 +158,18 @@ func (c comparison) lookedUp() fit {
 	return c.identified()
 }
 
-// listed judges one of many objects of the resource's type.
-func (c comparison) listed() fit {
+// asGuessed judges the object that one argument's value imported. Nothing says that
+// the argument is the ID, or all of it: what the import left null may be the rest,
+// such as a namespace. telling says that the value is a name, or unlikely to be an ID by chance.
+func (c comparison) asGuessed(telling bool) fit {
+	if c.unreadReplaces || c.referenceDiffers || !telling && (c.settingDiffers || c.unknown) {
+		return min(doubtful, c.asLookedUp())
+	}
+	return c.asLookedUp()
+}
+
+// asListed judges one of many objects of the resource's type.
+func (c comparison) asListed() fit {
 	switch {
 	case c.ruledOut():
 		return different
@@ -195,6 +213,9 @@ func (c comparison) identifiedWithoutName() bool {
 		return false
 	case c.tagConflicts || c.tagMissing || c.nameTagExtra:
 		return false
+	case c.parentAgrees && len(c.agreeing) == 1 && !c.tagAgrees:
+		// A parent may come with a child that is just as bare, as a network does with a route table.
+		return false
 	case !c.specificAgrees:
 		// A reference alone also fits the object's siblings, so nothing may differ.
 		return c.referenceAgrees && !c.flagDiffers && (c.tagAgrees || !c.tagExtra)
@@ -212,14 +233,6 @@ func (c comparison) identified() fit {
 // contradicted reports whether the object disagrees with an argument that identifies the resource.
 func (c comparison) contradicted() bool {
 	return c.configuredReplaces || c.referenceDiffers || c.nameTagDiffers || c.tagConflicts
-}
-
-// caution tells the user what a match rests on, if that is no name.
-func (c comparison) caution() string {
-	if c.nameAgrees || c.nameTagAgrees {
-		return ""
-	}
-	return "no name identifies it; it agrees in " + strings.Join(c.agreeing, ", ")
 }
 
 // equalValues compares a value with the provider's plan for it.

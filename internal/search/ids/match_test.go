@@ -59,8 +59,10 @@ func TestListedObjects(t *testing.T) {
 		"another environment in one network": {
 			values{"network_id": "n1", "#Name": "a", "#Env": "prod"}, []values{{"id": "x", "network_id": "n1", "#Name": "a", "#Env": "test"}}, "ambiguous x",
 		},
-		"a sibling with somebody's tag":  {values{"network_id": "n1"}, []values{{"id": "x", "network_id": "n1", "#Owner": "o"}}, "ambiguous x"},
-		"a sibling with another flag":    {values{"network_id": "n1"}, []values{{"id": "x", "network_id": "n1", "public": "true"}}, "ambiguous x"},
+		"a parent's bare child":          {values{"network_id": "n1"}, []values{{"id": "x", "network_id": "n1"}}, "ambiguous x"},
+		"attached to the same":           {values{"peer_id": "p1"}, []values{{"id": "x", "peer_id": "p1"}}, "x"},
+		"a sibling with somebody's tag":  {values{"peer_id": "n1"}, []values{{"id": "x", "peer_id": "n1", "#Owner": "o"}}, "ambiguous x"},
+		"a sibling with another flag":    {values{"peer_id": "n1"}, []values{{"id": "x", "peer_id": "n1", "public": "true"}}, "ambiguous x"},
 		"its Name tag would be replaced": {values{"cidr": net, "#Name": "a"}, []values{{"id": "x", "cidr": other, "#Name": "a"}}, "ambiguous x"},
 		"it drifts beside another environment": {
 			values{"cidr": net, "#Name": "a"}, []values{{"id": "x", "cidr": other, "#Name": "a"}, {"id": "y", "cidr": net, "#Name": "a", "public": "true"}}, "y",
@@ -68,7 +70,7 @@ func TestListedObjects(t *testing.T) {
 		"it drifts beside a sibling that may have": {
 			values{"cidr": net, "port": "1"}, []values{{"id": "x", "cidr": net, "port": "2"}, {"id": "y", "cidr": net, "port": "1", "public": "true"}}, "ambiguous y x",
 		},
-		"a made-up name":                 {values{"network_id": "n1"}, []values{{"id": "x", "network_id": "n1", "bucket": "theirs"}}, "ambiguous x"},
+		"a made-up name":                 {values{"peer_id": "n1"}, []values{{"id": "x", "peer_id": "n1", "bucket": "theirs"}}, "ambiguous x"},
 		"a made-up name with its prefix": {values{"bucket_prefix": "app"}, []values{{"id": "x", "bucket": "app123", "bucket_prefix": "app"}}, "x"},
 		"a made-up name and a Name tag":  {values{"#Name": "a"}, []values{{"id": "x", "bucket": "b123", "#Name": "a"}}, "x"},
 		"its name in other zones":        {values{"name": "a", "zone_ids": "z1 z2"}, []values{{"id": "x", "name": "a", "zone_ids": "z3"}}, "ambiguous x"},
@@ -100,6 +102,10 @@ func TestLookups(t *testing.T) {
 		"an unknown name":             {named, values{"name": "?"}, values{"id": "x", "name": "a"}, "not-searchable"},
 		"a guess that hits":           {plain, values{"name": "a"}, values{"id": "a", "name": "a"}, "a"},
 		"a guess proves no absence":   {plain, values{"name": "a"}, values{"id": "x", "name": "a"}, "not-searchable"},
+		"a path is tried":             {plain, values{"engine": "kv", "path": "a-kv", "port": "1"}, values{"id": "a-kv", "engine": "kv", "path": "a-kv"}, "a-kv"},
+		"a kind is another's path":    {plain, values{"engine": "kv-2", "path": "a"}, values{"id": "kv-2", "engine": "kv-2", "path": "kv-2"}, "not-searchable"},
+		"a word hits, and it differs": {plain, values{"engine": "kv", "port": "1"}, values{"id": "kv", "engine": "kv", "port": "2"}, "ambiguous kv"},
+		"a guess leaves out a scope":  {plain, values{"name": "a", "key": "team"}, values{"id": "a", "name": "a"}, "ambiguous a"},
 		"a guess hits another object": {plain, values{"name": "a"}, values{"id": "a", "name": "b"}, "not-searchable"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -121,8 +127,8 @@ func TestManagedObjectsAreNeverMatched(t *testing.T) {
 }
 
 func TestAnObjectThatFitsTwoResourcesGoesToNeither(t *testing.T) {
-	w := newWorld(t, listable, values{"id": "x", "network_id": "n1"})
-	twin := values{"network_id": "n1"}
+	w := newWorld(t, listable, values{"id": "x", "peer_id": "p1"})
+	twin := values{"peer_id": "p1"}
 	if w.find(twin, twin); !w.mustRestart {
 		t.Fatal("the first match stands")
 	}

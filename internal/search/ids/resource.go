@@ -67,12 +67,7 @@ type candidate struct {
 	// unique is set when no other object can have the resource's name.
 	unique bool
 	fit    fit
-	// differing names the arguments that the plan would change.
-	differing []string
-	// contradicted is set when it disagrees with an identifying argument.
-	contradicted bool
-	// caution says what a listed object's fit rests on, if that is no name.
-	caution string
+	comparison
 	// refusal is the provider's error, if it would not plan the change.
 	refusal error
 }
@@ -95,12 +90,10 @@ func (r *resource) judge(ctx context.Context, c *candidate) error {
 	} else if err != nil {
 		return fmt.Errorf("comparing it with %s: %w", r.label(c), err)
 	}
-	compared := r.compare(c.object.Value, planned, replacing, equalValues)
-	c.fit, c.differing, c.unique = compared.listed(), compared.differing, c.lookedUp || compared.nameInID
+	c.comparison = r.compare(c.object.Value, planned, replacing, equalValues)
+	c.fit, c.unique = c.asListed(), c.lookedUp || c.nameInID
 	if c.lookedUp {
-		c.fit = compared.lookedUp()
-	} else {
-		c.caution, c.contradicted = compared.caution(), compared.contradicted()
+		c.fit = c.asLookedUp()
 	}
 	return nil
 }

@@ -1,0 +1,77 @@
+package ids
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// maxGuesses bounds the arguments that are tried as an import ID.
+const maxGuesses = 3
+
+// unusedSuffix makes of an ID one that no object has.
+const unusedSuffix = "tfroundtripnone"
+
+// guess tries single arguments as the import ID. A miss proves nothing, since the
+// ID may have another form.
+func (r *resource) guess(ctx context.Context) (*findings, error) {
+	var tried []string
+	for _, name := range r.likelyIDs() {
+		value := text(attribute(r.known, name))
+		tried = append(tried, name)
+		found, err := r.lookUp(ctx, r.byID(value))
+		if err != nil || len(found.candidates) != 1 {
+			continue
+		}
+		if c := found.candidates[0]; r.isImportedBy(ctx, c, name, value) {
+			if c.refusal == nil {
+				c.fit = c.asGuessed(name == r.name || isSpecific(cty.StringVal(value)))
+			}
+			return found, nil
+		}
+	}
+	if len(tried) == 0 {
+		return nil, errNoWay
+	}
+	return nil, fmt.Errorf("%s, and nothing was found by trying its %s as the import ID", r.cannotList(), strings.Join(tried, " or "))
+}
+
+// isImportedBy reports whether an argument's value is what named the object.
+func (r *resource) isImportedBy(ctx context.Context, c *candidate, argument, id string) bool {
+	holdsID := func(name string) bool { return text(attribute(c.object.Value, name)) == id }
+	// If another argument holds the ID and differs, that one is the ID, and the object is
+	// another: a mount of the type "transit" is not the mount at the path "transit".
+	another := slices.ContainsFunc(r.arguments, func(name string) bool {
+		written := attribute(r.config, name)
+		return holdsID(name) && !isEmpty(written) && text(written) != id
+	})
+	return holdsID(argument) && !another && !r.isEcho(ctx, c.object.Value, id)
+}
+
+// isEcho reports whether an ID that names nothing imports as the same object, but for
+// the ID: some importers accept any.
+func (r *resource) isEcho(ctx context.Context, object cty.Value, id string) bool {
+	nothing, err := r.cloud.fetch(ctx, r.typeName, r.byID(id+unusedSuffix))
+	if err != nil || nothing.Value.IsNull() {
+		return false
+	}
+	return !slices.ContainsFunc(attributeNames(object), func(name string) bool {
+		value, echoed := attribute(object, name), attribute(nothing.Value, name)
+		return !value.RawEquals(echoed) && !strings.Contains(text(echoed), unusedSuffix)
+	})
+}
+
+// likelyIDs gives the resource's name or, if it has none, its path and its required strings.
+func (r *resource) likelyIDs() (names []string) {
+	for _, name := range r.arguments {
+		schema, value := r.schema.Attributes[name], text(attribute(r.known, name))
+		eligible := name == r.name || r.name == "" && schema != nil && (schema.Required || name == "path")
+		if eligible && value != "" && !strings.ContainsAny(value, "\n{") && !schema.Sensitive && !r.secrets.In(value) {
+			names = append(names, name)
+		}
+	}
+	return names[:min(len(names), maxGuesses)]
+}
