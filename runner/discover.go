@@ -65,6 +65,9 @@ func discoverFile(ctx context.Context, a *attempt.Attempt, out *generate.Output)
 	name := tfconfig.Display(out.Path)
 	if len(found.Imports) == 0 {
 		a.Root().Note("No object was found, so " + name + " was not written.")
+		if out.Exists() {
+			a.Root().Note(name + " still holds what it did, which was not checked. Delete it if you do not want those imports.")
+		}
 	} else {
 		text, err := found.Text()
 		if err != nil {
@@ -73,10 +76,10 @@ func discoverFile(ctx context.Context, a *attempt.Attempt, out *generate.Output)
 		if err := errors.Join(out.Write(text), a.AddFile(out.Path, text)); err != nil {
 			return err
 		}
-		a.Root().Note("Wrote " + name + ".")
+		a.NoteWritten(out.Path)
 	}
 	switch {
-	case len(a.Session.Config.Root.Imports) > 0:
+	case len(a.Session.Config.Imports()) > 0:
 		return new(attempt.Check).Steps(ctx, a)
 	case len(found.Problems) > 0:
 		return errors.New("the plan failed: " + plan.Explain(found.Problems))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
@@ -137,4 +138,23 @@ func TestDiscoverKeepsTheUsersFiles(t *testing.T) {
 	report, err := runner.Discover(t.Context(), request, root.Options)
 	must(t, err)
 	wantText(t, report, "holds faulty_thing.a, which would be lost")
+}
+
+func TestDiscoverDoesNotPassABlockThatTheEngineIgnores(t *testing.T) {
+	t.Parallel()
+	root := newFaultyRoot(t, thing("a", "")+`
+-- terraform.tfstate --
+{"version": 4, "serial": 1, "lineage": "x", "resources": [{
+  "mode": "managed", "type": "faulty_thing", "name": "a", "provider": "provider[\"`+testenv.FaultySource+`\"]",
+  "instances": [{"schema_version": 0, "attributes": {"id": "deleted", "name": "a"}}]
+}]}
+`)
+	stockByName(t, root.Store, "a")
+	out := filepath.Join(t.TempDir(), "elsewhere.tf")
+	report, err := runner.Discover(t.Context(), runner.DiscoverOptions{Dir: root.Dir, Out: out}, root.Options)
+	must(t, err)
+	wantOutcomes(t, report, map[string]string{"faulty_thing.a": "a"})
+	wantStatuses(t, report, map[string]result.Status{"faulty_thing.a": result.Errored})
+	wantText(t, report, "state rm")
+	wantText(t, report, "reads it only once")
 }

@@ -76,7 +76,7 @@ func generateFile(ctx context.Context, a *attempt.Attempt, out *generate.Output)
 	if err := out.Write(text); err != nil {
 		return err
 	}
-	a.Root().Note("Wrote " + name + ".")
+	a.NoteWritten(out.Path)
 	for _, addr := range a.Tally.Addresses() {
 		held = slices.DeleteFunc(held, func(block string) bool { return block == address.Config(addr) && a.Tally.Status(addr) == result.Passed })
 	}

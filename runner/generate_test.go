@@ -219,6 +219,7 @@ func TestGenerateChecksItsFileFirst(t *testing.T) {
 		{"mine.tf", false, "--force replaces it"},
 		{"folder.tf", true, "only a plain file"},
 		{"out.tf.json", false, "native syntax"},
+		{"a_override.tf", false, "override file"},
 		{"absent/out.tf", false, "the folder of"},
 	} {
 		t.Run(c.out, func(t *testing.T) {

@@ -48,8 +48,14 @@ func (a *Attempt) runSearch(ctx context.Context, search *ids.Search) (*ids.Resul
 		return nil, err
 	}
 	a.Result.Discovered = found.Rows
+	inState := a.State.Index()
 	for _, row := range found.Rows {
 		switch row.Outcome {
+		case result.Found:
+			if _, gone := inState[address.Key(row.Address)]; gone {
+				a.Tally.Error(row.Address, "its object exists, but state holds another there that is gone, so the engine "+
+					"would ignore an import block and create one; take the address out with `state rm` first")
+			}
 		case result.Ambiguous:
 			a.Tally.Error(row.Address, "ambiguous: "+row.Reason)
 		case result.NotSearchable:
@@ -98,6 +104,9 @@ func (a *Attempt) findMissingImports(ctx context.Context, snapshot *plan.Snapsho
 	found, err := a.runSearch(ctx, search)
 	if err != nil {
 		return err
+	}
+	if len(found.Rows) == 0 && len(a.Session.Config.Imports()) == 0 && a.Result.Reason != "" {
+		a.Result.Reason = "it has no import blocks, and its plan creates no object to look for"
 	}
 	return a.reportExisting(found)
 }
@@ -174,7 +183,7 @@ func (a *Attempt) reportExisting(found *ids.Result) error {
 		a.Tally.Add(result.Finding{
 			Kind: result.KindAlreadyExists, Severity: result.Error, Stage: result.StageImport, Resource: target.Address,
 			Summary: "the plan would create it, but its object exists", Detail: strings.TrimSpace(string(block)),
-			Help: "Add this import block, or the apply will fail half-way or make a second object. `tfroundtrip discover --out FILE` writes them all.",
+			Help: "Add this import block. `tfroundtrip discover --out FILE` writes them all.",
 		})
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -40,13 +41,27 @@ func (a *Attempt) RefuseToReplaceResources(path string) error {
 
 // AddFile adds a file that was written for the user to the copy's root module, for all later plans.
 func (a *Attempt) AddFile(path string, text []byte) error {
-	workspace := a.Session.Workspace
 	name := filepath.Base(path)
-	if filepath.Dir(path) != workspace.Source || filepath.Ext(name) != ".tf" || strings.HasPrefix(name, ".") {
+	if !a.isReadByEngine(path) {
 		name = "zz_tfroundtrip_written.tf"
 	}
-	if err := os.WriteFile(filepath.Join(workspace.Dir, name), text, 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(a.Session.Workspace.Dir, name), text, 0o600); err != nil {
 		return err
 	}
 	return a.Session.Reload()
+}
+
+// NoteWritten tells the user of a file, and warns if their own plan will not read it.
+func (a *Attempt) NoteWritten(path string) {
+	note := "Wrote " + tfconfig.Display(path) + "."
+	if !a.isReadByEngine(path) {
+		note += " Your plan reads it only once it is a .tf file in the root's folder, " + tfconfig.Display(a.Session.Workspace.Source) + "."
+	}
+	a.Root().Note(note)
+}
+
+func (a *Attempt) isReadByEngine(path string) bool {
+	name := filepath.Base(path)
+	isConfig := filepath.Ext(name) == ".tf" || filepath.Ext(name) == ".tofu" && a.Session.Engine.Kind == install.Tofu
+	return isConfig && filepath.Dir(path) == a.Session.Workspace.Source && !strings.HasPrefix(name, ".")
 }

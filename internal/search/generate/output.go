@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
 // Output is a file that may be written.
@@ -22,6 +24,8 @@ func Reserve(name string, force bool) (*Output, error) {
 		return nil, errors.New("name the file to write, with --out FILE")
 	} else if strings.HasSuffix(name, ".json") {
 		return nil, fmt.Errorf("%s would be read as JSON, and the text is in native syntax; name a .tf file", name)
+	} else if tfconfig.IsOverride(name) {
+		return nil, fmt.Errorf("%s would be read as an override file, which cannot add blocks; choose another name", name)
 	}
 	path, err := filepath.Abs(name)
 	if err != nil {
@@ -43,6 +47,12 @@ func Reserve(name string, force bool) (*Output, error) {
 		return nil, fmt.Errorf("%s exists; --force replaces it", name)
 	}
 	return out, nil
+}
+
+// Exists reports whether there is a file at the path now.
+func (o *Output) Exists() bool {
+	_, err := os.Lstat(o.Path)
+	return err == nil
 }
 
 // Write puts the whole text in place at once. Unless forced, it leaves alone a

@@ -51,7 +51,7 @@ func (c *Config) EngineConstraints(release *version.Version) version.Constraints
 			switch {
 			case v.inLanguage && !c.tofu, newTofu && !v.inLanguage && !inTofuFile:
 				continue
-			case !newTofu && isOverride(v.file):
+			case !newTofu && IsOverride(v.file):
 				// An override file replaces the constraints of all earlier files.
 				applying = slices.DeleteFunc(applying, func(earlier engineVersion) bool { return earlier.file != v.file })
 			}

@@ -38,7 +38,7 @@ func configFiles(dir string, tofu bool) ([]string, error) {
 		used := ext == ".tf" && !shadowed || ext == ".tofu" && tofu
 		switch {
 		case !used || e.IsDir() || strings.HasPrefix(name, "."):
-		case isOverride(name):
+		case IsOverride(name):
 			overrides = append(overrides, filepath.Join(dir, name))
 		default:
 			primary = append(primary, filepath.Join(dir, name))
@@ -47,7 +47,8 @@ func configFiles(dir string, tofu bool) ([]string, error) {
 	return slices.Concat(primary, overrides), nil
 }
 
-func isOverride(path string) bool {
+// IsOverride reports whether the engine merges a file into the others.
+func IsOverride(path string) bool {
 	name := strings.TrimSuffix(filepath.Base(path), ".json")
 	stem := strings.TrimSuffix(name, filepath.Ext(name))
 	return stem == "override" || strings.HasSuffix(stem, "_override")
