@@ -59,3 +59,45 @@ type "aws_sfn_activity" {
   arguments = { name = self.name }
   id        = data.arn
 }
+
+# The AWS provider can list these types itself, but only in its later releases.
+
+type "aws_lb" {
+  source = "aws_lbs"
+  ids    = data.arns
+}
+
+type "aws_lb_listener" {
+  source    = "aws_lb_listener"
+  arguments = { load_balancer_arn = self.load_balancer_arn, port = self.port }
+  ids       = [data.arn]
+}
+
+type "aws_lb_target_group" {
+  source    = "aws_lb_target_group"
+  arguments = { name = self.name }
+  ids       = [data.arn]
+}
+
+type "aws_security_group" {
+  source    = "aws_security_groups"
+  arguments = { filter = [{ name = "vpc-id", values = [coalesce(self.vpc_id)] }] }
+  ids       = data.ids
+}
+
+type "aws_sns_topic" {
+  source    = "aws_sns_topic"
+  arguments = { name = self.name }
+  ids       = [data.arn]
+}
+
+type "aws_subnet" {
+  source    = "aws_subnets"
+  arguments = { filter = [{ name = "vpc-id", values = [self.vpc_id] }] }
+  ids       = data.ids
+}
+
+type "aws_vpc" {
+  source = "aws_vpcs"
+  ids    = data.ids
+}
