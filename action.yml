@@ -9,7 +9,9 @@ inputs:
     description: One of run, check, upgrade, bisect and report.
     default: run
   args:
-    description: Paths and flags, one argument a line. No shell reads them, so use no quotes or wildcards.
+    description: >-
+      Paths and flags, one argument a line. No shell reads them, so use no quotes or wildcards.
+      For a required check of pull requests, use --recursive, --changed-since=REF and --allow-empty.
     default: ""
   source:
     description: Where engines, providers and services come from, official or conda-forge.

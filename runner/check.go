@@ -15,6 +15,8 @@ import (
 type CheckOptions struct {
 	// Dir is the root module; it defaults to the current folder.
 	Dir string
+	// Roots adds more root modules, or has them searched for.
+	Roots Roots
 	// All also imports again, in a private copy, all that is in state.
 	All bool
 	// Resources, if set, limits the check to these resources or modules, whether
@@ -33,8 +35,8 @@ type CheckOptions struct {
 	fixes *fixCollector
 }
 
-// Check verifies the imports of an existing root module. It changes nothing in
-// the folder, the backend or the cloud.
+// Check verifies the imports of existing root modules. It changes nothing in
+// the folders, the backend or the cloud.
 func Check(ctx context.Context, check CheckOptions, options Options) (*result.Report, error) {
 	if options.ImportMethod == verify.ByCommand {
 		return nil, errors.New("check cannot use the import command, which writes state")
@@ -53,30 +55,28 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 	}
 	defer c.close()
 	c.ImportsOnly = check.ImportsOnly
-	sel, err := c.selectRoot(check.Dir)
+	sel, err := c.selectRoots(ctx, check)
 	if err != nil {
 		return nil, err
 	}
-	if recording := check.Record.recording(sel.jobs[0], archive.ByCheck); recording != nil {
-		if err := recording.CheckTarget(sel.jobs[0].Spec); err != nil {
+	if check.Record.Dir != "" {
+		if err := check.Record.recording(sel.jobs[0], archive.ByCheck).CheckTarget(sel.jobs[0].Spec); err != nil {
 			return nil, err
 		}
 	}
-	report, err := c.runJobs(ctx, "check", sel, func(ctx context.Context, j *job) result.Scenario { return c.check(ctx, j, check) })
-	if err == nil {
-		report.Upgrade = check.Upgrade
-	}
-	return report, err
+	return c.checkRoots(ctx, sel, check)
 }
 
 func (c *command) check(ctx context.Context, j *job, check CheckOptions) result.Scenario {
 	recording := check.Record.recording(j, archive.ByCheck)
-	outcome := c.Run(ctx, j.Spec, attempt.Root{}, func(ctx context.Context, a *attempt.Attempt) (err error) {
+	outcome := c.Run(ctx, j.Spec, attempt.Root{OneOfMany: j.oneOfMany}, func(ctx context.Context, a *attempt.Attempt) (err error) {
 		if a.Rules, err = scenario.Load(a.Session.Workspace.Source); err != nil {
 			return err
 		}
 		check.fixes.attach(a)
-		return recording.RecordCheck(ctx, a, &attempt.Check{All: check.All, Resources: check.Resources, Upgrade: check.Upgrade, Discover: check.Discover})
+		err = recording.RecordCheck(ctx, a, &attempt.Check{All: check.All, Resources: check.Resources, Upgrade: check.Upgrade, Discover: check.Discover})
+		j.keepForOtherRoots(a)
+		return err
 	})
 	recording.Report(ctx, c.Shared, j.Label, &outcome)
 	return outcome

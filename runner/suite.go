@@ -4,17 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/guard"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/shard"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -38,6 +40,11 @@ type job struct {
 	// recorded is what the job replays, and record where it is recorded.
 	recorded attempt.Recorded
 	record   Record
+	// root is what check found in the folder, and oneOfMany says that it checks others too.
+	root      roots.Root
+	oneOfMany bool
+	// objects are those in the root's own plan, once one of many has been planned.
+	objects *verify.RootObjects
 }
 
 // selection is the part of a suite that one command runs.
@@ -88,12 +95,14 @@ func (c *command) selectRoot(dir string) (*selection, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(dir); err != nil {
+	found, err := roots.Find([]string{dir}, false)
+	if err != nil {
 		return nil, err
-	} else if !info.IsDir() {
-		return nil, fmt.Errorf("%s is not a folder", dir)
 	}
 	jobs, err := c.jobsOf(&scenario.Scenario{Name: filepath.Base(dir), Dir: dir})
+	for _, j := range jobs {
+		j.Path = found.Roots[0].Path
+	}
 	return &selection{jobs: jobs}, err
 }
 
@@ -122,10 +131,11 @@ func (c *command) keepProviderUsers(sel *selection) error {
 	if name == "" {
 		return nil
 	}
+	noun := nounFor(sel.jobs)
 	if sel.jobs = slices.DeleteFunc(sel.jobs, func(j *job) bool { return !j.mayUse(name) }); len(sel.jobs) == 0 {
-		return fmt.Errorf("no scenario uses a provider called %q", name)
+		return fmt.Errorf("no %s uses a provider called %q", noun, name)
 	} else if len(sel.jobs) < all {
-		sel.notes = append(sel.notes, fmt.Sprintf("Scenarios that do not use %s were left out: %d.", name, all-len(sel.jobs)))
+		sel.notes = append(sel.notes, fmt.Sprintf("%ss that do not use %s were left out: %d.", strings.ToUpper(noun[:1])+noun[1:], name, all-len(sel.jobs)))
 	}
 	for _, j := range sel.jobs {
 		for other := range c.Providers {
@@ -186,11 +196,19 @@ func (j *job) uses(name string) bool {
 	return slices.ContainsFunc(j.requirements, func(r tfconfig.Requirement) bool { return r.Matches(name) })
 }
 
+// nounFor is what messages call the folders of some jobs.
+func nounFor(jobs []*job) string {
+	if len(jobs) > 0 && jobs[0].oneOfMany {
+		return "root"
+	}
+	return "scenario"
+}
+
 // checkNames refuses a provider or a variable that no scenario knows.
 func (c *command) checkNames(jobs []*job) error {
 	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {
 		if !slices.ContainsFunc(jobs, func(j *job) bool { return j.mayUse(name) }) {
-			return fmt.Errorf("no scenario uses a provider called %q", name)
+			return fmt.Errorf("no %s uses a provider called %q", nounFor(jobs), name)
 		}
 		if !slices.ContainsFunc(jobs, func(j *job) bool { return j.uses(name) }) {
 			for _, j := range jobs {
@@ -200,7 +218,7 @@ func (c *command) checkNames(jobs []*job) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Vars)) {
 		if !slices.ContainsFunc(jobs, func(j *job) bool { return j.Err != nil || slices.Contains(j.variables, name) }) {
-			return fmt.Errorf("no scenario declares a variable called %q", name)
+			return fmt.Errorf("no %s declares a variable called %q", nounFor(jobs), name)
 		}
 	}
 	return nil

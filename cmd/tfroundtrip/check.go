@@ -17,28 +17,29 @@ func newCheckCommand() *cobra.Command {
 		out     output
 		check   runner.CheckOptions
 		fix     fixFlags
+		choose  rootFlags
 		plans   []string
 		upgrade string
 	)
 	cmd := &cobra.Command{
-		Use:   "check [DIR]",
-		Short: "Verify an existing root module's imports, changing nothing",
+		Use:   "check [DIR...]",
+		Short: "Verify the imports of existing root modules, changing nothing",
 		Long: `Check plans a root module as it is written, on a private copy of the folder and its state.
 Exit status 0 says that this plan succeeds, and changes no object that it imports.
 It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
 		Example: `  tfroundtrip check
+  tfroundtrip check --recursive envs --allow-empty    every root below envs
   tfroundtrip check --resource aws_lb_listener.http   would it import cleanly if the state were lost?
   tfroundtrip check --upgrade aws=6.46.0              what would this provider release change?
   tfroundtrip check --plan plan.json                  no engine and no credentials`,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if len(plans) > 0 {
-				return checkPlans(cmd, args, &out, runner.PlanOptions{Paths: plans, FailOn: result.Severity(set.failOn), ImportsOnly: check.ImportsOnly})
+				return checkPlans(cmd, args, &out, runner.PlanOptions{
+					Paths: plans, FailOn: result.Severity(set.failOn), ImportsOnly: check.ImportsOnly, AllowEmpty: choose.roots.AllowEmpty,
+				})
 			}
-			if err := cobra.MaximumNArgs(1)(cmd, args); err != nil {
+			if check.Roots, err = choose.resolve(args); err != nil {
 				return err
-			}
-			if len(args) == 1 {
-				check.Dir = args[0]
 			}
 			if upgrade != "" {
 				name, to, _ := strings.Cut(upgrade, "=")
@@ -65,6 +66,7 @@ It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
 	flags.StringVar(&upgrade, "upgrade", "", "tell what another provider release changes, as `NAME=VERSION|PATH`")
 	flags.StringVar(&set.options.ImportMethod, "import-method", "", "import what is in state by id (default) or identity")
 	fix.register(cmd)
+	choose.register(cmd)
 	for _, other := range []string{"all", "resource", "upgrade", "record", "discover"} {
 		cmd.MarkFlagsMutuallyExclusive("plan", other)
 	}

@@ -37,6 +37,8 @@ type Spec struct {
 	// Scenario gives the name and the folder. For a root module it has nothing else.
 	Scenario *scenario.Scenario
 	Engine   string
+	// Path is as in result.Scenario.
+	Path string
 	// Label names the attempt in progress lines.
 	Label string
 	// Providers win over all other choices of providers.
@@ -106,7 +108,7 @@ func (s *Shared) Run(ctx context.Context, spec Spec, source Source, steps Steps)
 		timeLimit: cmp.Or(s.Timeout, spec.Scenario.Timeout, defaultTimeout),
 		Clock:     session.NewClock(func(stage string) { s.Progress.Stage(spec.Label, stage) }),
 		Result: result.Scenario{
-			Name: spec.Scenario.Name, Description: spec.Scenario.Description, Tags: spec.Scenario.Tags,
+			Name: spec.Scenario.Name, Path: spec.Path, Description: spec.Scenario.Description, Tags: spec.Scenario.Tags,
 			Engine: spec.Engine, StartMS: time.Since(s.Start).Milliseconds(),
 		},
 	}

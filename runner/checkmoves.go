@@ -1,0 +1,118 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// holder is a root that the check did not plan, and that may manage an object which
+// another imports. The root that an object leaves usually has no import block.
+type holder struct {
+	*job
+	// importers are the roots whose objects its state may hold.
+	importers []*job
+	planned   *verify.RootObjects
+	// failure says why its state could not be read, or why it could not be planned.
+	failure string
+}
+
+// compareRoots adds the duplicates across roots to the report of the selection's jobs.
+func (c *command) compareRoots(ctx context.Context, sel *rootSelection, report *result.Report) {
+	holders := sel.holders(report)
+	var group errgroup.Group
+	group.SetLimit(c.parallel())
+	for _, h := range holders {
+		group.Go(func() error {
+			c.planHolder(ctx, h, sel.importersBeside(h.job))
+			return nil
+		})
+	}
+	_ = group.Wait() // Errors are in the holders.
+	for _, h := range holders {
+		h.objects = h.planned // Until now, the other holders were reading it.
+	}
+
+	for i, j := range sel.jobs {
+		s := &report.Scenarios[i]
+		if j.objects.HasImports() {
+			s.Findings = j.objects.AddDuplicates(s.Findings, sel.objectsBeside(j))
+		}
+		for _, h := range holders {
+			if h.failure != "" && slices.Contains(h.importers, j) && s.Status != result.Errored {
+				s.Status = result.Errored
+				s.Reason = fmt.Sprintf("the root %s may hold an object that this one imports, and could not be planned: %s", h.Scenario.Name, h.failure)
+			}
+		}
+	}
+	for _, h := range holders {
+		if h.failure != "" && len(h.importers) == 0 {
+			cause, _, _ := strings.Cut(h.failure, "\n")
+			report.Notes = append(report.Notes, fmt.Sprintf("Whether %s manages an imported object too is not known: %s", h.Label, cause))
+		}
+	}
+}
+
+// holders includes the roots of other shards, so that a split hides no destroy.
+func (sel *rootSelection) holders(report *result.Report) (holders []*holder) {
+	for _, j := range sel.allShards {
+		i := slices.Index(sel.jobs, j)
+		unplanned := i < 0 || j.objects == nil && report.Scenarios[i].Status == result.Skipped
+		if unplanned && j.root.HasState && len(sel.importersBeside(j)) > 0 {
+			holders = append(holders, &holder{job: j})
+		}
+	}
+	return holders
+}
+
+// importersBeside lists this shard's other jobs on the same engine that import something.
+func (sel *rootSelection) importersBeside(j *job) []*job {
+	return slices.DeleteFunc(slices.Clone(sel.jobs), func(other *job) bool {
+		return other == j || other.Engine != j.Engine || !other.objects.HasImports()
+	})
+}
+
+// objectsBeside lists the objects of the other roots that were planned on the same engine.
+func (sel *rootSelection) objectsBeside(j *job) (others []*verify.RootObjects) {
+	for _, other := range sel.allShards {
+		if other != j && other.Engine == j.Engine && other.objects != nil {
+			others = append(others, other.objects)
+		}
+	}
+	return others
+}
+
+// planHolder reads a holder's state, and plans it only if that may hold an imported object.
+func (c *command) planHolder(ctx context.Context, h *holder, importers []*job) {
+	spec := h.Spec
+	spec.Label += " (looking for imported objects)"
+	outcome := c.Run(ctx, spec, attempt.Root{OneOfMany: true, DeferProviders: true}, func(ctx context.Context, a *attempt.Attempt) error {
+		h.importers = slices.DeleteFunc(importers, func(j *job) bool { return !j.objects.MayImportFrom(a.State) })
+		if len(h.importers) == 0 {
+			return nil
+		}
+		if err := a.StartProviders(ctx); err != nil {
+			return err
+		}
+		own, err := verify.PlanAsWritten(ctx, a.Root(), &a.Tally, a.State)
+		if err != nil {
+			return err
+		}
+		h.planned = verify.NewRootObjects(h.Scenario.Name, a.Root(), own.Snapshot)
+		return own.Err
+	})
+	done := result.Scenario{Name: spec.Label, Status: result.Passed, DurationMS: outcome.DurationMS}
+	if settled := c.Settle(outcome); settled.Status == result.Errored {
+		done.Status, h.failure = result.Errored, settled.Reason
+	} else if settled.Status == result.Failed {
+		done.Status, h.failure = result.Errored, settled.Findings[0].Summary
+	}
+	c.Progress.Done(&done)
+}
