@@ -39,7 +39,7 @@ func (s *Search) absentParent(e *entry, outcomes map[string][]result.DiscoveryOu
 		arguments = append(arguments, unknown...)
 	}
 	for _, name := range arguments {
-		blocks := s.sources.Of(r.address, name)
+		blocks := s.sources.FromArgument(r.address, name)
 		var upstream []result.DiscoveryOutcome
 		for _, block := range blocks {
 			upstream = append(upstream, outcomes[block]...)

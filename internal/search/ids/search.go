@@ -19,6 +19,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -47,7 +48,7 @@ type Search struct {
 	// Wanted, if set, limits the search to some addresses.
 	Wanted func(addr string) bool
 
-	sources *tfconfig.Sources
+	sources *depgraph.Search
 	clouds  map[string]*cloud
 	// aliases has the provider configuration of each instance whose values do not tell it.
 	aliases map[string]string
@@ -73,7 +74,7 @@ type Result struct {
 
 // Run searches until no plan makes more known.
 func (s *Search) Run(ctx context.Context) (*Result, error) {
-	s.sources, s.contested = s.Config.Sources(), owners{}
+	s.sources, s.contested = depgraph.FromConfig(s.Config).Search(func(string) bool { return true }), owners{}
 	for {
 		s.entries, s.mustRestart = map[string]*entry{}, false
 		problems, err := s.planAndMatch(ctx)

@@ -4,7 +4,6 @@
 package depgraph
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -65,7 +64,6 @@ func (g *Graph) addBlock(module, name string) node {
 func (g *Graph) addOutput(module, name string) node {
 	output := node{module: module, name: "output." + name}
 	g.outputs[module] = append(g.outputs[module], output)
-	g.link(output, node{module: module, name: callName})
 	return output
 }
 
@@ -109,7 +107,7 @@ func (g *Graph) targets(from node, names []string) []node {
 		if from.argument == "depends_on" {
 			return []node{{module: module, name: contentsName}}
 		}
-		if len(names) > 2 && g.edges[node{module: module, name: "output." + names[2]}] != nil {
+		if len(names) > 2 && slices.Contains(g.outputs[module], node{module: module, name: "output." + names[2]}) {
 			return []node{{module: module, name: "output." + names[2]}}
 		}
 		return g.outputs[module]
@@ -164,6 +162,6 @@ func (s *Search) visit(from node) []string {
 			found[block] = true
 		}
 	}
-	s.found[from] = slices.SortedFunc(maps.Keys(found), cmp.Compare)
+	s.found[from] = slices.Sorted(maps.Keys(found))
 	return s.found[from]
 }

@@ -1,6 +1,10 @@
 package tfconfig
 
-import "github.com/hashicorp/hcl/v2"
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+)
 
 // Definitions reads the module's files again, and gives the blocks that can refer to others.
 func (m *Module) Definitions() hcl.Blocks {
@@ -13,4 +17,11 @@ func (m *Module) Definitions() hcl.Blocks {
 		}
 	}
 	return blocks
+}
+
+// Sets reports whether the block writes an argument, or a nested block of that name.
+func (r *Resource) Sets(name string) bool {
+	found := content(r.body, nil, header(name), header("dynamic", "name"))
+	isBlock := slices.ContainsFunc(found.Blocks, func(b *hcl.Block) bool { return b.Type == name || b.Labels[0] == name })
+	return isBlock || content(r.body, []string{name}).Attributes[name] != nil
 }
