@@ -133,8 +133,7 @@ func searchNotes(counts result.MutationSearch) []string {
 		notes[0] += fmt.Sprintf(" %d of them led to a call that the recording cannot answer.", counts.Inconclusive)
 	}
 	if len(counts.Unchanged) > 0 {
-		notes = append(notes, "These replies were left as they are, since they only configure a provider or are not JSON, XML or CBOR: "+
-			strings.Join(counts.Unchanged, ", ")+".")
+		notes = append(notes, "Bodies left unchanged (read only once, or not JSON, XML or CBOR): "+strings.Join(counts.Unchanged, ", ")+".")
 	}
 	return notes
 }

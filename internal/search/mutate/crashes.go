@@ -49,6 +49,13 @@ func (s *search) add(report result.Crash, op *operation, mutations []*mutation) 
 	c.causes = append(c.causes, batch{op, mutations})
 }
 
+// anyCause reports whether a test holds for a mutation that causes a crash by itself.
+func (s *search) anyCause(test func(*operation, *mutation) bool) bool {
+	return slices.ContainsFunc(s.crashes, func(c *crash) bool {
+		return slices.ContainsFunc(c.causes, func(b batch) bool { return len(b.mutations) == 1 && test(b.op, b.mutations[0]) })
+	})
+}
+
 // maxCauses bounds the mutations of one crash that are tried under an engine.
 const maxCauses = 2
 

@@ -72,7 +72,7 @@ func (options Search) Run(ctx context.Context) ([]Crash, result.MutationSearch, 
 		if err != nil || s.expired() {
 			break
 		}
-		err = s.settle(ctx, b.op, b.mutations)
+		err = s.settleBatch(ctx, b)
 	}
 	s.counts.Inconclusive = len(s.inconclusive)
 	return s.report(), s.counts, err
@@ -154,10 +154,29 @@ func (s *search) batches() (all []*batch) {
 
 func byRank(a, b *mutation) int { return a.change.Rank() - b.change.Rank() }
 
+// settleBatch avoids the crashes that are known or likely, since each costs a start of
+// the provider, which is as much as a hundred tries.
+func (s *search) settleBatch(ctx context.Context, b *batch) error {
+	var together []*mutation
+	for _, m := range b.mutations {
+		switch {
+		case s.anyCause(func(op *operation, cause *mutation) bool { return cause == m && op.ResourceType == b.op.ResourceType }):
+			s.count(m)
+		case s.anyCause(func(_ *operation, cause *mutation) bool { return m.resembles(cause) }):
+			if err := s.settle(ctx, b.op, []*mutation{m}); err != nil {
+				return err
+			}
+		default:
+			together = append(together, m)
+		}
+	}
+	return s.settle(ctx, b.op, together)
+}
+
 // settle tries some changes at once. If the operation then goes another way than usual,
 // one change may have hidden the rest, so they are tried again in smaller sets.
 func (s *search) settle(ctx context.Context, op *operation, mutations []*mutation) error {
-	if s.expired() {
+	if len(mutations) == 0 || s.expired() {
 		return nil
 	}
 	o, err := s.tryAndRestart(ctx, op, mutations)
@@ -201,6 +220,11 @@ func (s *search) conclude(op *operation, mutations []*mutation, o outcome) {
 	} else if o.crash != nil {
 		s.add(*o.crash, op, mutations)
 	}
+	s.count(mutations...)
+}
+
+// count notes that one more operation is done with these mutations.
+func (s *search) count(mutations ...*mutation) {
 	for _, m := range mutations {
 		if s.untried[m]--; s.untried[m] == 0 {
 			s.counts.Tried++

@@ -300,3 +300,28 @@ func TestACrashThatNeedsTwoChanges(t *testing.T) {
 	}
 	t.Error("no seed found it")
 }
+
+func TestAKnownCrashIsNotProvokedForEachOperation(t *testing.T) {
+	deaths := func(types ...string) (n int) {
+		search := new(fakeAPI).search(func(ctx context.Context, f *fakeAPI) error {
+			err := careless(ctx, f)
+			if _, died := errors.AsType[*protocol.CrashError](err); died {
+				n++
+			}
+			return err
+		})
+		op := search.Operations[0]
+		search.Operations = nil
+		for _, op.ResourceType = range types {
+			search.Operations = append(search.Operations, op)
+		}
+		if crashes, counts, err := search.Run(t.Context()); err != nil || len(crashes) != 3 || counts.Tried != counts.Total {
+			t.Fatalf("%q, %+v, %v", described(crashes), counts, err)
+		}
+		return n
+	}
+	// Another type reads the reply with other code, so it must be tried too.
+	if one, same, other := deaths("a"), deaths("a", "a", "a"), deaths("a", "b", "c"); same > one+2 || other < 2*one {
+		t.Errorf("%d crashes for one operation, %d for three of one type, and %d for three types", one, same, other)
+	}
+}

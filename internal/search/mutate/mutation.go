@@ -101,6 +101,11 @@ func (m *mutation) mayHide(other *mutation) bool {
 	return m.reply == other.reply && (m.at.startsWith(around(other.at)) || other.at.startsWith(around(m.at)))
 }
 
+// resembles reports whether a change is at the place of another, or empties the object around it.
+func (m *mutation) resembles(other *mutation) bool {
+	return m.reply == other.reply && (slices.Equal(m.at, other.at) || m.change == result.EmptyObject && other.at.startsWith(m.at))
+}
+
 // compareMutations puts the likelier first, and then the one that changes less.
 func compareMutations(a, b *mutation) int {
 	return cmp.Or(a.change.Rank()-b.change.Rank(), len(b.at)-len(a.at), a.after-b.after, a.reply-b.reply, slices.Compare(a.at, b.at))
