@@ -51,19 +51,16 @@ func Mutate(ctx context.Context, suite Suite, mutate MutateOptions, options Opti
 
 	var started, skipped atomic.Int64
 	report, err := c.runJobs(ctx, "mutate", sel, func(ctx context.Context, j *job) result.Scenario {
-		m := attempt.Mutation{Recorded: j.recorded, Seed: mutate.Seed, HangLimit: cmp.Or(mutate.HangLimit, defaultHangLimit), Out: mutate.Out}
 		position := int(started.Add(1))
-		if mutate.Budget > 0 {
-			left := mutate.Budget - time.Since(c.Start)
-			if left <= 0 && position > 1 {
-				skipped.Add(1)
-				return result.Scenario{Name: j.Scenario.Name, Engine: j.Engine, Reason: "the budget ended before its turn"}
-			}
-			// It gets an equal share of what is left, so that a large recording does not use it all.
-			turns := 1 + max(len(sel.jobs)-position, 0)/c.parallel()
-			m.Deadline = time.Now().Add(left / time.Duration(turns))
+		if mutate.Budget > 0 && time.Since(c.Start) >= mutate.Budget && position > 1 {
+			skipped.Add(1)
+			return result.Scenario{Name: j.Scenario.Name, Engine: j.Engine, Reason: "the budget ended before its turn"}
 		}
-		return c.Mutate(ctx, j.Spec, m)
+		turns := 1 + max(len(sel.jobs)-position, 0)/c.parallel()
+		return c.Mutate(ctx, j.Spec, attempt.Mutation{
+			Recorded: j.recorded, Seed: mutate.Seed, HangLimit: cmp.Or(mutate.HangLimit, defaultHangLimit), Out: mutate.Out,
+			Deadline: func() time.Time { return mutate.deadline(c.Start, turns) },
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -72,6 +69,15 @@ func Mutate(ctx context.Context, suite Suite, mutate MutateOptions, options Opti
 		report.Notes = append(report.Notes, fmt.Sprintf("The search was cut short: the budget ended before %d of %d recordings were begun.", n, len(sel.jobs)))
 	}
 	return report, nil
+}
+
+// deadline gives a search an equal share of what is left of the budget, so that a large
+// recording does not use it all. turns counts this search and those that wait for its end.
+func (m MutateOptions) deadline(start time.Time, turns int) time.Time {
+	if m.Budget == 0 {
+		return time.Time{}
+	}
+	return time.Now().Add((m.Budget - time.Since(start)) / time.Duration(turns))
 }
 
 func (m MutateOptions) validate(options Options) error {

@@ -19,8 +19,9 @@ import (
 type Mutation struct {
 	Recorded
 	Seed uint64
-	// Deadline, if set, ends the search. The crashes that it has found are still confirmed.
-	Deadline time.Time
+	// Deadline is asked, once the recording has been replayed, when the search must end.
+	// The crashes that it has found by then are still confirmed. A zero time is no limit.
+	Deadline func() time.Time
 	// HangLimit is how long a provider may be silent before it is taken to hang.
 	HangLimit time.Duration
 	// Out, if set, is the folder that gets a recording of each crash.
@@ -46,7 +47,7 @@ func (m *Mutation) search(ctx context.Context, a *Attempt) error {
 	}
 	var shown time.Time
 	search := mutate.Search{
-		Replies: m.exchanges.Replies(), Divert: m.player.Divert, Seed: m.Seed, Deadline: m.Deadline, HangLimit: m.HangLimit,
+		Replies: m.exchanges.Replies(), Divert: m.player.Divert, Seed: m.Seed, Deadline: m.Deadline(), HangLimit: m.HangLimit,
 		Progress: func(tried, total int) {
 			if time.Since(shown) >= redrawBarEvery {
 				shown = time.Now()

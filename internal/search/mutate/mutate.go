@@ -5,8 +5,6 @@ package mutate
 import (
 	"context"
 	"fmt"
-	"maps"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"time"
@@ -31,9 +29,6 @@ type Search struct {
 	Progress func(tried, total int)
 }
 
-// maxBatch bounds the changes in one try. A larger batch is split too often to save anything.
-const maxBatch = 16
-
 type search struct {
 	Search
 	operations []*operation
@@ -51,12 +46,6 @@ type operation struct {
 	Operation
 	// usual is the outcome with no change.
 	usual outcome
-}
-
-// batch is a set of changes that are tried at once.
-type batch struct {
-	op        *operation
-	mutations []*mutation
 }
 
 // Run tries every mutation of every reply in each operation that asks for the reply.
@@ -78,7 +67,10 @@ func (options Search) Run(ctx context.Context) ([]Crash, result.MutationSearch, 
 	return s.report(), s.counts, err
 }
 
-func (s *search) expired() bool { return !s.Deadline.IsZero() && time.Now().After(s.Deadline) }
+// expired is false until something has been tried, since an empty search must not pass.
+func (s *search) expired() bool {
+	return s.counts.Tried > 0 && !s.Deadline.IsZero() && time.Now().After(s.Deadline)
+}
 
 // observe runs each operation unchanged, to learn which replies it asks for.
 func (s *search) observe(ctx context.Context) error {
@@ -120,39 +112,6 @@ func (s *search) runUnchanged(ctx context.Context, op *operation) (err error) {
 	}
 	return err
 }
-
-// batches groups the changes that cannot hide each other, the likeliest first.
-func (s *search) batches() (all []*batch) {
-	random := rand.New(rand.NewPCG(s.Seed, 0))
-	for _, op := range s.operations {
-		var mutations []*mutation
-		for _, id := range slices.Sorted(maps.Keys(op.usual.requests)) {
-			for _, m := range s.mutations[id] {
-				if m.after < op.usual.requests[id] {
-					mutations = append(mutations, m)
-					s.untried[m]++
-				}
-			}
-		}
-		random.Shuffle(len(mutations), func(i, j int) { mutations[i], mutations[j] = mutations[j], mutations[i] })
-		slices.SortStableFunc(mutations, byRank)
-		var batches []*batch
-		for _, m := range mutations {
-			fits := slices.IndexFunc(batches, func(b *batch) bool {
-				return len(b.mutations) < maxBatch && !slices.ContainsFunc(b.mutations, m.mayHide)
-			})
-			if fits < 0 {
-				fits, batches = len(batches), append(batches, &batch{op: op})
-			}
-			batches[fits].mutations = append(batches[fits].mutations, m)
-		}
-		all = append(all, batches...)
-	}
-	slices.SortStableFunc(all, func(a, b *batch) int { return byRank(a.mutations[0], b.mutations[0]) })
-	return all
-}
-
-func byRank(a, b *mutation) int { return a.change.Rank() - b.change.Rank() }
 
 // settleBatch avoids the crashes that are known or likely, since each costs a start of
 // the provider, which is as much as a hundred tries.

@@ -268,7 +268,7 @@ func TestChangesAreTriedTogether(t *testing.T) {
 func TestASearchThatCannotFinishSaysSo(t *testing.T) {
 	late := new(fakeAPI).search(careless)
 	late.Deadline = time.Now()
-	if _, counts, err := late.Run(t.Context()); err != nil || counts.Tried != 0 || counts.Total == 0 {
+	if _, counts, err := late.Run(t.Context()); err != nil || counts.Tried == 0 || counts.Tried > counts.Total/4 {
 		t.Errorf("after the deadline: %+v, %v", counts, err)
 	}
 	_, _, err := new(fakeAPI).search(func(context.Context, *fakeAPI) error { return died("always") }).Run(t.Context())
@@ -323,5 +323,36 @@ func TestAKnownCrashIsNotProvokedForEachOperation(t *testing.T) {
 	// Another type reads the reply with other code, so it must be tried too.
 	if one, same, other := deaths("a"), deaths("a", "a", "a"), deaths("a", "b", "c"); same > one+2 || other < 2*one {
 		t.Errorf("%d crashes for one operation, %d for three of one type, and %d for three types", one, same, other)
+	}
+}
+
+func TestTheSeedChoosesWhatABudgetCovers(t *testing.T) {
+	// first gives the replies that are changed before the deadline ends the search.
+	first := func(seed uint64) string {
+		api, changed := new(fakeAPI), ""
+		search := api.search(nil)
+		search.Seed, search.Deadline, search.Operations = seed, time.Now(), nil
+		for _, id := range []int{0, 1, 2, 0, 1, 2} {
+			search.Operations = append(search.Operations, Operation{Run: func(context.Context) error {
+				if api.choose(id) != nil {
+					changed += fakeReplies[id].Call + " "
+				}
+				return nil
+			}})
+		}
+		if _, _, err := search.Run(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		return changed
+	}
+	seen := map[string]bool{}
+	for seed := range uint64(20) {
+		changed := first(seed)
+		if seen[changed] = true; changed != first(seed) || len(slices.Compact(strings.Fields(changed))) != 1 {
+			t.Errorf("seed %d changed %s and then %s", seed, changed, first(seed))
+		}
+	}
+	if len(seen) < 2 {
+		t.Errorf("all seeds change the same: %v", seen)
 	}
 }
