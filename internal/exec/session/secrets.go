@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 
+	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
@@ -23,7 +24,7 @@ func (s *Session) learnConfigSecrets() {
 		}
 		for _, block := range module.ProviderBlocks {
 			for name, argument := range block.Arguments {
-				if value, diags := argument.Expr.Value(nil); !diags.HasErrors() && secret.IsCredential(name) {
+				if value, diags := argument.Expr.Value(&hcl.EvalContext{}); !diags.HasErrors() && secret.IsCredential(name) {
 					s.Secrets.AddCredential(value)
 				}
 			}

@@ -11,7 +11,8 @@ import (
 func (r *Resource) Constants(match func(argument string) bool) []cty.Value {
 	var values []cty.Value
 	add := func(name string, expr hcl.Expression) {
-		if value, diags := expr.Value(nil); !diags.HasErrors() && match(name) {
+		// With no context at all, a template in JSON would count as its own text.
+		if value, diags := expr.Value(&hcl.EvalContext{}); !diags.HasErrors() && match(name) {
 			values = append(values, value)
 		}
 	}
