@@ -63,6 +63,13 @@ func TestRecordingsOfVaultHoldNoSecret(t *testing.T) {
 				wantNoLeak(t, casePath(filepath.Join("vault", "record-json")), options, result.ExitFindings,
 					"drift import vault_kv_secret_v2.mail data_json delete_all_versions disable_read")
 			})
+			t.Run("lines that advice would show", func(t *testing.T) {
+				options := options
+				options.NoAdvice, options.NoProbe = false, false
+				wantNoLeak(t, adviceCase("vault-secret-in-advice"), options, result.ExitFindings,
+					"drift import vault_kv_secret_v2.mail data_json delete_all_versions disable_read",
+					"drift import vault_kv_secret_v2.neighbour delete_all_versions disable_read")
+			})
 			t.Run("a provider block", func(t *testing.T) {
 				wantNoLeak(t, casePath(filepath.Join("vault", "provider-secrets")), options, result.ExitClean)
 			})
@@ -70,9 +77,19 @@ func TestRecordingsOfVaultHoldNoSecret(t *testing.T) {
 	}
 }
 
-func TestAPassphraseIsNotRecorded(t *testing.T) {
+func TestRecordingsOfRandomHoldNoSecret(t *testing.T) {
 	t.Parallel()
-	wantNoLeak(t, casePath(filepath.Join("vault", "provider-passphrase")), testOptions(t), result.ExitClean)
+	for _, engine := range testenv.Sample(t, []string{recentEngine, "tofu@1.11.5"}) {
+		options := testOptions(t)
+		options.Engines = []string{engine}
+		t.Run("a passphrase on "+engine, func(t *testing.T) {
+			wantNoLeak(t, casePath(filepath.Join("vault", "provider-passphrase")), options, result.ExitClean)
+		})
+		t.Run("a sensitive document on "+engine, func(t *testing.T) {
+			options.NoAdvice = false
+			wantNoLeak(t, adviceCase("secret-in-advice"), options, result.ExitFindings, "replace import random_id.rotate keepers")
+		})
+	}
 }
 
 func TestAnErrorThatQuotesPartOfADocument(t *testing.T) {

@@ -82,8 +82,11 @@ resource "vault_kv_secret" "nested" {
   data_json = jsonencode({
     deep   = { list = ["LEAKED-in-a-list", 20240131], mount = "kv" }
     url    = "db://${local.login}/"
+    dsn    = "user=app;pwd=${local.login};tls=on"
     basic  = base64encode("LEAKED-before-encoding")
     file   = trimspace(file("${path.module}/key.txt"))
+    yaml   = yamldecode(file("${path.module}/keys.yaml"))
+    filled = templatefile("${path.module}/app.tftpl", { login = "LEAKED-in-a-template" })
     script = <<-EOT
       LEAKED-in-line-one
       LEAKED-in-line-two
@@ -92,6 +95,14 @@ resource "vault_kv_secret" "nested" {
 }
 -- key.txt --
 LEAKED-in-a-file
+-- keys.yaml --
+relay:
+  login: LEAKED-in-yaml
+-- app.tftpl --
+login = "${login}"
+relay = "LEAKED-in-the-template"
+-- more.tf.json --
+{"resource": {"vault_kv_secret": {"json": {"path": "${vault_mount.kv.path}/json", "data_json": "${jsonencode({ a = \"LEAKED-in-json\" })}"}}}}
 `), options, result.ExitClean)
 }
 

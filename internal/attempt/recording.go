@@ -187,6 +187,7 @@ func redactionOf(ctx context.Context, a *Attempt) (traffic.Redaction, error) {
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return traffic.Redaction{}, err
 	}
-	sensitive.Find(s.Config, schemas).AddTo(s.Secrets, a.Variables)
-	return traffic.Redaction{Secrets: s.Secrets.Values(), IsPublic: s.Secrets.IsPublic}, nil
+	found := sensitive.Find(s.Config, schemas)
+	found.AddTo(s.Secrets, a.Variables)
+	return traffic.Redaction{Secrets: s.Secrets.Values(), IsPublic: s.Secrets.IsPublic, Filler: found.Filler()}, nil
 }

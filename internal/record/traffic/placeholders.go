@@ -42,16 +42,23 @@ type placeholders struct {
 	secrets, accounts int
 	// isPublic is Redaction.IsPublic.
 	isPublic func(string) bool
+	// filler holds the words of Redaction.Filler.
+	filler []string
 	// tooShort counts the secrets that are too short to replace.
 	tooShort int
 }
 
-func newPlaceholders(isPublic func(string) bool) *placeholders {
-	if isPublic == nil {
-		isPublic = func(string) bool { return false }
+func newPlaceholders(redaction Redaction) *placeholders {
+	p := &placeholders{of: map[string]string{}, isPublic: redaction.IsPublic, filler: words(strings.Join(redaction.Filler, " "))}
+	if p.isPublic == nil {
+		p.isPublic = func(string) bool { return false }
 	}
-	return &placeholders{of: map[string]string{}, isPublic: isPublic}
+	return p
 }
+
+func isPunctuation(r rune) bool { return r < utf8.RuneSelf && !isWordByte(byte(r)) }
+
+func words(text string) []string { return strings.FieldsFunc(text, isPunctuation) }
 
 func (p *placeholders) addCredentials(credentials []string) {
 	for _, credential := range credentials {
@@ -100,7 +107,7 @@ func (p *placeholders) split(text string) (pieces []string) {
 }
 
 // isBuiltFrom reports whether a text, or what it holds in base64, consists of other
-// secrets, public values and punctuation.
+// secrets, public values, filler and punctuation.
 func (p *placeholders) isBuiltFrom(text string, secrets []string) bool {
 	decoded, err := base64.StdEncoding.DecodeString(text)
 	if err != nil || !utf8.Valid(decoded) {
@@ -120,8 +127,8 @@ func (p *placeholders) isBuiltFrom(text string, secrets []string) bool {
 	return slices.ContainsFunc([]string{text, string(decoded)}, func(whole string) bool {
 		rests := strings.Split(string(s.plainText([]byte(whole))), gap)
 		return len(rests) > 1 && !slices.ContainsFunc(rests, func(rest string) bool {
-			rest = strings.TrimFunc(urlScheme.ReplaceAllString(rest, ""), func(r rune) bool { return r < utf8.RuneSelf && !isWordByte(byte(r)) })
-			return rest != "" && !p.isPublic(rest)
+			rest = strings.TrimFunc(urlScheme.ReplaceAllString(rest, ""), isPunctuation)
+			return !p.isPublic(rest) && slices.ContainsFunc(words(rest), func(word string) bool { return !slices.Contains(p.filler, word) })
 		})
 	})
 }

@@ -16,6 +16,8 @@ type Redaction struct {
 	// IsPublic tells the parts of a secret that are in plain view elsewhere, and so
 	// need no placeholder. It may be nil.
 	IsPublic func(string) bool
+	// Filler is the text that the configuration's templates put between the parts of a secret.
+	Filler []string
 	// Servers are the URLs on loopback that provider blocks name. They get an alias
 	// even if no block was used.
 	Servers []string
@@ -95,7 +97,7 @@ func (r *Recorder) scrubbed(older file, redaction Redaction) (file, Summary, err
 }
 
 func (r *Recorder) placeholders(newer, older []exchange, redaction Redaction) *placeholders {
-	p := newPlaceholders(redaction.IsPublic)
+	p := newPlaceholders(redaction)
 	for _, e := range r.listeners.allEndpoints() {
 		// Servers write their own address into links and IDs.
 		if !e.metadata {

@@ -36,7 +36,7 @@ func asBase64(text string) string { return base64.StdEncoding.EncodeToString([]b
 func asGzip(text string) string { return string(gzipBytes([]byte(text))) }
 
 func scrubberOf(secrets ...string) *scrubber {
-	p := newPlaceholders(nil)
+	p := newPlaceholders(Redaction{})
 	p.addSecrets(secrets)
 	return must(newScrubber(p.of))
 }

@@ -2,12 +2,9 @@ package sensitive
 
 import (
 	"iter"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -95,7 +92,10 @@ func (f follower) followCall(a argument, call *hclsyntax.FunctionCallExpr, p par
 	}
 	switch call.Name {
 	case "file", "filebase64":
-		f.readFile(a, args[0])
+		f.constants = append(f.constants, Constant{Text: f.readFile(a, args[0])})
+		return
+	case "yamldecode":
+		f.followYAML(a, args[0])
 		return
 	case "lookup", "element":
 		if len(args) > 1 {
@@ -107,8 +107,11 @@ func (f follower) followCall(a argument, call *hclsyntax.FunctionCallExpr, p par
 	case "templatefile", "format", "formatlist", "join", "split", "regex", "regexall":
 		// The first argument is a path, a pattern or a separator.
 		args, p = args[1:], nil
-		if call.Name == "format" {
+		switch call.Name {
+		case "format":
 			f.followFormat(call.Args[0])
+		case "templatefile":
+			f.followTemplateFile(a, call.Args[0])
 		}
 	default:
 		p = nil
@@ -128,26 +131,6 @@ func (f follower) followFormat(format hclsyntax.Expression) {
 }
 
 var formatVerb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
-
-// maxSecretFile is larger than any key or certificate chain.
-const maxSecretFile = 1 << 20
-
-func (f follower) readFile(a argument, name hclsyntax.Expression) {
-	root := cty.StringVal(f.config.Root.Dir)
-	value, _ := name.Value(&hcl.EvalContext{Variables: map[string]cty.Value{
-		"path": cty.ObjectVal(map[string]cty.Value{"module": cty.StringVal(a.dir), "root": root, "cwd": root}),
-	}})
-	path := keyName(value)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(f.config.Root.Dir, path)
-	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSecretFile {
-		return
-	}
-	if text, err := os.ReadFile(path); err == nil && utf8.Valid(text) {
-		f.constants = append(f.constants, Constant{Text: strings.TrimSpace(string(text))})
-	}
-}
 
 func (f follower) followReference(a argument, names part) {
 	if len(names) < 2 {

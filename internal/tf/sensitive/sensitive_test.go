@@ -149,3 +149,22 @@ from-the-file
 		t.Errorf("in a text that does not parse: %v", ranges)
 	}
 }
+
+func TestSecretsInFiles(t *testing.T) {
+	for name, c := range map[string]struct {
+		expr, file string
+		want       []sensitive.Constant
+	}{
+		"YAML":                    {`yamldecode(file("f"))`, "a: one\r\nb: {c: [two]}\r\nd: |\r\n  x\r\n  y", []sensitive.Constant{{Text: "one"}, {Text: "two"}, {Text: "x\ny"}}},
+		"YAML that folds a value": {`yamldecode(file("f"))`, "a: >\n  x\n  y", []sensitive.Constant{{Text: "a: >\n  x\n  y"}}},
+		"not YAML":                {`yamldecode(file("f"))`, "a: [", []sensitive.Constant{{Text: "a: ["}}},
+		"a template":              {`templatefile("f", { a = "one" })`, "two${a}three", []sensitive.Constant{{Text: "two", Fragment: true}, {Text: "three", Fragment: true}, {Text: "one"}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config, _ := load(t, `resource "x_a" "a" { data = `+c.expr+" }\n-- f --\n"+c.file)
+			if got := sensitive.Find(config, schemas()).Constants(nil); !slices.Equal(got, c.want) {
+				t.Errorf("got %v, want %v", got, c.want)
+			}
+		})
+	}
+}

@@ -2,6 +2,7 @@ package sensitive
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -32,6 +33,17 @@ func (e *Expressions) AddTo(secrets *secret.Set, variables map[string]cty.Value)
 			}
 		}
 	}
+}
+
+// Filler lists the pieces of sensitive templates that are too short for AddTo, such as
+// "user=". They stay in a recorded configuration.
+func (e *Expressions) Filler() (filler []string) {
+	for _, constant := range e.constants {
+		if constant.Fragment {
+			filler = append(filler, slices.DeleteFunc(fragmentPieces(constant.Text), func(piece string) bool { return len(piece) >= minFragment })...)
+		}
+	}
+	return filler
 }
 
 // fragmentPieces cuts a template's text at line ends and quotes. A template may build
