@@ -14,13 +14,13 @@ import (
 )
 
 // awsCase copies a case, and makes its objects in moto with its setup.py.
-func awsCase(t *testing.T, moto testenv.MotoServer, name string) *ownedRoot {
+func awsCase(t *testing.T, moto testenv.MotoServer, dir string) *ownedRoot {
 	t.Helper()
-	root := newOwnedRoot(t, adviceCase(name), recentEngine, "aws", "6.46.0", moto.Env)
+	root := newOwnedRoot(t, dir, recentEngine, "aws", "6.46.0", moto.Env)
 	prefix, err := testenv.Cache(t).Packages(t.Context(), testenv.MotoPackages)
 	must(t, err)
 	setup := exec.CommandContext(t.Context(), filepath.Join(prefix, "bin", "python"), filepath.Join(root.Dir, "setup.py"))
-	setup.Env = moto.Env
+	setup.Dir, setup.Env = root.Dir, moto.Env
 	if out, err := setup.CombinedOutput(); err != nil {
 		t.Fatalf("setup.py: %v\n%s", err, out)
 	}
@@ -53,7 +53,7 @@ func TestAdviceOnAWS(t *testing.T) {
 		{"false-exclusive", "aws_subnet.app", "", []string{"comes from default_tags in the provider block"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			report := awsCase(t, moto, c.name).Check(t)
+			report := awsCase(t, moto, adviceCase(c.name)).Check(t)
 			wantClass(t, report, c.resource, c.class, c.words...)
 			if text := asJSON(t, report); len(describe(report, result.Error)) != 1 || strings.Contains(text, "ignore_changes") || strings.Contains(findingOn(t, report, c.resource).Help, "maintainers") {
 				t.Errorf("want one error, with no ignore_changes and no blame:\n%s", text)
@@ -62,7 +62,7 @@ func TestAdviceOnAWS(t *testing.T) {
 	}
 
 	t.Run("module-inputs", func(t *testing.T) {
-		root := awsCase(t, moto, "module-inputs")
+		root := awsCase(t, moto, adviceCase("module-inputs"))
 		keepsUnchanged(t, filepath.Join(root.Dir, "modules"))
 		wantErrors(t, root.Fix(t, runner.FixOptions{Overrides: true}).Report, 0)
 		wantFile(t, filepath.Join(root.Dir, "terraform.tfvars"), "log_days = 90\n\nworkers = {\n  billing = { timeout = 120 }\n  mailer  = { delay = 5 }\n}\n")
@@ -71,7 +71,7 @@ func TestAdviceOnAWS(t *testing.T) {
 	})
 
 	t.Run("twenty inputs of five modules", func(t *testing.T) {
-		root := awsCase(t, moto, "module-shapes")
+		root := awsCase(t, moto, adviceCase("module-shapes"))
 		keepsUnchanged(t, filepath.Join(root.Dir, "modules"))
 		wantErrors(t, root.Fix(t, runner.FixOptions{Overrides: true}).Report, 0)
 		wantFile(t, filepath.Join(root.Dir, "terraform.tfvars"), "keep_days = 7\n")

@@ -42,16 +42,16 @@ func TestVerdictCases(t *testing.T) {
 			2, []string{"error replace random_integer.port", "other update terraform_data.limit"},
 			"terraform_data.limit", "With terraform_data.limit left unchanged, the import has no change.",
 		},
-		"ignored-import": {2, []string{"error skipped-import terraform_data.db"}, "", "never imported"},
+		"ignored-import": {2, []string{"error skipped-import terraform_data.db"}, "", "names another object"},
 		"knock-on": {
 			2, []string{"error drift terraform_data.network", "error knock-on terraform_data.database"}, "terraform_data.network", "destroy and recreate",
 		},
-		"prevent-destroy": {1, []string{"other replace terraform_data.database"}, "", "Instance cannot be destroyed"},
+		"prevent-destroy": {1, []string{"other replace terraform_data.database"}, "", "the imports are clean, but the root's own plan fails"},
 		"replace-triggered-by": {
 			2, []string{"error replace terraform_data.server", "other update terraform_data.release"},
 			"terraform_data.release", "Apply the change of terraform_data.release first",
 		},
-		"same-object-destroyed": {2, []string{"error duplicate terraform_data.new"}, "terraform_data.old", "`moved {"},
+		"same-object-destroyed": {2, []string{"error duplicate terraform_data.new"}, "terraform_data.old", "`moved` block"},
 		"unrelated-destroy":     {0, []string{"other delete terraform_data.database", "other update terraform_data.label"}, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {

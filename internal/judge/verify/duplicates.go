@@ -43,7 +43,7 @@ func DuplicateFinding(addr string, others []*Object) result.Finding {
 	case worst.Delta.Action == plan.Forget || worst.Delta.Forgets:
 		f.Help = "This does no harm: only the new address will manage the object."
 	default:
-		f.Help = fmt.Sprintf("To rename it, replace the import block with `moved { from = %s, to = %s }`. "+
+		f.Help = fmt.Sprintf("To rename it, replace the import block with a `moved` block from %s to %s. "+
 			"Otherwise drop the other address with a `removed` block that has `destroy = false`.", worst.Address, addr)
 	}
 	return f

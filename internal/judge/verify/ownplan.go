@@ -86,16 +86,20 @@ func (p *OwnPlan) Failure(t *Tally) error {
 		return nil
 	}
 	unreported := slices.DeleteFunc(slices.Clone(p.protected), func(refusal plan.Problem) bool { return p.noteRefusal(t, refusal) })
+	clean := !slices.ContainsFunc(t.Findings, func(f result.Finding) bool { return f.Severity == result.Error }) && p.Err == nil
+	const fails = "the root's own plan fails, so nothing can be applied"
 	switch {
+	case len(unreported) > 0 && clean && len(p.Snapshot.Importing()) > 0:
+		return errors.New("the imports are clean, but " + fails + ":\n" + plan.Explain(unreported))
 	case len(unreported) > 0:
-		return errors.Join(p.Err, errors.New("the root's own plan fails, so nothing can be applied, clean imports included: "+plan.Explain(unreported)))
+		return errors.Join(p.Err, errors.New(fails+":\n"+plan.Explain(unreported)))
 	case p.Err != nil:
 		return p.Err
 	case slices.ContainsFunc(t.Findings, func(f result.Finding) bool { return f.Fails(result.Error) }),
 		slices.ContainsFunc(t.Addresses(), func(addr string) bool { return t.Status(addr) == result.Errored }):
 		return nil
 	}
-	return errors.New("the root's own plan fails, so nothing can be applied")
+	return errors.New(fails)
 }
 
 // noteRefusal adds a refusal to the findings on its resource, and reports whether

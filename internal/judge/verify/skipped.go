@@ -153,7 +153,7 @@ func (s SkippedImports) askProvider(ctx context.Context, t *Tally, imports []Imp
 func (s SkippedImports) finding(imp ImportInstance, sameObject bool) result.Finding {
 	f := result.Finding{
 		Kind: result.KindSkippedImport, Severity: result.Error, Stage: result.StageImport, Resource: imp.Address, Location: s.Root.Location(imp.Block.Range),
-		Summary: "the state holds another object at this address, so the one that the import block names is never imported",
+		Summary: "the engine passes over its import block, which names another object than the state holds",
 		Help:    fmt.Sprintf("Compare the block's ID with `terraform state show` of %s. Import it at a free address, or delete the block.", imp.Address),
 	}
 	if sameObject {
