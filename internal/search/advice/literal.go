@@ -87,6 +87,10 @@ func (d *draft) writtenValue(name string) cty.Value {
 	}
 	planned, known := d.planned[name]
 	if !known {
+		// A provider may leave a whole block out of its plan, as one that switches a feature off.
+		if evaluated := d.block.Value(name); d.planned == nil && evaluated.IsWhollyKnown() {
+			return evaluated
+		}
 		planned = d.imported[name]
 	}
 	value, _ := d.convert(name, planned)

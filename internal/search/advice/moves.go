@@ -137,12 +137,13 @@ func (d *draft) argumentMoves(name string, delta plan.Delta) []*move {
 func (d *draft) blockMoves(name string) []*move {
 	var moves []*move
 	children, nested := d.children[name], d.schema.NestedBlocks[name]
+	planned, known := d.planned[name]
 	for _, child := range children {
 		if child.imported == nil || uint64(len(children)) > nested.MinItems {
-			moves = append(moves, &move{verb: removeBlock, in: d, name: name, path: child.path.String(), direct: child.imported == nil, child: child})
+			direct := child.imported == nil && (child.planned != nil || !known)
+			moves = append(moves, &move{verb: removeBlock, in: d, name: name, path: child.path.String(), direct: direct, child: child})
 		}
 	}
-	planned, known := d.planned[name]
 	direct := known && len(objects(planned)) < len(objects(d.imported[name]))
 	for i, object := range d.missing[name] {
 		// State holds 0 and false for what was never set, and a provider may refuse those.

@@ -143,7 +143,7 @@ func (s *scope) followSyntax(expr hclsyntax.Expression, g goal) []Option {
 	return s.solveForReferences(expr, g)
 }
 
-// followReference stops at a resource or a data source: its value is no input.
+// followReference stops at a resource: its value is no input.
 func (s *scope) followReference(reference hcl.Traversal, g goal) []Option {
 	g = g.below(keysOf(reference[1:])...)
 	if b, bound := s.bound[reference.RootName()]; bound {
@@ -154,6 +154,9 @@ func (s *scope) followReference(reference hcl.Traversal, g goal) []Option {
 	}
 	if len(g.path) == 0 {
 		return nil
+	}
+	if reference.RootName() == "data" {
+		return s.followData(g)
 	}
 	name := keyText(g.path[0])
 	switch g.path = g.path[1:]; reference.RootName() {

@@ -15,9 +15,9 @@ import (
 
 // module holds the declarations of one folder, as far as they are in native syntax.
 type module struct {
-	resources, calls, variables, outputs map[string]*hclsyntax.Block
-	providers                            []*hclsyntax.Block
-	locals                               hclsyntax.Attributes
+	resources, data, calls, variables, outputs map[string]*hclsyntax.Block
+	providers                                  []*hclsyntax.Block
+	locals                                     hclsyntax.Attributes
 }
 
 func (t *Tracer) module(config *tfconfig.Module) *module {
@@ -25,8 +25,8 @@ func (t *Tracer) module(config *tfconfig.Module) *module {
 		return m
 	}
 	type blocks = map[string]*hclsyntax.Block
-	m := &module{resources: blocks{}, calls: blocks{}, variables: blocks{}, outputs: blocks{}, locals: hclsyntax.Attributes{}}
-	byType := map[string]blocks{"resource": m.resources, "module": m.calls, "variable": m.variables, "output": m.outputs}
+	m := &module{resources: blocks{}, data: blocks{}, calls: blocks{}, variables: blocks{}, outputs: blocks{}, locals: hclsyntax.Attributes{}}
+	byType := map[string]blocks{"resource": m.resources, "data": m.data, "module": m.calls, "variable": m.variables, "output": m.outputs}
 	for _, path := range config.Files {
 		file := t.file(path)
 		if file == nil {

@@ -45,6 +45,12 @@ func resource(t *testing.T, files, addr string, inputs tfconfig.Inputs) *origin.
 	must(t, err)
 	block, err := origin.New(origin.Root{
 		Config: config, Variables: values, VariableFiles: variableFiles, Flags: inputs.Flags,
+		Resource: func(block string) cty.Value {
+			if strings.HasSuffix(block, "data.policy.p") {
+				return cty.ObjectVal(map[string]cty.Value{"json": cty.StringVal(renderedPolicy)})
+			}
+			return cty.DynamicVal
+		},
 		Read: func(path string) (string, error) {
 			text, err := os.ReadFile(path)
 			return string(text), err
@@ -230,5 +236,31 @@ func TestConflicts(t *testing.T) {
 		if got := origin.Conflicts(c.changes); len(got) != c.want {
 			t.Errorf("%s: %v", name, got)
 		}
+	}
+}
+
+// renderedPolicy is what every data.policy.p gives.
+const renderedPolicy = `{"Statement": [{"Action": "read", "Who": ["b", "a"]}]}`
+
+func TestSetThroughADocument(t *testing.T) {
+	const declarations = `variable "v" {}
+data "policy" "p" {
+  dynamic "statement" {
+    for_each = var.v
+    content {
+      actions = statement.value.actions
+      who { names = statement.value.who }
+    }
+  }
+}`
+	block := resource(t, call(`  v = [{ actions = ["read"], who = ["a", "b"] }]`, declarations, "  x = data.policy.p.json"), "module.m.t.r", tfconfig.Inputs{})
+	set := func(statements string) []origin.Option {
+		return block.Set("x", cty.StringVal(`{"Statement": [`+statements+`]}`))
+	}
+	wantFirst(t, set(`{"Action": "write", "Who": ["a", "b"]}`), "main.tf", `actions = ["write"], who = ["a", "b"]`, true)
+	wantFirst(t, set(`{"Action": ["read", "list"], "Who": ["a", "b"]}`), "main.tf", `actions = ["read", "list"]`, false)
+	wantFirst(t, set(`{"Action": "read", "Who": "b"}`), "main.tf", `who = ["b"]`, true)
+	if options := set(`{"Action": "read", "Who": ["a", "b"]}, {"Action": "list"}`); len(options) > 0 {
+		t.Errorf("another statement gave %+v", options)
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
 // input is a part of an expression that has no rule of its own in follow. Values
@@ -39,8 +38,8 @@ func (s *scope) solveForReferences(expr hclsyntax.Expression, g goal) []Option {
 
 // followCall tries the arguments of a function as its inputs, then the references in them.
 func (s *scope) followCall(call *hclsyntax.FunctionCallExpr, g goal) []Option {
-	if call.Name == "jsonencode" && len(call.Args) == 1 && g.operation == set && g.value.Type() == cty.String {
-		if document, err := stdlib.JSONDecode(g.value); err == nil {
+	if call.Name == "jsonencode" && len(call.Args) == 1 && g.operation == set {
+		if document := decode(g.value); !document.IsNull() {
 			return s.follow(call.Args[0], g.to(document))
 		}
 	}

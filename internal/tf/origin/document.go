@@ -1,0 +1,117 @@
+package origin
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+)
+
+// substitution is a value, or a list of values, that two documents differ in.
+type substitution struct{ old, wanted cty.Value }
+
+// followData goes on at the arguments of a data source that renders a JSON document, such
+// as a policy. Only the provider knows how it does that, so each value that must change is
+// looked for among the arguments. The goal's path starts at the data source's type.
+func (s *scope) followData(g goal) []Option {
+	if len(g.path) < 3 || g.operation != set {
+		return nil
+	}
+	typeName, name := keyText(g.path[0]), keyText(g.path[1])
+	syntax := s.module.data[typeName+"."+name]
+	if syntax == nil {
+		return nil
+	}
+	block := &Block{Syntax: syntax, scope: s.scope, path: "data." + typeName + "." + name + "."}
+	if block.Repeats() {
+		block.scope = s.scope.repeated(syntax, g.path[2])
+	}
+	current := decode(valueAt(s.value([]string{"data", typeName, name}), g.path[2:]...))
+	if !isMapping(current) {
+		return nil
+	}
+	var each [][]Option
+	for _, sub := range substitutions(current, decode(g.value)) {
+		each = append(each, block.substitute(sub))
+	}
+	if len(each) == 0 {
+		return nil
+	}
+	return allOf(each...)
+}
+
+// decode gives null for what is no JSON text.
+func decode(text cty.Value) cty.Value {
+	if present(text) && text.Type() == cty.String {
+		if document, err := stdlib.JSONDecode(text); err == nil {
+			return document
+		}
+	}
+	return null
+}
+
+// substitutions descends as far as two documents have the same shape.
+func substitutions(old, wanted cty.Value) []substitution {
+	var keys []cty.Value
+	switch {
+	case sameValues(old, wanted):
+		return nil
+	case isMapping(old) && isMapping(wanted):
+		members := map[string]cty.Value{}
+		maps.Copy(members, old.AsValueMap())
+		maps.Copy(members, wanted.AsValueMap())
+		for _, name := range slices.Sorted(maps.Keys(members)) {
+			keys = append(keys, cty.StringVal(name))
+		}
+	case isSequence(old) && isSequence(wanted) && old.LengthInt() == wanted.LengthInt() && slices.ContainsFunc(old.AsValueSlice(), isMapping):
+		for key := range old.Elements() {
+			keys = append(keys, key)
+		}
+	default:
+		return []substitution{{old, wanted}}
+	}
+	var all []substitution
+	for _, key := range keys {
+		all = append(all, substitutions(valueAt(old, key), valueAt(wanted, key))...)
+	}
+	return all
+}
+
+// asList makes a list of a single value, as a document may write a list of one that way.
+func asList(value cty.Value) cty.Value {
+	if isSequence(value) {
+		return value
+	}
+	return cty.TupleVal([]cty.Value{value})
+}
+
+// sameValues reports whether two lists have the same elements, in any order.
+func sameValues(a, b cty.Value) bool {
+	a, b = asList(a), asList(b)
+	return a.IsWhollyKnown() && b.IsWhollyKnown() && len(unmatched(a, b))+len(unmatched(b, a)) == 0
+}
+
+// substitute lists the ways to change an argument, at any depth, that has the old value.
+func (b *Block) substitute(sub substitution) []Option {
+	if blank(sub.old) || blank(sub.wanted) {
+		return nil
+	}
+	var options []Option
+	for _, name := range slices.Sorted(maps.Keys(b.Syntax.Body.Attributes)) {
+		switch value := b.Value(name); {
+		case name == "count" || name == "for_each" || !sameValues(value, sub.old):
+		case isSequence(value):
+			options = append(options, b.Set(name, asList(sub.wanted))...)
+		case !isSequence(sub.wanted):
+			options = append(options, b.Set(name, sub.wanted)...)
+		}
+	}
+	for _, name := range b.NestedTypes() {
+		nested, _ := b.Nested(name)
+		for _, inner := range nested {
+			options = append(options, inner.substitute(sub)...)
+		}
+	}
+	return options
+}
