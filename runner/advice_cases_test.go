@@ -50,14 +50,21 @@ func TestAdviceSaysWhatIsGivenUp(t *testing.T) {
 	}
 }
 
-func TestAnEditThatBreaksAnOutputIsNoAdvice(t *testing.T) {
+func TestAnEditThatHarmsSomethingElseIsNoAdvice(t *testing.T) {
 	t.Parallel()
-	root := randomCase(t, "edit-breaks-plan")
-	root.Options.Providers = nil
-	keepsUnchanged(t, root.Dir)
-	fixed := root.Fix(t, runner.FixOptions{Overrides: true})
-	if advice := wantClass(t, fixed.Report, "terraform_data.network", "", "make the plan fail"); advice.Found || advice.Diff+fixed.Patch != "" {
-		t.Errorf("got %+v", advice)
+	for name, words := range map[string]string{
+		"edit-breaks-plan": "make the plan fail",
+		"knock-on":         "leave terraform_data.database to be replaced",
+	} {
+		t.Run(name, func(t *testing.T) {
+			root := randomCase(t, name)
+			root.Options.Providers, root.Options.NoProbe = nil, true
+			keepsUnchanged(t, root.Dir)
+			fixed := root.Fix(t, runner.FixOptions{Overrides: true})
+			if advice := wantClass(t, fixed.Report, "terraform_data.network", "", words); advice.Found || advice.Diff+fixed.Patch != "" {
+				t.Errorf("got %+v", advice)
+			}
+		})
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
@@ -283,5 +284,28 @@ ignore {
 	root.Options.NoAdvice = false
 	if report := root.Run(t); report.ExitCode() != 0 || commandCount(report, "advice") != 0 {
 		t.Errorf("advice took %d commands:\n%s", commandCount(report, "advice"), asJSON(t, report))
+	}
+}
+
+// A plan without a refresh would not show that the other region lacks what is in state.
+func TestAdviceKeepsTheProviderWhereItIs(t *testing.T) {
+	t.Parallel()
+	root := newFaultyRoot(t, importOf("it")+`
+variable "region" {}
+resource "faulty_thing" "it" {
+  name  = "it"
+  value = var.region
+}
+-- terraform.tfvars --
+region = "north"
+`)
+	root.Write(t, "-- providers.tf --\n$REQUIRE\nprovider \"faulty\" {\n  store = \"$STORE\"\n  region = var.region\n  log_calls = true\n}\n")
+	root.Stock(t, map[string]string{"it": `"region": "north", "value": "south"`})
+	root.Options.NoProbe = true
+	report := fixFolder(t, root.Dir, runner.FixOptions{DryRun: true}, root.Options).Report
+	wantClass(t, report, "faulty_thing.it", result.Overrides, `+  value = "south"`, "a literal in the place of a reference")
+	calls, err := os.ReadFile(filepath.Join(root.Store, "calls.log"))
+	if must(t, err); strings.Contains(string(calls), "south") {
+		t.Errorf("the provider was configured for another region:\n%s", calls)
 	}
 }

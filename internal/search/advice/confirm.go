@@ -70,7 +70,11 @@ func (r *round) planTrials(ctx context.Context, batch []*trial, budget int) (*ou
 	if budget <= 0 {
 		return nil, nil, lab.ErrBudget
 	}
-	edited, err := r.planChanges(ctx, r.request, changesOf(slices.Concat(r.confirmed, batch)))
+	changes := changesOf(slices.Concat(r.confirmed, batch))
+	if name, err := r.changedSetting(changes); name != "" || err != nil {
+		return &outcome{}, []harm{{text: "change " + name}}, err
+	}
+	edited, err := r.planChanges(ctx, r.request, changes)
 	if err != nil {
 		return nil, nil, err
 	}

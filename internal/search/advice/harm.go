@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
@@ -88,6 +89,8 @@ func (r *round) compare(before, after *outcome, own map[string]bool) []harm {
 		case worsens(old.Deltas[addr], after.snapshot.Deltas[addr], own[addr]):
 		case own[addr] || after.snapshot.Deltas[addr].Action == plan.NoChange || reflect.DeepEqual(was.Change.After, now.Change.After):
 			continue
+		case now.Change.Importing == nil && replacedOtherwise(was, now, after.snapshot.Deltas[addr]):
+			h.text = "leave " + addr + " to be replaced, and with other values"
 		default:
 			h.onlyIfShared, h.created = true, now.Change.Actions.Create()
 		}
@@ -147,6 +150,44 @@ func worsens(before, after plan.Delta, edited bool) bool {
 		}
 		return !changesPath(before.Changes, c.Path.String())
 	})
+}
+
+// replacedOtherwise reports whether two plans differ in a value that forces the second's
+// replacement. A value that was unknown might have turned out as it is in the state.
+func replacedOtherwise(was, now *tfjson.ResourceChange, delta plan.Delta) bool {
+	old, _ := was.Change.After.(values)
+	edited, _ := now.Change.After.(values)
+	return slices.ContainsFunc(delta.Changes, func(c diff.Change) bool {
+		if !c.ForcesReplacement || len(c.Path) == 0 {
+			return false
+		}
+		before, wasKnown := old[c.Path[0].Name]
+		after, isKnown := edited[c.Path[0].Name]
+		return wasKnown != isKnown || !reflect.DeepEqual(before, after)
+	})
+}
+
+// changedSetting names a provider's setting that some changes give another value, or gives
+// "". No plan may try those: the provider could turn to another region, account or host.
+func (r *round) changedSetting(changes []origin.Change) (string, error) {
+	before := r.tracer.Settings()
+	if len(before) == 0 {
+		return "", nil
+	}
+	revised, err := r.revise(changes)
+	if err != nil {
+		return "", err
+	}
+	after := r.newTracer(revised).Settings()
+	for i := range max(len(before), len(after)) {
+		if i >= len(before) {
+			return after[i].Name, nil
+		}
+		if i >= len(after) || !before[i].Value.RawEquals(after[i].Value) {
+			return before[i].Name, nil
+		}
+	}
+	return "", nil
 }
 
 // places finds the inputs behind the values that two plans of a resource differ in.

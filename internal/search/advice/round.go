@@ -79,7 +79,7 @@ func (a *Adviser) newRound(occasion occasion, snapshot *plan.Snapshot, request p
 		a.sources = newSources(a.Root, snapshot)
 	}
 	r := &round{Adviser: a, occasion: occasion, snapshot: snapshot, request: request, base: base, targets: targets, banned: map[string]obstacle{}}
-	r.tracer, r.speller = r.newTracer(), &speller{round: r}
+	r.tracer, r.speller = r.newTracer(base), &speller{round: r}
 	for _, t := range targets {
 		r.prepare(t)
 	}

@@ -11,11 +11,11 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
 )
 
-// newTracer lets package origin see the round's revision and plan.
-func (r *round) newTracer() *origin.Tracer {
+// newTracer lets package origin see a revision, and the round's plan.
+func (r *round) newTracer(revised revision) *origin.Tracer {
 	variables := map[string]cty.Value{}
 	maps.Copy(variables, r.Variables)
-	maps.Copy(variables, r.base.variables)
+	maps.Copy(variables, revised.variables)
 	files, flags := r.Root.Config.Root.VariableFiles(r.Inputs)
 	for i, path := range files {
 		files[i] = r.Root.Original(path)
@@ -24,7 +24,7 @@ func (r *round) newTracer() *origin.Tracer {
 	return origin.New(origin.Root{
 		Config: r.Root.Config, Variables: variables, VariableFiles: files, Flags: flags,
 		Read: func(path string) (string, error) {
-			if text, edited := r.base.texts[path]; edited {
+			if text, edited := revised.texts[path]; edited {
 				return text, nil
 			}
 			return r.sources.text(path)

@@ -78,24 +78,6 @@ func (t *Tracer) Resource(addr string) (*Block, error) {
 	return &Block{Syntax: syntax, scope: in.scope.repeated(syntax, local[len(local)-1].Key)}, nil
 }
 
-// Providers lists the provider blocks with an alias, which may be empty, in the
-// module at an address.
-func (t *Tracer) Providers(moduleAddress, alias string) []*Block {
-	parsed, _ := address.Parse(strings.TrimPrefix(moduleAddress+".type.name", "."))
-	in := t.instance(parsed)
-	if in == nil {
-		return nil
-	}
-	var blocks []*Block
-	for _, syntax := range in.module.providers {
-		block := &Block{Syntax: syntax, scope: in.scope}
-		if own := block.Value("alias"); own.IsNull() && alias == "" || own.RawEquals(cty.StringVal(alias)) {
-			blocks = append(blocks, block)
-		}
-	}
-	return blocks
-}
-
 // instance finds the module instance that holds a resource, or returns nil.
 func (t *Tracer) instance(resource address.Parsed) *instance {
 	in := t.top
