@@ -56,13 +56,13 @@ func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Option
 		return nil, err
 	}
 	all := found.all(report)
-	if len(all.Rewrites) == 0 || report.Interrupted {
+	if report.Interrupted {
 		return &Fixed{Report: report}, nil
 	}
 	patch := hcledit.Join(all.Diffs)
 	fixed := &Fixed{Report: report, Patch: patch.Text}
-	if fix.DryRun {
-		found.note(report, "--fix would edit %s."+patchRemarks(patch))
+	if fix.DryRun || len(all.Rewrites) == 0 {
+		found.note(report, "--fix would edit ", "."+patchRemarks(patch))
 		return fixed, nil
 	}
 
@@ -72,7 +72,7 @@ func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Option
 	if fixed.Report, err = Check(ctx, check, options); err != nil {
 		return nil, fmt.Errorf("--fix edited %s, and then could not check the result: %w", fileNames(all), err)
 	}
-	found.note(fixed.Report, "--fix edited %s. This is the verdict on the edited files.")
+	found.note(fixed.Report, "--fix edited ", ". This is the verdict on the edited files.")
 	return fixed, nil
 }
 
@@ -113,12 +113,24 @@ func (c *fixCollector) all(report *result.Report) (all advice.Fixes) {
 	return all
 }
 
-// note adds to a report what was done in each root. The format takes the names of the files.
-func (c *fixCollector) note(report *result.Report, format string) {
+// note adds to a report what was done in each root, and what was left. The names of the
+// edited files go between two texts.
+func (c *fixCollector) note(report *result.Report, before, after string) {
+	overrides := func(f result.Finding) bool {
+		return f.Advice != nil && f.Advice.Class == result.Overrides && !f.Advice.Workaround
+	}
 	for i, s := range report.Scenarios {
-		if own := c.byRoot[s.Name]; len(own.Rewrites) > 0 {
-			report.Scenarios[i].Notes = slices.Concat([]string{fmt.Sprintf(format, fileNames(own))}, own.Notes, s.Notes)
+		own := c.byRoot[s.Name]
+		var notes []string
+		if len(own.Rewrites) > 0 {
+			notes = append(notes, before+fileNames(own)+after)
+		} else if s.Status == result.Failed {
+			notes = append(notes, "--fix found no edit that it may write.")
 		}
+		if notes = append(notes, own.Notes...); !c.overrides && slices.ContainsFunc(s.Findings, overrides) {
+			notes = append(notes, "An edit that overrides what you wrote needs --fix=all.")
+		}
+		report.Scenarios[i].Notes = append(notes, s.Notes...)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -98,6 +99,8 @@ func (r *round) whyNotWritten(tr *trial) string {
 			return "This edits " + r.place(c) + " in a child module, which other root modules may call. Their plans were not checked, and --fix never writes it"
 		case filepath.Dir(r.sources.userPath(c.File.Path)) != root || isDownloaded(r.sources.userPath(c.File.Path)):
 			return r.place(c) + " is not in the root module's own folder, so other root modules may use it. Their plans were not checked, and --fix never writes it"
+		case r.last != nil && r.last.run.Failed && !c.Range.Overlaps(tr.target.block.Syntax.Range()):
+			return "The plan still fails elsewhere, so it may not show all that " + r.place(c) + " gives a value to. Until it succeeds, --fix does not write this"
 		}
 	}
 	if r.showsSecret(tr) {
@@ -139,7 +142,7 @@ func (t *target) unreadArguments() []string {
 	}
 	var paths []string
 	for _, c := range t.delta.Causes() {
-		if len(c.Path) != 1 || c.Unknown || t.importedValue(c.Path) != nil {
+		if len(c.Path) != 1 || c.Unknown || t.delta.Action == plan.Replace && !c.ForcesReplacement || t.importedValue(c.Path) != nil {
 			continue
 		}
 		name := c.Path[0].Name

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -28,10 +29,13 @@ type Fixes struct {
 // checked tells the addresses that the user asked about.
 func (a *Adviser) Fix(ctx context.Context, overrides bool, checked func(addr string) bool) (Fixes, error) {
 	var fixes Fixes
-	r, done := a.pending, revision{}
+	r, done, graph := a.pending, revision{}, depgraph.FromConfig(a.Root.Config)
 	for n := 0; r != nil && n < maxFixRounds; n++ {
-		chosen := r.keepWritable(ctx, overrides)
+		chosen, dependent := r.keepWritable(ctx, overrides)
 		if len(chosen) == 0 {
+			for _, addr := range dependent {
+				fixes.Notes = append(fixes.Notes, addr+": its edit was not taken, as a plan confirmed it only together with one that --fix leaves out.")
+			}
 			break
 		}
 		var err error
@@ -42,7 +46,7 @@ func (a *Adviser) Fix(ctx context.Context, overrides bool, checked func(addr str
 			note := tr.target.address() + ": " + r.describeChanges(tr)
 			fixes.Notes = append(fixes.Notes, sentences(note, r.describeLoss(tr), describeCreates(tr))+".")
 		}
-		r = a.newRound(pendingImports, r.last.snapshot, r.request, done, a.stillChanged(r.last.snapshot, checked))
+		r = a.newRound(pendingImports, r.last.snapshot, r.request, done, a.stillChanged(r.last.snapshot, graph, checked))
 		r.findFixes(ctx)
 	}
 	if err := context.Cause(ctx); err != nil {
@@ -61,34 +65,44 @@ func (a *Adviser) Fix(ctx context.Context, overrides bool, checked func(addr str
 }
 
 // keepWritable gives the confirmed trials that may be written. If it leaves any out, the
-// others are confirmed again by themselves.
-func (r *round) keepWritable(ctx context.Context, overrides bool) []*trial {
+// others are confirmed again by themselves, and dependent lists those that then fail.
+func (r *round) keepWritable(ctx context.Context, overrides bool) (chosen []*trial, dependent []string) {
+	writable := func(tr *trial) bool { return (overrides || classOf(tr) == result.Fills) && r.whyNotWritten(tr) == "" }
 	editing := where(r.confirmed, func(tr *trial) bool { return len(tr.changes()) > 0 })
-	chosen := where(editing, func(tr *trial) bool { return (overrides || classOf(tr) == result.Fills) && r.whyNotWritten(tr) == "" })
-	if len(chosen) == len(editing) {
-		return chosen
-	}
-	var again []*trial
-	for _, tr := range chosen {
-		steps := slices.Clone(tr.steps())
-		for i := range steps {
-			steps[i].options = steps[i].options[:1]
+	first := where(editing, writable)
+	for chosen = first; len(chosen) < len(editing); chosen = where(editing, writable) {
+		var again []*trial
+		for _, tr := range chosen {
+			steps := slices.Clone(tr.steps())
+			for i := range steps {
+				steps[i].options = steps[i].options[:1]
+			}
+			again = append(again, &trial{target: tr.target, candidates: [][]step{steps}})
 		}
-		again = append(again, &trial{target: tr.target, candidates: [][]step{steps}})
+		r.confirmed = nil
+		r.confirm(ctx, again)
+		editing = r.confirmed
 	}
-	r.confirmed = nil
-	r.confirm(ctx, again)
-	return r.confirmed
+	kept := map[*target]bool{}
+	for _, tr := range chosen {
+		kept[tr.target] = true
+	}
+	for _, tr := range where(first, func(tr *trial) bool { return !kept[tr.target] }) {
+		dependent = append(dependent, tr.target.address())
+	}
+	return chosen, dependent
 }
 
 // stillChanged gives the checked imports that a plan changes. Some could not be judged
-// before, as their values hung on a resource that has now been fixed.
-func (a *Adviser) stillChanged(snapshot *plan.Snapshot, checked func(string) bool) []*target {
+// before, as their values hung on a resource that has now been fixed. A change that
+// may follow from another that is left gets no edit, as it got no advice.
+func (a *Adviser) stillChanged(snapshot *plan.Snapshot, graph *depgraph.Graph, checked func(string) bool) []*target {
 	var targets []*target
 	objects := snapshot.State.Index()
+	following := verify.WholePlan{Snapshot: snapshot, Graph: func() *depgraph.Graph { return graph }}.Following()
 	for _, addr := range snapshot.Importing() {
 		delta := snapshot.Deltas[addr]
-		if delta.Action == plan.NoChange || delta.MayFollow() || a.Root.Config.Resource(addr) == nil || !checked(addr) {
+		if delta.Action == plan.NoChange || delta.MayFollow() || following[addr] != nil || a.Root.Config.Resource(addr) == nil || !checked(addr) {
 			continue
 		}
 		if f := verify.ChangeFinding(delta, result.StageImport, addr); !a.Covered(f) {

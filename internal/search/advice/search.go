@@ -189,12 +189,14 @@ func (s *search) hits() []edit {
 }
 
 // closest gives the accepted edit that leaves the fewest changes, if that is fewer than
-// with no edit.
+// with no edit. It keeps the timeouts, which many providers list only beside another change.
 func (s *search) closest() edit {
 	if len(s.answers) == 0 {
 		return nil
 	}
-	better := where(s.answers, func(o answer) bool { return o.accepted && o.problems < s.answers[0].problems })
+	better := where(s.answers, func(o answer) bool {
+		return o.accepted && o.problems < s.answers[0].problems && !slices.ContainsFunc(o.edit, func(m *move) bool { return m.path == "timeouts" })
+	})
 	if len(better) == 0 || s.cannotScreen() {
 		return nil
 	}

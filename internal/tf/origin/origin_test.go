@@ -114,6 +114,8 @@ func TestSetInAModule(t *testing.T) {
 		{"a surplus key", `  tags = { A = "0", B = "1" }`, tags, `merge(var.tags, var.own)`, `{ A = "0" }`, `tags = { A = "0" }`, true},
 		{"a set", `  v = ["b", "a"]`, `variable "v" { type = set(string) }`, "var.v", `["a", "b", "c"]`, `v = ["b", "a", "c"]`, false},
 		{"a list of lines", "  v = [\n    \"a\"\n  ]", optional, "var.v", `["a", "b"]`, "[\n    \"a\",\n    \"b\",\n  ]", false},
+		{"split", `  v = { l = "a" }`, optional, `compact(split(",", lookup(var.v, "l", "")))`, `["a", "b"]`, `v = { l = "a,b" }`, true},
+		{"join", `  v = ["a"]`, optional, `join(" ", var.v)`, `"a b"`, `v = ["a", "b"]`, false},
 		{"a document", `  v = "a"`, optional, "jsonencode({ k = [var.v] })", `"{ \"k\": [\"b\"] }"`, `v = "b"`, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
 // input is a part of an expression that has no rule of its own in follow. Values
@@ -68,11 +70,23 @@ func (s *scope) followCall(call *hclsyntax.FunctionCallExpr, g goal) []Option {
 	return append(options, inheritOverriding(options, s.solveForReferences(call, g))...)
 }
 
-// hints gives the goals for an argument of the functions that move a value to another key.
+// hints gives the goals for an argument of the functions that move a value to another
+// key, or between a list and a text.
 func (s *scope) hints(call *hclsyntax.FunctionCallExpr, i int, g goal) []goal {
 	switch {
 	case (call.Name == "lookup" || call.Name == "element") && i == 0 && len(call.Args) > 1 && present(s.eval(call.Args[1])):
 		return []goal{g.below(s.eval(call.Args[1]))}
+	case (call.Name == "split" || call.Name == "join") && i == 1:
+		inverse, kind := stdlib.SplitFunc, cty.String
+		if call.Name == "split" {
+			inverse, kind = stdlib.JoinFunc, cty.List(cty.String)
+		}
+		wanted, err := convert.Convert(g.apply(s.eval(call)), kind)
+		if err == nil {
+			if value, err := inverse.Call([]cty.Value{s.eval(call.Args[0]), wanted}); err == nil && value.IsWhollyKnown() {
+				return []goal{g.to(value)}
+			}
+		}
 	case call.Name == "concat" && len(g.path) > 0:
 		index, _ := position(g.path[0], math.MaxInt)
 		for _, earlier := range call.Args[:i] {
