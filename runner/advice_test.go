@@ -130,7 +130,7 @@ resource "faulty_thing" "follower" {
 	})
 	report := root.Advise(t)
 	wantErrors(t, report, 2, "drift import faulty_thing.both target_name", "exclusive import faulty_thing.both target_id target_name",
-		"replace import faulty_thing.json zone", "drift import faulty_thing.follower delay")
+		"replace import faulty_thing.json zone", "drift import faulty_thing.follower delay value")
 	if a := wantAdvice(t, report, "faulty_thing.both", false, "An apply would change target_name in place. "); a.Tried < 2 {
 		t.Errorf("tried %d", a.Tried)
 	}
