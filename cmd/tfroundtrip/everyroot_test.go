@@ -245,6 +245,7 @@ func TestArgumentsFromTheEnvironment(t *testing.T) {
 			{"-var max=9000 -var-file=prod.tfvars", "", 2, `"kind":"replace"`},
 			{"-var-file=prod.tfvars -lock-timeout=1m", "-var max=9000", 0, "-lock-timeout"},
 			{"-target=terraform_data.other -refresh=false", "", 1, "-target=terraform_data.other"},
+			{"-var max=9000 -target=random_integer.port", "", 0, "-target=random_integer.port"},
 			{"", "-destroy", 1, "imports nothing"},
 		} {
 			s.env = append(base, "TF_CLI_ARGS_plan="+c.plan, "TF_CLI_ARGS="+c.general)

@@ -142,7 +142,9 @@ variable "unset" {}
 		s.write("-- repo/modules/m/main.tf --\nresource \"terraform_data\" \"other\" {}")
 		s.hasRoots(s.start(check...).ends(0), "app passed", "idle skipped")
 
-		// A folder with no Terraform does not count as empty.
+		// Neither an import that the plan leaves out nor a folder with no Terraform counts as empty.
+		s.env = append(s.env, "TF_CLI_ARGS_plan=-target=module.m")
+		s.says(s.start(check...).ends(1), "leaves this import out")
 		s.start("check", "repo/modules", "--allow-empty", "--engine", engine).ends(1)
 	})
 }

@@ -89,6 +89,8 @@ type Attempt struct {
 	// recorder keeps the providers' HTTP calls, if they are needed. A replay has replies instead.
 	recorder *traffic.Recorder
 	replies  *traffic.Recording
+	// targeted is set when the user's own plan has -target or -exclude.
+	targeted bool
 	// unitConfig is the terragrunt.hcl of a Terragrunt unit.
 	unitConfig string
 	// live is nil unless the attempt creates its own objects.

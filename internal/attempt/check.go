@@ -54,6 +54,9 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 		skipped := verify.SkippedImports{Root: a.Root(), Snapshot: own.Snapshot, State: a.State, Rules: a.Rules, Variables: a.Variables}
 		err = skipped.Run(ctx, &a.Tally, c.covers)
 	}
+	if err == nil && own.Err == nil {
+		err = a.reportUntargeted(ctx, own.Snapshot, c.covers)
+	}
 	if err == nil {
 		err = a.findMissingImports(ctx, own.Snapshot, c.Discover, c.Resources)
 	}

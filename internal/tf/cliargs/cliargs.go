@@ -121,6 +121,13 @@ func (p *Plan) addOption(name, value string, hasValue bool) error {
 	return nil
 }
 
+// IsTargeted reports whether the options may keep resources out of the plan.
+func (p Plan) IsTargeted() bool {
+	return slices.ContainsFunc(p.Options, func(option string) bool {
+		return strings.HasPrefix(option, "-target") || strings.HasPrefix(option, "-exclude")
+	})
+}
+
 // Notes tell the report which of the arguments were used.
 func (p Plan) Notes() []string {
 	var notes, used []string
