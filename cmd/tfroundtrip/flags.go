@@ -18,6 +18,8 @@ type settings struct {
 	providers, vars []string
 	failOn          string
 	autoApprove     bool
+	// creates is set for a command that creates and destroys.
+	creates bool
 }
 
 func (s *settings) registerCache(cmd *cobra.Command) {
@@ -50,6 +52,7 @@ func (s *settings) registerVerify(cmd *cobra.Command) {
 }
 
 func (s *settings) registerCreate(cmd *cobra.Command) {
+	s.creates = true
 	s.registerVerify(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&s.autoApprove, "auto-approve", false, "create and destroy without asking")

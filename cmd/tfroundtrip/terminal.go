@@ -36,7 +36,11 @@ func (s *settings) attend(workflow func(context.Context, runner.Options) error) 
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() {
 		<-signals
-		display.Log("", "Stopping. What was created will be destroyed; interrupt again to leave it.")
+		if s.creates {
+			display.Log("", "Stopping. What was created will be destroyed; interrupt again to leave it.")
+		} else {
+			display.Log("", "Stopping.")
+		}
 		stop(errInterrupted)
 		// A closing terminal hangs up more than once, and means it only once.
 		for received := range signals {
@@ -44,7 +48,9 @@ func (s *settings) attend(workflow func(context.Context, runner.Options) error) 
 				break
 			}
 		}
-		display.Log("", "Stopping the clean-up. `tfroundtrip cleanup` can finish it.")
+		if s.creates {
+			display.Log("", "Stopping the clean-up. `tfroundtrip cleanup` can finish it.")
+		}
 		close(abort)
 	}()
 
