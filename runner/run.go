@@ -32,7 +32,13 @@ func (c *command) roundTrip(ctx context.Context, j *job) result.Scenario {
 	}
 	live := j.live()
 	// The rules come last, since an expect block may name a crash in the destroy.
-	live.Recording, live.AfterDestroy = j.record.recording(j, archive.ByRun), (*attempt.Attempt).ApplyRules
+	live.AfterDestroy = func(a *attempt.Attempt) {
+		if j.observe != nil {
+			j.observe(a)
+		}
+		a.ApplyRules()
+	}
+	live.Recording = j.record.recording(j, archive.ByRun)
 	outcome := c.Run(ctx, j.Spec, live, func(ctx context.Context, a *attempt.Attempt) error {
 		baseline, err := live.Create(ctx)
 		if err != nil {

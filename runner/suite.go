@@ -11,7 +11,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
@@ -45,6 +44,10 @@ type job struct {
 	oneOfMany bool
 	// objects are those in the root's own plan, once one of many has been planned.
 	objects *verify.RootObjects
+	// disposable is as in attempt.Live.
+	disposable bool
+	// observe, if set, sees a round trip after its destroy.
+	observe func(*attempt.Attempt)
 }
 
 // selection is the part of a suite that one command runs.
@@ -158,7 +161,7 @@ func (j *job) with(provider, choice string) *job {
 
 // live is the source of a job that is no recording.
 func (j *job) live() *attempt.Live {
-	return &attempt.Live{Approved: j.risk != "", KnownValues: j.values, UnmatchedProviders: j.unmatched}
+	return &attempt.Live{Approved: j.risk != "", KnownValues: j.values, UnmatchedProviders: j.unmatched, Disposable: j.disposable}
 }
 
 // inspect reads the job's folder, to learn what it uses and whether it needs approval.
@@ -179,11 +182,7 @@ func (j *job) inspect(inputs tfconfig.Inputs) (err error) {
 		return err
 	}
 	// No service runs yet. An error in the values is reported once they do.
-	trial := scenario.Run{Services: map[string]service.Running{}}
-	for _, spec := range j.Scenario.Services {
-		trial.Services[spec.Name] = service.Running{Name: spec.Name, Port: 1}
-	}
-	inputs.Values, _ = j.Scenario.Variables(trial)
+	inputs.Values, _ = j.Scenario.Variables(j.Scenario.TrialRun())
 	j.values, _ = config.Root.Values(inputs)
 	j.risk = guard.Risk(config, j.Scenario.Owned(), j.values)
 	return guard.Fixture(config, func(path string) string { return path })

@@ -31,6 +31,9 @@ type Live struct {
 	// Releases, if set, is how many releases of a provider share the objects. Each
 	// has the scenario's time limit.
 	Releases int
+	// Disposable starts all services for this attempt alone. What it cannot destroy
+	// in them is then not kept for cleanup.
+	Disposable bool
 	// Recording, if set, is made of the imports.
 	Recording *Recording
 	// AfterDestroy, if set, is the last step.
@@ -87,7 +90,7 @@ func (l *Live) Open(ctx context.Context, a *Attempt) (err error) {
 // attach joins the source to an attempt, and registers what follows the destroy.
 func (l *Live) attach(a *Attempt, suffix string) {
 	l.a, a.live, l.run.Suffix = a, l, suffix
-	a.keepsEntry = func() bool { return l.inLedger && l.stateHoldsObjects() }
+	a.keepsEntry = func() bool { return l.inLedger && (!l.Disposable || !l.throwaway) && l.stateHoldsObjects() }
 	a.onClose(func() error {
 		if a.Session != nil && l.inLedger {
 			a.Session.EndProvisioners()
@@ -141,7 +144,7 @@ func (l *Live) startServices(ctx context.Context) (err error) {
 	}
 	a.Clock.Stage("services")
 	var running []service.Running
-	l.ownServices = a.Services.ForScenario()
+	l.ownServices = a.Services.ForScenario(l.Disposable)
 	l.run.Services = map[string]service.Running{}
 	for _, spec := range a.Rules.Services {
 		if l.run.Services[spec.Name], err = l.ownServices.Get(ctx, spec); err != nil {

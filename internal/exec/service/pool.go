@@ -69,10 +69,12 @@ func NewPool(options PoolOptions) *Pool {
 }
 
 // ForScenario returns a pool that starts the services that are for one scenario, and
-// takes all others from p. It must be closed.
-func (p *Pool) ForScenario() *Pool {
+// takes the others from p, unless it is to start them all. It must be closed.
+func (p *Pool) ForScenario(all bool) *Pool {
 	own := NewPool(PoolOptions{Packages: p.options.Packages})
-	own.shared = p
+	if !all {
+		own.shared = p
+	}
 	return own
 }
 

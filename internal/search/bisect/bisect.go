@@ -178,7 +178,7 @@ func differences(a, b *result.Scenario, selector string) []result.Finding {
 	var errs, warnings []result.Finding
 	for _, f := range slices.Concat(a.Findings, b.Findings) {
 		switch {
-		case has(a, f) == has(b, f) || !selects(selector, f) || f.Kind == result.KindStaleRule:
+		case has(a, f) == has(b, f) || !Selects(selector, f) || f.Kind == result.KindStaleRule:
 		case f.Severity == result.Error:
 			errs = append(errs, f)
 		case selector != "":
@@ -191,7 +191,8 @@ func differences(a, b *result.Scenario, selector string) []result.Finding {
 	return warnings
 }
 
-func selects(selector string, f result.Finding) bool {
+// Selects reports whether a value of --finding matches a finding.
+func Selects(selector string, f result.Finding) bool {
 	if kind, resource, both := strings.Cut(selector, ":"); both && kind == string(f.Kind) {
 		return address.Covers(resource, f.Resource)
 	}

@@ -80,6 +80,17 @@ func LoadRules(dir string) (*Scenario, error) {
 	return s, nil
 }
 
+// LoadAlone loads the scenario.hcl in dir, and no suite.
+func LoadAlone(dir string) (*Scenario, error) {
+	named, err := resolve(dir)
+	if err != nil {
+		return nil, err
+	}
+	w, s := newWalker(), &Scenario{Name: filepath.Base(dir), Dir: named.resolved, Providers: map[string]string{}}
+	w.combine(s, []string{filepath.Join(s.Dir, scenarioFile)})
+	return s, tfconfig.Error(w.diags)
+}
+
 // Filter keeps the scenarios that have any of the tags, and a name in which the
 // regular expression matches. Either may be empty. Keeping none is an error.
 func Filter(scenarios []*Scenario, tags []string, pattern string) ([]*Scenario, error) {

@@ -43,6 +43,8 @@ type Scenario struct {
 	AfterApply   []Hook
 	Notices      []Notice
 
+	// files are those that it was read from, the outermost first.
+	files     []string
 	variables []expression
 	imports   []importRule
 	expects   []expectRule
@@ -79,6 +81,15 @@ func (n Notice) Covers(instance string) bool { return n.pattern.Matches(instance
 // Owned reports whether the scenario has services, and we start them all.
 func (s *Scenario) Owned() bool {
 	return len(s.Services) > 0 && !slices.ContainsFunc(s.Services, func(spec service.Spec) bool { return !spec.Owned() })
+}
+
+// TrialRun stands in for a run before its services have started.
+func (s *Scenario) TrialRun() Run {
+	trial := Run{Services: map[string]service.Running{}}
+	for _, spec := range s.Services {
+		trial.Services[spec.Name] = service.Running{Name: spec.Name, Port: 1}
+	}
+	return trial
 }
 
 // Variables evaluates the values of the root module's input variables.

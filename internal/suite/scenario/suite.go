@@ -77,6 +77,13 @@ func (l *loader) load(dir, named folder) *Scenario {
 	default:
 		s.Name = nameBelow(named.logical, dir.logical)
 	}
+	l.combine(s, files)
+	return s
+}
+
+// combine puts the settings of files into s, the nearest last.
+func (l *loader) combine(s *Scenario, files []string) {
+	s.files = files
 	complete := true
 	for _, file := range files {
 		if layer := l.file(file); layer != nil {
@@ -89,7 +96,6 @@ func (l *loader) load(dir, named folder) *Scenario {
 	if complete {
 		l.diags = append(l.diags, s.checkExpressions()...)
 	}
-	return s
 }
 
 // checkSpelling refuses a file such as scenario.HCL. A case-insensitive file system
