@@ -111,3 +111,14 @@ resource "google_pubsub_topic" "refunds" {
 		"google_pubsub_topic.orders": "write PATCH " + topics + "orders", "google_pubsub_topic.refunds": "state-only",
 	})
 }
+
+func TestAKubeconfigsDriftIsRehearsedWithoutIt(t *testing.T) {
+	t.Parallel()
+	options := testOptions(t)
+	options.Rehearse, options.NoProbe, options.Providers = true, true, map[string]string{"hashicorp/kubernetes": "3.1.0"}
+	report := runFolder(t, casePath("kubernetes/kubeconfig"), options)
+	wantEffects(t, report, map[string]string{"kubernetes_secret_v1.app": "write PATCH /api/v1/namespaces/default/secrets/app"})
+	if text := asJSON(t, report); strings.Contains(text, "LEAKED") {
+		t.Errorf("the report holds a secret:\n%s", text)
+	}
+}

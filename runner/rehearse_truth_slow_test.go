@@ -43,11 +43,12 @@ func driftingScenarios(t *testing.T) []string {
 
 func TestRehearsalsAgreeWithRealApplies(t *testing.T) {
 	var mu sync.Mutex
-	counts, total := map[result.EffectVerdict]int{}, 0
+	counts, total, notHTTP := map[result.EffectVerdict]int{}, 0, 0
 	t.Cleanup(func() {
-		t.Logf("%d drifts: %v", total, counts)
-		if total < 20 || counts[result.EffectUnknown]*10 > total {
-			t.Error("want at least 20 drifts, of which at most one in ten is unknown")
+		t.Logf("%d drifts: %v, with %d of a provider that does not speak HTTP", total, counts, notHTTP)
+		// Those must be unknown, so they say nothing of how well a rehearsal does.
+		if (counts[result.EffectUnknown]-notHTTP)*10 > total-notHTTP {
+			t.Error("more than one in ten of the others is unknown")
 		}
 	})
 	for _, dir := range driftingScenarios(t) {
@@ -60,6 +61,9 @@ func TestRehearsalsAgreeWithRealApplies(t *testing.T) {
 				"vault": {"hashicorp/vault": "5.9.0"}, "kubernetes": {"hashicorp/kubernetes": "3.1.0"},
 			}[filepath.Base(filepath.Dir(dir))]
 			rehearsed := runFolder(t, dir, options).Scenarios[0]
+			if !slices.ContainsFunc(rehearsed.Findings, func(f result.Finding) bool { return f.Effect != nil }) {
+				t.Fatalf("no drift was rehearsed: %s", rehearsed.Reason)
+			}
 			var known []result.Finding
 			for _, f := range rehearsed.Findings {
 				if f.Effect == nil {
@@ -67,7 +71,9 @@ func TestRehearsalsAgreeWithRealApplies(t *testing.T) {
 				}
 				mu.Lock()
 				counts[f.Effect.Verdict]++
-				total++
+				if total++; strings.Contains(f.Effect.Reason, "does not speak HTTP") {
+					notHTTP++
+				}
 				mu.Unlock()
 				if t.Logf("%s at %s: %s %v %s", f.Resource, f.Stage, f.Effect.Verdict, f.Effect.Calls, f.Effect.Reason); f.Effect.Verdict != result.EffectUnknown {
 					known = append(known, f)

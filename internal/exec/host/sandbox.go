@@ -22,11 +22,12 @@ func (h *Host) Sandbox(instance protocol.Instance, env []string, ports []uint16)
 		return nil, err
 	}
 	own := &Host{config: Config{Dir: h.config.Dir}, socketDir: dir, limits: &proc.Limits{Ports: ports, Dir: dir.path}}
-	p := &pool{host: own, provider: live.provider, schema: live.schema}
-	// Older providers put their socket in the temporary folder.
-	p.provider.Env = append(slices.Clip(env), "TMPDIR="+dir.path)
-	// EditBlock would point the provider at the recorder, which forwards calls.
-	p.provider.EditBlock = nil
+	// The fields are named one by one, since others lead to credentials or to the recorder.
+	p := &pool{host: own, schema: live.schema, provider: Provider{
+		Source: live.provider.Source, Name: live.provider.Name, Version: live.provider.Version, Binary: live.provider.Binary, Key: live.provider.Key,
+		// Older providers put their socket in the temporary folder.
+		Env: append(slices.Clip(env), "TMPDIR="+dir.path),
+	}}
 	own.pools = []*pool{p}
 	conn := &directConn{pool: p, configuration: p.use(instance.Configure), mayUpdate: true}
 	return &protocol.Client{Conn: sandboxConn{conn}, Schemas: schemas}, nil

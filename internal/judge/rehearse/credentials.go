@@ -96,10 +96,11 @@ func stripArgument(block *tfjson.SchemaBlock, name string, value cty.Value, repl
 	if value.IsNull() || isLabels(name) {
 		return value, nil
 	}
-	leadsOutside := archive.LeadsOutside(name)
+	// The player has its own authority, and asks for no client certificate.
+	leadsOutside := archive.LeadsOutside(name) || traffic.IsTLSArgument(name)
 	for _, text := range stringsIn(value) {
 		if loopback.IsURL(text) || text != "" && strings.HasSuffix(name, "proxy") {
-			return value, fmt.Errorf("%s in its provider block sends calls past the recorder; set that address in the environment instead", name)
+			return value, fmt.Errorf("%s in its provider block would send calls past the recorded replies; set that address in the environment instead", name)
 		}
 		leadsOutside = leadsOutside || a != nil && namesFile(name, text)
 	}

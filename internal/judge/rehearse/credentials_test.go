@@ -21,6 +21,7 @@ func providerSchemas() *protocol.Schemas {
 	return &protocol.Schemas{Provider: &tfjson.SchemaBlock{
 		Attributes: map[string]*tfjson.SchemaAttribute{
 			"region": optional, "profile": optional, "secret_key": optional, "address": optional, "http_proxy": optional, "identity": optional,
+			"key_data": optional, "cluster_ca_certificate": optional,
 			"pin": {AttributeType: cty.String, Optional: true, Sensitive: true}, "parameters": byKey, "extra_headers": byKey, "default_labels": byKey,
 		},
 		NestedBlocks: map[string]*tfjson.SchemaBlockType{
@@ -55,9 +56,11 @@ func TestProviderBlocksLoseTheirCredentials(t *testing.T) {
 		"a profile":                {argument: "profile", value: cty.StringVal("HIDE")},
 		"a program":                {argument: "exec", value: oneBlock("command", "HIDE")},
 		"a path":                   {argument: "identity", value: cty.StringVal("~/HIDE.pem")},
+		"a client's key":           {argument: "key_data", value: cty.StringVal("HIDE")},
+		"an authority":             {argument: "cluster_ca_certificate", value: cty.StringVal("HIDE")},
 		"a required file":          {"login", oneBlock("key_file", "key.pem"), "cannot be stripped"},
-		"a server on loopback":     {"address", cty.StringVal("http://127.0.0.1:8200"), "past the recorder"},
-		"a proxy":                  {"http_proxy", cty.StringVal("http://proxy.example.com"), "past the recorder"},
+		"a server on loopback":     {"address", cty.StringVal("http://127.0.0.1:8200"), "in the environment instead"},
+		"a proxy":                  {"http_proxy", cty.StringVal("http://proxy.example.com"), "in the environment instead"},
 		"an unknown value":         {"region", cty.UnknownVal(cty.String), "not known until apply"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -118,6 +121,7 @@ func TestOnlyKnownOrNamedProvidersAreRehearsed(t *testing.T) {
 		{"hashicorp/vault", false, false, false},
 		{"hashicorp/vault", true, true, true},
 		{"hashicorp/local", true, false, false},
+		{"cyrilgdn/postgresql", true, false, false},
 		{"someone/aws", false, false, false},
 	} {
 		rehearsed := trustIn(test.provider, test.named).refusal(test.provider) == nil

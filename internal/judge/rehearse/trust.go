@@ -12,6 +12,7 @@ type trust int
 const (
 	untrusted trust = iota
 	writesFiles
+	otherProtocol
 	// offline providers keep their objects only in state.
 	offline
 	// httpOnly providers are known to send all their calls through a proxy.
@@ -24,6 +25,8 @@ func trustIn(provider string, isNamed bool) trust {
 	switch {
 	case provider == "hashicorp/local" || provider == "hashicorp/archive":
 		return writesFiles
+	case provider == "cyrilgdn/postgresql":
+		return otherProtocol
 	case archive.IsOfflineProvider(provider):
 		return offline
 	case archive.IsTrustedProvider(provider):
@@ -40,6 +43,8 @@ func (t trust) refusal(provider string) error {
 	switch t {
 	case writesFiles:
 		return fmt.Errorf("%s writes files, which a rehearsal cannot see", provider)
+	case otherProtocol:
+		return fmt.Errorf("%s does not speak HTTP, so a rehearsal cannot see its calls", provider)
 	case untrusted:
 		return fmt.Errorf("%s is not known to use only HTTP; if it does, name it by that whole source, as in --provider %[1]s=VERSION", provider)
 	default:
