@@ -3,8 +3,12 @@
 package runner_test
 
 import (
+	"crypto/rand"
+	"crypto/rsa"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/base64"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"net"
@@ -153,6 +157,15 @@ func useMockCloud(t *testing.T, replies map[string]string) {
 	useEnv(t, []string{"HTTPS_PROXY=" + proxy.URL, "https_proxy=" + proxy.URL, "SSL_CERT_FILE=" + roots})
 }
 
+// serviceAccountKey is a Google key file for an account that does not exist.
+func serviceAccountKey(t *testing.T) string {
+	t.Helper()
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	must(t, err)
+	text := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
+	return fmt.Sprintf(`{"type": "service_account", "client_email": "ci@shop-1.example", "private_key_id": "LEAKED", "private_key": %q}`, text)
+}
+
 func TestOtherCloudsReplayWithTheirSettings(t *testing.T) {
 	const tenant, subscription, object = "11111111-1111-1111-1111-111111111111", "22222222-2222-2222-2222-222222222222", "33333333-3333-3333-3333-333333333333"
 	const group = "/subscriptions/" + subscription + "/resourceGroups/shop"
@@ -166,7 +179,8 @@ func TestOtherCloudsReplayWithTheirSettings(t *testing.T) {
 import {
   to = google_pubsub_topic.a
   id = "orders"
-}`, []string{"GOOGLE_PROJECT=shop-1", "GOOGLE_OAUTH_ACCESS_TOKEN=LEAKED-dummy-token"}, map[string]string{
+}`, []string{"GOOGLE_PROJECT=shop-1", "GOOGLE_CREDENTIALS=" + serviceAccountKey(t)}, map[string]string{
+			"oauth2.googleapis.com/token":                            `{"access_token": "LEAKED-dummy-token", "token_type": "Bearer", "expires_in": 3600}`,
 			"openidconnect.googleapis.com/v1/userinfo":               `{"email": "ci@shop-1.example"}`,
 			"pubsub.googleapis.com/v1/projects/shop-1/topics/orders": `{"name": "projects/shop-1/topics/orders"}`,
 		}},
@@ -202,7 +216,7 @@ import {
 				wantErrors(t, live, result.ExitClean)
 			})
 			wantErrors(t, runFolder(t, recording, options), result.ExitClean)
-			if all := fmt.Sprint(contents(t, recording)); strings.Contains(all, "LEAKED") || strings.Contains(all, claims) {
+			if all := fmt.Sprint(contents(t, recording)); strings.Contains(all, "LEAKED") || strings.Contains(all, claims) || strings.Contains(all, "assertion=") {
 				t.Errorf("a credential was kept:\n%s", all)
 			}
 		})
