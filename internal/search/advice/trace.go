@@ -16,13 +16,13 @@ func (r *round) newTracer(revised revision) *origin.Tracer {
 	variables := map[string]cty.Value{}
 	maps.Copy(variables, r.Variables)
 	maps.Copy(variables, revised.variables)
-	files, flags := r.Root.Config.Root.VariableFiles(r.Inputs)
+	files, elsewhere := r.Root.Config.Root.VariableFiles(r.Inputs)
 	for i, path := range files {
 		files[i] = r.Root.Original(path)
 	}
 	var instances map[string][]instance
 	return origin.New(origin.Root{
-		Config: r.Root.Config, Variables: variables, VariableFiles: files, Flags: flags,
+		Config: r.Root.Config, Variables: variables, VariableFiles: files, Elsewhere: elsewhere,
 		Read: func(path string) (string, error) {
 			if text, edited := revised.texts[path]; edited {
 				return text, nil

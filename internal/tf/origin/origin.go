@@ -26,8 +26,8 @@ type Root struct {
 	Variables map[string]cty.Value
 	// VariableFiles are the .tfvars files in use. A later one wins.
 	VariableFiles []string
-	// Flags has the variables that were given on the command line, which win over files.
-	Flags map[string]string
+	// Elsewhere marks the variables whose value in those files, if any, does not win.
+	Elsewhere map[string]bool
 	// Resource gives what a reference to a block, such as module.a["x"].aws_vpc.this,
 	// evaluates to, or cty.DynamicVal. It may be nil.
 	Resource func(block string) cty.Value

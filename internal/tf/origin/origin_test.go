@@ -41,10 +41,9 @@ func resource(t *testing.T, files, addr string, inputs tfconfig.Inputs) *origin.
 	must(t, err)
 	values, err := config.Root.Values(inputs)
 	must(t, err)
-	variableFiles, err := filepath.Glob(filepath.Join(config.Root.Dir, "*.tfvars"))
-	must(t, err)
+	variableFiles, elsewhere := config.Root.VariableFiles(inputs)
 	block, err := origin.New(origin.Root{
-		Config: config, Variables: values, VariableFiles: variableFiles, Flags: inputs.Flags,
+		Config: config, Variables: values, VariableFiles: variableFiles, Elsewhere: elsewhere,
 		Resource: func(block string) cty.Value {
 			if strings.HasSuffix(block, "data.policy.p") {
 				return cty.ObjectVal(map[string]cty.Value{"json": cty.StringVal(renderedPolicy)})
@@ -162,6 +161,12 @@ w = {
 			wantFirst(t, block.Set(c.argument, constant(t, c.value)), c.file, c.want, c.overrides)
 		})
 	}
+	t.Run("a JSON file that wins with the same value", func(t *testing.T) {
+		files := workers + "plain = 3\n-- a.auto.tfvars.json --\n{\"plain\": 3}\n"
+		if option := resource(t, files, `t.r["one"]`, tfconfig.Inputs{}).Set("plain", cty.NumberIntVal(2))[0]; option.Owner() != origin.Outside {
+			t.Errorf("got %+v", option)
+		}
+	})
 	t.Run("a flag", func(t *testing.T) {
 		option := resource(t, workers, `t.r["one"]`, tfconfig.Inputs{Flags: map[string]string{"plain": "3"}}).Set("plain", cty.NumberIntVal(2))[0]
 		if option.Owner() != origin.Outside || option[0].Variable != "plain" {

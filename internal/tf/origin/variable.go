@@ -105,10 +105,9 @@ func (t *Tracer) assignment(name string) *assignment {
 	if found := t.given[name]; found != nil || !isSet {
 		return found
 	}
-	_, flagged := t.root.Flags[name]
 	for _, path := range slices.Backward(t.root.VariableFiles) {
 		file := t.file(path)
-		if flagged || file == nil || file.Body.Attributes[name] == nil {
+		if t.root.Elsewhere[name] || file == nil || file.Body.Attributes[name] == nil {
 			continue
 		}
 		if written := file.Body.Attributes[name]; equal(t.top.scope.eval(written.Expr), value) {

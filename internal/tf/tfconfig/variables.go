@@ -107,28 +107,36 @@ func (m *Module) applyArgument(values map[string]cty.Value, argument VariableArg
 }
 
 // VariableFiles lists the .tfvars files in use as absolute paths, those that win last.
-// It also gives the variables that a -var or --var sets, and that no later file does.
-func (m *Module) VariableFiles(in Inputs) (files []string, flags map[string]string) {
-	files, flags = m.automaticFiles(), map[string]string{}
-	arguments := slices.Clone(in.Arguments)
-	for _, file := range in.Files {
-		arguments = append(arguments, VariableArgument{File: file})
-	}
-	for _, argument := range arguments {
-		if argument.File == "" {
-			flags[argument.Name] = argument.Value
-			continue
-		}
-		path, _ := filepath.Abs(argument.File) // Values has read it.
-		files = append(files, path)
-		inFile := map[string]cty.Value{}
-		readValues(inFile, []string{path})
-		for name := range inFile {
-			delete(flags, name)
+// It also gives the variables whose winning value is in none of them, or in JSON syntax.
+func (m *Module) VariableFiles(in Inputs) (files []string, elsewhere map[string]bool) {
+	elsewhere = map[string]bool{}
+	read := func(paths ...string) {
+		for _, path := range paths {
+			path, _ = filepath.Abs(path) // Values has read it.
+			files = append(files, path)
+			inFile := map[string]cty.Value{}
+			readValues(inFile, []string{path})
+			for name := range inFile {
+				elsewhere[name] = strings.HasSuffix(path, ".json")
+			}
 		}
 	}
-	maps.Copy(flags, in.Flags)
-	return files, flags
+	read(m.automaticFiles()...)
+	for name := range in.Values {
+		elsewhere[name] = true
+	}
+	for _, argument := range in.Arguments {
+		if argument.File != "" {
+			read(argument.File)
+		} else {
+			elsewhere[argument.Name] = true
+		}
+	}
+	read(in.Files...)
+	for name := range in.Flags {
+		elsewhere[name] = true
+	}
+	return files, elsewhere
 }
 
 func (m *Module) automaticFiles() []string {
