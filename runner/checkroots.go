@@ -65,7 +65,9 @@ func (c *command) selectRoots(ctx context.Context, check CheckOptions) (*rootSel
 	if err != nil {
 		return nil, err
 	}
-	sel.notes = found.Notes
+	if sel.notes = found.Notes; check.fixes != nil {
+		check.fixes.roots = found.Roots
+	}
 	for _, root := range found.Roots {
 		jobs, err := c.jobsOf(&scenario.Scenario{Name: root.Name, Dir: root.Dir})
 		if err != nil {

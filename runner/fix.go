@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/advice"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -55,6 +56,7 @@ func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Option
 	if err != nil {
 		return nil, err
 	}
+	found.dropShared(options.VarFiles)
 	all := found.all(report)
 	if report.Interrupted {
 		return &Fixed{Report: report}, nil
@@ -80,8 +82,10 @@ func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Option
 type fixCollector struct {
 	overrides bool
 	resources []string
-	mutex     sync.Mutex
-	byRoot    map[string]advice.Fixes
+	// roots are all that were found, whether they are checked or not.
+	roots  []roots.Root
+	mutex  sync.Mutex
+	byRoot map[string]advice.Fixes
 }
 
 // attach has an attempt look for fixes after its advice. A nil collector does nothing.
@@ -101,6 +105,25 @@ func (c *fixCollector) attach(a *attempt.Attempt) {
 		defer c.mutex.Unlock()
 		c.byRoot[a.Result.Name] = fixes
 		return err
+	}
+}
+
+// dropShared gives up the fixes of a root if another root uses one of the files, as by a
+// link or a --var-file. No plan has shown what the edits do there.
+func (c *fixCollector) dropShared(varFiles []string) {
+	users := map[string][]string{}
+	for _, root := range c.roots {
+		for _, file := range root.Files(varFiles) {
+			users[file] = append(users[file], root.Name)
+		}
+	}
+	for name, fixes := range c.byRoot {
+		for _, r := range fixes.Rewrites {
+			if i := slices.IndexFunc(users[r.Path], func(user string) bool { return user != name }); i >= 0 {
+				note := fmt.Sprintf("--fix left %s alone, as the root %s uses it too.", tfconfig.Display(r.Path), users[r.Path][i])
+				c.byRoot[name] = advice.Fixes{Notes: []string{note}}
+			}
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -35,6 +36,8 @@ func (f *fixFlags) check(ctx context.Context, check runner.CheckOptions, options
 		return nil, errors.New("--dry-run goes with --fix; without --fix, check changes nothing anyway")
 	case f.level == "":
 		return runner.Check(ctx, check, options)
+	case slices.Contains(check.Roots.Dirs, "all") && f.level == "fills":
+		return nil, errors.New("--fix all is ambiguous: write --fix=all for every edit, or ./all for a folder of that name")
 	case f.level != "fills" && f.level != "all":
 		return nil, fmt.Errorf("--fix takes no value, or all, not %q", f.level)
 	}
