@@ -227,14 +227,23 @@ func (o Options) addCrash(c *findingView, crash *result.Crash) {
 
 // addPlanFacts says what the plan would do, what brings that about, and what a rehearsal of it saw.
 func (o Options) addPlanFacts(c *findingView, f *result.Finding) {
+	// The summary of a duplicate or a knock-on names the action, and one other address.
+	summarized := f.Summary != ""
 	switch f.Kind {
 	case result.KindDuplicate:
-		c.Facts = addFact(c.Facts, "Also at", o.list(f.Cause))
-		if f.Action != "" && f.Action != "no-op" {
+		if !summarized || len(f.Cause) > 1 {
+			c.Facts = addFact(c.Facts, "Also at", o.list(f.Cause))
+		}
+		if !summarized && f.Action != "no-op" {
 			c.Facts = addFact(c.Facts, "Planned action there", actionName(f.Action))
 		}
+	case result.KindKnockOn:
+		if !summarized {
+			c.Facts = addFact(c.Facts, "Planned action", actionName(f.Action))
+		}
+		c.Facts = addFact(c.Facts, "Caused by", o.list(f.Cause))
 	default:
-		if f.Action != "" && f.Action != "output" && (f.Action != "update" || f.Kind == result.KindKnockOn) {
+		if f.Action != "output" && f.Action != "update" {
 			c.Facts = addFact(c.Facts, "Planned action", actionName(f.Action))
 		}
 		c.Facts = addFact(c.Facts, "Caused by", o.list(f.Cause))

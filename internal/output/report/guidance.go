@@ -89,7 +89,7 @@ var kindGuidance = map[result.Kind]guidance{
 	},
 	result.KindSkippedImport: {
 		"The import block is passed over, because its address is in the state already.",
-		"The state holds another object at this address, so the one that the block names is never imported.",
+		"The apply would succeed with no warning, and the object that you meant to import would stay unmanaged.",
 		"Correct the block's ID or its address. To manage both objects, give each a resource of its own.",
 	},
 	result.KindAlreadyExists: {

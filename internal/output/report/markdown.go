@@ -49,6 +49,7 @@ func renderMarkdown(r *result.Report, opts Options) string {
 		w.bugReport(r)
 		return w.finish()
 	}
+	r = withSharedNotesOnce(r)
 	w.add(remarkPiece, "## "+join(" ", toolName, prose(sentence(r.Command)))+": "+strings.ToLower(s.Verdict)+"\n\n")
 	w.add(remarkPiece, paragraph(around("**", prose(s.Answer), "**")))
 	w.add(remarkPiece, paragraph(prose(s.Counts)))

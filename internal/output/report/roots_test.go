@@ -275,3 +275,20 @@ func TestSARIFHasWhatGitHubRequires(t *testing.T) {
 		})
 	}
 }
+
+func TestANoteOfEveryRootIsSaidOnce(t *testing.T) {
+	r := &result.Report{Command: "check"}
+	for _, name := range []string{"a", "b", "c"} {
+		r.Scenarios = append(r.Scenarios, result.Scenario{
+			Name: name, Resources: []result.Resource{{Address: "x.y", Status: result.Passed}}, Notes: []string{"Shared remark.", "Remark on " + name},
+		})
+	}
+	r.Settle()
+	for _, format := range []Format{Text, Markdown} {
+		got := rendered(t, format, r, Options{})
+		wantAll(t, got, "In every root that was checked: Shared remark.", "Remark on a", "Remark on c")
+		if strings.Count(got, "Shared remark") != 1 || len(r.Scenarios[0].Notes) != 2 {
+			t.Errorf("want the note once, and the report unchanged:\n%s", got)
+		}
+	}
+}

@@ -35,6 +35,7 @@ type textWriter struct {
 }
 
 func renderText(r *result.Report, opts Options) string {
+	r = withSharedNotesOnce(r)
 	w := &textWriter{Options: opts}
 	s := summarize(r)
 	if s.Answer != "" {
@@ -142,7 +143,7 @@ func (w *textWriter) findingBody(indent int, c findingView) {
 	} else if len(c.Stack) > 0 {
 		w.fact(indent, strong, fact{"Stack", count(len(c.Stack), "line") + verboseHint})
 	}
-	if len(c.Facts) > 0 {
+	if len(c.Facts) > 0 || c.Why != "" {
 		w.blankLine()
 	}
 	w.fact(indent, strong, fact{"Why it matters", c.Why})
