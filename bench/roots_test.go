@@ -3,7 +3,6 @@
 package bench
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -117,18 +116,10 @@ func writeRoots(b *testing.B) (estate string, dirs []string, creator string) {
 // checkRoots requires that all imports of so many roots are verified and clean.
 func checkRoots(b *testing.B, t tool, roots int, args ...string) (seconds float64) {
 	b.Helper()
-	cmd := exec.Command(t.binary, append([]string{
-		"check", "--format", "json", "--source", "conda-forge", "--cache-dir", t.cache, "--engine", engine, "--parallel", parallel,
-	}, args...)...)
-	cmd.Env = append(slices.Clip(t.env), "TFROUNDTRIP_STATE_DIR="+b.TempDir())
-	start := time.Now()
-	out, err := cmd.Output()
-	seconds = time.Since(start).Seconds()
-	var report result.Report
-	must(b, json.Unmarshal(out, &report))
-	isClean := func(s result.Scenario) bool { return s.Status == result.Passed && len(s.Resources) == importsPerRoot }
-	if err != nil || len(report.Scenarios) != roots || len(slices.DeleteFunc(report.Scenarios, isClean)) > 0 {
-		b.Fatalf("%v\n%s", err, out)
+	m := t.measureCommand(b, "check", append([]string{"--parallel", parallel}, args...)...)
+	isWrong := func(s result.Scenario) bool { return s.Status != result.Passed || len(s.Resources) != importsPerRoot }
+	if len(m.report.Scenarios) != roots || slices.ContainsFunc(m.report.Scenarios, isWrong) {
+		b.Fatalf("want %d clean roots: %+v", roots, m.report)
 	}
-	return seconds
+	return m.seconds
 }

@@ -44,6 +44,10 @@ func (c *command) compareRoots(ctx context.Context, sel *rootSelection, report *
 		s := &report.Scenarios[i]
 		if j.objects.HasImports() {
 			s.Findings = j.objects.AddDuplicates(s.Findings, sel.objectsBeside(j))
+			// Its last progress line may have said that it passed.
+			if s.Status == result.Passed && c.Settle(*s).Status == result.Failed {
+				c.Progress.Log(j.Label, "another root has an object that it imports")
+			}
 		}
 		for _, h := range holders {
 			if h.failure != "" && slices.Contains(h.importers, j) && s.Status != result.Errored {
@@ -105,7 +109,7 @@ func (c *command) planHolder(ctx context.Context, h *holder, importers []*job) {
 		if err != nil {
 			return err
 		}
-		h.planned = verify.NewRootObjects(h.Scenario.Name, a.Root(), own.Snapshot)
+		h.planned = a.RootObjects(own.Snapshot)
 		return own.Err
 	})
 	done := result.Scenario{Name: spec.Label, Status: result.Passed, DurationMS: outcome.DurationMS}

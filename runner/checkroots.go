@@ -11,7 +11,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
-	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -129,7 +128,7 @@ func (j *job) keepForOtherRoots(a *attempt.Attempt) {
 	}
 	j.learnNames(a.Session.Config)
 	if a.OwnPlan != nil {
-		j.objects = verify.NewRootObjects(j.Scenario.Name, a.Root(), a.OwnPlan)
+		j.objects = a.RootObjects(a.OwnPlan)
 	}
 }
 

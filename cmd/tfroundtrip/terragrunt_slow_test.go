@@ -16,15 +16,16 @@ inputs = { max = dependency.other.outputs.max }
 -- live/broken/terragrunt.hcl --
 inputs = { max = nothing.here }
 -- live/new/terragrunt.hcl --
-`+includeRoot+`-- live/new/main.tf --
+`+includeRoot+`terraform { source = "../../modules//new" }
+-- modules/new/main.tf --
 `+importing("db")+`-- live/old/terragrunt.hcl --
 `+includeRoot+`-- live/old/main.tf --
 -- live/old/terraform.tfstate --
 `+holding("db"))
 		report := s.start("check", "--recursive", "--engine", engine, "--no-probe", "--no-advice").ends(1)
-		s.hasRoots(report, "live/broken errored",
-			"live/dependent passed duplicate/warning", "live/inputs failed replace/error duplicate/warning", "live/new failed duplicate/error",
-			"live/old skipped", "live/own-files failed replace/error duplicate/warning")
+		s.hasRoots(report, "live/broken errored", "live/dependent passed", "live/inputs failed replace/error",
+			"live/new failed duplicate/error", "live/old skipped", "live/own-files failed replace/error")
+		s.says(report, `"file":"live/new/terragrunt.hcl"`)
 		s.waitForNoProcess()
 	})
 }

@@ -63,8 +63,8 @@ func TestAdviceOnATerragruntUnit(t *testing.T) {
 		unit := s.start("check", "live/inputs", "--engine", engine, "--fix=all").ends(2).Scenarios[0]
 		f := unit.Findings[0]
 		if f.Location.File != "live/inputs/terragrunt.hcl" || f.Location.Line != 3 || len(f.Advice.Edits) > 0 ||
-			!strings.Contains(f.Advice.Summary, "max to 9000 in the inputs of live/inputs/terragrunt.hcl") || len(unit.Notes) > 0 {
-			t.Errorf("want the unit's inputs named, no edit and no note: %+v\n%+v\n%v", f, f.Advice, unit.Notes)
+			!strings.Contains(f.Advice.Summary, "max to 9000 in the inputs of live/inputs/terragrunt.hcl") || strings.Contains(strings.Join(unit.Notes, ""), "-no-color") {
+			t.Errorf("want the unit's inputs named, no edit, and no note on our own flag: %+v\n%+v\n%v", f, f.Advice, unit.Notes)
 		}
 
 		s.start("check", "live/own-files", "--engine", engine, "--no-probe", "--fix=all").ends(0)

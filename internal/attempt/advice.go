@@ -40,7 +40,7 @@ func (a *Attempt) adviser(baseline *plan.Snapshot, stage result.Stage) *advice.A
 		return nil
 	}
 	a.Clock.Stage("advice")
-	return &advice.Adviser{Root: a.Root(), Inputs: a.Session.Inputs, Variables: a.Variables, UnitConfig: a.unitConfig, Baseline: baseline, Covered: a.coveredByRule}
+	return &advice.Adviser{Root: a.Root(), Inputs: a.Session.Inputs, Variables: a.Variables, UnitConfig: a.unitInputs.File, Baseline: baseline, Covered: a.coveredByRule}
 }
 
 // coveredByRule reports whether ApplyRules will mark a finding as expected, or drop it.

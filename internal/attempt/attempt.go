@@ -91,8 +91,8 @@ type Attempt struct {
 	replies  *traffic.Recording
 	// targeted is set when the user's own plan has -target or -exclude.
 	targeted bool
-	// unitConfig is the terragrunt.hcl of a Terragrunt unit.
-	unitConfig string
+	// unitInputs is the line of a Terragrunt unit's inputs. It is zero for any other root.
+	unitInputs result.Location
 	// live is nil unless the attempt creates its own objects.
 	live *Live
 	// provenIDs holds the import IDs that a provider has accepted, by address.Key.

@@ -12,7 +12,10 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/backend"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // Root is the source for somebody's real root module. It copies the folder and the
@@ -108,4 +111,10 @@ func (a *Attempt) requireProviders(names []string) error {
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
+}
+
+// RootObjects gives the objects in a plan of the root, to compare with those of other roots.
+func (a *Attempt) RootObjects(snapshot *plan.Snapshot) *verify.RootObjects {
+	locate := func(addr string) *result.Location { return a.outsideCache(a.Session.Locate(addr)) }
+	return verify.NewRootObjects(a.Result.Name, a.Root(), snapshot, locate)
 }

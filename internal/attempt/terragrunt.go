@@ -84,20 +84,25 @@ func (a *Attempt) reportOnUnit() {
 		}
 		return cached
 	}
-	inputs := &result.Location{File: tfconfig.Display(filepath.Join(unit, terragrunt.ConfigFile)), Line: terragrunt.InputsLine(unit)}
-	a.unitConfig = inputs.File
+	a.unitInputs = result.Location{File: tfconfig.Display(filepath.Join(unit, terragrunt.ConfigFile)), Line: terragrunt.InputsLine(unit)}
 	a.onClose(func() error {
 		for i := range a.Tally.Findings {
 			f := &a.Tally.Findings[i]
-			if at := cmp.Or(f.Location, s.Locate(f.Resource)); at != nil && terragrunt.InCache(at.File) {
-				f.Location = inputs
-			}
+			f.Location = a.outsideCache(cmp.Or(f.Location, s.Locate(f.Resource)))
 			if f.Advice != nil {
-				adviseOnUnit(f.Advice, inputs.File)
+				adviseOnUnit(f.Advice, a.unitInputs.File)
 			}
 		}
 		return nil
 	})
+}
+
+// outsideCache gives a unit's inputs in the place of a line in its cache.
+func (a *Attempt) outsideCache(at *result.Location) *result.Location {
+	if at != nil && a.unitInputs.File != "" && terragrunt.InCache(at.File) {
+		return new(a.unitInputs)
+	}
+	return at
 }
 
 func sameText(path, other string) bool {

@@ -16,17 +16,20 @@ type RootObjects struct {
 	imports []*Object
 	// locations has the block of each import.
 	locations map[string]*result.Location
+	// stateOnly holds the imports of resources that exist only in state.
+	stateOnly map[string]bool
 }
 
-// NewRootObjects takes the root's name in the report, and its own plan.
-func NewRootObjects(name string, root *plan.Root, snapshot *plan.Snapshot) *RootObjects {
-	r := &RootObjects{name: name, locations: map[string]*result.Location{}}
+// NewRootObjects takes the root's name in the report, its own plan, and a way to find an address's line.
+func NewRootObjects(name string, root *plan.Root, snapshot *plan.Snapshot, locate func(addr string) *result.Location) *RootObjects {
+	r := &RootObjects{name: name, locations: map[string]*result.Location{}, stateOnly: map[string]bool{}}
 	// A root that forgets an object hands it over safely.
 	objects := slices.DeleteFunc(Objects(snapshot), func(o *Object) bool { return o.Delta.Action == plan.Forget || o.Delta.Forgets })
 	for _, o := range objects {
 		o.ProviderBlock = name + " " + o.ProviderBlock
 		if o.Imported {
-			r.imports, r.locations[o.Address] = append(r.imports, o), root.Locate(o.Address)
+			r.imports = append(r.imports, o)
+			r.locations[o.Address], r.stateOnly[o.Address] = locate(o.Address), root.IsOffline(o.Address)
 		}
 	}
 	r.index = IndexObjects(objects)
@@ -57,7 +60,9 @@ func (r *RootObjects) MayImportFrom(state *tfstate.State) bool {
 func (r *RootObjects) AddDuplicates(findings []result.Finding, others []*RootObjects) []result.Finding {
 	for _, o := range r.imports {
 		for _, other := range others {
-			if same := other.index.Duplicates(o); len(same) > 0 {
+			// Two roots that import one random value each get a copy, and share nothing.
+			same := slices.DeleteFunc(other.index.Duplicates(o), func(twin *Object) bool { return twin.Imported && r.stateOnly[o.Address] })
+			if len(same) > 0 {
 				f := DuplicateFinding(o.Address, same)
 				f.Summary, f.Location = "in the root "+other.name+", "+f.Summary, r.locations[o.Address]
 				if !slices.ContainsFunc(same, func(o *Object) bool { return o.Imported || o.Deposed }) {
