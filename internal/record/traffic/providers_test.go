@@ -143,7 +143,10 @@ func TestAnAnswerDoesNotOvertakeItsRequest(t *testing.T) {
 	request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, "https://x.r.amazonaws.com/", body))
 	request.ContentLength = int64(len(question))
 	request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=test/20260101/r/x/aws4_request")
-	response := must(transport.RoundTrip(request))
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	body.closed.Store(true)
 	time.Sleep(200 * time.Millisecond)
