@@ -16,10 +16,7 @@ func (r *round) newTracer(revised revision) *origin.Tracer {
 	variables := map[string]cty.Value{}
 	maps.Copy(variables, r.Variables)
 	maps.Copy(variables, revised.variables)
-	files, elsewhere := r.Root.Config.Root.VariableFiles(r.Inputs)
-	for i, path := range files {
-		files[i] = r.Root.Original(path)
-	}
+	files, elsewhere := r.Root.Config.Root.VariableFiles(r.Inputs, r.Root.Original)
 	var instances map[string][]instance
 	return origin.New(origin.Root{
 		Config: r.Root.Config, Variables: variables, VariableFiles: files, Elsewhere: elsewhere,

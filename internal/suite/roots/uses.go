@@ -11,7 +11,7 @@ import (
 func (r Root) Files(varFiles []string) []string {
 	var files []string
 	for _, config := range r.configs {
-		paths, _ := config.Root.VariableFiles(tfconfig.Inputs{Files: varFiles})
+		paths, _ := config.Root.VariableFiles(tfconfig.Inputs{Files: varFiles}, filepath.Clean)
 		for _, module := range config.Each() {
 			paths = append(paths, module.Files...)
 		}

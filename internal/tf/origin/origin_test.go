@@ -41,7 +41,7 @@ func resource(t *testing.T, files, addr string, inputs tfconfig.Inputs) *origin.
 	must(t, err)
 	values, err := config.Root.Values(inputs)
 	must(t, err)
-	variableFiles, elsewhere := config.Root.VariableFiles(inputs)
+	variableFiles, elsewhere := config.Root.VariableFiles(inputs, filepath.Clean)
 	block, err := origin.New(origin.Root{
 		Config: config, Variables: values, VariableFiles: variableFiles, Elsewhere: elsewhere,
 		Resource: func(block string) cty.Value {

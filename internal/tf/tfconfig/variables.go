@@ -108,11 +108,13 @@ func (m *Module) applyArgument(values map[string]cty.Value, argument VariableArg
 
 // VariableFiles lists the .tfvars files in use as absolute paths, those that win last.
 // It also gives the variables whose winning value is in none of them, or in JSON syntax.
-func (m *Module) VariableFiles(in Inputs) (files []string, elsewhere map[string]bool) {
+// original gives the user's path for a file, as a private copy has .tfvars files of ours too.
+func (m *Module) VariableFiles(in Inputs, original func(path string) string) (files []string, elsewhere map[string]bool) {
 	elsewhere = map[string]bool{}
 	read := func(paths ...string) {
 		for _, path := range paths {
 			path, _ = filepath.Abs(path) // Values has read it.
+			path = original(path)
 			files = append(files, path)
 			inFile := map[string]cty.Value{}
 			readValues(inFile, []string{path})
