@@ -64,6 +64,15 @@ func (r *Recorder) Save(dir string, redaction Redaction) (Summary, error) {
 	return summary, f.write(dir)
 }
 
+// Snapshot is Save without a file. It also returns Summary.Replace.
+func (r *Recorder) Snapshot(redaction Redaction) (*Recording, func(string) string, error) {
+	f, summary, err := r.scrubbed(file{}, redaction)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &Recording{f}, summary.Replace, nil
+}
+
 // scrubbed returns the kept calls, merged with those of an older file.
 func (r *Recorder) scrubbed(older file, redaction Redaction) (file, Summary, error) {
 	r.mu.Lock()
