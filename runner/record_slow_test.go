@@ -62,6 +62,9 @@ func TestLibraryReplaysAsLive(t *testing.T) {
 	for i, was := range live.Scenarios {
 		now := replayed.Scenarios[i]
 		findings += len(now.Findings)
+		if !slices.Contains(was.Notes, sameFindings) {
+			t.Errorf("%s: %q", was.Name, was.Notes)
+		}
 		if difference := cmp.Diff(importVerdicts(was), importVerdicts(now)); difference != "" || now.Status == result.Errored {
 			t.Errorf("%s: %s (-live +replayed):\n%s", was.Name, now.Reason, difference)
 		}

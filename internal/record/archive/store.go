@@ -105,6 +105,9 @@ func Save(dir string, draft Draft, recorder *traffic.Recorder, redaction traffic
 	defer os.RemoveAll(staging)
 	fresh := filepath.Join(staging, "new")
 	redaction.Secrets, redaction.Servers = draft.withoutIDs(redaction.Secrets), draft.Config.servers
+	for _, im := range draft.Take.Imports {
+		redaction.ImportIDs = append(redaction.ImportIDs, im.ID)
+	}
 	if saved.Summary, err = recorder.Save(fresh, redaction); err != nil {
 		return saved, err
 	}

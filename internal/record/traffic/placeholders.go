@@ -44,12 +44,14 @@ type placeholders struct {
 	isPublic func(string) bool
 	// filler holds the words of Redaction.Filler.
 	filler []string
+	// importIDs is Redaction.ImportIDs.
+	importIDs []string
 	// tooShort counts the secrets that are too short to replace.
 	tooShort int
 }
 
 func newPlaceholders(redaction Redaction) *placeholders {
-	p := &placeholders{of: map[string]string{}, isPublic: redaction.IsPublic, filler: words(strings.Join(redaction.Filler, " "))}
+	p := &placeholders{of: map[string]string{}, isPublic: redaction.IsPublic, importIDs: redaction.ImportIDs, filler: words(strings.Join(redaction.Filler, " "))}
 	if p.isPublic == nil {
 		p.isPublic = func(string) bool { return false }
 	}
@@ -82,6 +84,12 @@ func (p *placeholders) addSecrets(secrets []string) {
 	for _, piece := range pieces {
 		if !p.isBuiltFrom(piece, pieces) && !p.addSecret(piece) {
 			p.tooShort++
+		}
+	}
+	// An importer may derive a second spelling from its ID, which must then agree with the state.
+	for _, id := range p.importIDs {
+		if derived, spelled := hexOfBase64(id), hexOfBase64(p.of[id]); p.of[derived] != "" && spelled != "" {
+			p.of[derived] = spelled
 		}
 	}
 }
@@ -144,6 +152,9 @@ func (p *placeholders) addSecret(text string) (replaced bool) {
 	if p.of[text] == "" && !isPlaceholder(text) {
 		p.secrets++
 		p.of[text] = shapedLike(text, p.secrets)
+		if p.of[text] == fmt.Sprintf(secretPlaceholder, p.secrets) && slices.Contains(p.importIDs, text) {
+			p.of[text] = sizedLike(text, p.secrets)
+		}
 	}
 	return true
 }

@@ -18,6 +18,8 @@ type Redaction struct {
 	IsPublic func(string) bool
 	// Filler is the text that the configuration's templates put between the parts of a secret.
 	Filler []string
+	// ImportIDs that are secrets keep their length, since an importer may read it.
+	ImportIDs []string
 	// Servers are the URLs on loopback that provider blocks name. They get an alias
 	// even if no block was used.
 	Servers []string

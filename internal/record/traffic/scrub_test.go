@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
@@ -106,6 +107,19 @@ func TestScrubbing(t *testing.T) {
 			expect(t, "scrubbed", scrubberOf(c.secrets...).text(c.text), want)
 		})
 	}
+}
+
+func TestASecretImportIDKeepsItsLength(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		key := append([]byte("\xff\xfe\xfd"), rapid.SliceOfN(rapid.Byte(), 0, 40).Draw(t, "key")...)
+		id, asHex := base64.StdEncoding.EncodeToString(key), hex.EncodeToString(key)
+		p := newPlaceholders(Redaction{ImportIDs: []string{id}})
+		p.addSecrets([]string{id, asHex})
+		replaced, err := base64.StdEncoding.Strict().DecodeString(p.of[id])
+		if err != nil || p.of[id] == id || len(replaced) != len(key) || p.of[asHex] != hex.EncodeToString(replaced) {
+			t.Fatalf("%v: %v", p.of, err)
+		}
+	})
 }
 
 func TestASecretInBinaryBase64IsDestroyedAtEveryOffset(t *testing.T) {

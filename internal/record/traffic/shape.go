@@ -1,9 +1,12 @@
 package traffic
 
 import (
+	"encoding/base64"
+	"encoding/hex"
 	"fmt"
 	"net/netip"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -43,4 +46,29 @@ func shapedLike(secret string, number int) string {
 		return fmt.Sprintf("198.18.%d.%d/32", number/256%256, number%256)
 	}
 	return word
+}
+
+// sizedLike returns a numbered placeholder as long as a secret, and with the same
+// padding if that is base64.
+func sizedLike(secret string, number int) string {
+	padding := ""
+	if _, err := base64.StdEncoding.DecodeString(secret); err == nil && strings.HasSuffix(secret, "=") {
+		// The letter before the padding must leave no bits over.
+		padding = "A" + secret[len(strings.TrimRight(secret, "=")):]
+	}
+	word, length := fmt.Sprintf(secretPlaceholder, number), len(secret)-len(padding)
+	if length < len(word) {
+		digits := strconv.Itoa(number)
+		return word[:max(0, length-len(digits))] + digits + padding
+	}
+	return word + strings.Repeat("x", length-len(word)) + padding
+}
+
+// hexOfBase64 spells in hexadecimal the bytes that a text holds in base64. It is empty for any other text.
+func hexOfBase64(text string) string {
+	decoded, err := base64.StdEncoding.DecodeString(text)
+	if err != nil {
+		return ""
+	}
+	return hex.EncodeToString(decoded)
 }
