@@ -52,6 +52,10 @@ type move struct {
 
 func (m *move) removes() bool { return m.verb == removeArgument || m.verb == removeBlock }
 
+// isIncidental reports whether the move is about the timeouts, which many providers plan
+// only beside another change. Only a plan can show that it is needed.
+func (m *move) isIncidental() bool { return m.path == "timeouts" }
+
 func (m *move) clashes(other *move) bool { return overlap(m.path, other.path) }
 
 // source is the argument that the move is about or, if there is none, its block.

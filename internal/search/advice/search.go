@@ -189,13 +189,13 @@ func (s *search) hits() []edit {
 }
 
 // closest gives the accepted edit that leaves the fewest changes, if that is fewer than
-// with no edit. It keeps the timeouts, which many providers list only beside another change.
+// with no edit.
 func (s *search) closest() edit {
 	if len(s.answers) == 0 {
 		return nil
 	}
 	better := where(s.answers, func(o answer) bool {
-		return o.accepted && o.problems < s.answers[0].problems && !slices.ContainsFunc(o.edit, func(m *move) bool { return m.path == "timeouts" })
+		return o.accepted && o.problems < s.answers[0].problems && !slices.ContainsFunc(o.edit, (*move).isIncidental)
 	})
 	if len(better) == 0 || s.cannotScreen() {
 		return nil
@@ -218,6 +218,11 @@ func (s *search) candidates() []edit {
 	edits := s.hits()
 	if s.cannotScreen() {
 		edits = s.fullEdits()
+		for i, e := range edits {
+			if needed := slices.DeleteFunc(slices.Clone(e), (*move).isIncidental); len(needed) > 0 {
+				edits[i] = needed
+			}
+		}
 	}
 	edits = where(edits, func(e edit) bool { return len(e) > 0 })
 	if len(edits) > 0 {
