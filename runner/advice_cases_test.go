@@ -52,12 +52,12 @@ func TestAdviceSaysWhatIsGivenUp(t *testing.T) {
 
 func TestAnEditThatHarmsSomethingElseIsNoAdvice(t *testing.T) {
 	t.Parallel()
-	for name, words := range map[string]string{
-		"edit-breaks-plan": "make the plan fail",
-		"knock-on":         "leave terraform_data.database to be replaced",
+	for folder, words := range map[string]string{
+		adviceCase("edit-breaks-plan"): "make the plan fail",
+		verdictCase("knock-on"):        "leave terraform_data.database to be replaced",
 	} {
-		t.Run(name, func(t *testing.T) {
-			root := randomCase(t, name)
+		t.Run(filepath.Base(folder), func(t *testing.T) {
+			root := newOwnedRoot(t, folder, testenv.Sample(t, testenv.Engines)[0], "random", "3.9.0", nil)
 			root.Options.Providers, root.Options.NoProbe = nil, true
 			keepsUnchanged(t, root.Dir)
 			fixed := root.Fix(t, runner.FixOptions{Overrides: true})

@@ -26,8 +26,9 @@ func newCheckCommand() *cobra.Command {
 		Short: "Verify the imports of existing root modules, changing nothing",
 		Long: `Check plans a root module as it is written, on a private copy of the folder and its state.
 Exit status 0 says that this plan succeeds, and changes no object that it imports.
-It takes no lock, and changes nothing in the folder, the backend or the cloud.`,
+It takes no lock, and changes nothing in the backend or the cloud, nor without --fix in the folder.`,
 		Example: `  tfroundtrip check
+  tfroundtrip check --fix                             write the live values that the configuration lacks
   tfroundtrip check --recursive envs --allow-empty    every root below envs
   tfroundtrip check --resource aws_lb_listener.http   would it import cleanly if the state were lost?
   tfroundtrip check --upgrade aws=6.46.0              what would this provider release change?
