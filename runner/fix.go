@@ -153,7 +153,7 @@ func (c *fixCollector) note(report *result.Report, before, after string) {
 		if notes = append(notes, own.Notes...); !c.overrides && slices.ContainsFunc(s.Findings, overrides) {
 			notes = append(notes, "An edit that overrides what you wrote needs --fix=all.")
 		}
-		report.Scenarios[i].Notes = append(notes, s.Notes...)
+		report.Scenarios[i].Notes = slices.Concat(notes, s.Notes)
 	}
 }
 

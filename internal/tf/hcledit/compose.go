@@ -17,15 +17,16 @@ func Compose(first, second []Edit, result string) []Edit {
 		}
 		end, originalStart, resultStart := next.Start, next.Start-firstGrowth, next.Start+secondGrowth
 		// Edits that touch in the text between the two become one.
-		for {
-			if len(first) > 0 && firstStarts() <= end {
+		for touches := true; touches; {
+			switch {
+			case len(first) > 0 && firstStarts() <= end:
 				end = max(end, firstStarts()+len(first[0].Text))
 				firstGrowth, first = firstGrowth+first[0].growth(), first[1:]
-			} else if len(second) > 0 && second[0].Start <= end {
+			case len(second) > 0 && second[0].Start <= end:
 				end = max(end, second[0].End)
 				secondGrowth, second = secondGrowth+second[0].growth(), second[1:]
-			} else {
-				break
+			default:
+				touches = false
 			}
 		}
 		next.Start, next.End, next.Text = originalStart, end-firstGrowth, result[resultStart:end+secondGrowth]
