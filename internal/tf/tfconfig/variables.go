@@ -117,7 +117,7 @@ func (m *Module) VariableFiles(in Inputs, original func(path string) string) (fi
 			path = original(path)
 			files = append(files, path)
 			inFile := map[string]cty.Value{}
-			readValues(inFile, []string{path})
+			_ = readValues(inFile, []string{path}) // Values has reported any error.
 			for name := range inFile {
 				elsewhere[name] = strings.HasSuffix(path, ".json")
 			}
