@@ -235,7 +235,7 @@ func TestArgumentsFromTheEnvironment(t *testing.T) {
 	onSampleOf(t, recentEngines, func(t *testing.T, engine string) {
 		s := rootStage(t, "cli-args-var")
 		s.write("-- fixture/other.tf --\nresource \"terraform_data\" \"other\" {}")
-		base := slices.Clip(s.env)
+		base := s.env
 		for _, c := range []struct {
 			plan, general string
 			status        int
@@ -248,7 +248,7 @@ func TestArgumentsFromTheEnvironment(t *testing.T) {
 			{"-var max=9000 -target=random_integer.port", "", 0, "-target=random_integer.port"},
 			{"", "-destroy", 1, "imports nothing"},
 		} {
-			s.env = append(base, "TF_CLI_ARGS_plan="+c.plan, "TF_CLI_ARGS="+c.general)
+			s.env = slices.Concat(base, []string{"TF_CLI_ARGS_plan=" + c.plan, "TF_CLI_ARGS=" + c.general})
 			s.says(s.start("check", "fixture", "--engine", engine, "--no-advice", "--no-probe").ends(c.status), c.says)
 		}
 	})
