@@ -54,7 +54,8 @@ func (r *Recording) With(substitutes map[int]Substitute) *Recording {
 		for i := range s.After {
 			answers = append(answers, e.Answers[min(i, len(e.Answers)-1)])
 		}
-		e.Answers = append(answers, e.substitute(s))
+		answers = append(answers, e.substitute(s))
+		e.Answers = answers
 	}
 	return &Recording{changed}
 }

@@ -81,6 +81,9 @@ func TestMutationsOfEachFormat(t *testing.T) {
 }
 
 func TestOtherBodiesAreNotParsed(t *testing.T) {
+	if got := mutatedBodies(t, traffic.Reply{Body: []byte("<Empty/>")}, nil); len(got) > 0 {
+		t.Errorf("an empty document has the mutations %q", got)
+	}
 	for _, body := range []string{"", "plain", "k8s\x00\n\x01a", `{"cut":`, "<a><b></a>", `"text"`, strings.Repeat("<a>", 5000)} {
 		if parse(traffic.Reply{Body: []byte(body)}) != nil {
 			t.Errorf("%.20q was parsed", body)

@@ -64,7 +64,8 @@ func parse(reply traffic.Reply) *document {
 	} else if body = bytes.TrimPrefix(body, []byte("\uFEFF")); bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) {
 		f = xmlFormat{}
 	}
-	if root, ok := f.parse(body); ok && root.kind != scalar {
+	// An XML document has a structure even if its root is empty.
+	if root, ok := f.parse(body); ok && (root.kind != scalar || root.tag != "") {
 		return &document{f, root}
 	}
 	return nil
