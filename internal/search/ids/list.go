@@ -12,6 +12,20 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
 )
 
+// listNarrowly is listByTable where the resource's arguments narrow the listing, which
+// spares reading every object of the type. Only a fit is an answer, so that a wider
+// listing can still show an object that is in doubt.
+func (r *resource) listNarrowly(ctx context.Context) (*findings, error) {
+	if importid.LookupFor(r.typeName).Arguments == nil {
+		return nil, errNoWay
+	}
+	found, err := r.listByTable(ctx)
+	if err != nil || !slices.ContainsFunc(found.candidates, func(c *candidate) bool { return c.fit >= drifted }) {
+		return nil, errNoWay
+	}
+	return found, nil
+}
+
 // listByTable judges the objects that a data source in the table names.
 func (r *resource) listByTable(ctx context.Context) (*findings, error) {
 	row := importid.LookupFor(r.typeName)

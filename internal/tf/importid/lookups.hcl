@@ -4,6 +4,7 @@
 # `self` is the planned resource. `id` is its import ID, where the arguments give it.
 # `ids` are the import IDs of the candidates. `data` is the data source that `source`
 # names, read with `arguments`; only one that changes nothing belongs here.
+# The arguments may leave out only objects that disagree with an identifying argument.
 
 type "aws_athena_workgroup" { id = self.name }
 type "aws_cloudwatch_dashboard" { id = self.dashboard_name }
@@ -60,7 +61,8 @@ type "aws_sfn_activity" {
   id        = data.arn
 }
 
-# The AWS provider can list these types itself, but only in its later releases.
+# The AWS provider can list these types itself, but only in its later releases, and
+# then it reads every object. Like its listings, these leave out the default VPC and subnets.
 
 type "aws_lb" {
   source = "aws_lbs"
@@ -93,11 +95,12 @@ type "aws_sns_topic" {
 
 type "aws_subnet" {
   source    = "aws_subnets"
-  arguments = { filter = [{ name = "vpc-id", values = [self.vpc_id] }] }
+  arguments = { filter = [{ name = "vpc-id", values = [self.vpc_id] }, { name = "default-for-az", values = ["false"] }] }
   ids       = data.ids
 }
 
 type "aws_vpc" {
-  source = "aws_vpcs"
-  ids    = data.ids
+  source    = "aws_vpcs"
+  arguments = { filter = [{ name = "cidr", values = [coalesce(self.cidr_block)] }, { name = "is-default", values = ["false"] }] }
+  ids       = data.ids
 }
