@@ -20,11 +20,12 @@ type Output struct {
 
 // Reserve checks, before any work is done, that a file may be written. It creates nothing.
 func Reserve(name string, force bool) (*Output, error) {
-	if name == "" {
+	switch {
+	case name == "":
 		return nil, errors.New("name the file to write, with --out FILE")
-	} else if strings.HasSuffix(name, ".json") {
+	case strings.HasSuffix(name, ".json"):
 		return nil, fmt.Errorf("%s would be read as JSON, and the text is in native syntax; name a .tf file", name)
-	} else if tfconfig.IsOverride(name) {
+	case tfconfig.IsOverride(name):
 		return nil, fmt.Errorf("%s would be read as an override file, which cannot add blocks; choose another name", name)
 	}
 	path, err := filepath.Abs(name)

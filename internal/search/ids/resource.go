@@ -101,8 +101,10 @@ func (r *resource) judge(ctx context.Context, c *candidate) error {
 // way is one way to search. It returns errNoWay if it does not apply.
 type way func(context.Context) (*findings, error)
 
-func (r *resource) lookups() []way  { return []way{r.lookUpByID, r.lookUpByIdentity} }
-func (r *resource) listings() []way { return []way{r.listNarrowly, r.listByProvider, r.listByTable, r.guess} }
+func (r *resource) lookups() []way { return []way{r.lookUpByID, r.lookUpByIdentity} }
+func (r *resource) listings() []way {
+	return []way{r.listNarrowly, r.listByProvider, r.listByTable, r.guess}
+}
 
 // search returns the answer of the first way that gives one, or else the first failure.
 func (r *resource) search(ctx context.Context, ways []way) (*findings, error) {
