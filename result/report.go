@@ -23,6 +23,8 @@ type Report struct {
 	DurationMS  int64      `json:"duration_ms,omitempty"`
 	Shard       *Shard     `json:"shard,omitempty"`
 	Scenarios   []Scenario `json:"scenarios"`
+	// Coverage has a row for each resource type of a run or an audit.
+	Coverage []Coverage `json:"coverage,omitempty"`
 	// Notes are remarks about the run as a whole.
 	Notes   []string `json:"notes,omitempty"`
 	Upgrade *Upgrade `json:"upgrade,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
@@ -18,6 +19,9 @@ type command struct {
 	*attempt.Shared
 	options  Options
 	endAbort context.CancelCauseFunc
+	// coverage has the rows of the round trips so far.
+	coverage   []result.Coverage
+	coverageMu sync.Mutex
 }
 
 var errAborted = errors.New("it was interrupted a second time")

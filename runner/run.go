@@ -6,6 +6,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -23,7 +24,11 @@ func Run(ctx context.Context, suite Suite, options Options) (*result.Report, err
 	if err := sel.planRecordings(options); err != nil {
 		return nil, err
 	}
-	return c.runJobs(ctx, "run", sel, c.roundTrip)
+	report, err := c.runJobs(ctx, "run", sel, c.roundTrip)
+	if err == nil {
+		report.Coverage = result.MergeCoverage(c.coverage...)
+	}
+	return report, err
 }
 
 func (c *command) roundTrip(ctx context.Context, j *job) result.Scenario {
@@ -31,10 +36,17 @@ func (c *command) roundTrip(ctx context.Context, j *job) result.Scenario {
 		return c.Replay(ctx, j.Spec, j.recorded)
 	}
 	live := j.live()
+	var imported *plan.Snapshot
 	// The rules come last, since an expect block may name a crash in the destroy.
 	live.AfterDestroy = func(a *attempt.Attempt) {
 		if j.observe != nil {
 			j.observe(a)
+		}
+		if imported != nil {
+			rows := a.Coverage(imported)
+			c.coverageMu.Lock()
+			c.coverage = append(c.coverage, rows...)
+			c.coverageMu.Unlock()
 		}
 		a.ApplyRules()
 	}
@@ -48,6 +60,7 @@ func (c *command) roundTrip(ctx context.Context, j *job) result.Scenario {
 		if baseline, err = live.AddExisting(ctx, baseline); err != nil {
 			return err
 		}
+		imported = baseline
 		if err := a.VerifyImports(ctx, baseline, baseline.Addresses()); err != nil {
 			return err
 		}

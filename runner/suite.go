@@ -44,7 +44,7 @@ type job struct {
 	oneOfMany bool
 	// objects are those in the root's own plan, once one of many has been planned.
 	objects *verify.RootObjects
-	// disposable is as in attempt.Live.
+	// disposable sets OwnServices and Disposable of attempt.Live.
 	disposable bool
 	// observe, if set, sees a round trip after its destroy.
 	observe func(*attempt.Attempt)
@@ -161,7 +161,7 @@ func (j *job) with(provider, choice string) *job {
 
 // live is the source of a job that is no recording.
 func (j *job) live() *attempt.Live {
-	return &attempt.Live{Approved: j.risk != "", KnownValues: j.values, UnmatchedProviders: j.unmatched, Disposable: j.disposable}
+	return &attempt.Live{Approved: j.risk != "", KnownValues: j.values, UnmatchedProviders: j.unmatched, OwnServices: j.disposable, Disposable: j.disposable}
 }
 
 // inspect reads the job's folder, to learn what it uses and whether it needs approval.

@@ -67,7 +67,7 @@ Exit status: 0 verified and clean, 2 findings, 1 something could not be verified
 	})
 	root.AddCommand(
 		newDemoCommand(), newRunCommand(), newCheckCommand(), newGenerateCommand(), newDiscoverCommand(), newUpgradeCommand(), newBisectCommand(),
-		newMutateCommand(), newShrinkCommand(), newListCommand(), newReportCommand(), newTriageCommand(),
+		newMutateCommand(), newAuditCommand(), newShrinkCommand(), newListCommand(), newReportCommand(), newTriageCommand(),
 		newInstallCommand(), newCleanupCommand(), newCacheCommand(), newVersionCommand(),
 	)
 	return root

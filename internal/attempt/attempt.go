@@ -84,6 +84,8 @@ type Attempt struct {
 	env []string
 	// providerEnv, if set, changes env for each provider.
 	providerEnv func(provider string, env []string) []string
+	// allTypes is as in session.StartOptions.
+	allTypes bool
 	// afterStart, if set, runs once the providers have started.
 	afterStart func()
 	// recorder keeps the providers' HTTP calls, if they are needed. A replay has replies instead.
@@ -168,7 +170,7 @@ func (a *Attempt) StartProviders(ctx context.Context) error {
 		return nil
 	}
 	a.Clock.Stage("start")
-	options := session.StartOptions{Env: a.env, ProviderEnv: a.providerEnv}
+	options := session.StartOptions{Env: a.env, ProviderEnv: a.providerEnv, AllTypes: a.allTypes}
 	if a.recorder != nil {
 		options.ProviderBlock = a.recorder.Block
 	}

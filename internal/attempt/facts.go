@@ -3,8 +3,11 @@ package attempt
 import (
 	"path/filepath"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // Releases gives the versions of the providers that are not local builds, by source.
@@ -24,4 +27,13 @@ func (a *Attempt) Throwaway() bool { return a.live != nil && a.live.throwaway }
 // ImportID gives the ID by which an instance was imported, with any secret masked.
 func (a *Attempt) ImportID(addr string) string {
 	return a.Session.Secrets.Scrub(a.provenIDs[address.Key(addr)])
+}
+
+// Coverage says which arguments of the instances in a plan the attempt has verified.
+func (a *Attempt) Coverage(baseline *plan.Snapshot) []result.Coverage {
+	rows := coverage.OfRun(a.Root(), baseline, &a.Tally)
+	for i := range rows {
+		rows[i].Reason = a.Session.Secrets.Scrub(rows[i].Reason)
+	}
+	return rows
 }

@@ -31,8 +31,10 @@ type Live struct {
 	// Releases, if set, is how many releases of a provider share the objects. Each
 	// has the scenario's time limit.
 	Releases int
-	// Disposable starts all services for this attempt alone. What it cannot destroy
-	// in them is then not kept for cleanup.
+	// OwnServices starts all services for this attempt alone.
+	OwnServices bool
+	// Disposable keeps no record for cleanup of what could not be destroyed in a
+	// service that we started.
 	Disposable bool
 	// Recording, if set, is made of the imports.
 	Recording *Recording
@@ -47,6 +49,8 @@ type Live struct {
 	ownServices *service.Pool
 	// throwaway is set when all objects are in services that end with the command.
 	throwaway bool
+	// serviceDied is set when that has withdrawn the verdicts.
+	serviceDied bool
 	// showExisting puts back the blocks that hideExisting took out.
 	showExisting func() error
 	// scenarioVariables names the variables whose values came from scenario.hcl.
@@ -61,7 +65,12 @@ type Live struct {
 func (l *Live) Open(ctx context.Context, a *Attempt) (err error) {
 	l.attach(a, strings.ToLower(rand.Text()[:8]))
 	a.timeLimit *= time.Duration(max(l.Releases, 1))
-	a.onClose(func() error { return l.destroy(a.Abort, false, true) })
+	a.onClose(func() error {
+		if l.Disposable && l.throwaway {
+			return l.destroy(a.Abort, false)
+		}
+		return l.destroy(a.Abort, false, true)
+	})
 	if err := a.prepare(ctx, a.SessionOptions(a.Spec)); err != nil {
 		return err
 	}
@@ -144,7 +153,7 @@ func (l *Live) startServices(ctx context.Context) (err error) {
 	}
 	a.Clock.Stage("services")
 	var running []service.Running
-	l.ownServices = a.Services.ForScenario(l.Disposable)
+	l.ownServices = a.Services.ForScenario(l.OwnServices)
 	l.run.Services = map[string]service.Running{}
 	for _, spec := range a.Rules.Services {
 		if l.run.Services[spec.Name], err = l.ownServices.Get(ctx, spec); err != nil {
@@ -164,6 +173,7 @@ func (l *Live) checkServices() {
 	for _, running := range l.run.Services {
 		if err := running.Alive(); err != nil {
 			l.a.Tally = verify.Tally{Leftovers: l.a.Tally.Leftovers}
+			l.serviceDied = true
 			l.a.fail(err)
 		}
 	}

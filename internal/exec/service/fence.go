@@ -112,6 +112,7 @@ func (f *Fence) defaults() map[string]string {
 		"GCE_METADATA_IP":                   f.proxy.address,
 		"ARM_USE_CLI":                       "false",
 		"ARM_USE_MSI":                       "false",
+		"MSI_ENDPOINT":                      f.proxy.url(),
 		"ARM_MSI_ENDPOINT":                  f.proxy.url(),
 		"AZURE_POD_IDENTITY_AUTHORITY_HOST": f.proxy.url(),
 

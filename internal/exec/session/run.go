@@ -158,7 +158,7 @@ func (s *Session) Show(ctx context.Context, run plan.Run) (*plan.Snapshot, error
 func (s *Session) loadSchemas(ctx context.Context) (err error) {
 	if s.schemas == nil {
 		types := s.types()
-		s.schemas, err = s.reader.Schemas(ctx, func(name string) bool { return slices.Contains(types, name) })
+		s.schemas, err = s.reader.Schemas(ctx, func(name string) bool { return s.start.AllTypes || slices.Contains(types, name) })
 	}
 	return err
 }

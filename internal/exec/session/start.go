@@ -41,6 +41,8 @@ type StartOptions struct {
 	ProviderBlock func(provider, dir string, block cty.Value) (cty.Value, error)
 	// Types are resource types in use that the configuration does not name.
 	Types []string
+	// AllTypes keeps the schemas of the types that are not in use too.
+	AllTypes bool
 }
 
 // Start serves the providers and initialises the copy.
@@ -165,7 +167,13 @@ func (s *Session) initialise(ctx context.Context, config engine.Config, provider
 	return nil
 }
 
-func (s *Session) types() []string { return append(s.Config.Types(), s.start.Types...) }
+// types is nil for all types.
+func (s *Session) types() []string {
+	if s.start.AllTypes {
+		return nil
+	}
+	return append(s.Config.Types(), s.start.Types...)
+}
 
 // RestartProviders ends the provider processes, so that nothing they remember can
 // hide drift. The plain engine starts new ones for each command anyway.

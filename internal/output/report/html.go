@@ -41,6 +41,8 @@ type page struct {
 	// ByScenario has a row for each of Scenarios, or none when there is only one.
 	ByScenario table
 	ByType     table
+	Coverage   []coverageRow
+	Columns    []string
 	Tables     []table
 	Notes      []string
 	Scenarios  []pageScenario
@@ -110,6 +112,8 @@ func newPage(r *result.Report, opts Options) page {
 		Destroys:   destroyTable(r, views),
 		Noun:       capitalized(scenarioNoun(r)),
 		ByType:     typeTable(r),
+		Coverage:   coverageMap(r),
+		Columns:    coverageHeader,
 		Tables:     append([]table{verbose.bisectTable(r)}, engineTables(r)...),
 		Notes:      inertAll(r.Notes),
 		Total:      duration(span),
@@ -117,7 +121,10 @@ func newPage(r *result.Report, opts Options) page {
 		Script:     template.JS(script),
 		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
-	if len(views) > 1 {
+	if r.Command == "audit" {
+		// Its scenarios are types, so the map of coverage is its overview.
+		p.ByType = table{}
+	} else if len(views) > 1 {
 		p.ByScenario = scenarioTable(r, views)
 	}
 	counts := totalsOf(r.Scenarios...).scenarios

@@ -57,10 +57,13 @@ func renderMarkdown(r *result.Report, opts Options) string {
 		w.out.WriteString("> [!CAUTION]\n> " + cleanupHint + "\n\n")
 		w.table(leftoverPiece, t, markdownLimit)
 	}
-	views := worstFirst(opts.scenarioViews(r))
+	views := worstFirst(opts.withoutQuietTypes(r, opts.scenarioViews(r)))
 	w.table(destroyPiece, destroyTable(r, views), markdownLimit)
 	w.table(rowPiece, opts.bisectTable(r), markdownLimit)
-	if len(views) > 1 {
+	if opts.showsCoverage(r) {
+		w.table(rowPiece, opts.coverageTable(r), markdownLimit/2)
+	}
+	if len(views) > 1 && r.Command != "audit" {
 		// Half of the room is kept for the details of the worst.
 		t := scenarioTable(r, views)
 		t.Title = t.Header[0] + "s"

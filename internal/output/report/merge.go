@@ -27,7 +27,7 @@ func Merge(reports ...*result.Report) (*result.Report, error) {
 	if len(reports) == 1 {
 		return &merged, nil
 	}
-	merged.Scenarios, merged.Notes = []result.Scenario{}, nil
+	merged.Scenarios, merged.Notes, merged.Coverage = []result.Scenario{}, nil, nil
 	for _, r := range reports {
 		if err := checkAlike(reports[0], r); err != nil {
 			return nil, err
@@ -40,6 +40,7 @@ func Merge(reports ...*result.Report) (*result.Report, error) {
 		// Shards run at the same time, so the whole takes as long as the slowest.
 		merged.DurationMS = max(merged.DurationMS, r.DurationMS)
 		merged.Scenarios = append(merged.Scenarios, r.Scenarios...)
+		merged.Coverage = result.MergeCoverage(append(merged.Coverage, r.Coverage...)...)
 		merged.Notes = append(merged.Notes, r.Notes...)
 	}
 	merged.FormatVersion = result.FormatVersion

@@ -105,6 +105,8 @@ func summarize(r *result.Report) summary {
 		s.Answer, counts = bisectAnswer(r), bisectCounts(r)
 	case r.Command == "triage":
 		counts = triageCounts(t)
+	case r.Command == "audit":
+		counts = auditCounts(r, t)
 	case r.Command == "mutate":
 		counts = mutateCounts(r, t)
 	case r.Command == "cleanup":

@@ -43,8 +43,11 @@ func renderText(r *result.Report, opts Options) string {
 		w.blankLine()
 	}
 	w.table(0, opts.bisectTable(r))
-	for _, v := range worstLast(opts.scenarioViews(r)) {
+	for _, v := range worstLast(opts.withoutQuietTypes(r, opts.scenarioViews(r))) {
 		w.scenario(v)
+	}
+	if opts.showsCoverage(r) {
+		w.table(0, opts.coverageTable(r))
 	}
 	for _, t := range engineTables(r) {
 		w.table(0, t)

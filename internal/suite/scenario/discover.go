@@ -44,6 +44,22 @@ func Discover(paths []string) (Found, error) {
 	return Found{Scenarios: w.scenarios, Notes: w.notes}, nil
 }
 
+// DiscoverOrSuite is Discover, but for one folder with no scenario it gives the settings
+// of that folder's suites, if it has any.
+func DiscoverOrSuite(paths []string) (scenarios []*Scenario, suite *Scenario, err error) {
+	found, err := Discover(paths)
+	if err == nil || len(paths) > 1 {
+		return found.Scenarios, nil, err
+	}
+	w := newWalker()
+	if w.discover(append(paths, ".")[0]); len(w.bare) == 0 {
+		return nil, nil, err
+	}
+	w.diags = nil
+	suite = w.load(w.bare[0], w.bare[0])
+	return nil, suite, tfconfig.Error(w.diags)
+}
+
 // Load loads the one scenario in dir.
 func Load(dir string) (*Scenario, error) {
 	named, err := resolve(dir)

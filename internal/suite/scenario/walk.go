@@ -17,6 +17,8 @@ type walker struct {
 	loaded    map[string]bool
 	// plain are the Terraform folders that are neither a scenario nor part of one.
 	plain []string
+	// bare has the named folders that hold no scenario.
+	bare []folder
 }
 
 func newWalker() *walker {
@@ -53,6 +55,7 @@ func (w *walker) discover(name string) {
 	if s.found || len(w.diags) > errorsBefore {
 		return
 	}
+	w.bare = append(w.bare, named)
 	hint := ""
 	if plain := w.plain[plainBefore:]; len(plain) > 0 {
 		hint = ". " + passedOver(plain)

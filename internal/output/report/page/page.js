@@ -41,3 +41,15 @@ if (form) {
   }
   filter();
 }
+
+for (const button of document.querySelectorAll("#coverage th button")) {
+  button.addEventListener("click", () => {
+    const header = button.parentElement;
+    const body = header.closest("table").tBodies[0];
+    const sign = header.getAttribute("aria-sort") === "descending" ? 1 : -1;
+    const text = (row) => row.cells[header.cellIndex].textContent;
+    for (const other of header.parentElement.cells) other.removeAttribute("aria-sort");
+    header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    body.append(...[...body.rows].sort((a, b) => sign * text(a).localeCompare(text(b), "en", { numeric: true })));
+  });
+}

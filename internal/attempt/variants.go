@@ -1,0 +1,196 @@
+package attempt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/audit"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// maxApplies bounds the applies that end before they create anything, each of which
+// drops the variants that the provider refused.
+const maxApplies = 6
+
+// pack is one round trip that many variants share. An error of one does not stop the others.
+type pack struct {
+	*Live
+	all []audit.Copy
+	// began is set once a failure can be due to a variant.
+	began bool
+	// applied is the plan after the apply.
+	applied *plan.Snapshot
+}
+
+// RunVariants takes variants through one round trip beside a scenario's provider settings,
+// and fills in their outcomes. The error is one that no variant can be to blame for.
+func (s *Shared) RunVariants(ctx context.Context, spec Spec, live *Live, variants []audit.Copy) ([]result.Leftover, error) {
+	p := &pack{Live: live, all: variants}
+	live.AfterDestroy = p.readVerdicts
+	outcome := s.Run(ctx, spec, live, p.steps)
+	for _, c := range variants {
+		c.Outcome.Suffix, c.Outcome.Failure = c.Suffix, outcome.Reason
+		for _, f := range outcome.Findings {
+			// Alone, the resource is the only suspect of a crash that has no culprit.
+			if f.Severity == result.Error && (f.Resource == c.Address() || c.Alone() && f.Resource == "") {
+				c.Outcome.Findings = append(c.Outcome.Findings, f)
+			} else if f.Severity == result.Error && c.Owns(f.Resource) && !c.Outcome.Created {
+				c.Refuse(false, 0, f.Resource, f.Summary+": "+f.Detail)
+			}
+		}
+		if i := slices.IndexFunc(outcome.Leftovers, func(l result.Leftover) bool { return l.Address == c.Address() }); i >= 0 {
+			c.Outcome.Undeleted = outcome.Leftovers[i].Reason
+		}
+	}
+	if live.throwaway {
+		outcome.Leftovers = nil
+	}
+	if !p.began {
+		return outcome.Leftovers, errors.New(cmp.Or(outcome.Reason, "the provider crashed as it started"))
+	}
+	return outcome.Leftovers, nil
+}
+
+func (p *pack) steps(ctx context.Context, a *Attempt) (err error) {
+	// Only the types that the configuration has now are served.
+	if err := errors.Join(p.write(p.all, false), p.checkCopy()); err != nil {
+		return err
+	}
+	if err := a.StartProviders(ctx); err != nil {
+		return err
+	}
+	if err := a.Rules.RunBeforeApply(ctx, scenario.HookContext{Run: p.run, Dir: a.Session.Workspace.Dir, Env: a.env}); err != nil {
+		return err
+	}
+	a.Clock.Stage("apply")
+	if err := p.writeLedger(); err != nil {
+		return err
+	}
+	updated, err := p.apply(ctx, slices.DeleteFunc(slices.Clone(p.all), func(c audit.Copy) bool { return !c.Updates() }), true)
+	if err != nil {
+		return err
+	}
+	created, err := p.apply(ctx, append(updated, slices.DeleteFunc(slices.Clone(p.all), audit.Copy.Updates)...), false)
+	if len(created) == 0 || err != nil {
+		return err
+	}
+	var addresses []string
+	for _, c := range created {
+		c.Outcome.Created, addresses = true, append(addresses, c.Address())
+	}
+
+	a.Clock.Stage("replan")
+	if p.applied, err = p.plan(ctx, result.StageReplan, addresses); err != nil {
+		return err
+	}
+	verify.ReportChanges(&a.Tally, result.StageReplan, p.applied)
+	return a.VerifyImports(ctx, p.applied, addresses)
+}
+
+func (p *pack) file(c audit.Copy) string { return "variant" + c.Tag + ".tf" }
+
+// write makes these the only variants in the copy.
+func (p *pack) write(variants []audit.Copy, earlier bool) error {
+	dir := p.a.Session.Workspace.Dir
+	for _, c := range p.all {
+		if err := os.Remove(filepath.Join(dir, p.file(c))); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return err
+		}
+	}
+	for _, c := range variants {
+		if err := os.WriteFile(filepath.Join(dir, p.file(c)), c.Text(earlier), 0o600); err != nil {
+			return err
+		}
+	}
+	return p.a.Session.Reload()
+}
+
+// apply gives the variants whose resources are now as they are configured.
+func (p *pack) apply(ctx context.Context, variants []audit.Copy, earlier bool) ([]audit.Copy, error) {
+	a := p.a
+	for range maxApplies {
+		if len(variants) == 0 {
+			break
+		} else if err := p.write(variants, earlier); err != nil {
+			return nil, err
+		}
+		// A create that never ends must leave time to judge the others.
+		limited, cancel := withTimeLimit(ctx, a.timeLimit/2, "half of timeout")
+		run, err := p.creator.Apply(limited)
+		timedOut := limited.Err() != nil && ctx.Err() == nil
+		if cancel(); err != nil && !timedOut {
+			return nil, err
+		}
+		stage := result.StageValidate
+		if slices.ContainsFunc(run.Events, func(e plan.Event) bool { return e.Type == "apply_start" && e.Action != "read" }) {
+			stage = result.StageApply
+		}
+		others := p.refuse(variants, earlier, a.Tally.AddFaults(stage, run))
+		before := len(variants)
+		variants = slices.DeleteFunc(variants, func(c audit.Copy) bool {
+			blocked := slices.ContainsFunc(a.Tally.Addresses(), c.Owns)
+			return blocked || len(c.Outcome.Refusals) > 0
+		})
+		if stage == result.StageApply || !run.Failed {
+			p.began = true
+			return slices.DeleteFunc(variants, func(c audit.Copy) bool { return !finished(c, run, earlier, timedOut, a.timeLimit/2) }), nil
+		}
+		// An error in the provider's own block is no variant's.
+		ofProvider := slices.ContainsFunc(others, func(problem plan.Problem) bool { return problem.Location != nil })
+		if p.began = p.began || !ofProvider; ofProvider || len(variants) == before {
+			return nil, cmp.Or(err, errors.New(plan.Explain(others)))
+		}
+	}
+	// The destroy needs a configuration that is valid.
+	return nil, p.write(nil, false)
+}
+
+// refuse gives each variant its errors, and returns those that are nobody's.
+func (p *pack) refuse(variants []audit.Copy, earlier bool, problems []plan.Problem) (others []plan.Problem) {
+	for _, problem := range problems {
+		i := slices.IndexFunc(variants, func(c audit.Copy) bool { return p.file(c) == problem.File || c.Owns(problem.Resource) })
+		switch {
+		case problem.LostProvider || problem.Cancelled && problem.File == "":
+		case i < 0:
+			others = append(others, problem)
+		default:
+			variants[i].Refuse(earlier, problem.Line, problem.Resource, p.a.Session.Secrets.Scrub(problem.Text()))
+		}
+	}
+	return others
+}
+
+// finished reports whether an apply made a variant's resource as it was asked to.
+func finished(c audit.Copy, run plan.Run, earlier, timedOut bool, limit time.Duration) bool {
+	planned, complete, replaced := false, false, false
+	open := map[string]bool{}
+	for _, e := range run.Events {
+		if c.Owns(e.Address) && (e.Type == "apply_start" || e.Type == "apply_complete") {
+			open[e.Address] = e.Type == "apply_start"
+		}
+		if e.Address == c.Address() {
+			planned = planned || e.Type == "planned_change"
+			complete = complete || e.Type == "apply_complete"
+			replaced = replaced || e.Type == "planned_change" && e.Action == "replace"
+		}
+	}
+	for addr, waiting := range open {
+		if waiting && timedOut {
+			c.Refuse(earlier, 0, addr, fmt.Sprintf("it was not created within %s", limit))
+			return false
+		}
+	}
+	if replaced {
+		c.Refuse(earlier, 0, c.Address(), "the update replaces it")
+	}
+	return !replaced && (complete || !planned && c.Updates() && !earlier)
+}

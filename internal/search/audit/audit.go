@@ -1,0 +1,168 @@
+// Package audit writes fixtures for a provider's resource types, varies their arguments,
+// and narrows each refusal and finding down to one argument. It runs nothing itself.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"golang.org/x/sync/errgroup"
+)
+
+// typesAtOnce are searched side by side, so that their variants fill the runs.
+const typesAtOnce = 200
+
+// runSizes has the most variants in one run, by how often they have gone unanswered.
+// Each time they meet fewer others that may be to blame.
+var runSizes = []int{120, 16, 3}
+
+// Audit is the search through some types of one provider.
+type Audit struct {
+	Schema   *tfjson.ProviderSchema
+	Types    []string
+	Examples *Examples
+	Values   Values
+	// Shuffle, if not 0, changes which arguments are set together.
+	Shuffle uint64
+	// Run runs variants together and fills in their outcomes. It is called Parallel
+	// times at once, and its error stops the audit.
+	Run      func(context.Context, []*Variant) error
+	Parallel int
+	// Journal may be nil.
+	Journal *Journal
+	// Done is told how many of the types have been finished.
+	Done func(types int)
+}
+
+// task is a search under way.
+type task struct {
+	*search
+	next    func() ([]*Variant, bool)
+	stop    func()
+	waiting []*Variant
+	// asked counts its variants, since it may ask for one twice.
+	asked int
+}
+
+// All gives a result for each of the types, in their order. If the audit is stopped, the
+// results say how far each had got, and the error says why.
+func (a *Audit) All(ctx context.Context) ([]Result, error) {
+	l, results := newLibrary(a.Schema, cmp.Or(a.Examples, &Examples{}), a.Values), map[string]Result{}
+	var tasks []*task
+	var err error
+	for begun := 0; err == nil && len(results) < len(a.Types); {
+		for ; begun < len(a.Types) && len(tasks) < typesAtOnce; begun++ {
+			t := &task{search: newSearch(l, a.Types[begun], a.Shuffle)}
+			t.next, t.stop = iter.Pull(t.run)
+			tasks = append(tasks, t)
+		}
+		if err = a.step(ctx, tasks); err != nil {
+			break
+		}
+		tasks = slices.DeleteFunc(tasks, func(t *task) bool {
+			finished := !a.advance(t)
+			if finished {
+				results[t.typ] = t.result("")
+			}
+			return finished
+		})
+		a.Done(len(results))
+	}
+	for _, t := range tasks {
+		t.stop()
+		results[t.typ] = t.result(err.Error())
+	}
+	all := make([]Result, len(a.Types))
+	for i, typ := range a.Types {
+		var begun bool
+		if all[i], begun = results[typ]; !begun {
+			all[i] = newSearch(l, typ, 0).result(err.Error())
+		}
+	}
+	return all, err
+}
+
+// advance lets a search go on until it needs a run, and reports whether it does.
+func (a *Audit) advance(t *task) bool {
+	for len(t.waiting) == 0 {
+		variants, more := t.next()
+		if !more {
+			return false
+		}
+		for _, v := range variants {
+			t.asked++
+			v.key = fmt.Sprintf("%s %d %.12x", t.typ, t.asked, sha256.Sum256(fmt.Append(nil, v.seed.text(), v.earlier.text(), v.alone)))
+			if !a.Journal.recall(v) {
+				t.waiting = append(t.waiting, v)
+			}
+		}
+	}
+	return true
+}
+
+// step runs as much of what the searches wait for as can run now.
+func (a *Audit) step(ctx context.Context, tasks []*task) error {
+	// A setting of a whole server, such as a rate limit, can upset others, so those go apart.
+	type class struct {
+		misses int
+		single bool
+	}
+	packed, taken := map[class][]*Variant{}, map[*Variant]bool{}
+	var runs [][]*Variant
+	for _, t := range tasks {
+		shares := 0
+		for _, v := range t.waiting {
+			if v.alone {
+				runs = append(runs, []*Variant{v})
+			} else if shares++; !t.single || shares == 1 {
+				packed[class{v.misses, t.single}] = append(packed[class{v.misses, t.single}], v)
+			} else {
+				continue
+			}
+			taken[v] = true
+		}
+	}
+	for _, c := range slices.SortedFunc(maps.Keys(packed), func(x, y class) int { return x.misses - y.misses }) {
+		count := (len(packed[c]) + runSizes[c.misses] - 1) / runSizes[c.misses]
+		runs = append(slices.Collect(slices.Chunk(packed[c], (len(packed[c])+count-1)/count)), runs...)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(a.Parallel, 1))
+	for _, variants := range runs {
+		group.Go(func() error { return a.runOnce(ctx, variants) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for _, t := range tasks {
+		t.waiting = slices.DeleteFunc(t.waiting, func(v *Variant) bool { return taken[v] && v.final() })
+	}
+	return nil
+}
+
+func (a *Audit) runOnce(ctx context.Context, variants []*Variant) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	for _, v := range variants {
+		v.Outcome = Outcome{}
+	}
+	if err := cmp.Or(a.Run(ctx, variants), context.Cause(ctx)); err != nil {
+		return err
+	}
+	for _, v := range variants {
+		if !v.Outcome.answered() {
+			v.misses++
+		}
+	}
+	return a.Journal.remember(slices.DeleteFunc(slices.Clone(variants), func(v *Variant) bool { return !v.final() }))
+}
+
+// final reports whether a variant that has run will not run again.
+func (v *Variant) final() bool { return v.Outcome.answered() || v.alone || v.misses == len(runSizes) }
