@@ -26,29 +26,10 @@ type DiscoverOptions struct {
 // create and whose object exists, and then checks the result. It changes nothing
 // but that one file, and does not write that if it found nothing.
 func Discover(ctx context.Context, request DiscoverOptions, options Options) (*result.Report, error) {
-	if len(options.Engines) > 1 {
-		return nil, errors.New("discover writes one file, so it takes one engine")
-	} else if options.NoHost {
+	if options.NoHost {
 		return nil, errors.New("discover calls providers through the provider host; leave out --no-host")
 	}
-	out, err := generate.Reserve(request.Out, request.Force)
-	if err != nil {
-		return nil, err
-	}
-	c, err := newCommand(options)
-	if err != nil {
-		return nil, err
-	}
-	defer c.close()
-	sel, err := c.selectRoot(request.Dir)
-	if err != nil {
-		return nil, err
-	}
-	return c.runJobs(ctx, "discover", sel, func(ctx context.Context, j *job) result.Scenario {
-		return c.Run(ctx, j.Spec, attempt.Root{Without: out.Path}, func(ctx context.Context, a *attempt.Attempt) error {
-			return discoverFile(ctx, a, out)
-		})
-	})
+	return outFile{command: "discover", dir: request.Dir, path: request.Out, force: request.Force, write: discoverFile}.run(ctx, options)
 }
 
 func discoverFile(ctx context.Context, a *attempt.Attempt, out *generate.Output) (err error) {

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,27 +27,7 @@ type GenerateOptions struct {
 // module that have none. It changes nothing but that one file, and does not
 // write that if it could import nothing.
 func Generate(ctx context.Context, request GenerateOptions, options Options) (*result.Report, error) {
-	if len(options.Engines) > 1 {
-		return nil, errors.New("generate writes one file, so it takes one engine")
-	}
-	out, err := generate.Reserve(request.Out, request.Force)
-	if err != nil {
-		return nil, err
-	}
-	c, err := newCommand(options)
-	if err != nil {
-		return nil, err
-	}
-	defer c.close()
-	sel, err := c.selectRoot(request.Dir)
-	if err != nil {
-		return nil, err
-	}
-	return c.runJobs(ctx, "generate", sel, func(ctx context.Context, j *job) result.Scenario {
-		return c.Run(ctx, j.Spec, attempt.Root{Without: out.Path}, func(ctx context.Context, a *attempt.Attempt) error {
-			return generateFile(ctx, a, out)
-		})
-	})
+	return outFile{command: "generate", dir: request.Dir, path: request.Out, force: request.Force, write: generateFile}.run(ctx, options)
 }
 
 func generateFile(ctx context.Context, a *attempt.Attempt, out *generate.Output) error {

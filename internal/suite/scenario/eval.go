@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/functions"
 )
 
 // expression is an HCL expression and the folder of its file, which is its
@@ -34,7 +36,7 @@ func (e *evaluator) value(x expression, scope *hcl.EvalContext, want cty.Type) c
 		return cty.UnknownVal(want)
 	}
 	scope = scope.NewChild()
-	scope.Functions = functions
+	scope.Functions = functions.Common
 	scope.Variables = map[string]cty.Value{"path": cty.ObjectVal(map[string]cty.Value{"module": cty.StringVal(filepath.ToSlash(x.dir))})}
 	value, diags := x.Value(scope)
 	if diags.HasErrors() {
