@@ -32,7 +32,7 @@ type CheckOptions struct {
 	Discover bool
 
 	// fixes is set by Fix.
-	fixes *fixCollector
+	fixes *attempt.FixCollector
 }
 
 // Check verifies the imports of existing root modules. It changes nothing in
@@ -73,7 +73,7 @@ func (c *command) check(ctx context.Context, j *job, check CheckOptions) result.
 		if a.Rules, err = scenario.Load(a.Session.Workspace.Source); err != nil {
 			return err
 		}
-		check.fixes.attach(a)
+		check.fixes.Attach(a)
 		err = recording.RecordCheck(ctx, a, &attempt.Check{All: check.All, Resources: check.Resources, Upgrade: check.Upgrade, Discover: check.Discover})
 		j.keepForOtherRoots(a)
 		return err

@@ -65,7 +65,7 @@ func (c *command) selectRoots(ctx context.Context, check CheckOptions) (*rootSel
 		return nil, err
 	}
 	if sel.notes = found.Notes; check.fixes != nil {
-		check.fixes.roots = found.Roots
+		check.fixes.Roots = found.Roots
 	}
 	for _, root := range found.Roots {
 		jobs, err := c.jobsOf(&scenario.Scenario{Name: root.Name, Dir: root.Dir})

@@ -4,12 +4,14 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -110,4 +112,13 @@ func (a *Adviser) stillChanged(snapshot *plan.Snapshot, graph *depgraph.Graph, c
 		}
 	}
 	return targets
+}
+
+// Files names the edited files, for a sentence.
+func (f Fixes) Files() string {
+	var names []string
+	for _, r := range f.Rewrites {
+		names = append(names, tfconfig.Display(r.Path))
+	}
+	return strings.Join(names, ", ")
 }

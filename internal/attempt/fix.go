@@ -1,0 +1,98 @@
+package attempt
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/search/advice"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// FixCollector gathers the fixes of root modules, which may be checked at the same time.
+type FixCollector struct {
+	// Overrides and Resources are as in runner's options.
+	Overrides bool
+	Resources []string
+	// Roots are all that were found, whether they are checked or not.
+	Roots []roots.Root
+
+	mutex  sync.Mutex
+	byRoot map[string]advice.Fixes
+}
+
+// Attach has an attempt look for fixes after its advice. A nil collector does nothing.
+func (c *FixCollector) Attach(a *Attempt) {
+	if c == nil {
+		return
+	}
+	checked := func(addr string) bool {
+		return len(c.Resources) == 0 || slices.ContainsFunc(c.Resources, func(target string) bool { return address.Covers(target, addr) })
+	}
+	a.AfterAdvice = func(ctx context.Context, adviser *advice.Adviser) error {
+		fixes, err := adviser.Fix(ctx, c.Overrides, checked)
+		for i, note := range fixes.Notes {
+			fixes.Notes[i] = a.Session.Secrets.Scrub(note)
+		}
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		if c.byRoot == nil {
+			c.byRoot = map[string]advice.Fixes{}
+		}
+		c.byRoot[a.Result.Name] = fixes
+		return err
+	}
+}
+
+// DropShared gives up the fixes of a root if another root uses one of the files, as by a
+// link or a --var-file. No plan has shown what the edits do there.
+func (c *FixCollector) DropShared(varFiles []string) {
+	users := map[string][]string{}
+	for _, root := range c.Roots {
+		for _, file := range root.Files(varFiles) {
+			users[file] = append(users[file], root.Name)
+		}
+	}
+	for name, fixes := range c.byRoot {
+		for _, r := range fixes.Rewrites {
+			if i := slices.IndexFunc(users[r.Path], func(user string) bool { return user != name }); i >= 0 {
+				note := fmt.Sprintf("--fix left %s alone, as the root %s uses it too.", tfconfig.Display(r.Path), users[r.Path][i])
+				c.byRoot[name] = advice.Fixes{Notes: []string{note}}
+			}
+		}
+	}
+}
+
+// All joins the fixes in the order of a report.
+func (c *FixCollector) All(report *result.Report) (all advice.Fixes) {
+	for _, s := range report.Scenarios {
+		own := c.byRoot[s.Name]
+		all.Rewrites, all.Diffs, all.Notes = append(all.Rewrites, own.Rewrites...), append(all.Diffs, own.Diffs...), append(all.Notes, own.Notes...)
+	}
+	return all
+}
+
+// Note adds to a report what was done in each root, and what was left. The names of the
+// edited files go between two texts.
+func (c *FixCollector) Note(report *result.Report, before, after string) {
+	overrides := func(f result.Finding) bool {
+		return f.Advice != nil && f.Advice.Class == result.Overrides && !f.Advice.Workaround
+	}
+	for i, s := range report.Scenarios {
+		own := c.byRoot[s.Name]
+		var notes []string
+		if len(own.Rewrites) > 0 {
+			notes = append(notes, before+own.Files()+after)
+		} else if s.Status == result.Failed {
+			notes = append(notes, "--fix found no edit that it may write.")
+		}
+		if notes = append(notes, own.Notes...); !c.Overrides && slices.ContainsFunc(s.Findings, overrides) {
+			notes = append(notes, "An edit that overrides what you wrote needs --fix=all.")
+		}
+		report.Scenarios[i].Notes = slices.Concat(notes, s.Notes)
+	}
+}
