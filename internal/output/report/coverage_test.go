@@ -23,7 +23,7 @@ func audited() *result.Report {
 func TestCoverageInEachFormat(t *testing.T) {
 	for format, want := range map[Format][]string{
 		Text:     {"toy_box yes 4 2 1 1 1 refused, 1 untried", "imported 1 of 2 types (1 not reached); set 2 of their 4 arguments (1 verified, 1 faulty)"},
-		Markdown: {"| yes | 4 | 2 | 1 | 1 |", `a \| b`},
+		Markdown: {"| yes | 4 | 2 | 1 | 1 |", "a `\\|` b"},
 		HTML:     {`<i class="faulty" title="label: faulty">`, "<code>size</code> refused: &lt;script&gt;"},
 	} {
 		got := strings.Join(strings.Fields(rendered(t, format, audited(), Options{})), " ")
