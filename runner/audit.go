@@ -1,22 +1,13 @@
 package runner
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
-	"maps"
-	"path"
-	"slices"
-	"strconv"
-	"strings"
-	"sync"
 	"time"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/search/audit"
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/shrink"
-	"github.com/tfroundtrip/tfroundtrip/internal/suite/shard"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -44,12 +35,6 @@ type AuditOptions struct {
 	Out string
 }
 
-// A run of an audit makes small objects, and one that never ends holds up many others.
-const (
-	auditTimeout        = 10 * time.Minute
-	auditDestroyTimeout = time.Minute
-)
-
 // Audit writes and runs fixtures for the types and arguments of a provider. Its report
 // has a scenario for each type.
 func Audit(ctx context.Context, what AuditOptions, options Options) (*result.Report, error) {
@@ -62,41 +47,29 @@ func Audit(ctx context.Context, what AuditOptions, options Options) (*result.Rep
 		return nil, err
 	}
 	defer c.close()
-	au := &auditing{command: c, what: what, label: "audit " + what.Provider, search: audit.Audit{Shuffle: what.Seed, Parallel: c.parallel()}}
-	if what.Examples != "" {
-		if au.search.Examples, err = audit.ReadExamples(what.Examples); err != nil {
-			return nil, err
-		}
+	var jobs []*job
+	au := &attempt.Audit{Shared: c.Shared, What: attempt.AuditOptions(what), Parallel: c.parallel()}
+	au.Inspect = func(s *scenario.Scenario) attempt.Job {
+		one, _ := c.jobsOf(s) // There is one engine at most.
+		one[0].Err = one[0].inspect(c.Inputs())
+		jobs = append(jobs, one[0])
+		return one[0].read()
 	}
-	defer au.closeBase()
-	if err := au.openBase(ctx); err != nil {
-		return nil, err
-	}
-	part, err := au.selectTypes()
+	defer au.Close()
+	base, err := au.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := au.approve(ctx, []*job{au.base}); err != nil {
+	if err := c.checkNames(jobs); err != nil {
 		return nil, err
 	}
-	if err := au.openJournal(); err != nil {
+	if base.Risk != "" {
+		base.Risk += ", and would create, change and destroy every type that is audited, settings of the whole account too"
+	}
+	if err := c.approve(ctx, []*job{{Spec: base.Spec, risk: base.Risk}}); err != nil {
 		return nil, err
 	}
-	limited := ctx
-	if what.Budget > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeoutCause(ctx, what.Budget, fmt.Errorf("the budget of %s ran out", what.Budget))
-		defer cancel()
-	}
-	au.search.Run, au.search.Done, au.prefix = au.run, au.showProgress, "x"+strings.ToLower(rand.Text()[:3])
-	au.showProgress(0)
-	results, stopped := au.search.All(limited)
-	au.finished = stopped == nil
-	report := au.report(ctx, results, stopped)
-	report.Shard = part
-	au.compare(report)
-	c.Progress.Done(&result.Scenario{Name: au.label, Status: []result.Status{result.Passed, result.Errored, result.Failed}[report.ExitCode()]})
-	return report, nil
+	return au.Search(ctx, func(types []result.Scenario) *result.Report { return c.report(ctx, "audit", types) })
 }
 
 func (what AuditOptions) validate(options Options) error {
@@ -113,100 +86,4 @@ func (what AuditOptions) validate(options Options) error {
 		return shrink.CheckTarget(what.Out)
 	}
 	return nil
-}
-
-// auditing is one call of Audit.
-type auditing struct {
-	*command
-	auditBase
-	what   AuditOptions
-	label  string
-	search audit.Audit
-	// prefix keeps the names of this audit's objects apart from any others.
-	prefix string
-	// shown is the last tenth of the types that was logged.
-	shown int
-
-	mu             sync.Mutex
-	runs, variants int
-	leftovers      []result.Leftover
-}
-
-// selectTypes chooses the types, and gives the shard's record if there is one.
-func (au *auditing) selectTypes() (*result.Shard, error) {
-	all := slices.Sorted(maps.Keys(au.search.Schema.ResourceSchemas))
-	for _, pattern := range au.what.Types {
-		matching := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
-			matched, _ := path.Match(pattern, name) // A bad pattern matches nothing.
-			return !matched
-		})
-		if len(matching) == 0 {
-			return nil, fmt.Errorf("--type %q matches none of the %d resource types, such as %s", pattern, len(all), all[0])
-		}
-		au.search.Types = append(au.search.Types, matching...)
-	}
-	if au.search.Types = slices.Compact(slices.Sorted(slices.Values(au.search.Types))); len(au.what.Types) == 0 {
-		au.search.Types = all
-	}
-	if au.what.Shard == "" {
-		return nil, nil
-	}
-	index, count, err := shard.Parse(au.what.Shard)
-	if err != nil {
-		return nil, err
-	}
-	var part *result.Shard
-	au.search.Types, part = shard.Select(au.search.Types, index, count, nil)
-	return part, nil
-}
-
-// run takes variants through one round trip.
-func (au *auditing) run(ctx context.Context, variants []*audit.Variant) error {
-	au.mu.Lock()
-	first := au.variants
-	au.runs, au.variants = au.runs+1, au.variants+len(variants)
-	au.mu.Unlock()
-	var copies []audit.Copy
-	for i, v := range variants {
-		number := strconv.FormatInt(int64(first+i), 36)
-		c := audit.Copy{Variant: v, Tag: "__" + number, Suffix: au.prefix + number}
-		if v.Alone() {
-			c.Tag = ""
-		}
-		copies = append(copies, c)
-	}
-	shared := *au.Shared
-	shared.Progress, shared.Timeout = silent{}, cmp.Or(au.Timeout, au.base.Scenario.Timeout, auditTimeout)
-	if au.throwaway {
-		shared.DestroyTimeout = cmp.Or(au.DestroyTimeout, au.base.Scenario.DestroyTimeout, auditDestroyTimeout)
-	}
-	// Starting a server costs as much as a small round trip.
-	live := au.base.live()
-	live.OwnServices = !variants[0].SharesServices()
-	left, err := shared.RunVariants(ctx, au.base.Spec, live, copies)
-	if err != nil && !live.OwnServices && len(left) == 0 && ctx.Err() == nil {
-		// An earlier variant may have killed the shared one.
-		left, err = shared.RunVariants(ctx, au.base.Spec, au.base.live(), copies)
-	}
-	if len(left) > 0 {
-		au.mu.Lock()
-		defer au.mu.Unlock()
-		au.leftovers = append(au.leftovers, left...)
-		return errors.New("something could not be destroyed")
-	} else if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
-}
-
-func (au *auditing) showProgress(done int) {
-	const width = 20
-	total := max(len(au.search.Types), 1)
-	counts := fmt.Sprintf("%d of %d types, %d variants in %d runs", done, len(au.search.Types), au.variants, au.runs)
-	bar := strings.Repeat("#", width*done/total)
-	au.Progress.Stage(au.label, fmt.Sprintf("[%-*s] %s", width, bar, counts))
-	if tenth := 10 * done / total; tenth > au.shown {
-		au.shown = tenth
-		au.Progress.Log(au.label, counts)
-	}
 }

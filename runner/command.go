@@ -42,7 +42,7 @@ func newCommand(o Options) (c *command, err error) {
 		Rehearse: o.rehearses(), AllowStateOnly: o.AllowStateOnly,
 	}}
 	if o.Progress == nil {
-		c.Progress = silent{}
+		c.Progress = attempt.Silent{}
 	}
 	log := func(line string) { c.Progress.Log("", line) }
 	c.Cache, err = install.Open(install.Options{Dir: cmp.Or(o.CacheDir, os.Getenv("TFROUNDTRIP_CACHE_DIR")), Source: source, Progress: log})

@@ -70,12 +70,6 @@ type Progress interface {
 	Done(*result.Scenario)
 }
 
-type silent struct{}
-
-func (silent) Stage(_, _ string)     {}
-func (silent) Log(_, _ string)       {}
-func (silent) Done(*result.Scenario) {}
-
 // Suite chooses scenarios.
 type Suite struct {
 	// Paths default to the current folder.

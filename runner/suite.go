@@ -159,6 +159,11 @@ func (j *job) with(provider, choice string) *job {
 	return &other
 }
 
+// read is what inspect has learnt of the job.
+func (j *job) read() attempt.Job {
+	return attempt.Job{Spec: j.Spec, Requirements: j.requirements, Values: j.values, Risk: j.risk}
+}
+
 // live is the source of a job that is no recording.
 func (j *job) live() *attempt.Live {
 	return &attempt.Live{Approved: j.risk != "", KnownValues: j.values, UnmatchedProviders: j.unmatched, OwnServices: j.disposable, Disposable: j.disposable}

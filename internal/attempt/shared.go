@@ -44,6 +44,18 @@ type Progress interface {
 	Done(*result.Scenario)
 }
 
+// Silent is a Progress that shows nothing.
+type Silent struct{}
+
+// Stage implements Progress.
+func (Silent) Stage(_, _ string) {}
+
+// Log implements Progress.
+func (Silent) Log(_, _ string) {}
+
+// Done implements Progress.
+func (Silent) Done(*result.Scenario) {}
+
 // Inputs are the user's values of variables.
 func (s *Shared) Inputs() tfconfig.Inputs {
 	return tfconfig.Inputs{Env: os.Environ(), Files: s.VarFiles, Flags: s.Vars}

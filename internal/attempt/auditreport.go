@@ -1,7 +1,6 @@
-package runner
+package attempt
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,7 +20,7 @@ import (
 )
 
 // report gives each type a scenario and a row, and writes the bug reports.
-func (au *auditing) report(ctx context.Context, results []audit.Result, stopped error) *result.Report {
+func (au *Audit) report(settle func([]result.Scenario) *result.Report, results []audit.Result, stopped error) *result.Report {
 	var scenarios []result.Scenario
 	var rows []result.Coverage
 	var unwritten error
@@ -32,7 +31,7 @@ func (au *auditing) report(ctx context.Context, results []audit.Result, stopped 
 		}
 		au.secrets.ScrubScenario(&s)
 		for i, fault := range r.Faults {
-			if fault.Finding = s.Findings[i]; au.what.Out != "" && unwritten == nil {
+			if fault.Finding = s.Findings[i]; au.What.Out != "" && unwritten == nil {
 				s.Findings[i].Location, unwritten = au.write(s.Name, fault)
 			}
 		}
@@ -44,10 +43,10 @@ func (au *auditing) report(ctx context.Context, results []audit.Result, stopped 
 	}
 	if err := errors.Join(stopped, unwritten); err != nil {
 		scenarios = append(scenarios, result.Scenario{
-			Name: strings.TrimSpace(au.label + " " + au.what.Shard), Engine: au.started.Engine, Status: result.Errored, Reason: au.secrets.Scrub(err.Error()), Leftovers: au.leftovers,
+			Name: strings.TrimSpace(au.label() + " " + au.What.Shard), Engine: au.started.Engine, Status: result.Errored, Reason: au.secrets.Scrub(err.Error()), Leftovers: au.leftovers,
 		})
 	}
-	report := au.command.report(ctx, "audit", scenarios)
+	report := settle(scenarios)
 	report.Coverage = result.MergeCoverage(rows...)
 	report.Notes = append(au.started.Notes, fmt.Sprintf("Tried %d variants in %d runs.", au.variants, au.runs))
 	if n := au.search.Journal.Len(); n > 0 {
@@ -60,7 +59,7 @@ func (au *auditing) report(ctx context.Context, results []audit.Result, stopped 
 }
 
 // write writes the bug report of a fault, and gives the place of its fixture.
-func (au *auditing) write(typeName string, fault audit.Fault) (*result.Location, error) {
+func (au *Audit) write(typeName string, fault audit.Fault) (*result.Location, error) {
 	config, err := session.Read(au.dir, au.base.Engine)
 	if err != nil {
 		return nil, err
@@ -73,7 +72,7 @@ func (au *auditing) write(typeName string, fault audit.Fault) (*result.Location,
 	delete(files, "suite.hcl")
 	files[scenario.File] = shrink.File{Data: rules}
 	expressions := sensitive.Find(config, au.schemas)
-	expressions.AddTo(au.secrets, au.base.values)
+	expressions.AddTo(au.secrets, au.base.Values)
 	files = files.Redact(config.Root.Dir, au.secrets, expressions)
 	// What a variant sets is made up or public, but for the maintainer's values.
 	text := func(earlier bool) []byte { return shrink.Scrub(fault.Text(earlier), au.secrets) }
@@ -84,15 +83,15 @@ func (au *auditing) write(typeName string, fault audit.Fault) (*result.Location,
 	if fault.Updates() {
 		bug.Earlier = text(true)
 	}
-	dir := filepath.Join(au.what.Out, typeName, string(f.Kind)+"-"+f.Fingerprint[:8])
+	dir := filepath.Join(au.What.Out, typeName, string(f.Kind)+"-"+f.Fingerprint[:8])
 	before, _, _ := strings.Cut(string(files["main.tf"].Data), fmt.Sprintf("resource %q %q", typeName, strings.TrimPrefix(f.Resource, typeName+".")))
 	return &result.Location{File: filepath.ToSlash(filepath.Join(dir, shrink.FixtureDir, "main.tf")), Line: 1 + strings.Count(before, "\n")}, bug.Write(dir)
 }
 
 // compare marks the findings against the baseline. A type that was out of reach then too
 // is nothing new, and only an argument that has now been verified is fixed.
-func (au *auditing) compare(report *result.Report) {
-	baseline := au.what.Baseline
+func (au *Audit) compare(report *result.Report) {
+	baseline := au.What.Baseline
 	if baseline == nil {
 		return
 	}

@@ -1,4 +1,4 @@
-package runner
+package attempt
 
 import (
 	"cmp"
@@ -18,7 +18,6 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
@@ -35,7 +34,7 @@ const settingsFile = "providers.tf"
 // auditBase is the scenario that an audit's variants are added to. It has the provider's
 // settings and no resources. Its folder, in the state folder, has the journal too.
 type auditBase struct {
-	base *job
+	base Job
 	dir  string
 	lock *flock.Flock
 	// finished is set when nothing is left to resume or to clean up.
@@ -43,7 +42,7 @@ type auditBase struct {
 
 	// origin is the user's scenario or suite, and seeds are all that use the provider.
 	origin   *scenario.Scenario
-	seeds    []*job
+	seeds    []Job
 	required tfconfig.Requirement
 	settings *audit.Settings
 	files    shrink.Fixture
@@ -58,7 +57,7 @@ type auditBase struct {
 }
 
 // openBase writes the base, and asks the provider for its schema. It creates nothing.
-func (au *auditing) openBase(ctx context.Context) error {
+func (au *Audit) openBase(ctx context.Context) error {
 	values, err := au.findOrigin()
 	if err != nil {
 		return err
@@ -81,14 +80,9 @@ func (au *auditing) openBase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	loaded.Name = au.label
-	jobs, _ := au.jobsOf(loaded) // There is one engine at most.
-	au.base = jobs[0]
-	if err := cmp.Or(au.base.inspect(au.Inputs()), au.checkNames(append(jobs, au.seeds...))); err != nil {
-		return err
-	}
-	if au.base.disposable = true; au.base.risk != "" {
-		au.base.risk += ", and would create, change and destroy every type that is audited, settings of the whole account too"
+	loaded.Name = au.label()
+	if au.base = au.Inspect(loaded); au.base.Err != nil {
+		return au.base.Err
 	}
 	if err := au.startProvider(ctx); err != nil {
 		return err
@@ -97,9 +91,9 @@ func (au *auditing) openBase(ctx context.Context) error {
 }
 
 // findOrigin finds the scenarios, and gives the values of the variables of the provider's block.
-func (au *auditing) findOrigin() (map[string]cty.Value, error) {
-	name := au.what.Provider
-	scenarios, suite, err := scenario.DiscoverOrSuite(au.what.Paths)
+func (au *Audit) findOrigin() (map[string]cty.Value, error) {
+	name := au.What.Provider
+	scenarios, suite, err := scenario.DiscoverOrSuite(au.What.Paths)
 	if err != nil {
 		return nil, err
 	} else if au.origin = suite; suite != nil {
@@ -109,14 +103,14 @@ func (au *auditing) findOrigin() (map[string]cty.Value, error) {
 		au.required.Source, err = tfaddr.ParseProviderSource(name)
 		return nil, err
 	}
+	matches := func(r tfconfig.Requirement) bool { return r.Matches(name) }
 	for _, s := range scenarios {
-		jobs, _ := au.jobsOf(s) // There is one engine at most.
 		if s.Recording {
 			continue
-		} else if err := jobs[0].inspect(au.Inputs()); err != nil {
-			return nil, err
-		} else if jobs[0].uses(name) {
-			au.seeds = append(au.seeds, jobs[0])
+		} else if j := au.Inspect(s); j.Err != nil {
+			return nil, j.Err
+		} else if slices.ContainsFunc(j.Requirements, matches) {
+			au.seeds = append(au.seeds, j)
 		}
 	}
 	if len(au.seeds) == 0 {
@@ -124,7 +118,7 @@ func (au *auditing) findOrigin() (map[string]cty.Value, error) {
 	}
 	first := au.seeds[0]
 	au.origin = first.Scenario
-	au.required = first.requirements[slices.IndexFunc(first.requirements, func(r tfconfig.Requirement) bool { return r.Matches(name) })]
+	au.required = first.Requirements[slices.IndexFunc(first.Requirements, matches)]
 	config, err := session.Read(first.Scenario.Dir, first.Engine)
 	if err == nil {
 		au.settings, err = audit.ReadSettings(config, au.required)
@@ -137,7 +131,7 @@ func (au *auditing) findOrigin() (map[string]cty.Value, error) {
 }
 
 // rules writes what the origin's files say of services, and of the import IDs of the wanted types.
-func (au *auditing) rules(engine string, releases map[string]string, wanted func(typeName string) bool) ([]byte, error) {
+func (au *Audit) rules(engine string, releases map[string]string, wanted func(typeName string) bool) ([]byte, error) {
 	elsewhere := *au.origin
 	elsewhere.Dir = ""
 	return elsewhere.Flatten(engine, releases, func(blockType, label string, inSuite bool) bool {
@@ -145,17 +139,17 @@ func (au *auditing) rules(engine string, releases map[string]string, wanted func
 	})
 }
 
-func (au *auditing) setSettings(localName, versions string) {
+func (au *Audit) setSettings(localName, versions string) {
 	au.files[settingsFile] = shrink.File{Data: au.settings.Text(localName, tfconfig.Name(au.required.Source), versions)}
 }
 
 // lockBase writes the base into the folder that the same audit gets again.
-func (au *auditing) lockBase() error {
+func (au *Audit) lockBase() error {
 	stateDir, err := au.LedgerDir()
 	if err != nil {
 		return err
 	}
-	key := sha256.Sum256(fmt.Append(nil, au.files.Digest(), au.what.Types, au.what.Shard))
+	key := sha256.Sum256(fmt.Append(nil, au.files.Digest(), au.What.Types, au.What.Shard))
 	dir := filepath.Join(stateDir, "audits", fmt.Sprintf("%.8x", key))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -172,10 +166,10 @@ func (au *auditing) lockBase() error {
 }
 
 // journalDir is hidden, so that no run copies it.
-func (au *auditing) journalDir() string { return filepath.Join(au.dir, ".journal") }
+func (au *Audit) journalDir() string { return filepath.Join(au.dir, ".journal") }
 
-func (au *auditing) openJournal() (err error) {
-	if au.what.Restart {
+func (au *Audit) openJournal() (err error) {
+	if au.What.Restart {
 		err = os.RemoveAll(au.journalDir())
 	}
 	if err := cmp.Or(err, os.MkdirAll(au.journalDir(), 0o700)); err != nil {
@@ -185,7 +179,8 @@ func (au *auditing) openJournal() (err error) {
 	return err
 }
 
-func (au *auditing) closeBase() {
+// Close removes the audit's folder, unless there is something to resume.
+func (au *Audit) Close() {
 	var errs []error
 	if au.search.Journal != nil {
 		errs = append(errs, au.search.Journal.Close())
@@ -201,10 +196,10 @@ func (au *auditing) closeBase() {
 	}
 }
 
-func (au *auditing) startProvider(ctx context.Context) error {
+func (au *Audit) startProvider(ctx context.Context) error {
 	shared := *au.Shared
-	shared.Progress = silent{}
-	au.started = shared.Run(ctx, au.base.Spec, au.base.live(), func(ctx context.Context, a *attempt.Attempt) (err error) {
+	shared.Progress = Silent{}
+	au.started = shared.Run(ctx, au.base.Spec, au.base.disposable(), func(ctx context.Context, a *Attempt) (err error) {
 		au.releases, au.secrets, au.throwaway = a.Releases(), a.Session.Secrets, a.Throwaway()
 		for _, p := range a.Session.Providers {
 			au.build += p.Key
@@ -221,7 +216,7 @@ func (au *auditing) startProvider(ctx context.Context) error {
 	case au.search.Schema == nil:
 		return errors.New(cmp.Or(au.started.Reason, "the provider crashed as it started"))
 	case len(au.search.Schema.ResourceSchemas) == 0:
-		return fmt.Errorf("%s has no resource types", au.what.Provider)
+		return fmt.Errorf("%s has no resource types", au.What.Provider)
 	}
 	// A resource finds its provider by the first word of its type.
 	prefix, _, _ := strings.Cut(slices.Min(slices.Collect(maps.Keys(au.search.Schema.ResourceSchemas))), "_")
@@ -230,7 +225,7 @@ func (au *auditing) startProvider(ctx context.Context) error {
 }
 
 // readSeeds puts the user's scenarios before the examples, without their secrets.
-func (au *auditing) readSeeds() error {
+func (au *Audit) readSeeds() error {
 	var own []audit.Example
 	for _, j := range au.seeds {
 		config, err := session.Read(j.Scenario.Dir, j.Engine)
@@ -241,7 +236,7 @@ func (au *auditing) readSeeds() error {
 		run.Suffix = audit.Suffix
 		variables, _ := j.Scenario.Variables(run) // What needs a variable that fails is left out.
 		expressions := sensitive.Find(config, au.schemas)
-		expressions.AddTo(au.secrets, j.values)
+		expressions.AddTo(au.secrets, j.Values)
 		maps.DeleteFunc(variables, func(name string, value cty.Value) bool {
 			return config.Root.Variables[name] == nil || config.Root.Variables[name].Sensitive || au.secrets.In(value.GoString())
 		})
@@ -265,12 +260,12 @@ func (au *auditing) readSeeds() error {
 }
 
 // readValues reads the maintainer's values, and learns which are secrets.
-func (au *auditing) readValues() (err error) {
-	if au.what.Values == "" {
+func (au *Audit) readValues() (err error) {
+	if au.What.Values == "" {
 		return nil
 	}
 	isSecret := map[string]bool{}
-	au.search.Values, err = scenario.ReadValues(au.what.Values, func(pattern string) (matches bool) {
+	au.search.Values, err = scenario.ReadValues(au.What.Values, func(pattern string) (matches bool) {
 		for name, schema := range au.search.Schema.ResourceSchemas {
 			for _, a := range coverage.Arguments(schema.Block) {
 				if matched, _ := path.Match(pattern, name+"."+a.Path); matched && a.Attribute != nil {

@@ -1,0 +1,209 @@
+package attempt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/bisect"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/shrink"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/sensitive"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// Shrink reduces one scenario through many round trips, and writes its bug report.
+type Shrink struct {
+	*Shared
+	Original Job
+	// Finding and Out are as in runner.ShrinkOptions.
+	Finding, Out string
+	// RoundTrip runs or replays a scenario as run does, with the approval of the original
+	// and with services of its own. It records into a folder that is not empty.
+	RoundTrip func(ctx context.Context, s *scenario.Scenario, recording string, observe func(*Attempt)) result.Scenario
+
+	config  *tfconfig.Config
+	finding result.Finding
+	runs    int
+
+	// The rest is learnt from the runs.
+	schemas   map[string]*tfjson.ProviderSchema
+	releases  map[string]string
+	importID  string
+	throwaway bool
+}
+
+// Check refuses a scenario that cannot be shrunk, before anything is created.
+func (s *Shrink) Check() (err error) {
+	if s.Original.Scenario.Recording {
+		return errors.New("a recording cannot be shrunk, since it cannot create other objects; name the scenario that it was made from")
+	} else if s.Original.Err != nil {
+		return s.Original.Err
+	}
+	if s.config, err = session.Read(s.Original.Scenario.Dir, s.Original.Engine); err == nil {
+		_, err = shrink.Read(s.config, nil, nil)
+	}
+	return err
+}
+
+// Run gives the result of the fixture that it wrote, and notes for the report. An error
+// says why the result is not that of a minimal fixture.
+func (s *Shrink) Run(ctx context.Context) (outcome result.Scenario, notes []string, err error) {
+	s.NoAdvice = true
+	var secrets *secret.Set
+	observe := func(a *Attempt) {
+		secrets, s.releases, s.throwaway = a.Session.Secrets, a.Releases(), a.Throwaway()
+		if a.Session.Started() {
+			s.schemas, _ = a.Session.Schemas(ctx) // Without them, the finding is a crash at the start.
+		}
+	}
+	outcome = s.Settle(s.RoundTrip(ctx, s.Original.Scenario, "", observe))
+	i := slices.IndexFunc(outcome.Findings, func(f result.Finding) bool {
+		return f.Kind != result.KindStaleRule && bisect.Selects(s.Finding, f) && (s.Finding != "" || f.Severity == result.Error)
+	})
+	switch {
+	case i < 0 && outcome.Status == result.Errored || ctx.Err() != nil || len(outcome.Leftovers) > 0 && !s.throwaway:
+		return outcome, nil, nil //nolint:nilerr // The result says why it ends here.
+	case i < 0 && s.Finding != "":
+		return outcome, nil, fmt.Errorf("no finding matches %q, so there is nothing to shrink", s.Finding)
+	case i < 0:
+		return outcome, nil, errors.New("it has no error, so there is nothing to shrink; choose a warning with --finding")
+	}
+	s.finding = outcome.Findings[i]
+	whole, err := s.read(outcome.Engine)
+	if err != nil {
+		return outcome, nil, err
+	}
+	expressions := sensitive.Find(s.config, s.schemas)
+	expressions.AddTo(secrets, s.Original.Values)
+
+	s.Vars, s.VarFiles, s.Keep = nil, nil, false
+	s.NoProbe = s.finding.Kind != result.KindExclusive && s.finding.Kind != result.KindInvalidState
+	var left []result.Leftover
+	search := shrink.Search{Config: s.config, Fixture: whole, Schemas: s.schemas, Resource: s.finding.Resource}
+	search.Keeps = func(fixture shrink.Fixture) (bool, error) {
+		tried, err := s.try(ctx, fixture, "")
+		if left = tried.Leftovers; len(left) > 0 && !s.throwaway {
+			return false, errors.New("a smaller fixture left something behind")
+		}
+		// What lets the scenario be destroyed is needed too.
+		return s.shows(tried) && len(left) <= len(outcome.Leftovers), cmp.Or(err, context.Cause(ctx))
+	}
+	smallest, stopped := search.Run()
+	bug := shrink.Report{Finding: s.finding, Engine: outcome.Engine, Providers: outcome.Providers}
+	bug.Fixture = smallest.Redact(s.config.Root.Dir, secrets, expressions)
+	if bug.Fixture.Digest() != smallest.Digest() {
+		bug.Notes = append(bug.Notes, "Secrets were replaced, each text by `"+shrink.Placeholder+"`.")
+	}
+	if stopped != nil {
+		outcome.Leftovers, err = left, fmt.Errorf("the search was stopped, so the fixture may not be minimal: %w", stopped)
+	} else {
+		outcome, err = s.confirm(ctx, &bug)
+	}
+	if err != nil {
+		bug.Notes = append(bug.Notes, "This fixture was not seen to have the fault as it is written here.")
+	}
+	if writeErr := bug.Write(s.Out); writeErr != nil {
+		return outcome, nil, errors.Join(err, writeErr)
+	}
+	return outcome, []string{fmt.Sprintf("Wrote %s, after %d runs. Read it before you post it.", filepath.ToSlash(filepath.Join(s.Out, shrink.ReportFile)), s.runs+1)}, err
+}
+
+// read gives the scenario as a fixture that needs no suite and no flags but for local builds.
+func (s *Shrink) read(engine string) (shrink.Fixture, error) {
+	rules, err := s.Original.Scenario.Flatten(engine, s.releases, func(blockType, label string, inSuite bool) bool {
+		// Only a suite may have an import block for what is not there.
+		return blockType != "expect" && (blockType != "import" || !inSuite || slices.ContainsFunc(s.config.Addresses(), func(addr string) bool {
+			return scenario.Names(label, addr)
+		}))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return shrink.Read(s.config, rules, s.Original.givenValues())
+}
+
+// try runs a fixture as run would, with the approval of the original.
+func (s *Shrink) try(ctx context.Context, fixture shrink.Fixture, recording string) (result.Scenario, error) {
+	failed := result.Scenario{Name: s.Original.Scenario.Name}
+	dir, err := os.MkdirTemp("", "tfroundtrip-shrink-")
+	if err != nil {
+		return failed, err
+	}
+	defer os.RemoveAll(dir)
+	if err := fixture.Write(dir); err != nil {
+		return failed, err
+	}
+	loaded, err := scenario.LoadAlone(dir)
+	if err != nil {
+		failed.Status, failed.Reason = result.Errored, err.Error()
+		return failed, nil //nolint:nilerr // It only lacks the finding.
+	}
+	s.runs++
+	loaded.Name = s.Original.Scenario.Name
+	outcome := s.Settle(s.RoundTrip(ctx, loaded, recording, func(a *Attempt) { s.importID = a.ImportID(s.finding.Resource) }))
+	for _, f := range outcome.Findings {
+		if f.Location == nil {
+			continue
+		}
+		// The lines are those of the fixture that is written.
+		if at, err := filepath.Abs(f.Location.File); err == nil {
+			rel, _ := filepath.Rel(loaded.Dir, at) // Both are absolute.
+			f.Location.File = filepath.ToSlash(filepath.Join(s.Out, shrink.FixtureDir, rel))
+		}
+	}
+	return outcome, nil
+}
+
+func (s *Shrink) find(outcome result.Scenario) int {
+	return slices.IndexFunc(outcome.Findings, func(f result.Finding) bool { return f.Fingerprint == s.finding.Fingerprint })
+}
+
+func (s *Shrink) shows(outcome result.Scenario) bool { return s.find(outcome) >= 0 }
+
+// confirm runs the fixture of a report as it will be written, and completes the report.
+// It keeps a recording only if a replay shows the finding.
+func (s *Shrink) confirm(ctx context.Context, bug *shrink.Report) (result.Scenario, error) {
+	outcome, err := s.try(ctx, bug.Fixture, "")
+	if err != nil {
+		return outcome, err
+	} else if !s.shows(outcome) {
+		return outcome, errors.Join(errors.New("the fixture that was written does not show the finding: it may need a secret that was replaced, or the fault may come and go"),
+			errorOf(outcome))
+	}
+	bug.Finding, bug.Providers, bug.ImportID = outcome.Findings[s.find(outcome)], outcome.Providers, s.importID
+	if s.NoHost || len(outcome.Leftovers) > 0 && !s.throwaway {
+		return outcome, nil
+	}
+	dir := filepath.Join(s.Out, shrink.RecordingDir)
+	recorded, err := s.try(ctx, bug.Fixture, dir)
+	if !s.throwaway {
+		outcome.Leftovers = recorded.Leftovers
+	}
+	if archive.IsRecording(dir) {
+		if replay, err := scenario.Discover([]string{dir}); err == nil {
+			bug.Recorded = s.shows(s.Settle(s.RoundTrip(ctx, replay.Scenarios[0], "", nil)))
+		}
+	}
+	if !bug.Recorded {
+		err = errors.Join(err, os.RemoveAll(dir))
+	}
+	return outcome, err
+}
+
+func errorOf(outcome result.Scenario) error {
+	if outcome.Status != result.Errored {
+		return nil
+	}
+	return errors.New(outcome.Reason)
+}
