@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
 )
 
 func TestConfine(t *testing.T) {
@@ -101,5 +102,13 @@ func TestValuesInMessages(t *testing.T) {
 		if got := listedIn(text); !slices.Equal(slices.Compact(got), slices.Compact(want)) {
 			t.Errorf("%s: got %q", text, got)
 		}
+	}
+}
+
+func TestARequestInAnErrorSuggestsNothing(t *testing.T) {
+	label := coverage.Argument{Path: "label", Attribute: toySchema().ResourceSchemas["toy_box"].Block.Attributes["label"]}
+	text := "request failed. URL: PUT http://127.0.0.1:1/boxes/label Code: 404"
+	if got := suggested(label, text); len(got) > 0 || mentions(text, "label") {
+		t.Errorf("it suggests %v", got)
 	}
 }

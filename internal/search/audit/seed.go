@@ -88,6 +88,10 @@ func (s *search) repairs(v *Variant) (all []seed) {
 			continue
 		}
 		now, has := b.get(a.Path)
+		if len(references(now.String())) > 0 && a.Path != refusal.Path {
+			// Words such as "backend" are in many errors, and no made-up value serves better than a reference.
+			continue
+		}
 		values := s.afterRefusal(b.typ, a, refusal.Text, now)
 		if has && !a.Required && !defaultsToAddress.MatchString(a.Name()) {
 			values = append([]setting{{path: a.Path}}, values...)

@@ -128,7 +128,8 @@ func listedIn(text string) (values []string) {
 }
 
 var (
-	requestLine = regexp.MustCompile(`\w+://\S+`)
+	// requestLine matches the part of an error that quotes the request, and says nothing of a value.
+	requestLine = regexp.MustCompile(`(URL: )?([A-Z]+ )?"?\w+://\S+`)
 	nameOrWord  = regexp.MustCompile(`[a-z0-9]+(?:_[a-z0-9]+)*`)
 	camelHump   = regexp.MustCompile(`([a-z])([A-Z])`)
 )
