@@ -53,7 +53,7 @@ func (m *Mutation) report(ctx context.Context, a *Attempt, found mutate.Crash) e
 	finding.Summary = fmt.Sprintf("%s %s when %s", found.Report.Provider, verb, change)
 	finding.Help = "A real API may never give this reply. If it can, the provider should accept it or return an error."
 	if !mutation.Confirmed {
-		finding.Help += " The crash was seen in a direct call to the provider; a replay under the engine did not reach it."
+		finding.Help += " The crash was seen in a direct call to the provider, and was not confirmed under the engine."
 	}
 	if m.Out != "" {
 		dir := filepath.Join(m.Out, a.Spec.Scenario.Name, folderName(found.Report))

@@ -60,7 +60,7 @@ func Operations(instance protocol.Instance, client *protocol.Client) (operations
 			refreshed = append(refreshed, after)
 		}
 		sent = append(sent, e.Request)
-		op := Operation{Provider: instance.Provider, Name: e.Request.String(), IsImport: e.Method == protocol.ImportResourceState, Run: c.operation(e.Request)}
+		op := Operation{Provider: instance.Provider, Name: e.String(), IsImport: e.Method == protocol.ImportResourceState, Run: c.operation(e.Request)}
 		if e.Method != protocol.ReadDataSource {
 			op.ResourceType = e.TypeName()
 		}
