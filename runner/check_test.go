@@ -100,6 +100,10 @@ func TestCheckPendingImports(t *testing.T) {
 			name: "a crash", made: thing("a", `fault = "panic-on-import"`) + thing("b", ""), then: importOf("a", "b"),
 			exit: 2, errors: []string{"crash import faulty_thing.a"}, statuses: statuses{"faulty_thing.b": passed},
 		},
+		{
+			name: "a crash in the read after an import", made: thing("a", `fault = "panic-on-read"`) + thing("b", ""), then: importOf("a", "b"),
+			exit: 2, errors: []string{"crash import faulty_thing.a"}, statuses: statuses{"faulty_thing.b": passed},
+		},
 		{name: "no import blocks", made: thing("a", ""), exit: 1, says: "--all"},
 		{name: "no configuration", made: thing("a", ""), then: "# none\n" + importOf("a"), exit: 1, says: "tfroundtrip generate"},
 		{

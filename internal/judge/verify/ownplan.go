@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -46,7 +47,7 @@ func PlanAsWritten(ctx context.Context, root *plan.Root, t *Tally, state *tfstat
 		}
 	}
 	for i := range run.Crashes {
-		nameImportCulprits(root.Config.Imports(), &run.Crashes[i])
+		nameImportCulprits(root.Config.Imports(), state, &run.Crashes[i])
 	}
 	snapshot, err := showRun(ctx, root, request, run)
 	if err != nil {
@@ -124,19 +125,28 @@ func (p *OwnPlan) noteRefusal(t *Tally, refusal plan.Problem) (covered bool) {
 	return len(reported) > 0
 }
 
-// nameImportCulprits finds the import blocks behind the calls that crashed.
-func nameImportCulprits(imports []tfconfig.Import, c *plan.Crash) {
+// nameImportCulprits finds the import blocks behind the calls that crashed: an import, or the
+// read that follows it. The engine's errors for those have no address.
+func nameImportCulprits(imports []tfconfig.Import, state *tfstate.State, c *plan.Crash) {
+	named := len(c.Culprits) > 0
 	for _, call := range c.Calls {
-		blocks := slices.DeleteFunc(slices.Clone(imports), func(imp tfconfig.Import) bool {
+		inState := func(o tfstate.Object) bool { return o.Type() == call.TypeName && o.ID() == call.ObjectID }
+		afterImport := call.Method == "ReadResource" && !named && !slices.ContainsFunc(state.Objects(), inState)
+		if call.Role != crash.Culprit || call.Method != "ImportResourceState" && !afterImport {
+			continue
+		}
+		ofType := slices.DeleteFunc(slices.Clone(imports), func(imp tfconfig.Import) bool {
 			_, local := address.Split(imp.To)
-			return !strings.HasPrefix(local, call.TypeName+".") || imp.ID != "" && imp.ID != call.ImportID
+			return !strings.HasPrefix(local, call.TypeName+".")
 		})
-		if call.Role == crash.Culprit && call.Method == "ImportResourceState" && len(blocks) == 1 {
-			target := blocks[0].Instance
-			if target == "" {
-				target = blocks[0].To
-			}
-			c.Culprits = append(c.Culprits, target)
+		blocks := slices.DeleteFunc(slices.Clone(ofType), func(imp tfconfig.Import) bool {
+			return imp.ID != "" && imp.ID != cmp.Or(call.ImportID, call.ObjectID)
+		})
+		if len(ofType) == 1 && afterImport {
+			blocks = ofType // An object's id need not be its import ID.
+		}
+		if len(blocks) == 1 {
+			c.Culprits = append(c.Culprits, cmp.Or(blocks[0].Instance, blocks[0].To))
 		}
 	}
 }
