@@ -83,7 +83,7 @@ func timePeer(b *testing.B, test string, passes int, env []string) (seconds floa
 	binary := filepath.Join(work, "peer")
 	goTool(b, "peer", "test", "-c", "-o", binary)
 	cmd := exec.Command(binary, "-test.v", "-test.parallel", parallel, "-test.run", "^"+test+"$")
-	cmd.Dir, cmd.Env = work, append(env, "TF_ACC=1", "TF_ACC_TERRAFORM_PATH="+testenv.Engine(b, engine).Path, "CHECKPOINT_DISABLE=1")
+	cmd.Dir, cmd.Env = work, append(slices.Clip(env), "TF_ACC=1", "TF_ACC_TERRAFORM_PATH="+testenv.Engine(b, engine).Path, "CHECKPOINT_DISABLE=1")
 	start := time.Now()
 	out, err := cmd.CombinedOutput()
 	if err != nil || strings.Count(string(out), "--- PASS: "+test+"/") != passes {

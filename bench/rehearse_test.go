@@ -43,7 +43,7 @@ func driftingRoot(b *testing.B, moto testenv.MotoServer) string {
 	binary := testenv.Provider(b, terraform, "hashicorp/aws", awsVersion).Binary
 	write("dev.tfrc", fmt.Sprintf("provider_installation {\n dev_overrides {\n \"hashicorp/aws\" = %q\n}\n}\n", filepath.Dir(binary)))
 	apply := exec.Command(terraform.Path, "apply", "-auto-approve")
-	apply.Dir, apply.Env = root, append(moto.Env, "TF_CLI_CONFIG_FILE=dev.tfrc")
+	apply.Dir, apply.Env = root, append(slices.Clip(moto.Env), "TF_CLI_CONFIG_FILE=dev.tfrc")
 	if out, err := apply.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}
