@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/shrink"
-	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -39,8 +38,8 @@ func Shrink(ctx context.Context, what ShrinkOptions, options Options) (*result.R
 	}
 	original := sel.jobs[0]
 	s := &attempt.Shrink{Shared: c.Shared, Original: original.read(), Finding: what.Finding, Out: what.Out}
-	s.RoundTrip = func(ctx context.Context, smaller *scenario.Scenario, recording string, observe func(*attempt.Attempt)) result.Scenario {
-		j := &job{Spec: attempt.Spec{Scenario: smaller, Engine: original.Engine, Label: original.Label}, record: Record{Dir: recording}}
+	s.RoundTrip = func(ctx context.Context, spec attempt.Spec, recording string, observe func(*attempt.Attempt)) result.Scenario {
+		j := &job{Spec: spec, record: Record{Dir: recording}}
 		j.Err = j.inspect(c.Inputs())
 		j.risk, j.disposable, j.observe = original.risk, true, observe
 		return c.roundTrip(ctx, j)

@@ -30,7 +30,7 @@ type Shrink struct {
 	Finding, Out string
 	// RoundTrip runs or replays a scenario as run does, with the approval of the original
 	// and with services of its own. It records into a folder that is not empty.
-	RoundTrip func(ctx context.Context, s *scenario.Scenario, recording string, observe func(*Attempt)) result.Scenario
+	RoundTrip func(ctx context.Context, spec Spec, recording string, observe func(*Attempt)) result.Scenario
 
 	config  *tfconfig.Config
 	finding result.Finding
@@ -67,7 +67,7 @@ func (s *Shrink) Run(ctx context.Context) (outcome result.Scenario, notes []stri
 			s.schemas, _ = a.Session.Schemas(ctx) // Without them, the finding is a crash at the start.
 		}
 	}
-	outcome = s.Settle(s.RoundTrip(ctx, s.Original.Scenario, "", observe))
+	outcome = s.Settle(s.RoundTrip(ctx, s.Original.Spec, "", observe))
 	i := slices.IndexFunc(outcome.Findings, func(f result.Finding) bool {
 		return f.Kind != result.KindStaleRule && bisect.Selects(s.Finding, f) && (s.Finding != "" || f.Severity == result.Error)
 	})
@@ -151,7 +151,7 @@ func (s *Shrink) try(ctx context.Context, fixture shrink.Fixture, recording stri
 	}
 	s.runs++
 	loaded.Name = s.Original.Scenario.Name
-	outcome := s.Settle(s.RoundTrip(ctx, loaded, recording, func(a *Attempt) { s.importID = a.ImportID(s.finding.Resource) }))
+	outcome := s.Settle(s.RoundTrip(ctx, s.spec(loaded), recording, func(a *Attempt) { s.importID = a.ImportID(s.finding.Resource) }))
 	for _, f := range outcome.Findings {
 		if f.Location == nil {
 			continue
@@ -163,6 +163,10 @@ func (s *Shrink) try(ctx context.Context, fixture shrink.Fixture, recording stri
 		}
 	}
 	return outcome, nil
+}
+
+func (s *Shrink) spec(of *scenario.Scenario) Spec {
+	return Spec{Scenario: of, Engine: s.Original.Engine, Label: s.Original.Label}
 }
 
 func (s *Shrink) find(outcome result.Scenario) int {
@@ -192,7 +196,10 @@ func (s *Shrink) confirm(ctx context.Context, bug *shrink.Report) (result.Scenar
 	}
 	if archive.IsRecording(dir) {
 		if replay, err := scenario.Discover([]string{dir}); err == nil {
-			bug.Recorded = s.shows(s.Settle(s.RoundTrip(ctx, replay.Scenarios[0], "", nil)))
+			// A replay runs most providers only when they are named.
+			spec := s.spec(replay.Scenarios[0])
+			spec.Providers = s.releases
+			bug.Recorded = s.shows(s.Settle(s.RoundTrip(ctx, spec, "", nil)))
 		}
 	}
 	if !bug.Recorded {

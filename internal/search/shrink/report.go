@@ -81,7 +81,11 @@ func (r Report) markdown() string {
 		again = "`tfroundtrip run` does not take these steps, since it applies only once."
 	}
 	if r.Recorded {
-		again += " `tfroundtrip run " + RecordingDir + "` shows the fault from recorded answers, with no account."
+		command := "tfroundtrip run " + RecordingDir
+		for _, source := range slices.Sorted(maps.Keys(r.Providers)) {
+			command += " --provider " + source + "=" + r.Providers[source]
+		}
+		again += " " + span(command) + " shows the fault from recorded answers, with no account."
 	}
 	section("Notes", append([]string{again}, r.Notes...)...)
 	return out.String()
