@@ -80,6 +80,8 @@ func (what AuditOptions) validate(options Options) error {
 		return errors.New("an audit runs on one engine")
 	case options.rehearses():
 		return errors.New("an audit does not rehearse; run the scenario of a finding for that")
+	case options.Keep:
+		return errors.New("an audit has thousands of work folders and keeps none; --out writes the fixtures of its findings")
 	case what.Budget < 0:
 		return errors.New("a budget cannot be negative")
 	case what.Out != "":

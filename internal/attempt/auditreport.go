@@ -48,7 +48,7 @@ func (au *Audit) report(settle func([]result.Scenario) *result.Report, results [
 	}
 	report := settle(scenarios)
 	report.Coverage = result.MergeCoverage(rows...)
-	report.Notes = append(au.started.Notes, fmt.Sprintf("Tried %d variants in %d runs.", au.variants, au.runs))
+	report.Notes = append(slices.Clone(au.started.Notes), fmt.Sprintf("Tried %d variants in %d runs.", au.variants, au.runs))
 	if n := au.search.Journal.Len(); n > 0 {
 		report.Notes = append(report.Notes, fmt.Sprintf("Resumed an audit that had tried %d variants; --restart forgets those.", n))
 	}

@@ -134,6 +134,8 @@ func (p *pack) apply(ctx context.Context, variants []audit.Copy, earlier bool) (
 		if slices.ContainsFunc(run.Events, func(e plan.Event) bool { return e.Type == "apply_start" && e.Action != "read" }) {
 			stage = result.StageApply
 		}
+		// What the time limit cut off is told from the events, in plainer words.
+		run.Problems = slices.DeleteFunc(run.Problems, func(problem plan.Problem) bool { return timedOut && problem.Cancelled })
 		others := p.refuse(variants, earlier, a.Tally.AddFaults(stage, run))
 		before := len(variants)
 		variants = slices.DeleteFunc(variants, func(c audit.Copy) bool {

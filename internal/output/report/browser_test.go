@@ -23,8 +23,7 @@ document.title = visible(".scenario > summary > b").map((e) => e.textContent).jo
 </script>`
 
 func TestPageFilters(t *testing.T) {
-	// The page's policy would stop the visitor's script, as it must any but its own.
-	page := regexp.MustCompile(`<meta http-equiv="Content-Security-Policy".*`).ReplaceAllString(rendered(t, HTML, nightly(), Options{}), "")
+	page := rendered(t, HTML, nightly(), Options{})
 	for name, c := range map[string]struct{ action, want string }{
 		"by status":    {`elements.status[1].click()`, "aws/iam tls/certificate random/keepers time/static; findings 2; lanes 1"},
 		"by kind":      {`choose("exclusive")`, "aws/lb-listener; findings 2; lanes 1"},
@@ -33,23 +32,40 @@ func TestPageFilters(t *testing.T) {
 		"failing only": {`elements.failing.click(); type("random/")`, "random/password random/apply-panic; findings 2; lanes 0"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := t.TempDir()
-			path := filepath.Join(dir, "report.html")
-			if err := os.WriteFile(path, []byte(page+fmt.Sprintf(visitor, c.action)), 0o644); err != nil {
-				t.Fatal(err)
-			}
-			args := []string{
-				"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-				"--disable-component-update", "--disable-sync", "--user-data-dir=" + filepath.Join(dir, "profile"), "--dump-dom",
-			}
-			if os.Geteuid() == 0 {
-				args = append(args, "--no-sandbox")
-			}
-			dom, err := exec.Command("chromium", append(args, "file://"+path)...).Output()
-			if err != nil {
-				t.Fatal(err)
-			}
-			wantAll(t, string(dom), "<title>"+c.want+"</title>")
+			wantAll(t, visit(t, page+fmt.Sprintf(visitor, c.action)), "<title>"+c.want+"</title>")
 		})
 	}
+}
+
+func TestCoverageSorts(t *testing.T) {
+	const sortTwice = `<script>
+const order = () => [...document.querySelectorAll("#coverage td:first-child")].map((cell) => cell.textContent).join(" ");
+const button = document.querySelectorAll("#coverage th button")[5];
+document.title = [1, 2].map(() => (button.click(), order())).join("; ");
+</script>`
+	wantAll(t, visit(t, rendered(t, HTML, audited(), Options{})+sortTwice), "<title>toy_box toy_train; toy_train toy_box</title>")
+}
+
+// visit gives a page as it is once its scripts have run.
+func visit(t *testing.T, page string) string {
+	t.Helper()
+	// The page's policy would stop the visitor's script, as it must any but its own.
+	page = regexp.MustCompile(`<meta http-equiv="Content-Security-Policy".*`).ReplaceAllString(page, "")
+	dir := t.TempDir()
+	path := filepath.Join(dir, "report.html")
+	if err := os.WriteFile(path, []byte(page), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--user-data-dir=" + filepath.Join(dir, "profile"), "--dump-dom",
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox")
+	}
+	dom, err := exec.Command("chromium", append(args, "file://"+path)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(dom)
 }

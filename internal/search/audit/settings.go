@@ -29,11 +29,11 @@ func ReadSettings(config *tfconfig.Config, provider tfconfig.Requirement) (*Sett
 	others := 0
 	for _, module := range config.Each() {
 		for _, b := range module.ProviderBlocks {
-			if !slices.Contains(provider.Names, b.Name) {
-				continue
-			} else if module == config.Root && b.Arguments["alias"] == nil {
+			switch {
+			case !slices.Contains(provider.Names, b.Name):
+			case module == config.Root && b.Arguments["alias"] == nil:
 				blocks = append(blocks, b)
-			} else {
+			default:
 				others++
 			}
 		}

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -65,13 +66,9 @@ func (o Outcome) answered() bool {
 
 // why says in one line what kept a variant from a verdict.
 func (o Outcome) why() string {
-	text := o.Unverified
+	text := cmp.Or(o.Unverified, o.Failure, "its run gave no verdict")
 	if len(o.Refusals) > 0 {
 		text = o.Refusals[0].Text
-	} else if text == "" && o.Failure != "" {
-		text = o.Failure
-	} else if text == "" {
-		text = "its run gave no verdict"
 	}
 	const most = 400
 	words := []rune(strings.Join(strings.Fields(text), " "))
