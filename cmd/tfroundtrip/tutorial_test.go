@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,7 +88,7 @@ func runTutorial(t *testing.T, heading, provider, version string, env ...string)
 		fmt.Fprintf(&script, "%s\nstatus=$?; echo \"<<exit $status>>\"; (exit $status)\n", step.command)
 	}
 	shell := exec.Command("bash", "-c", script.String())
-	shell.Dir, shell.Env = t.TempDir(), append(env, tutorialEnv(t, provider, version)...)
+	shell.Dir, shell.Env = t.TempDir(), slices.Concat(env, tutorialEnv(t, provider, version))
 	out, err := shell.CombinedOutput()
 	results := stepEnd.FindAllStringSubmatch(string(out), -1)
 	if len(results) != len(steps) {
