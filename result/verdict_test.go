@@ -163,3 +163,14 @@ func TestTheCoreOfTheJSONIsNeverNull(t *testing.T) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
+
+func TestAdviceIsComparableAndItsListsAreArrays(t *testing.T) {
+	const text = `{"found":true,"tried":1,"summary":"s","remaining":["a","b"]}`
+	var advice result.Advice
+	if err := json.Unmarshal([]byte(text), &advice); err != nil || advice == (result.Advice{}) || len(advice.Remaining.Items()) != 2 {
+		t.Fatalf("%+v: %v", advice, err)
+	}
+	if written, err := json.Marshal(advice); string(written) != text {
+		t.Errorf("%s: %v", written, err)
+	}
+}

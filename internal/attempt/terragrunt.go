@@ -112,8 +112,8 @@ func sameText(path, other string) bool {
 }
 
 func adviseOnUnit(advice *result.Advice, configFile string) {
-	if slices.ContainsFunc(advice.Edits, func(edit result.Edit) bool { return terragrunt.InCache(edit.File) }) {
-		advice.Edits, advice.Diff, advice.DiffRoot = nil, "", ""
+	if slices.ContainsFunc(advice.Edits.Items(), func(edit result.Edit) bool { return terragrunt.InCache(edit.File) }) {
+		advice.Edits, advice.Diff, advice.DiffRoot = result.List[result.Edit]{}, "", ""
 		advice.Summary += "; make that edit in the source that " + configFile + " names, as Terragrunt overwrites its cache"
 	}
 }

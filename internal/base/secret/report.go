@@ -44,15 +44,15 @@ func (s *Set) ScrubScenario(scenario *result.Scenario) {
 // adviceTexts lists the texts of some advice. It drops edits that hold a secret,
 // since a program would write the mask into the user's file.
 func (s *Set) adviceTexts(advice *result.Advice) []*string {
-	if slices.ContainsFunc(advice.Edits, func(edit result.Edit) bool { return s.In(edit.NewText) }) {
-		advice.Edits = nil
+	if slices.ContainsFunc(advice.Edits.Items(), func(edit result.Edit) bool { return s.In(edit.NewText) }) {
+		advice.Edits = result.List[result.Edit]{}
 	}
 	texts := []*string{&advice.Summary, &advice.Diff, &advice.StopReason, &advice.Expect}
-	for i := range advice.Variables {
-		texts = append(texts, &advice.Variables[i].Value)
+	for i := range advice.Variables.Items() {
+		texts = append(texts, &advice.Variables.Items()[i].Value)
 	}
-	for i := range advice.Cautions {
-		texts = append(texts, &advice.Cautions[i])
+	for i := range advice.Cautions.Items() {
+		texts = append(texts, &advice.Cautions.Items()[i])
 	}
 	return texts
 }

@@ -75,7 +75,9 @@ func TestSchemaDescribesEveryField(t *testing.T) {
 	seen := map[reflect.Type]bool{}
 	var walk func(reflect.Type, *jsonschema.Schema)
 	walk = func(typ reflect.Type, schema *jsonschema.Schema) {
-		switch {
+		switch items, isList := typ.MethodByName("Items"); {
+		case isList:
+			walk(items.Type.Out(0), schema)
 		case schema.Ref != nil:
 			walk(typ, schema.Ref)
 		case typ.Kind() == reflect.Pointer:

@@ -42,16 +42,17 @@ func (r *round) showsSecret(tr *trial) bool {
 func (r *round) addEdits(advice *result.Advice, tr *trial) (remark string) {
 	changes, secret := tr.changes(), r.showsSecret(tr)
 	files := r.editsOf(changes)
+	var edits []result.Edit
 	for _, f := range files {
 		for _, e := range f.edits {
 			span := result.Range{Start: position(f.file, e.Start), End: position(f.file, e.End)}
-			advice.Edits = append(advice.Edits, result.Edit{File: tfconfig.Display(r.sources.userPath(e.File)), Range: span, NewText: e.Text})
+			edits = append(edits, result.Edit{File: tfconfig.Display(r.sources.userPath(e.File)), Range: span, NewText: e.Text})
 		}
 	}
-	if slices.ContainsFunc(advice.Edits, func(e result.Edit) bool { return r.sources.looksSecret(e.NewText) }) {
-		advice.Edits = nil
+	if !slices.ContainsFunc(edits, func(e result.Edit) bool { return r.sources.looksSecret(e.NewText) }) {
+		advice.Edits = result.ListOf(edits...)
 	}
-	advice.Variables = r.outsideVariables(changes, secret)
+	advice.Variables = result.ListOf(r.outsideVariables(changes, secret)...)
 	if secret && len(files) > 0 {
 		return "no diff is shown, as it would hold a sensitive value"
 	}
