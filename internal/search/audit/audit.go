@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// typesAtOnce are searched side by side, so that their variants fill the runs.
+// typesAtOnce take a step side by side, so that their variants fill the runs.
 const typesAtOnce = 200
 
 // runSizes has the most variants in one run, by how often they have gone unanswered.
@@ -55,14 +55,14 @@ type task struct {
 func (a *Audit) All(ctx context.Context) ([]Result, error) {
 	l, results := newLibrary(a.Schema, cmp.Or(a.Examples, &Examples{}), a.Values), map[string]Result{}
 	var tasks []*task
+	for _, typ := range a.Types {
+		t := &task{search: newSearch(l, typ, a.Shuffle)}
+		t.next, t.stop = iter.Pull(t.run)
+		tasks = append(tasks, t)
+	}
 	var err error
-	for begun := 0; err == nil && len(results) < len(a.Types); {
-		for ; begun < len(a.Types) && len(tasks) < typesAtOnce; begun++ {
-			t := &task{search: newSearch(l, a.Types[begun], a.Shuffle)}
-			t.next, t.stop = iter.Pull(t.run)
-			tasks = append(tasks, t)
-		}
-		if err = a.step(ctx, tasks); err != nil {
+	for len(tasks) > 0 {
+		if err = a.step(ctx, nextTasks(tasks)); err != nil {
 			break
 		}
 		tasks = slices.DeleteFunc(tasks, func(t *task) bool {
@@ -80,12 +80,23 @@ func (a *Audit) All(ctx context.Context) ([]Result, error) {
 	}
 	all := make([]Result, len(a.Types))
 	for i, typ := range a.Types {
-		var begun bool
-		if all[i], begun = results[typ]; !begun {
-			all[i] = newSearch(l, typ, 0).result(err.Error())
-		}
+		all[i] = results[typ]
 	}
 	return all, err
+}
+
+// nextTasks puts first those that have no seed yet, so that an audit that is cut
+// short has imported as many types as it could.
+func nextTasks(tasks []*task) []*task {
+	var first, later []*task
+	for _, t := range tasks {
+		if t.base == nil {
+			first = append(first, t)
+		} else {
+			later = append(later, t)
+		}
+	}
+	return append(first, later...)[:min(len(tasks), typesAtOnce)]
 }
 
 // advance lets a search go on until it needs a run, and reports whether it does.

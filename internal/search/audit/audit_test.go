@@ -159,3 +159,28 @@ func TestAStoppedAuditClaimsNothingAndResumes(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryTypeIsImportedBeforeTheBudgetGoesToArguments(t *testing.T) {
+	a, stop, runs := toyAudit(t, new(0)), errors.New("stopped"), 0
+	a.Types = nil
+	for i := range 2 * typesAtOnce {
+		a.Types = append(a.Types, fmt.Sprint("toy_box", i))
+		a.Schema.ResourceSchemas[a.Types[i]] = a.Schema.ResourceSchemas["toy_box"]
+	}
+	a.Run = func(_ context.Context, variants []*Variant) error {
+		if runs++; runs > 10 {
+			return stop
+		}
+		toyRun(t, variants)
+		return nil
+	}
+	results, err := a.All(t.Context())
+	if !errors.Is(err, stop) {
+		t.Fatal(err)
+	}
+	for _, r := range results {
+		if r.Coverage.Importable == nil {
+			t.Fatalf("%s was not reached: %s", r.Coverage.Type, r.Coverage.Reason)
+		}
+	}
+}
