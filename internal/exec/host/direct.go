@@ -23,6 +23,20 @@ func (h *Host) Client(instance protocol.Instance) (*protocol.Client, error) {
 	return &protocol.Client{Conn: &directConn{pool: p, configuration: p.use(instance.Configure)}, Schemas: schemas}, nil
 }
 
+// OnlyInstance gives a provider as the engine has configured it, if it has done so in just one way.
+func (h *Host) OnlyInstance(provider string) (_ protocol.Instance, only bool) {
+	p, _, err := h.poolOf(protocol.Instance{Provider: provider})
+	if err != nil {
+		return protocol.Instance{}, false
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.configurations) != 1 {
+		return protocol.Instance{}, false
+	}
+	return protocol.Instance{Provider: provider, Configure: p.configurations[0].request}, true
+}
+
 func (h *Host) poolOf(instance protocol.Instance) (*pool, *protocol.Schemas, error) {
 	i := slices.IndexFunc(h.pools, func(p *pool) bool { return p.provider.Name == instance.Provider })
 	if i < 0 {

@@ -18,7 +18,7 @@ type pool struct {
 	// schema and proxy are set by open.
 	schema *schema
 	proxy  *proxy
-	// decodeSchema is set by open too. Only direct calls need its result.
+	// decodeSchema is set by open too.
 	decodeSchema func() (*protocol.Schemas, error)
 	// validations holds the replies to ValidateProviderConfig, by a digest of the request.
 	validations sync.Map

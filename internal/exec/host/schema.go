@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	tfjson "github.com/hashicorp/terraform-json"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -110,6 +111,29 @@ func (p *pool) askSchema(ctx context.Context) (*schema, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// Schemas gives what the engine's "providers schema" would, by provider source, but
+// with no descriptions, no versions and no built-in types.
+func (h *Host) Schemas() (map[string]*tfjson.ProviderSchema, error) {
+	wrap := func(blocks map[string]*tfjson.SchemaBlock) map[string]*tfjson.Schema {
+		schemas := map[string]*tfjson.Schema{}
+		for name, block := range blocks {
+			schemas[name] = &tfjson.Schema{Block: block}
+		}
+		return schemas
+	}
+	bySource := map[string]*tfjson.ProviderSchema{}
+	for _, p := range h.pools {
+		decoded, err := p.decodeSchema()
+		if err != nil {
+			return nil, err
+		}
+		bySource[p.provider.Source] = &tfjson.ProviderSchema{
+			ConfigSchema: &tfjson.Schema{Block: decoded.Provider}, ResourceSchemas: wrap(decoded.Resources), DataSourceSchemas: wrap(decoded.DataSources),
+		}
+	}
+	return bySource, nil
 }
 
 // noteType asks for a fallback if the engine needs a type that was cut.

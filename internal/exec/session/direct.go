@@ -1,9 +1,16 @@
 package session
 
 import (
+	"context"
 	"errors"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
+	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 var _ protocol.Providers = (*Session)(nil)
@@ -32,4 +39,43 @@ func (s *Session) Client(instance protocol.Instance) (*protocol.Client, error) {
 		return nil, errNoHost
 	}
 	return s.host.Client(instance)
+}
+
+// IsHosted reports whether the providers run under the provider host.
+func (s *Session) IsHosted() bool { return s.host != nil }
+
+// Unchanged implements plan.Planner.
+func (s *Session) Unchanged(ctx context.Context, object tfstate.Object, arguments cty.Value) (bool, *result.Crash) {
+	provider, err := object.Provider()
+	if err != nil || s.host == nil || s.repeatsProviders() {
+		return false, nil
+	}
+	instance, only := s.host.OnlyInstance(tfconfig.Name(provider.Source))
+	if !only {
+		return false, nil
+	}
+	client, err := s.host.Client(instance)
+	if err != nil {
+		return false, nil
+	}
+	defer client.Close()
+	prior, err := client.Schemas.Stored(object.Type(), object.Attributes(), object.Identity(), object.Private())
+	if err != nil {
+		return false, nil
+	}
+	change, err := client.ValidateAndPlan(ctx, prior, arguments)
+	if crashed, ok := errors.AsType[*protocol.CrashError](err); ok {
+		return false, &crashed.Crash
+	}
+	return err == nil && len(change.Changed()) == 0, nil
+}
+
+// repeatsProviders reports whether a provider may have several blocks. The protocol does not tell which is whose.
+func (s *Session) repeatsProviders() bool {
+	for key, module := range s.Config.Modules {
+		if slices.ContainsFunc(module.ProviderBlocks, func(b tfconfig.ProviderBlock) bool { return key != "" || b.Arguments["alias"] != nil }) {
+			return true
+		}
+	}
+	return false
 }

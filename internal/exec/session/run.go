@@ -52,8 +52,8 @@ func (s *Session) problems(outcome engine.Outcome) []plan.Problem {
 func (s *Session) execute(ctx context.Context, command func() (engine.Outcome, error)) (plan.Run, error) {
 	oom := proc.WatchOOM()
 	outcome, err := command()
-	if s.host != nil && err == nil && outcome.Failed && s.needsFallback(outcome) {
-		if err := s.fallBack(ctx, s.host.FallbackReason()); err != nil {
+	if why := s.fallbackReason(outcome); err == nil && why != "" {
+		if err := s.fallBack(ctx, why); err != nil {
 			return plan.Run{}, err
 		}
 		outcome, err = command()
@@ -87,11 +87,18 @@ func waitingFor(run plan.Run) string {
 	return ", while waiting for " + strings.Join(names[:min(len(names), maxAwaited)], ", ")
 }
 
-func (s *Session) needsFallback(outcome engine.Outcome) bool {
+// fallbackReason is empty unless the host may be why a command failed.
+func (s *Session) fallbackReason(outcome engine.Outcome) string {
+	if s.host == nil || !outcome.Failed {
+		return ""
+	}
 	for _, d := range outcome.Errors {
+		if lacksProvider.MatchString(d.Summary) {
+			return providerNotTaken
+		}
 		s.host.NoteError(d.Text())
 	}
-	return s.host.FallbackReason() != ""
+	return s.host.FallbackReason()
 }
 
 // Plan implements plan.Planner.
@@ -156,8 +163,14 @@ func (s *Session) Show(ctx context.Context, run plan.Run) (*plan.Snapshot, error
 }
 
 func (s *Session) loadSchemas(ctx context.Context) (err error) {
-	if s.schemas == nil {
-		types := s.types()
+	if s.schemas != nil {
+		return nil
+	}
+	// Only the engine has the built-in types, and the descriptions that go with AllTypes.
+	types := s.types()
+	if s.host != nil && !s.start.AllTypes && !slices.ContainsFunc(types, func(name string) bool { return strings.HasPrefix(name, "terraform_") }) {
+		s.schemas, err = s.host.Schemas()
+	} else {
 		s.schemas, err = s.reader.Schemas(ctx, func(name string) bool { return s.start.AllTypes || slices.Contains(types, name) })
 	}
 	return err

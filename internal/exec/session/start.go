@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,12 @@ const (
 	// engineMarker is only in the engine and in what the engine starts.
 	engineMarker = "TFROUNDTRIP_ENGINE_RUN"
 )
+
+// lacksProvider matches what init says, and what other commands say with no init,
+// of a provider that the engine wants to start itself.
+var lacksProvider = regexp.MustCompile(`Failed to query available provider packages|Inconsistent dependency lock file`)
+
+const providerNotTaken = "the engine did not take a provider from the host"
 
 // StartOptions give the environment of the engine and the providers.
 type StartOptions struct {
@@ -63,8 +70,8 @@ func (s *Session) Start(ctx context.Context, options StartOptions) error {
 	switch {
 	case errors.Is(err, host.ErrUnsupported):
 		return s.fallBack(ctx, err.Error())
-	case errors.As(err, &failure) && strings.Contains(failure.Stderr, "Failed to query available provider packages"):
-		return s.fallBack(ctx, "the engine did not take a provider from the host")
+	case errors.As(err, &failure) && lacksProvider.MatchString(failure.Stderr):
+		return s.fallBack(ctx, providerNotTaken)
 	}
 	return s.explain(err)
 }
@@ -154,8 +161,11 @@ func (s *Session) initialise(ctx context.Context, config engine.Config, provider
 	if s.reader, err = engine.NewReader(config); err != nil {
 		return err
 	}
-	if err := s.reader.Init(ctx, mirror); err != nil {
-		return err
+	// Init sets up providers, modules and the backend. Many roots need none of that under the host.
+	if root := s.Config.Root; s.host == nil || len(root.Calls) > 0 || root.Backend != nil {
+		if err := s.reader.Init(ctx, mirror); err != nil {
+			return err
+		}
 	}
 	// Which backend wins among override files is the engine's decision.
 	if backend, err := tfconfig.ReadBackend(filepath.Join(s.Workspace.Dir, ".terraform")); err != nil {

@@ -159,7 +159,7 @@ func tryEach(ctx context.Context, l *lab.Lab, subjects []*Subject) ([]lab.Verdic
 		}
 		positions[i] = byText[text]
 	}
-	distinct, err := l.Try(ctx, variants, false)
+	distinct, err := l.TryDirectly(ctx, variants)
 	if err != nil {
 		return nil, err
 	}

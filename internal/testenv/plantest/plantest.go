@@ -18,6 +18,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
@@ -25,6 +26,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
+	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // stored is the file of one test.
@@ -171,6 +173,10 @@ func (p *planner) Schema(provider string, mode tfjson.ResourceMode, typeName str
 
 func (*planner) LocalName(_ context.Context, _ *tfconfig.Module, provider tfaddr.Provider) (string, error) {
 	return provider.Type, nil
+}
+
+func (*planner) Unchanged(context.Context, tfstate.Object, cty.Value) (bool, *result.Crash) {
+	return false, nil
 }
 
 func (*planner) LearnSecrets(context.Context) {}

@@ -130,34 +130,46 @@ func present(nodes []node) []node {
 	return slices.DeleteFunc(slices.Clone(nodes), func(n node) bool { return n.omitted })
 }
 
+// Value is an object of what Write would write, with tuples and objects for blocks.
+func (b Body) Value() cty.Value { return object{nodes: b.nodes}.value() }
+
 // item assembles the value of a nested attribute from what is left in it.
 func (n node) item() Item {
 	item := n.Item
 	if n.Block || n.nesting == "" {
 		return item
 	}
+	item.Value = n.value()
+	item.Sensitive = slices.ContainsFunc(append(present(walk([]node{n})), n), func(part node) bool { return part.Sensitive })
+	return item
+}
+
+func (n node) value() cty.Value {
 	var elements []cty.Value
 	labelled := map[string]cty.Value{}
 	for _, o := range n.objects {
-		attributes := map[string]cty.Value{}
-		for _, child := range present(o.nodes) {
-			part := child.item()
-			attributes[part.Name] = part.Value
-			item.Sensitive = item.Sensitive || part.Sensitive
-		}
-		value := cty.ObjectVal(attributes)
-		if o.null {
-			value = cty.NullVal(cty.DynamicPseudoType)
-		}
+		value := o.value()
 		elements, labelled[o.label] = append(elements, value), value
 	}
 	switch n.nesting {
+	case "":
+		return n.Value
 	case tfjson.SchemaNestingModeList, tfjson.SchemaNestingModeSet:
-		item.Value = cty.TupleVal(elements)
+		return cty.TupleVal(elements)
 	case tfjson.SchemaNestingModeMap:
-		item.Value = cty.ObjectVal(labelled)
+		return cty.ObjectVal(labelled)
 	default:
-		item.Value = elements[0]
+		return append(elements, cty.NullVal(cty.DynamicPseudoType))[0]
 	}
-	return item
+}
+
+func (o object) value() cty.Value {
+	if o.null {
+		return cty.NullVal(cty.DynamicPseudoType)
+	}
+	attributes := map[string]cty.Value{}
+	for _, n := range present(o.nodes) {
+		attributes[n.Name] = n.value()
+	}
+	return cty.ObjectVal(attributes)
 }

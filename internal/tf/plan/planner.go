@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -25,6 +26,10 @@ type Planner interface {
 	Show(context.Context, Run) (*Snapshot, error)
 	// Schema is the schema of a type in a plan that has been shown, or nil.
 	Schema(provider string, mode tfjson.ResourceMode, typeName string) *tfjson.SchemaBlock
+	// Unchanged reports whether the provider accepts some arguments for an object that it has
+	// just read, and plans no change. It runs no engine command, and false means only that a
+	// plan must tell. Several calls of it may run at once.
+	Unchanged(ctx context.Context, object tfstate.Object, arguments cty.Value) (bool, *result.Crash)
 	// LocalName gives a module's name for a provider, and declares one if it has none.
 	LocalName(context.Context, *tfconfig.Module, tfaddr.Provider) (string, error)
 	// LearnSecrets looks for the secrets that the errors of a failed run may quote.

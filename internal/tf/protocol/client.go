@@ -91,6 +91,23 @@ func (c *Client) Plan(ctx context.Context, prior Object, config cty.Value) (Chan
 	return codec.change(prior, config, c.send(ctx, codec, PlanResourceChange, body))
 }
 
+// ValidateAndPlan is Plan for arguments as a resource block has them, once the provider has validated them.
+func (c *Client) ValidateAndPlan(ctx context.Context, prior Object, arguments cty.Value) (Change, error) {
+	const configField = 2
+	codec := c.Schemas.codec(prior.TypeName)
+	if codec.err != nil {
+		return Change{}, codec.err
+	}
+	config, err := fillNested(codec.block, arguments)
+	if err != nil {
+		return Change{}, err
+	}
+	if c.send(ctx, codec, ValidateResourceConfig, codec.appendValue(codec.request(), configField, config)); codec.err != nil {
+		return Change{}, codec.err
+	}
+	return c.Plan(ctx, prior, config)
+}
+
 // The fields of an ApplyResourceChange request that hold the two states.
 const applyPrior, applyPlanned = 2, 3
 

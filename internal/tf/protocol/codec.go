@@ -99,6 +99,16 @@ func (c *codec) object(m Message, at objectFields) Object {
 	return o
 }
 
+// Stored decodes an object from the JSON of a state that this release of the provider wrote.
+func (s *Schemas) Stored(typeName string, attributes, identity, private []byte) (Object, error) {
+	c := s.codec(typeName)
+	o := Object{TypeName: typeName, Value: c.decode(c.block, wire.AppendBytes(nil, asJSON, attributes)), Private: private}
+	if len(identity) > 0 && c.identity != nil {
+		o.Identity = c.decode(c.identity, wire.AppendBytes(nil, asJSON, identity))
+	}
+	return o, c.err
+}
+
 // fill is Fill for a block that the type may lack. what names the block in an error.
 func (c *codec) fill(block *tfjson.SchemaBlock, what string, arguments map[string]cty.Value) cty.Value {
 	if block == nil {

@@ -11,6 +11,7 @@ const (
 	GetProviderSchema          = "GetProviderSchema"
 	GetResourceIdentitySchemas = "GetResourceIdentitySchemas"
 	ValidateProviderConfig     = "ValidateProviderConfig"
+	ValidateResourceConfig     = "ValidateResourceConfig"
 	ConfigureProvider          = "ConfigureProvider"
 	UpgradeResourceState       = "UpgradeResourceState"
 	ImportResourceState        = "ImportResourceState"
@@ -53,7 +54,7 @@ var methods = map[string]method{
 	StopProvider:                      {effect: Reads},
 	ValidateProviderConfig:            {effect: Reads, diagnostics: 2},
 	ConfigureProvider:                 {effect: SetsUp, diagnostics: 1},
-	"ValidateResourceConfig":          {effect: Reads, typeName: 1, diagnostics: 1},
+	ValidateResourceConfig:            {effect: Reads, typeName: 1, diagnostics: 1},
 	"ValidateDataResourceConfig":      {effect: Reads, typeName: 1, diagnostics: 1},
 	"ValidateEphemeralResourceConfig": {effect: Reads, typeName: 1, diagnostics: 1},
 	"ValidateListResourceConfig":      {effect: Reads, typeName: 1, diagnostics: 1},
@@ -89,7 +90,7 @@ var inProtocol5 = map[string]string{
 	ValidateProviderConfig:       "PrepareProviderConfig",
 	ConfigureProvider:            "Configure",
 	StopProvider:                 "Stop",
-	"ValidateResourceConfig":     "ValidateResourceTypeConfig",
+	ValidateResourceConfig:       "ValidateResourceTypeConfig",
 	"ValidateDataResourceConfig": "ValidateDataSourceConfig",
 }
 

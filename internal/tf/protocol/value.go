@@ -72,6 +72,30 @@ func Fill(block *tfjson.SchemaBlock, arguments map[string]cty.Value) (cty.Value,
 	return cty.ObjectVal(values), nil
 }
 
+// fillNested is Fill for an object whose nested blocks and attributes leave arguments out too.
+func fillNested(block *tfjson.SchemaBlock, object cty.Value) (_ cty.Value, err error) {
+	if object.IsNull() {
+		return cty.NullVal(Type(block)), nil
+	}
+	arguments := object.AsValueMap()
+	for name, argument := range arguments {
+		if nested := nestedIn(block, name); nested != nil {
+			arguments[name] = mapObjects(nested, argument, func(_, inner cty.Value) cty.Value {
+				filled, innerErr := fillNested(nested.Block, inner)
+				if innerErr != nil {
+					err = innerErr
+					return inner
+				}
+				return filled
+			})
+		}
+	}
+	if err != nil {
+		return cty.NilVal, err
+	}
+	return Fill(block, arguments)
+}
+
 // Omitted is the value of an argument or a nested block that a configuration leaves out.
 func Omitted(block *tfjson.SchemaBlock, name string) cty.Value {
 	nested := nestedIn(block, name)

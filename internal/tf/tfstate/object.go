@@ -41,6 +41,15 @@ func (o Object) ID() string {
 	return attributes.ID
 }
 
+// Attributes are the object's values as JSON.
+func (o Object) Attributes() json.RawMessage { return o.fields["attributes"] }
+
+// Private is the provider's own data about the object.
+func (o Object) Private() (data []byte) {
+	_ = json.Unmarshal(o.fields["private"], &data) // A missing field leaves it empty.
+	return data
+}
+
 // Identity is the object's resource identity as JSON, or nil.
 func (o Object) Identity() json.RawMessage { return o.fields["identity"] }
 
