@@ -108,8 +108,8 @@ func TestACleanRootNeedsOnePlan(t *testing.T) {
 	root.Plain(t, "state", "rm", `faulty_thing.n["x"]`)
 	root.Write(t, "-- imports.tf --\nimport {\nfor_each = toset(slice(var.names, 1, 2))\nto = faulty_thing.n[each.key]\nid = \"thing-${each.key}\"\n}")
 	report := root.Check(t, runner.CheckOptions{})
-	// They are plan, providers schema and show.
-	if wantVerdict(t, report, 0); commandCount(report, "import") != 3 {
+	// They are plan and show.
+	if wantVerdict(t, report, 0); commandCount(report, "import") != 2 {
 		t.Errorf("commands: %+v", report.Scenarios[0].Timings.Commands)
 	}
 }
