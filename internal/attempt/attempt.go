@@ -86,6 +86,8 @@ type Attempt struct {
 	providerEnv func(provider string, env []string) []string
 	// allTypes is as in session.StartOptions.
 	allTypes bool
+	// callLimit, if set, bounds each call to a provider.
+	callLimit time.Duration
 	// afterStart, if set, runs once the providers have started.
 	afterStart func()
 	// recorder keeps the providers' HTTP calls, if they are needed. A replay has replies instead.
@@ -170,7 +172,7 @@ func (a *Attempt) StartProviders(ctx context.Context) error {
 		return nil
 	}
 	a.Clock.Stage("start")
-	options := session.StartOptions{Env: a.env, ProviderEnv: a.providerEnv, AllTypes: a.allTypes}
+	options := session.StartOptions{Env: a.env, ProviderEnv: a.providerEnv, AllTypes: a.allTypes, CallLimit: a.callLimit}
 	if a.recorder != nil {
 		options.ProviderBlock = a.recorder.Block
 	}

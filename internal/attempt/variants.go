@@ -65,6 +65,10 @@ func (p *pack) steps(ctx context.Context, a *Attempt) (err error) {
 	if err := errors.Join(p.write(p.all, false), p.checkCopy()); err != nil {
 		return err
 	}
+	if p.throwaway {
+		// One data source that waits for ever would keep all variants from being created.
+		a.callLimit = a.timeLimit / 6
+	}
 	if err := a.StartProviders(ctx); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"sync"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -51,7 +52,7 @@ func (n *connection) answer(c *call) (reply []byte, reused bool, err error) {
 		return p.stop(c.ctx, c.Request), false, nil
 	}
 	p.noteType(c.TypeName())
-	if reply, err = n.forward(c); err == nil {
+	if reply, err = n.forwardWithinLimit(c); err == nil {
 		n.keep(protocol.Exchange{Request: c.Request, Reply: reply})
 	}
 	return reply, false, err
@@ -87,6 +88,23 @@ func (n *connection) configure(c *call) (reply []byte, reused bool, err error) {
 		return rejected.reply, false, nil
 	}
 	return reply, reused, err
+}
+
+// forwardWithinLimit sets no deadline, which gRPC would pass on for the provider to act on.
+func (n *connection) forwardWithinLimit(c *call) ([]byte, error) {
+	limit := n.pool.host.config.CallLimit
+	if limit == 0 {
+		return n.forward(c)
+	}
+	ctx, cancel := context.WithCancel(c.ctx)
+	defer cancel()
+	timer := time.AfterFunc(limit, cancel)
+	c.ctx = ctx
+	reply, err := n.forward(c)
+	if !timer.Stop() && err != nil {
+		return nil, callGivenUp(c.Request, limit)
+	}
+	return reply, err
 }
 
 func (n *connection) forward(c *call) (reply []byte, err error) {

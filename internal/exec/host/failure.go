@@ -1,10 +1,12 @@
 package host
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
+	"time"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
@@ -39,6 +41,11 @@ var errKilled = &failure{summary: "Provider stopped", detail: "tfroundtrip stopp
 
 func changeRefused(r protocol.Request) *failure {
 	return &failure{summary: "Change refused", detail: fmt.Sprintf("This tfroundtrip command only reads, so %s was not sent to the provider.", r)}
+}
+
+// callGivenUp reads like any other time-out, for which the provider is not blamed.
+func callGivenUp(r protocol.Request, limit time.Duration) *failure {
+	return &failure{summary: "No answer", detail: fmt.Sprintf("%s was given up after %s: %v.", r, limit, context.DeadlineExceeded)}
 }
 
 func (f *failure) Error() string { return f.summary + ": " + f.detail }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 	"github.com/zclconf/go-cty/cty"
@@ -53,6 +54,9 @@ type Config struct {
 	Types []string
 	// ReadOnly refuses every call that changes infrastructure or stored state.
 	ReadOnly bool
+	// CallLimit, if set, fails a call of the engine that takes longer, so that the others go on.
+	// A create that is given up may leave an object that is in no state.
+	CallLimit time.Duration
 }
 
 // Host serves the providers of one scenario to one engine command at a time.

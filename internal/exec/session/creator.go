@@ -28,14 +28,14 @@ func (c *Creator) Apply(ctx context.Context) (plan.Run, error) {
 
 // Destroy destroys all that is in the state.
 func (c *Creator) Destroy(ctx context.Context, refresh bool) (plan.Run, error) {
-	// Providers that were killed to end the last command must run again.
-	if c.killed.Swap(false) {
-		c.RestartProviders()
-	}
 	return c.write(ctx, func(w *engine.Writer) (engine.Outcome, error) { return w.Destroy(ctx, refresh) })
 }
 
 func (c *Creator) write(ctx context.Context, command func(*engine.Writer) (engine.Outcome, error)) (plan.Run, error) {
+	// Providers that were killed to end the last command must run again.
+	if c.killed.Swap(false) {
+		c.RestartProviders()
+	}
 	// prevent_destroy would keep us from destroying what we create.
 	if err := c.Edit(c.preventDestroy(), "false"); err != nil {
 		return plan.Run{}, err

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -50,6 +51,8 @@ type StartOptions struct {
 	Types []string
 	// AllTypes keeps the schemas of the types that are not in use too.
 	AllTypes bool
+	// CallLimit is that of host.Config. The plain engine has none.
+	CallLimit time.Duration
 }
 
 // Start serves the providers and initialises the copy.
@@ -87,7 +90,7 @@ func (s *Session) fallBack(ctx context.Context, why string) error {
 }
 
 func (s *Session) startHosted(ctx context.Context) (err error) {
-	config := host.Config{Dir: s.Workspace.Dir, SchemaDir: s.options.Cache.SchemaDir(), Types: s.types(), ReadOnly: true}
+	config := host.Config{Dir: s.Workspace.Dir, SchemaDir: s.options.Cache.SchemaDir(), Types: s.types(), ReadOnly: true, CallLimit: s.start.CallLimit}
 	for _, p := range s.Providers {
 		name, env := tfconfig.Name(p.Source), append(slices.Clip(s.start.Env), runMarker+"="+s.Workspace.Base)
 		if s.start.ProviderEnv != nil {

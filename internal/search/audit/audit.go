@@ -15,8 +15,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// typesAtOnce take a step side by side, so that their variants fill the runs.
-const typesAtOnce = 200
+// typesPerRun take a step side by side for each run that goes on at once, so that their
+// variants fill the runs.
+const typesPerRun = 100
 
 // runSizes has the most variants in one run, by how often they have gone unanswered.
 // Each time they meet fewer others that may be to blame.
@@ -62,7 +63,7 @@ func (a *Audit) All(ctx context.Context) ([]Result, error) {
 	}
 	var err error
 	for len(tasks) > 0 {
-		if err = a.step(ctx, nextTasks(tasks)); err != nil {
+		if err = a.step(ctx, nextTasks(tasks, typesPerRun*max(a.Parallel, 2))); err != nil {
 			break
 		}
 		tasks = slices.DeleteFunc(tasks, func(t *task) bool {
@@ -87,7 +88,7 @@ func (a *Audit) All(ctx context.Context) ([]Result, error) {
 
 // nextTasks puts first those that have no seed yet, so that an audit that is cut
 // short has imported as many types as it could.
-func nextTasks(tasks []*task) []*task {
+func nextTasks(tasks []*task, most int) []*task {
 	var first, later []*task
 	for _, t := range tasks {
 		if t.base == nil {
@@ -96,7 +97,7 @@ func nextTasks(tasks []*task) []*task {
 			later = append(later, t)
 		}
 	}
-	return append(first, later...)[:min(len(tasks), typesAtOnce)]
+	return append(first, later...)[:min(len(tasks), most)]
 }
 
 // advance lets a search go on until it needs a run, and reports whether it does.

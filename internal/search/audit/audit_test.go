@@ -163,7 +163,7 @@ func TestAStoppedAuditClaimsNothingAndResumes(t *testing.T) {
 func TestEveryTypeIsImportedBeforeTheBudgetGoesToArguments(t *testing.T) {
 	a, stop, runs := toyAudit(t, new(0)), errors.New("stopped"), 0
 	a.Types = nil
-	for i := range 2 * typesAtOnce {
+	for i := range 4 * typesPerRun {
 		a.Types = append(a.Types, fmt.Sprint("toy_box", i))
 		a.Schema.ResourceSchemas[a.Types[i]] = a.Schema.ResourceSchemas["toy_box"]
 	}
