@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
 const aliasesAndModules = useFaulty + `
@@ -257,5 +259,20 @@ resource "faulty_thing" "b" {
 				t.Errorf("%s: crashes = %+v", effect, crashes)
 			}
 		}
+	})
+}
+
+func TestACallOverTheLimitFailsAlone(t *testing.T) {
+	onEngines(t, func(t *testing.T, engine string, config host.Config) {
+		config.CallLimit = 10 * time.Second
+		r := newRig(t, engine, config, "main.tf", useFaulty+thing("a", "")+thing("b", "stuck-on-create"))
+		errs := r.failing("apply")
+		if len(errs) != 1 || errs[0].Summary != "No answer" || !plan.Classify(errs[0].Detail).Environment {
+			t.Errorf("errors = %+v, want one that blames no provider", errs)
+		}
+		if !strings.Contains(r.read("terraform.tfstate"), `"thing-a"`) {
+			t.Error("the other create is not in the state")
+		}
+		r.destroy()
 	})
 }
