@@ -303,8 +303,8 @@ func TestCommandsDoNotGrowWithResources(t *testing.T) {
 		return commandCount(report, ""), commandCount(report, "probe")
 	}
 	few, _ := commands(5, "")
-	if many, _ := commands(40, ""); many != 6 || few != 6 {
-		t.Errorf("%d commands for 40 clean resources and %d for 5, want 6 for both", many, few)
+	if many, _ := commands(40, ""); many != 5 || few != 5 {
+		t.Errorf("%d commands for 40 clean resources and %d for 5, want 5 for both", many, few)
 	}
 	const conflict = "size_gb = 1\nfault = \"exclusive-computed\""
 	_, one := commands(1, conflict)

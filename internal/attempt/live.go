@@ -237,7 +237,7 @@ func (l *Live) Create(ctx context.Context) (*plan.Snapshot, error) {
 // plan plans with new provider processes, since what the old ones remember could
 // hide drift. A recording begins with the last such plan before the imports.
 func (l *Live) plan(ctx context.Context, stage result.Stage, created []string) (*plan.Snapshot, error) {
-	a, request := l.a, plan.Request{Targets: verify.Narrow(created)}
+	a, request := l.a, plan.Request{Targets: verify.Narrow(created), ExpectEmpty: created == nil}
 	if l.Recording != nil && (stage == result.StageChange || len(a.Rules.AfterApply) == 0) {
 		if err := l.Recording.beginRun(a, stage, request.Targets); err != nil {
 			return nil, err

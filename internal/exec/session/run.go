@@ -16,6 +16,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/planfile"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
@@ -122,7 +123,7 @@ func (s *Session) Plan(ctx context.Context, request plan.Request) (_ plan.Run, e
 			return plan.Run{}, applyErr
 		}
 	}
-	return s.execute(ctx, func() (engine.Outcome, error) {
+	run, err := s.execute(ctx, func() (engine.Outcome, error) {
 		outcome, err := s.reader.Plan(ctx, request, options...)
 		if len(outcome.Errors) > 0 && s.movesLines(request.Overlay) {
 			// Errors are traced to blocks by their lines. If the overlay cannot be
@@ -131,6 +132,8 @@ func (s *Session) Plan(ctx context.Context, request plan.Request) (_ plan.Run, e
 		}
 		return outcome, err
 	})
+	run.ExpectEmpty = request.ExpectEmpty
+	return run, err
 }
 
 // movesLines reports whether an overlay may move the blocks of Config to other lines.
@@ -144,13 +147,18 @@ func (s *Session) movesLines(overlay plan.Overlay) bool {
 }
 
 // Show implements plan.Planner. It also learns the plan's secrets.
-func (s *Session) Show(ctx context.Context, run plan.Run) (*plan.Snapshot, error) {
+func (s *Session) Show(ctx context.Context, run plan.Run) (_ *plan.Snapshot, err error) {
 	if err := s.loadSchemas(ctx); err != nil {
 		return nil, err
 	}
-	shown, err := s.reader.Show(ctx, run.File)
-	if err != nil {
-		return nil, s.explain(err)
+	var shown *tfjson.Plan
+	if run.ExpectEmpty && !run.Failed {
+		shown = planfile.Empty(run.File, s.Schema)
+	}
+	if shown == nil {
+		if shown, err = s.reader.Show(ctx, run.File); err != nil {
+			return nil, s.explain(err)
+		}
 	}
 	s.Secrets.AddPlan(shown, s.Schema)
 	snapshot := plan.NewSnapshot(shown, s.Schema)

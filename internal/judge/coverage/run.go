@@ -107,6 +107,11 @@ func ChangedPaths(f result.Finding) []string {
 // sets reports whether the configuration gives an argument a value. A plan does not
 // show what an expression came to, so where that may be null the answer is not sure.
 func (in instance) sets(a Argument) (set, sure bool) {
+	steps := strings.Split(a.Path, ".")
+	if in.plan.Config == nil {
+		// No plan with the configuration was shown, so nothing was imported either.
+		return hasValue(in.AttributeValues, steps), false
+	}
 	key, local := address.Split(in.Address)
 	module := in.plan.Config.RootModule
 	for name := range strings.FieldsFuncSeq(key, func(r rune) bool { return r == '.' }) {
@@ -116,7 +121,6 @@ func (in instance) sets(a Argument) (set, sure bool) {
 		module = module.ModuleCalls[name].Module
 	}
 	i := slices.IndexFunc(module.Resources, func(r *tfjson.ConfigResource) bool { return r.Address == local })
-	steps := strings.Split(a.Path, ".")
 	if i < 0 || !hasValue(in.AttributeValues, steps) {
 		return false, true
 	}

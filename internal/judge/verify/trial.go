@@ -77,6 +77,10 @@ func (im *Importer) try(ctx context.Context, targets []Target) (*trial, error) {
 	if tr.snapshot = snapshot; snapshot == nil || err != nil {
 		return tr, err
 	}
+	if baseline := im.Baseline.Plan; baseline.Config == nil {
+		// An empty baseline is read without its configuration, which is the same here.
+		baseline.Config, baseline.Variables = snapshot.Plan.Config, snapshot.Plan.Variables
+	}
 	tr.snapshot.Partial = run.Failed || request.Targets != nil
 	tr.objects = tr.snapshot.State.Index()
 	return tr, nil

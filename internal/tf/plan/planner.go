@@ -50,6 +50,8 @@ type Request struct {
 	// GenerateConfig lets import blocks go without resource blocks. What the engine
 	// generates for them is thrown away; its errors are in GeneratedFile.
 	GenerateConfig bool
+	// ExpectEmpty lets Show do without the engine, and so without Plan.Config, if nothing changes.
+	ExpectEmpty bool `json:",omitempty"`
 	Overlay
 }
 

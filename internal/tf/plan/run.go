@@ -11,7 +11,9 @@ import (
 
 // Run is the outcome of one engine command. Its texts may hold secrets.
 type Run struct {
-	Failed bool
+	// ExpectEmpty is that of the Request.
+	ExpectEmpty bool `json:",omitempty"`
+	Failed      bool
 	// File is the saved plan, good until the next run. It is empty when the engine
 	// stopped before planning, as it does on an invalid block.
 	File   string

@@ -27,6 +27,8 @@ type Plan struct {
 	// in its prior state. It may lack the marks of values that a schema makes sensitive,
 	// so no value may be shown.
 	Saved bool
+	// changesOutputs is known only of a saved plan.
+	changesOutputs bool
 }
 
 // Stdin is the path that stands for standard input.

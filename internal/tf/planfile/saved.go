@@ -21,7 +21,9 @@ import (
 const (
 	formatVersion = 3
 
-	planVersion, planChanges, planEngine, planErrored = 1, 3, 14, 20
+	planVersion, planChanges, planOutputs, planEngine, planErrored = 1, 3, 4, 14, 20
+
+	outputChange = 2
 
 	entryDeposed, entryProvider, entryChange, entryReplace = 7, 8, 9, 11
 	entryReason, entryAddress, entryPreviousAddress        = 12, 13, 14
@@ -128,6 +130,10 @@ func readSaved(data []byte) (*Plan, error) {
 	}
 	for _, part := range top.parts[planChanges] {
 		plan.ResourceChanges = append(plan.ResourceChanges, d.resourceChange(d.message(part)))
+	}
+	for _, part := range top.parts[planOutputs] {
+		change := d.message(d.message(part).first(outputChange))
+		plan.changesOutputs = plan.changesOutputs || !actions[change.numbers[changeAction]].NoOp()
 	}
 	plan.PriorState, err = priorState(archive)
 	if d.fail(err); d.err != nil {
