@@ -85,6 +85,7 @@ func Prepare(ctx context.Context, options Options) (*Session, error) {
 	}
 	s := &Session{options: options, Clock: options.Clock, local: map[string]bool{}}
 	s.Root = plan.Root{Planner: s, Secrets: &secret.Set{}, Original: func(path string) string { return s.Workspace.Original(path) }}
+	s.Release = func(addr string) string { return s.ProviderOf(addr).Version }
 	if s.Clock == nil {
 		s.Clock = NewClock(nil)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
@@ -51,6 +52,9 @@ func Targets(root *plan.Root, t *Tally, baseline *plan.Snapshot, addresses []str
 			t.Error(addr, err.Error())
 			continue
 		}
+		if id.Value != "" && !id.Given {
+			id.Value = importid.InRegion(r.Type, id.Value, ownRegion(root, r))
+		}
 		target := Target{Address: addr, Method: cmp.Or(id.Method, method, ByID), ID: cmp.Or(id.Value, noID), Known: id.Known}
 		if target.Method == ByIdentity {
 			if target.Identity = objects[address.Key(addr)].Identity(); target.Identity != nil && importsByIdentity(baseline.Plan) {
@@ -63,6 +67,20 @@ func Targets(root *plan.Root, t *Tally, baseline *plan.Snapshot, addresses []str
 		targets = append(targets, target)
 	}
 	return targets, nil
+}
+
+// ownRegion is the region that a resource's block sets in place of its provider's, or "".
+func ownRegion(root *plan.Root, r *tfjson.StateResource) string {
+	block, schema := root.Config.Resource(r.Address), root.Schema(r.ProviderName, r.Mode, r.Type)
+	if block == nil || schema == nil || !block.Sets("region") || !importid.HasRegion(schema) {
+		return ""
+	}
+	// Before release 6, the few arguments of that name meant something else.
+	if release, err := version.NewVersion(root.Release(r.Address)); err == nil && release.Segments()[0] < 6 {
+		return ""
+	}
+	region, _ := r.AttributeValues["region"].(string)
+	return region
 }
 
 func importsByIdentity(shown *tfjson.Plan) bool {

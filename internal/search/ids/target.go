@@ -37,8 +37,7 @@ func (r *resource) byID(id string) Target {
 
 // ownRegion is the region that the resource sets in place of its provider's, or "".
 func (r *resource) ownRegion() string {
-	// Only an argument that the provider can fill in is a default that was overridden.
-	if schema := r.schema.Attributes["region"]; schema == nil || !schema.Computed {
+	if !importid.HasRegion(r.schema) {
 		return ""
 	}
 	return text(attribute(r.config, "region"))

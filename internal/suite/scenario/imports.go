@@ -19,6 +19,8 @@ type ID struct {
 	Value string
 	// Known is false for a guess, whose refusal is not the provider's fault.
 	Known bool
+	// Given is set when an import block or a recording has the ID, which is then used as it is.
+	Given bool
 	// Method is that of an import block, which wins over the flag and over
 	// Scenario.ImportMethod; it is empty when no block gives one.
 	Method string
@@ -100,7 +102,7 @@ func (s *Scenario) ImportID(r *tfjson.StateResource, run Run, applied *Applied) 
 		if e.diags != nil {
 			return ID{}, fmt.Errorf("the import ID of %s: %w", r.Address, tfconfig.Error(e.diags))
 		}
-		id.Known = true
+		id.Known, id.Given = true, true
 		return id, nil
 	}
 	// The table's template fails on a release with other attributes; the id is then guessed.

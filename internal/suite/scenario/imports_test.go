@@ -67,12 +67,12 @@ func TestImportID(t *testing.T) {
 		want    ID
 		errors  []string
 	}{
-		"instance":              {address: `x_a.b["k"]`, want: ID{"instance", true, "command"}},
-		"block":                 {address: `x_a.b["j"]`, want: ID{"block", true, "command"}},
-		"type":                  {address: "x_a.bc", values: attributes{"id": "1"}, want: ID{"type-1", true, "command"}},
-		"in a module":           {address: "module.m[0].x_a.b", values: attributes{"id": "2"}, want: ID{"type-2", true, "identity"}},
-		"table":                 {address: "random_password.p", values: attributes{"id": "none", "result": "pw"}, want: ID{"pw", true, ""}},
-		"rule before table":     {address: "random_password.own", values: attributes{"result": "pw"}, want: ID{"own", true, ""}},
+		"instance":              {address: `x_a.b["k"]`, want: ID{"instance", true, true, "command"}},
+		"block":                 {address: `x_a.b["j"]`, want: ID{"block", true, true, "command"}},
+		"type":                  {address: "x_a.bc", values: attributes{"id": "1"}, want: ID{"type-1", true, true, "command"}},
+		"in a module":           {address: "module.m[0].x_a.b", values: attributes{"id": "2"}, want: ID{"type-2", true, true, "identity"}},
+		"table":                 {address: "random_password.p", values: attributes{"id": "none", "result": "pw"}, want: ID{"pw", true, false, ""}},
+		"rule before table":     {address: "random_password.own", values: attributes{"result": "pw"}, want: ID{"own", true, true, ""}},
 		"row that does not fit": {address: "random_password.p", values: attributes{"id": "none"}, want: ID{Value: "none"}},
 		"numeric id":            {address: "x_c.d", values: attributes{"id": json.Number("12")}, want: ID{Value: "12"}},
 		"null id":               {address: "x_c.d", values: attributes{"id": nil}},

@@ -33,7 +33,7 @@ func loadRecording(dir, named folder) *Scenario {
 func Recorded(take *archive.Take) (*Scenario, error) {
 	s := &Scenario{recordedIDs: map[string]ID{}}
 	for _, im := range take.Imports {
-		s.recordedIDs[im.Address] = ID{Value: im.ID, Known: !im.Guessed, Method: im.Method}
+		s.recordedIDs[im.Address] = ID{Value: im.ID, Known: !im.Guessed, Given: true, Method: im.Method}
 	}
 	path := filepath.Join(take.Dir, archive.RulesFile)
 	if !exists(path) {

@@ -80,6 +80,7 @@ func Open(t *testing.T, dir string) (*plan.Root, *tfstate.State) {
 	}
 	return &plan.Root{
 		Planner: p, Config: p.config, Secrets: &secret.Set{}, Original: func(path string) string { return path }, RegistryHost: tfaddr.DefaultProviderRegistryHost.String(),
+		Release: func(string) string { return "" },
 	}, state
 }
 

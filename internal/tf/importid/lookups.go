@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsimple"
+	tfjson "github.com/hashicorp/terraform-json"
 )
 
 //go:embed lookups.hcl
@@ -55,6 +56,12 @@ func DataSources(resourceTypes []string) (sources []string) {
 		}
 	}
 	return sources
+}
+
+// HasRegion reports whether a type has a region that overrides its provider's. Only an
+// argument that the provider can fill in is such a default.
+func HasRegion(schema *tfjson.SchemaBlock) bool {
+	return schema.Attributes["region"] != nil && schema.Attributes["region"].Computed
 }
 
 // InRegion gives the import ID of an object whose resource sets its own region. The

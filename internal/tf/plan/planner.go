@@ -66,6 +66,8 @@ type Root struct {
 	Secrets *secret.Set
 	// Original gives the user's path for a path in the copy.
 	Original func(path string) string
+	// Release gives the version of a resource's provider; it is empty for a local build.
+	Release func(addr string) string
 	// RegistryHost is the host that the engine gives a provider source without one.
 	RegistryHost string
 	// Notes are remarks for the report.
