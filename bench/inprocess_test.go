@@ -35,21 +35,21 @@ func smallFixtures(b *testing.B, n int, fault string) string {
 // BenchmarkAgainstInProcessPeer is the comparison that suits terraform-plugin-testing
 // best: a small provider, which runs in the test's own process.
 func BenchmarkAgainstInProcessPeer(b *testing.B) {
-	const n = 10
+	const n, turns = 10, 9
 	env := []string{"HOME=" + b.TempDir(), "HTTPS_PROXY=http://127.0.0.1:9", "HTTP_PROXY=http://127.0.0.1:9", "NO_PROXY=127.0.0.1,localhost"}
 	t, provider := newTool(b, env), "--provider=faulty="+testenv.Faulty(b, testenv.FaultyBuild{})
 	if report := t.measure(b, provider, smallFixtures(b, 1, `"lost-value"`)).report; len(report.Scenarios[0].Findings) == 0 {
 		b.Fatalf("the drifting control was not found: %+v", report)
 	}
 	var ours, peer []float64
-	for range 3 {
+	for range turns {
 		ours = append(ours, t.run(b, n, provider, smallFixtures(b, n, "null")).seconds)
 		peer = append(peer, timePeer(b, "TestInProcess", n, append(env, "PEER_FIXTURES="+smallFixtures(b, n, "null"))))
 	}
 	slices.Sort(ours)
 	slices.Sort(peer)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(ours[1], "ours-s")
-	b.ReportMetric(peer[1], "peer-s")
-	b.ReportMetric(peer[1]/ours[1], "times-faster")
+	b.ReportMetric(ours[turns/2], "ours-s")
+	b.ReportMetric(peer[turns/2], "peer-s")
+	b.ReportMetric(peer[turns/2]/ours[turns/2], "times-faster")
 }

@@ -50,10 +50,14 @@ func (c *command) runJobs(ctx context.Context, name string, sel *selection, one 
 	results := make([]result.Scenario, len(sel.jobs))
 	var group errgroup.Group
 	group.SetLimit(c.parallel())
-	for _, positions := range sel.queue() {
+	queue := sel.queue()
+	// Engines that each take all cores lose time contending for them.
+	cores := max(runtime.GOMAXPROCS(0)/max(min(c.parallel(), len(queue)), 1), 1)
+	for _, positions := range queue {
 		// One scenario's engines take turns, as they would create the same names.
 		group.Go(func() error {
 			for _, i := range positions {
+				sel.jobs[i].cores = cores
 				results[i] = c.withRetries(ctx, sel.jobs[i], sel.suite.Retries, one)
 			}
 			return nil

@@ -36,6 +36,7 @@ func (c *command) roundTrip(ctx context.Context, j *job) result.Scenario {
 		return c.Replay(ctx, j.Spec, j.recorded)
 	}
 	live := j.live()
+	live.EngineThreads = j.cores
 	var imported *plan.Snapshot
 	// The rules come last, since an expect block may name a crash in the destroy.
 	live.AfterDestroy = func(a *attempt.Attempt) {

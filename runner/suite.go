@@ -25,6 +25,8 @@ import (
 // job is one scenario on one engine.
 type job struct {
 	attempt.Spec
+	// cores is its share of the machine.
+	cores int
 	// requirements are the providers that its local modules name.
 	requirements []tfconfig.Requirement
 	variables    []string

@@ -36,6 +36,8 @@ type Live struct {
 	// Disposable keeps no record for cleanup of what could not be destroyed in a
 	// service that we started.
 	Disposable bool
+	// EngineThreads is that of session.Options.
+	EngineThreads int
 	// Recording, if set, is made of the imports.
 	Recording *Recording
 	// AfterDestroy, if set, is the last step.
@@ -71,7 +73,9 @@ func (l *Live) Open(ctx context.Context, a *Attempt) (err error) {
 		}
 		return l.destroy(a.Abort, false, true)
 	})
-	if err := a.prepare(ctx, a.SessionOptions(a.Spec)); err != nil {
+	options := a.SessionOptions(a.Spec)
+	options.EngineThreads = l.EngineThreads
+	if err := a.prepare(ctx, options); err != nil {
 		return err
 	}
 	l.creator = session.NewCreator(a.Abort, a.Session)

@@ -55,6 +55,8 @@ type Options struct {
 	NoHost         bool
 	Parallelism    int
 	Clock          *Clock
+	// EngineThreads, if set, bounds the cores that an engine under the host uses.
+	EngineThreads int
 }
 
 // Session is not safe for concurrent use.

@@ -107,6 +107,9 @@ func (s *Session) startHosted(ctx context.Context) (err error) {
 	}
 	// The engine's heap grows with the user's state, so its limit follows the machine.
 	engineConfig := s.engineConfig(proc.RelaxGC(s.start.Env, strconv.FormatUint(max(proc.AvailableMemory()/4, 1<<30), 10)))
+	if threads := s.options.EngineThreads; threads > 0 && cliargs.Getenv(s.start.Env, "GOMAXPROCS") == "" {
+		engineConfig.Env = append(engineConfig.Env, "GOMAXPROCS="+strconv.Itoa(threads))
+	}
 	engineConfig.Reattach, engineConfig.StopProviders = s.host.Reattach(), s.killHostedProviders
 	// With nothing to install from, an engine that passes the host by fails.
 	return s.initialise(ctx, engineConfig, nil)
