@@ -139,9 +139,13 @@ func (n node) item() Item {
 	if n.Block || n.nesting == "" {
 		return item
 	}
-	item.Value = n.value()
-	item.Sensitive = slices.ContainsFunc(append(present(walk([]node{n})), n), func(part node) bool { return part.Sensitive })
+	item.Value, item.Sensitive = n.value(), n.sensitive()
 	return item
+}
+
+// sensitive reports whether the node, or anything that is left in it, is sensitive.
+func (n node) sensitive() bool {
+	return n.Sensitive || slices.ContainsFunc(n.objects, func(o object) bool { return slices.ContainsFunc(present(o.nodes), node.sensitive) })
 }
 
 func (n node) value() cty.Value {
