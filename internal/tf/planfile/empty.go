@@ -1,36 +1,25 @@
 package planfile
 
 import (
-	"archive/zip"
 	"encoding/json"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
-
-// SchemaOf gives the schema of a type, or nil.
-type SchemaOf = func(provider string, mode tfjson.ResourceMode, typeName string) *tfjson.SchemaBlock
 
 // Empty gives what show -json would for a saved plan that changes nothing, but with no
 // configuration or planned values, and with all resources in the root module. Such a plan
 // says no more than its refreshed state. Empty is nil whenever the engine is needed: for
 // any change, for a sensitive value, and for a value whose type the schema leaves open.
-func Empty(path string, schemaOf SchemaOf) *tfjson.Plan {
+func Empty(path string, schemaOf secret.SchemaOf) *tfjson.Plan {
 	saved, err := Read(path)
 	if err != nil || !saved.Saved || saved.Errored || saved.changesOutputs {
 		return nil
 	}
-	archive, err := zip.OpenReader(path)
-	if err != nil {
-		return nil
-	}
-	defer archive.Close()
-	state, err := readState(&archive.Reader)
-	if err != nil {
-		return nil
-	}
+	state := saved.state
 	shown := tfjson.Plan{FormatVersion: "1.2", TerraformVersion: saved.TerraformVersion, OutputChanges: map[string]*tfjson.Change{}}
 	for name, output := range state.Outputs {
 		if output.Sensitive {
@@ -74,7 +63,7 @@ func noChange(value, marks json.RawMessage) *tfjson.Change {
 	return &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionNoop}, Before: value, After: value, BeforeSensitive: marks, AfterSensitive: marks}
 }
 
-func (r stateResource) show(instance stateInstance, schemaOf SchemaOf) (_ shownResource, ok bool) {
+func (r stateResource) show(instance stateInstance, schemaOf secret.SchemaOf) (_ shownResource, ok bool) {
 	shown := shownResource{StateResource: r.outline(instance), Values: instance.Attributes, Identity: instance.Identity}
 	if match := providerSource.FindStringSubmatch(r.Provider); match != nil {
 		shown.ProviderName = match[1]

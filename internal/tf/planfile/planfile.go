@@ -27,7 +27,8 @@ type Plan struct {
 	// in its prior state. It may lack the marks of values that a schema makes sensitive,
 	// so no value may be shown.
 	Saved bool
-	// changesOutputs is known only of a saved plan.
+	// state and changesOutputs are known only of a saved plan.
+	state          stateFile
 	changesOutputs bool
 }
 

@@ -61,18 +61,14 @@ func (r stateResource) outline(instance stateInstance) tfjson.StateResource {
 }
 
 // priorState has the outline of each instance, all in the root module.
-func priorState(archive *zip.Reader) (*tfjson.State, error) {
-	file, err := readState(archive)
-	if err != nil {
-		return nil, err
-	}
+func priorState(file stateFile) *tfjson.State {
 	root := &tfjson.StateModule{}
 	for _, r := range file.Resources {
 		for _, instance := range r.Instances {
 			root.Resources = append(root.Resources, new(r.outline(instance)))
 		}
 	}
-	return &tfjson.State{Values: &tfjson.StateValues{RootModule: root}}, nil
+	return &tfjson.State{Values: &tfjson.StateValues{RootModule: root}}
 }
 
 // instanceKey writes a key of a state file as it is in an address.

@@ -135,10 +135,11 @@ func readSaved(data []byte) (*Plan, error) {
 		change := d.message(d.message(part).first(outputChange))
 		plan.changesOutputs = plan.changesOutputs || !actions[change.numbers[changeAction]].NoOp()
 	}
-	plan.PriorState, err = priorState(archive)
+	plan.state, err = readState(archive)
 	if d.fail(err); d.err != nil {
 		return nil, fmt.Errorf("this saved plan cannot be read (%w); pass the output of `show -json PLAN` instead", d.err)
 	}
+	plan.PriorState = priorState(plan.state)
 	return plan, nil
 }
 
