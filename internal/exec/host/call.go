@@ -46,6 +46,10 @@ func (p *process) do(c *call) ([]byte, error) {
 		return nil, errUnsent
 	}
 	reply, err := p.send(c)
+	if deadline, set := c.ctx.Deadline(); err != nil && set && !deadline.After(time.Now()) {
+		// gRPC can report a deadline that has passed just before the context does.
+		<-c.ctx.Done()
+	}
 	died := p.diedOf(err)
 	if died || c.ctx.Err() != nil || errors.Is(err, errUnsent) {
 		// The provider may still be working on a call that the engine gave up.
