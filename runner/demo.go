@@ -2,12 +2,12 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/scenarios"
@@ -29,8 +29,8 @@ func demoNotes(providerChosen bool) []string {
 
 // SaveDemo writes the demo's recording into a folder that does not hold it yet.
 func SaveDemo(dir string) error {
-	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
-		return fmt.Errorf("%s is not empty; name a new folder", dir)
+	if err := files.CheckEmptyFolder(dir); err != nil {
+		return err
 	}
 	if err := os.CopyFS(dir, scenarios.Demo()); err != nil {
 		return err

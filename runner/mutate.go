@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -89,11 +88,5 @@ func (m MutateOptions) validate(options Options) error {
 	case m.Out == "":
 		return nil
 	}
-	entries, err := os.ReadDir(m.Out)
-	if len(entries) > 0 {
-		return fmt.Errorf("%s is not empty; give --out a new folder", m.Out)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot write into %s: %w", m.Out, errors.Unwrap(err))
-	}
-	return nil
+	return files.CheckEmptyFolder(m.Out)
 }

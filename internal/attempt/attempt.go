@@ -24,8 +24,8 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/search/advice"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/ledger"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -177,7 +177,7 @@ func (a *Attempt) StartProviders(ctx context.Context) error {
 		options.ProviderBlock = a.recorder.Block
 	}
 	if a.State != nil {
-		options.Types = append(a.State.Types(), importid.DataSources(a.Session.Config.Types())...)
+		options.Types = append(a.State.Types(), providers.DataSources(a.Session.Config.Types())...)
 	}
 	start := a.Session.Start
 	if a.Rehearse {

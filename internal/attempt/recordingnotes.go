@@ -8,8 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -39,9 +42,11 @@ func (r *Recording) Report(ctx context.Context, s *Shared, label string, live *r
 	list("Earlier answers to these calls were dropped, as their placeholders may now mean other values: %s.", saved.Dropped)
 	list("Not recordable, as no HTTP call of theirs came through the recorder: %s. A provider may use another protocol, ignore the proxy, "+
 		"or read a loopback endpoint from a file; give such an endpoint in its block or in the environment instead.",
-		slices.DeleteFunc(slices.Clone(saved.Silent), archive.IsOfflineProvider))
+		lo.Filter(saved.Silent, func(source string, _ int) bool { return !providers.For(source).IsOffline() }))
 	list("A replay runs these providers only when --provider names them by their whole source: %s.",
-		slices.DeleteFunc(slices.Sorted(maps.Keys(saved.Take.Providers)), archive.IsTrustedProvider))
+		slices.DeleteFunc(slices.Sorted(maps.Keys(saved.Take.Providers)), func(source string) bool {
+			return providers.For(source).IsTrusted()
+		}))
 	if saved.ShortSecrets > 0 {
 		note("Sensitive values too short to replace, which are in the files as they are: %d.", saved.ShortSecrets)
 	}

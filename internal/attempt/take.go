@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -73,7 +74,7 @@ func (r *Recorded) chooseTake(choices map[string]string) (*archive.Take, error) 
 		if r.Upgrade != nil {
 			choose(r.Upgrade.Provider, r.Upgrade.To)
 		}
-		if released && !named && !archive.IsTrustedProvider(source) {
+		if released && !named && !providers.For(source).IsTrusted() {
 			return nil, fmt.Errorf("the recording asks for the provider %s, which would run on this machine; "+
 				"if you trust it, name it by that whole source, as in --provider %[1]s=%s",
 				source, cmp.Or(append(slices.Clip(r.Folder.Takes[0].Providers[source]), "VERSION")...))

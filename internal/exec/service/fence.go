@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // Fence gives programs an environment that holds no credentials, and in which
@@ -96,33 +98,14 @@ func inherited(name string) bool {
 
 // defaults are the settings that a service may replace.
 func (f *Fence) defaults() map[string]string {
-	env := map[string]string{
+	env := providers.Isolate(f.proxy.address, f.home)
+	maps.Copy(env, map[string]string{
 		"CHECKPOINT_DISABLE":    "1",
 		"AWS_ACCESS_KEY_ID":     "test",
 		"AWS_SECRET_ACCESS_KEY": "test",
 		"AWS_CA_BUNDLE":         f.caFile,
 		"SSL_CERT_FILE":         f.caFile,
-
-		// Metadata clients bypass proxies, and a provider block can switch them
-		// on again, so they are also pointed at the refusing listener.
-		"AWS_EC2_METADATA_DISABLED":         "true",
-		"AWS_EC2_METADATA_SERVICE_ENDPOINT": f.proxy.url(),
-		"NO_GCE_CHECK":                      "true",
-		"GCE_METADATA_HOST":                 f.proxy.address,
-		"GCE_METADATA_IP":                   f.proxy.address,
-		"ARM_USE_CLI":                       "false",
-		"ARM_USE_MSI":                       "false",
-		"MSI_ENDPOINT":                      f.proxy.url(),
-		"ARM_MSI_ENDPOINT":                  f.proxy.url(),
-		"AZURE_POD_IDENTITY_AUTHORITY_HOST": f.proxy.url(),
-
-		// Some SDKs find the home folder in the user database, not in HOME.
-		"AWS_CONFIG_FILE":             filepath.Join(f.home, ".aws", "config"),
-		"AWS_SHARED_CREDENTIALS_FILE": filepath.Join(f.home, ".aws", "credentials"),
-		"CLOUDSDK_CONFIG":             filepath.Join(f.home, "gcloud"),
-		"AZURE_CONFIG_DIR":            filepath.Join(f.home, ".azure"),
-		"PGPASSFILE":                  filepath.Join(f.home, ".pgpass"),
-	}
+	})
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
 		env[name] = f.home
 	}

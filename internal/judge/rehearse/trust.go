@@ -3,7 +3,7 @@ package rehearse
 import (
 	"fmt"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // trust says what is known of how a provider reaches the objects that it manages.
@@ -22,14 +22,14 @@ const (
 )
 
 func trustIn(provider string, isNamed bool) trust {
-	switch {
-	case provider == "hashicorp/local" || provider == "hashicorp/archive":
+	switch calls := providers.For(provider).Calls; {
+	case calls == providers.CallsFiles:
 		return writesFiles
-	case provider == "cyrilgdn/postgresql":
+	case calls == providers.CallsOther:
 		return otherProtocol
-	case archive.IsOfflineProvider(provider):
+	case calls == providers.CallsNone:
 		return offline
-	case archive.IsTrustedProvider(provider):
+	case calls == providers.CallsHTTP:
 		return httpOnly
 	case isNamed:
 		return named

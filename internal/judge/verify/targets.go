@@ -13,8 +13,8 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // Applied is a snapshot's state as a scenario's expressions see it.
@@ -53,7 +53,7 @@ func Targets(root *plan.Root, t *Tally, baseline *plan.Snapshot, addresses []str
 			continue
 		}
 		if id.Value != "" && !id.Given {
-			id.Value = importid.InRegion(r.Type, id.Value, ownRegion(root, r))
+			id.Value = inOwnRegion(root, r, id.Value)
 		}
 		target := Target{Address: addr, Method: cmp.Or(id.Method, method, ByID), ID: cmp.Or(id.Value, noID), Known: id.Known}
 		if target.Method == ByIdentity {
@@ -69,18 +69,15 @@ func Targets(root *plan.Root, t *Tally, baseline *plan.Snapshot, addresses []str
 	return targets, nil
 }
 
-// ownRegion is the region that a resource's block sets in place of its provider's, or "".
-func ownRegion(root *plan.Root, r *tfjson.StateResource) string {
+// inOwnRegion gives the import ID of a resource whose block may set a region in place of its provider's.
+func inOwnRegion(root *plan.Root, r *tfjson.StateResource, id string) string {
 	block, schema := root.Config.Resource(r.Address), root.Schema(r.ProviderName, r.Mode, r.Type)
-	if block == nil || schema == nil || !block.Sets("region") || !importid.HasRegion(schema) {
-		return ""
-	}
-	// Before release 6, the few arguments of that name meant something else.
-	if release, err := version.NewVersion(root.Release(r.Address)); err == nil && release.Segments()[0] < 6 {
-		return ""
+	if block == nil || schema == nil || !block.Sets("region") ||
+		!providers.For(r.ProviderName).OverridesRegion(root.Release(r.Address), schema) {
+		return id
 	}
 	region, _ := r.AttributeValues["region"].(string)
-	return region
+	return providers.InRegion(id, region)
 }
 
 func importsByIdentity(shown *tfjson.Plan) bool {

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -11,12 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
-
-const tempPrefix = ".tfroundtrip-"
 
 // WriteFile writes a report to path, without colour, making the folders above
 // it. A file is replaced whole or not at all, and a symbolic link is followed.
@@ -64,7 +59,7 @@ func locate(path string) (destination, error) {
 	case err == nil && !info.Mode().IsRegular():
 		return destination{path: path, stream: true}, nil
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return destination{}, cause(err)
+		return destination{}, files.Cause(err)
 	case err == nil && info.Mode().Perm()&0o222 == 0:
 		return destination{}, errors.New("the file is read-only")
 	}
@@ -105,27 +100,7 @@ func store(path, document string) error {
 	if err := os.MkdirAll(filepath.Dir(to.path), 0o777); err != nil {
 		return err
 	}
-	return replace(to.path, document)
-}
-
-// replace is not atomic.WriteFile, whose new files ignore the umask and are
-// private: a later CI step may run as another user.
-func replace(path, document string) error {
-	temp := filepath.Join(filepath.Dir(path), tempPrefix+rand.Text())
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return cause(err)
-	}
-	defer os.Remove(temp)
-	if old, err := os.Stat(path); err == nil {
-		// Some file systems have no modes to keep.
-		_ = f.Chmod(old.Mode().Perm())
-	}
-	_, err = io.WriteString(f, document)
-	if err := cmp.Or(err, f.Sync(), f.Close()); err != nil {
-		return cause(err)
-	}
-	return atomic.ReplaceFile(temp, path)
+	return files.Replace(to.path, []byte(document))
 }
 
 func appendTo(path, document string) error {
@@ -140,7 +115,7 @@ func appendTo(path, document string) error {
 	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
-		return cause(err)
+		return files.Cause(err)
 	}
 	_, err = io.WriteString(f, document)
 	return errors.Join(err, f.Close())
@@ -154,17 +129,9 @@ func tryFolder(folder string) error {
 			break
 		}
 	}
-	f, err := os.CreateTemp(folder, tempPrefix)
+	f, err := os.CreateTemp(folder, files.TempPrefix)
 	if err != nil {
-		return fmt.Errorf("no file can be made in %s: %w", folder, cause(err))
+		return fmt.Errorf("no file can be made in %s: %w", folder, files.Cause(err))
 	}
 	return errors.Join(f.Close(), os.Remove(f.Name()))
-}
-
-// cause drops the operation and the path from an error, for a message that names the file itself.
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

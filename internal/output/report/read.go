@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -35,7 +36,7 @@ func Read(path string) (*result.Report, error) {
 		r, err = decode(data)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the report %s: %w", path, cause(err))
+		return nil, fmt.Errorf("cannot read the report %s: %w", path, files.Cause(err))
 	}
 	return r, nil
 }

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,8 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/natefinch/atomic"
-
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -186,7 +184,7 @@ func writeJSON[T any](path string, value T) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(atomic.WriteFile(path, bytes.NewReader(data)), os.Chmod(path, 0o644))
+	return files.Replace(path, data)
 }
 
 // covers reports whether t was recorded with every release that old was.

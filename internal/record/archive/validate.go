@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -37,20 +38,6 @@ func forbidden(s setting.Setting) bool {
 		return LeadsOutside(s.Name()) || loopback.IsURL(text)
 	}
 	return false
-}
-
-// IsTrustedProvider reports whether a recording may run a provider that the user has
-// not named. These providers are HashiCorp's, use only HTTP or no network, and
-// have no way to run a program that Validate does not know of.
-func IsTrustedProvider(source string) bool {
-	name, official := strings.CutPrefix(source, "hashicorp/")
-	return IsOfflineProvider(source) || official && slices.Contains([]string{"aws", "awscc", "azuread", "azurerm", "google", "google-beta"}, name)
-}
-
-// IsOfflineProvider reports whether a provider makes no calls, so that none need be recorded.
-func IsOfflineProvider(source string) bool {
-	name, official := strings.CutPrefix(source, "hashicorp/")
-	return official && slices.Contains([]string{"archive", "cloudinit", "local", "null", "random", "time", "tls"}, name)
 }
 
 // Validate refuses a take whose configuration could run a program, or would have us
@@ -143,7 +130,7 @@ func (t *Take) validateConfig(tree string, config *tfconfig.Config) error {
 		switch source := tfconfig.Name(r.Source); {
 		case source == "hashicorp/external":
 			return fmt.Errorf("%s: a recording may not use %s, which runs programs while planning", tfconfig.Position(r.Range), source)
-		case slices.Contains(t.Silent, source) && !IsTrustedProvider(source):
+		case slices.Contains(t.Silent, source) && !providers.For(source).IsTrusted():
 			return fmt.Errorf("%s cannot be replayed: it made no HTTP call that could be recorded", source)
 		}
 	}

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 type variables map[string]string
@@ -45,25 +47,10 @@ func (v variables) proxySetting(name string) string {
 	return cmp.Or(v[name], v[strings.ToLower(name)])
 }
 
-// otherPrefixes lists the prefixes of a provider's variables that are not the start of its name.
-var otherPrefixes = map[string][]string{
-	"azurerm": {"ARM"}, "azuread": {"ARM"}, "azapi": {"ARM"},
-	"google": {"GCLOUD", "CLOUDSDK"}, "google-beta": {"GCLOUD", "CLOUDSDK"},
-	"helm": {"KUBE"}, "kubectl": {"KUBE"}, "openstack": {"OS"}, "datadog": {"DD"},
-}
-
 // of returns the variables that are meant for a provider, such as KUBE_HOST for
 // "hashicorp/kubernetes".
 func (v variables) of(provider string) variables {
-	const minPrefix = 3
-	typeName, own := path.Base(provider), variables{}
-	for name, value := range v {
-		prefix, _, _ := strings.Cut(name, "_")
-		if len(prefix) >= minPrefix && strings.HasPrefix(strings.ToUpper(typeName), prefix) || slices.Contains(otherPrefixes[typeName], prefix) {
-			own[name] = value
-		}
-	}
-	return own
+	return lo.PickBy(v, func(name, _ string) bool { return providers.For(provider).Reads(name) })
 }
 
 func isProxySetting(name string) bool {

@@ -6,13 +6,14 @@ import (
 	"encoding/hex"
 	"maps"
 	"net/http"
-	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // Miss is a request that the recording has no answer to.
@@ -102,22 +103,17 @@ func (p *Player) Env(provider string, env []string) []string {
 	}
 	p.listeners.route(provider, changed)
 
-	for _, name := range append([]string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "GOOGLE_OAUTH_ACCESS_TOKEN"}, p.environment.Credentials...) {
+	for _, name := range append(providers.RequiredCredentials(), p.environment.Credentials...) {
 		changed[name] = DummyCredential
 	}
 	if p.environment.AWSRegion != "" {
 		changed["AWS_REGION"] = p.environment.AWSRegion
 	}
-	// Metadata clients bypass proxies, and a provider block can switch them on
-	// again, so they are also given an address that refuses them.
-	refusing := changed["HTTP_PROXY"]
-	for name, value := range map[string]string{
-		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
-		"AWS_EC2_METADATA_DISABLED": "true", "AWS_EC2_METADATA_SERVICE_ENDPOINT": refusing,
-		"NO_GCE_CHECK": "true", "GCE_METADATA_HOST": strings.TrimPrefix(refusing, "http://"),
-		"ARM_USE_CLI": "false", "ARM_USE_MSI": "false", "ARM_MSI_ENDPOINT": refusing,
-	} {
-		changed[name] = value
+	refused := strings.TrimPrefix(changed["HTTP_PROXY"], "http://")
+	for name, value := range providers.Isolate(refused, filepath.Dir(p.listeners.authorityFile)) {
+		if _, recorded := p.environment.Endpoints[name]; !recorded {
+			changed[name] = value
+		}
 	}
 	if err := p.listeners.failure(); err != nil {
 		p.miss(Miss{Provider: provider, Call: "any call (" + err.Error() + ")"})

@@ -13,6 +13,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -145,6 +146,7 @@ func (s *Search) addEntry(ctx context.Context, request plan.Request, rc *tfjson.
 		return nil
 	}
 	e.resource = newResource(rc.Address, s.clouds[call.alias], call.Change, s.Secrets)
+	e.resource.overridesRegion = providers.For(rc.ProviderName).OverridesRegion(s.Release(rc.Address), e.resource.schema)
 	if block := s.Config.Resource(rc.Address); block != nil {
 		e.resource.ignored = block.Ignored()
 	}

@@ -9,14 +9,14 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // listNarrowly is listByTable where the resource's arguments narrow the listing, which
 // spares reading every object of the type. Only a fit is an answer, so that a wider
 // listing can still show an object that is in doubt.
 func (r *resource) listNarrowly(ctx context.Context) (*findings, error) {
-	if importid.LookupFor(r.typeName).Arguments == nil {
+	if providers.LookupFor(r.typeName).Arguments == nil {
 		return nil, errNoWay
 	}
 	found, err := r.listByTable(ctx)
@@ -28,7 +28,7 @@ func (r *resource) listNarrowly(ctx context.Context) (*findings, error) {
 
 // listByTable judges the objects that a data source in the table names.
 func (r *resource) listByTable(ctx context.Context) (*findings, error) {
-	row := importid.LookupFor(r.typeName)
+	row := providers.LookupFor(r.typeName)
 	if row.IDs == nil {
 		return nil, errNoWay
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // errNoWay says that a way of searching does not apply to a resource.
@@ -18,7 +18,7 @@ var errNoWay = errors.New("no way to search")
 
 // lookUpByID imports the ID that the table makes of the resource's arguments.
 func (r *resource) lookUpByID(ctx context.Context) (*findings, error) {
-	row := importid.LookupFor(r.typeName)
+	row := providers.LookupFor(r.typeName)
 	if row.ID == nil {
 		return nil, errNoWay
 	}
@@ -73,7 +73,7 @@ func (r *resource) lookUp(ctx context.Context, target Target) (*findings, error)
 }
 
 // evaluate gives the value of an expression in the type's row of the table.
-func (r *resource) evaluate(ctx context.Context, row importid.Lookup, expr hcl.Expression) (cty.Value, error) {
+func (r *resource) evaluate(ctx context.Context, row providers.Lookup, expr hcl.Expression) (cty.Value, error) {
 	scope := map[string]cty.Value{"self": r.known}
 	if row.Source != "" {
 		arguments := map[string]cty.Value{}

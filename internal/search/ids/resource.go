@@ -10,8 +10,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // resource is an instance that the plan would create.
@@ -30,6 +30,8 @@ type resource struct {
 	name string
 	// generatedName is the argument whose value the provider would make up, or "".
 	generatedName string
+	// overridesRegion says that the region argument takes the place of the provider block's.
+	overridesRegion bool
 	// ignored are the arguments in the block's ignore_changes.
 	ignored []string
 	// sensitive are the arguments whose values must not be shown.
@@ -130,7 +132,7 @@ func (r *resource) search(ctx context.Context, ways []way) (*findings, error) {
 // resource's own cannot exist: those in its ID or its identity, and required references.
 func (r *resource) parentArguments() (names []string) {
 	var inID []string
-	if row := importid.LookupFor(r.typeName); row.ID != nil {
+	if row := providers.LookupFor(r.typeName); row.ID != nil {
 		inID = argumentsIn(row.ID.Expr)
 	}
 	for _, name := range r.arguments {

@@ -10,8 +10,8 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // Target is what an import block gives to name an object: an ID, or else an identity.
@@ -32,12 +32,12 @@ func (t Target) String() string {
 }
 
 func (r *resource) byID(id string) Target {
-	return Target{ID: importid.InRegion(r.typeName, id, r.ownRegion())}
+	return Target{ID: providers.InRegion(id, r.ownRegion())}
 }
 
 // ownRegion is the region that the resource sets in place of its provider's, or "".
 func (r *resource) ownRegion() string {
-	if !importid.HasRegion(r.schema) {
+	if !r.overridesRegion {
 		return ""
 	}
 	return text(attribute(r.config, "region"))
@@ -71,7 +71,7 @@ func (r *resource) targetsOf(object protocol.Object) (targets []Target) {
 
 // tableID is the import ID that the table gives for an object, or "".
 func tableID(typeName string, object cty.Value) string {
-	row := importid.LookupFor(typeName)
+	row := providers.LookupFor(typeName)
 	if row.ID == nil {
 		return ""
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -120,16 +121,8 @@ func (f Fixture) Digest() string {
 
 // CheckTarget refuses a folder to write into unless it is new or empty.
 func CheckTarget(dir string) error {
-	entries, err := os.ReadDir(dir)
-	switch {
-	case dir == "":
+	if dir == "" {
 		return errors.New("name the folder to write with --out")
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return fmt.Errorf("--out must be a folder: %w", err)
-	case len(entries) > 0:
-		return fmt.Errorf("%s is not empty, and nothing in it will be replaced; name a new folder with --out", dir)
 	}
-	return nil
+	return files.CheckEmptyFolder(dir)
 }

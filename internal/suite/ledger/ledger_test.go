@@ -74,3 +74,39 @@ func TestIdentityChanges(t *testing.T) {
 		t.Errorf("settings %v, credentials %v", settings, credentials)
 	}
 }
+
+func TestAnotherAccountIsNoticed(t *testing.T) {
+	for _, tc := range []struct{ provider, variable string }{
+		{"kubectl", "KUBE_HOST"}, {"awscc", "AWS_PROFILE"}, {"google-beta", "GOOGLE_PROJECT"}, {"postgresql", "PGHOST"},
+	} {
+		for _, before := range [][]string{nil, {tc.variable + "=a"}} {
+			settings, _ := NewIdentity([]string{tc.provider}, before).Changes([]string{tc.variable + "=b"})
+			if !slices.Equal(settings, []string{tc.variable}) {
+				t.Errorf("%s, from %v: got %v", tc.provider, before, settings)
+			}
+		}
+	}
+}
+
+func TestARewrittenFileIsNoticed(t *testing.T) {
+	for provider, variable := range map[string]string{
+		"google-beta": "GOOGLE_APPLICATION_CREDENTIALS", "awscc": "AWS_SHARED_CREDENTIALS_FILE", "kubectl": "KUBE_CONFIG_PATH",
+	} {
+		file := filepath.Join(t.TempDir(), "credentials")
+		env := []string{variable + "=" + file}
+		must(t, os.WriteFile(file, []byte("dev"), 0o600))
+		id := NewIdentity([]string{provider}, env)
+		must(t, os.WriteFile(file, []byte("prod"), 0o600))
+		if _, credentials := id.Changes(env); !slices.Equal(credentials, []string{"the file in " + variable}) {
+			t.Errorf("%s: got %v", provider, credentials)
+		}
+	}
+}
+
+// The user must be able to clean up after a release that did not look at a variable.
+func TestAVariableThatTheRecordDidNotCoverNeedsTheUsersWord(t *testing.T) {
+	settings, credentials := Identity{Providers: []string{"kubectl"}}.Changes([]string{"KUBE_HOST=https://a"})
+	if len(settings) > 0 || !slices.Equal(credentials, []string{"KUBE_HOST"}) {
+		t.Errorf("settings %v, credentials %v", settings, credentials)
+	}
+}

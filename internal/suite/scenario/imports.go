@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -106,7 +106,7 @@ func (s *Scenario) ImportID(r *tfjson.StateResource, run Run, applied *Applied) 
 		return id, nil
 	}
 	// The table's template fails on a release with other attributes; the id is then guessed.
-	if id.Value = e.text(expression{Expression: importid.Template(r.Type)}, scope); id.Value != "" {
+	if id.Value = e.text(expression{Expression: providers.ImportID(r.Type)}, scope); id.Value != "" {
 		id.Known = true
 	} else if self.Type().IsObjectType() && self.Type().HasAttribute("id") {
 		id.Value = e.text(expression{Expression: hcl.StaticExpr(self.GetAttr("id"), hcl.Range{})}, constants)

@@ -1,13 +1,12 @@
 package tfconfig
 
 import (
-	"slices"
-
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // IsOffline reports whether a provider's resources exist only in state.
 func IsOffline(source tfaddr.Provider) bool {
-	offline := []string{"hashicorp/random", "hashicorp/time", "hashicorp/tls", "hashicorp/null", "hashicorp/cloudinit"}
-	return source.IsBuiltIn() || !source.IsZero() && slices.Contains(offline, Name(source))
+	return source.IsBuiltIn() || !source.IsZero() && providers.For(Name(source)).Calls == providers.CallsNone
 }

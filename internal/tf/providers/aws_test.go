@@ -1,6 +1,6 @@
 //go:build slow
 
-package importid_test
+package providers_test
 
 import (
 	"testing"

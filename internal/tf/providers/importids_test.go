@@ -1,4 +1,4 @@
-package importid_test
+package providers_test
 
 import (
 	"os"
@@ -15,7 +15,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/importid"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 func must[T any](value T, err error) T {
@@ -30,7 +30,7 @@ func TestEveryRowHasAFixture(t *testing.T) {
 	for _, file := range must(filepath.Glob("testdata/*/*.tf")) {
 		fixtures.Write(must(os.ReadFile(file)))
 	}
-	for _, resourceType := range importid.Types() {
+	for _, resourceType := range providers.Types() {
 		if !strings.Contains(fixtures.String(), `resource "`+resourceType+`"`) {
 			t.Errorf("%s has no instance in testdata", resourceType)
 		}
@@ -42,8 +42,8 @@ func TestRandomAndTimeRows(t *testing.T) {
 }
 
 // testRows applies a fixture, and imports into an empty state all that has a row.
-func testRows(t *testing.T, fixture string, providers map[string]string, env []string) {
-	tf := initialize(t, fixture, providers, env)
+func testRows(t *testing.T, fixture string, versions map[string]string, env []string) {
+	tf := initialize(t, fixture, versions, env)
 	if err := tf.Apply(t.Context(), tfexec.Parallelism(30)); err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +55,7 @@ func testRows(t *testing.T, fixture string, providers map[string]string, env []s
 	ids := map[string]string{}
 	imports := hclwrite.NewEmptyFile()
 	for _, r := range state.Values.RootModule.Resources {
-		if importid.Template(r.Type) == nil {
+		if providers.ImportID(r.Type) == nil {
 			continue
 		}
 		ids[r.Address] = rowID(t, r)
@@ -93,13 +93,13 @@ func rowID(t *testing.T, r *tfjson.StateResource) string {
 	return id.Value
 }
 
-func initialize(t *testing.T, fixture string, providers map[string]string, env []string) *tfexec.Terraform {
+func initialize(t *testing.T, fixture string, versions map[string]string, env []string) *tfexec.Terraform {
 	engine := testenv.Engine(t, "terraform@1.15.5")
 	dir, mirror := t.TempDir(), t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS(fixture)); err != nil {
 		t.Fatal(err)
 	}
-	for name, version := range providers {
+	for name, version := range versions {
 		provider := testenv.Provider(t, engine, "hashicorp/"+name, version)
 		release := filepath.Join(mirror, provider.Source.String(), version)
 		if err := os.MkdirAll(release, 0o700); err != nil {

@@ -1,6 +1,4 @@
-// Package importid knows the import IDs of common resource types that do not
-// import by their id attribute. The knowledge itself is in table.hcl.
-package importid
+package providers
 
 import (
 	_ "embed"
@@ -10,7 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-//go:embed table.hcl
+//go:embed importids.hcl
 var source []byte
 
 var table = sync.OnceValue(func() hclsyntax.Attributes {
@@ -21,9 +19,9 @@ var table = sync.OnceValue(func() hclsyntax.Attributes {
 	return file.Body.(*hclsyntax.Body).Attributes
 })
 
-// Template returns the expression that gives a resource type's import ID from
+// ImportID returns the expression that gives a resource type's import ID from
 // self, an instance's applied state, or nil when the type has no row.
-func Template(resourceType string) hcl.Expression {
+func ImportID(resourceType string) hcl.Expression {
 	if row, ok := table()[resourceType]; ok {
 		return row.Expr
 	}

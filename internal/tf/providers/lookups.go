@@ -1,13 +1,11 @@
-package importid
+package providers
 
 import (
 	_ "embed"
-	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsimple"
-	tfjson "github.com/hashicorp/terraform-json"
 )
 
 //go:embed lookups.hcl
@@ -37,12 +35,12 @@ var lookups = sync.OnceValue(func() map[string]Lookup {
 	return byType
 })
 
-// LookupFor returns a resource type's row. Without one, it gives the type's Template as the ID.
+// LookupFor returns a resource type's row. Without one, it gives the type's ImportID as the ID.
 func LookupFor(resourceType string) Lookup {
 	if row, found := lookups()[resourceType]; found {
 		return row
 	}
-	if template := Template(resourceType); template != nil {
+	if template := ImportID(resourceType); template != nil {
 		return Lookup{ID: &hcl.Attribute{Expr: template}}
 	}
 	return Lookup{}
@@ -56,19 +54,4 @@ func DataSources(resourceTypes []string) (sources []string) {
 		}
 	}
 	return sources
-}
-
-// HasRegion reports whether a type has a region that overrides its provider's. Only an
-// argument that the provider can fill in is such a default.
-func HasRegion(schema *tfjson.SchemaBlock) bool {
-	return schema.Attributes["region"] != nil && schema.Attributes["region"].Computed
-}
-
-// InRegion gives the import ID of an object whose resource sets its own region. The
-// AWS provider would otherwise look in the region of its provider block.
-func InRegion(resourceType, id, region string) string {
-	if region == "" || !strings.HasPrefix(resourceType, "aws_") {
-		return id
-	}
-	return id + "@" + region
 }

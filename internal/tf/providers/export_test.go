@@ -1,4 +1,4 @@
-package importid
+package providers
 
 import (
 	"maps"
