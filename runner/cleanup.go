@@ -28,7 +28,7 @@ func Cleanup(ctx context.Context, cleanup CleanupOptions, options Options) (*res
 		return nil, err
 	}
 	defer c.close()
-	stateDir, err := c.LedgerDir()
+	stateDir, err := ledger.Dir(c.StateDir)
 	if err != nil {
 		return nil, err
 	}

@@ -90,9 +90,10 @@ type Attempt struct {
 	callLimit time.Duration
 	// afterStart, if set, runs once the providers have started.
 	afterStart func()
-	// recorder keeps the providers' HTTP calls, if they are needed. A replay has replies instead.
+	// recorder keeps the providers' HTTP calls, if they are needed. A replay has replies and a player instead.
 	recorder *traffic.Recorder
 	replies  *traffic.Recording
+	player   *traffic.Player
 	// targeted is set when the user's own plan has -target or -exclude.
 	targeted bool
 	// unitInputs is the line of a Terragrunt unit's inputs. It is zero for any other root.
@@ -154,11 +155,7 @@ func (a *Attempt) prepare(ctx context.Context, options session.Options) (err err
 	if err := cmp.Or(a.Spec.Err, context.Cause(ctx)); err != nil {
 		return err
 	}
-	dir, err := a.LedgerDir()
-	if err != nil {
-		return err
-	}
-	if a.entry, err = ledger.Begin(dir); err != nil {
+	if a.entry, err = ledger.Begin(a.StateDir); err != nil {
 		return err
 	}
 	options.Work, options.Clock = a.entry.Dir, a.Clock
@@ -173,9 +170,7 @@ func (a *Attempt) StartProviders(ctx context.Context) error {
 	}
 	a.Clock.Stage("start")
 	options := session.StartOptions{Env: a.env, ProviderEnv: a.providerEnv, AllTypes: a.allTypes, CallLimit: a.callLimit}
-	if a.recorder != nil {
-		options.ProviderBlock = a.recorder.Block
-	}
+	a.routeBlocks(&options)
 	if a.State != nil {
 		options.Types = append(a.State.Types(), providers.DataSources(a.Session.Config.Types())...)
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/audit"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/shrink"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/ledger"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/sensitive"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -145,7 +146,7 @@ func (au *Audit) setSettings(localName, versions string) {
 
 // lockBase writes the base into the folder that the same audit gets again.
 func (au *Audit) lockBase() error {
-	stateDir, err := au.LedgerDir()
+	stateDir, err := ledger.Dir(au.StateDir)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
-	"github.com/tfroundtrip/tfroundtrip/internal/suite/ledger"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -59,14 +58,6 @@ func (Silent) Done(*result.Scenario) {}
 // Inputs are the user's values of variables.
 func (s *Shared) Inputs() tfconfig.Inputs {
 	return tfconfig.Inputs{Env: os.Environ(), Files: s.VarFiles, Flags: s.Vars}
-}
-
-// LedgerDir is the folder of the clean-up records.
-func (s *Shared) LedgerDir() (string, error) {
-	if s.StateDir != "" {
-		return s.StateDir, nil
-	}
-	return ledger.DefaultDir()
 }
 
 // Settle gives a result with its fingerprints and statuses.

@@ -5,6 +5,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,9 +55,10 @@ type Record struct {
 	Identity  Identity `json:"identity"`
 }
 
-// DefaultDir is outside the cache, which people delete freely.
-func DefaultDir() (string, error) {
-	if dir := os.Getenv("TFROUNDTRIP_STATE_DIR"); dir != "" {
+// Dir gives the ledger's folder: the chosen one, or else the default. That is outside the
+// cache, which people delete freely.
+func Dir(chosen string) (string, error) {
+	if dir := cmp.Or(chosen, os.Getenv("TFROUNDTRIP_STATE_DIR")); dir != "" {
 		return dir, nil
 	}
 	if dir := os.Getenv("XDG_STATE_HOME"); dir != "" {
@@ -78,8 +80,12 @@ type Entry struct {
 
 const entryPrefix = "tfroundtrip-run-"
 
-// Begin makes and locks a new entry in the ledger at dir.
-func Begin(dir string) (*Entry, error) {
+// Begin makes and locks a new entry in the ledger at Dir(chosen).
+func Begin(chosen string) (*Entry, error) {
+	dir, err := Dir(chosen)
+	if err != nil {
+		return nil, err
+	}
 	runs, err := filepath.Abs(filepath.Join(dir, "runs"))
 	if err != nil {
 		return nil, err
