@@ -2,158 +2,167 @@ package secret
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 )
 
-// minDigits is the length from which a sensitive number is looked for in text.
-const minDigits = 4
-
 // AddValue remembers every string and long number in a value.
-func (s *Set) AddValue(value cty.Value) {
-	if value == cty.NilVal {
-		return
-	}
-	for _, v := range cty.DeepValues(value) {
-		switch {
-		case v.IsNull() || !v.IsKnown():
-		case v.Type() == cty.String:
-			s.Add(v.AsString())
-		case v.Type() == cty.Number:
-			s.addAll(json.Number(v.AsBigFloat().Text('f', -1)))
-		}
-	}
-}
+func (s *Set) AddValue(value cty.Value) { s.Add(texts(decoded(value))...) }
 
 // SchemaOf returns the schema of a resource or data source, or nil if it is unknown.
 type SchemaOf func(provider string, mode tfjson.ResourceMode, typeName string) *tfjson.SchemaBlock
 
-// AddPlan remembers all that a plan marks, or a schema declares, sensitive.
+// AddPlan remembers all that a plan marks or a schema declares sensitive, and all that
+// has a credential's name. The plan's other values are in plain view.
 func (s *Set) AddPlan(plan *tfjson.Plan, schemaOf SchemaOf) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	planned := map[string]bool{}
+	for _, rc := range plan.ResourceChanges {
+		planned[rc.Address] = planned[rc.Address] || rc.DeposedKey == "" && rc.Change != nil && rc.Change.Before != nil
+	}
 	for _, rc := range slices.Concat(plan.ResourceDrift, plan.ResourceChanges) {
 		if rc.Change != nil {
-			s.addChange(rc.Change)
-			schema := schemaOf(rc.ProviderName, rc.Mode, rc.Type)
-			s.addDeclared(rc.Change.Before, schema)
-			s.addDeclared(rc.Change.After, schema)
-			s.AddPublic(texts(rc.Change.After)...)
+			s.learnChange(rc.Change, place{isResource: true, schema: schemaOf(rc.ProviderName, rc.Mode, rc.Type)})
 		}
 	}
-	for _, change := range plan.OutputChanges {
-		s.addChange(change)
+	for name, change := range plan.OutputChanges {
+		s.learnChange(change, place{name: name, isArgument: true})
 	}
 	if plan.PriorState != nil && plan.PriorState.Values != nil {
-		s.addModule(plan.PriorState.Values.RootModule, schemaOf)
+		s.learnModule(plan.PriorState.Values.RootModule, schemaOf, planned)
 	}
 	if plan.Config != nil && plan.Config.RootModule != nil {
 		for name, declared := range plan.Config.RootModule.Variables {
 			if given := plan.Variables[name]; declared.Sensitive && given != nil {
-				s.addAll(given.Value)
+				s.addTo(&s.values, texts(given.Value)...)
 			}
 		}
 	}
 }
 
-// addChange applies the marks of each side to both, because the engine marks a
+// learnChange applies the marks of each side to both, because the engine marks a
 // configured value and not the imported value at the same path.
-func (s *Set) addChange(c *tfjson.Change) {
-	for _, value := range []any{c.Before, c.After} {
-		s.addMarked(value, c.BeforeSensitive)
-		s.addMarked(value, c.AfterSensitive)
-	}
+func (s *Set) learnChange(c *tfjson.Change, at place) {
+	at.marks = [2]any{c.BeforeSensitive, c.AfterSensitive}
+	s.learn(c.Before, at)
+	s.learn(c.After, at)
 }
 
-func (s *Set) addModule(module *tfjson.StateModule, schemaOf SchemaOf) {
+// learnModule skips the planned resources, whose changes have the same values with more marks.
+func (s *Set) learnModule(module *tfjson.StateModule, schemaOf SchemaOf, planned map[string]bool) {
 	if module == nil {
 		return
 	}
 	for _, r := range module.Resources {
-		var marks any
-		if json.Unmarshal(r.SensitiveValues, &marks) == nil {
-			s.addMarked(r.AttributeValues, marks)
+		at := place{isResource: true, schema: schemaOf(r.ProviderName, r.Mode, r.Type)}
+		if !planned[r.Address] || r.DeposedKey != "" {
+			_ = json.Unmarshal(r.SensitiveValues, &at.marks[0]) // A resource without marks has none.
+			s.learn(r.AttributeValues, at)
 		}
-		s.addDeclared(r.AttributeValues, schemaOf(r.ProviderName, r.Mode, r.Type))
-		s.AddPublic(texts(r.AttributeValues)...)
 	}
 	for _, child := range module.ChildModules {
-		s.addModule(child, schemaOf)
+		s.learnModule(child, schemaOf, planned)
 	}
 }
 
-func (s *Set) addMarked(value, marks any) {
-	switch marks := marks.(type) {
-	case bool:
-		if marks {
-			s.addAll(value)
+// place is what is known of a part of a plan's value.
+type place struct {
+	name string
+	// marks are the same part of before_sensitive and after_sensitive.
+	marks [2]any
+	// schema is that of the object here, or of each element. keyed is set if the elements are those of a map.
+	schema *tfjson.SchemaBlock
+	keyed  bool
+	// isArgument is set if the name is an attribute's, and not a key that a user chose.
+	isResource, isArgument, isDeclared, isPair bool
+}
+
+func (at place) element(i int) place {
+	for side, marks := range at.marks {
+		if list, _ := marks.([]any); i < len(list) {
+			at.marks[side] = list[i]
+		} else {
+			at.marks[side] = nil
+		}
+	}
+	return at
+}
+
+func (at place) member(object map[string]any, key string) place {
+	inner := place{name: memberName(object, key)}
+	inner.isPair = inner.name != key
+	inner.isArgument = !inner.isPair && (at.isResource || at.schema != nil && !at.keyed)
+	for side, marks := range at.marks {
+		byKey, _ := marks.(map[string]any)
+		inner.marks[side] = byKey[key]
+	}
+	switch {
+	case at.keyed:
+		inner.schema = at.schema
+	case at.schema == nil:
+	case at.schema.NestedBlocks[key] != nil:
+		block := at.schema.NestedBlocks[key]
+		inner.schema, inner.keyed = block.Block, block.NestingMode == tfjson.SchemaNestingModeMap
+	case at.schema.Attributes[key] != nil:
+		attribute := at.schema.Attributes[key]
+		inner.isDeclared = attribute.Sensitive
+		if nested := attribute.AttributeNestedType; nested != nil {
+			inner.schema = &tfjson.SchemaBlock{Attributes: nested.Attributes}
+			inner.keyed = nested.NestingMode == tfjson.SchemaNestingModeMap
+		}
+	}
+	return inner
+}
+
+// learn sorts the texts of a decoded JSON value into secrets and those in plain view.
+func (s *Set) learn(value any, at place) {
+	if at.isDeclared || at.marks[0] == true || at.marks[1] == true {
+		for _, text := range texts(value) {
+			if !s.values[text] {
+				s.addTo(&s.values, text)
+				s.learnNamed(text)
+			}
+		}
+		return
+	}
+	switch value := value.(type) {
+	case []any:
+		for i, element := range value {
+			s.learn(element, at.element(i))
 		}
 	case map[string]any:
-		object, _ := value.(map[string]any)
-		for name, mark := range marks {
-			s.addMarked(object[name], mark)
+		for key, member := range value {
+			s.learn(member, at.member(value, key))
 		}
-	case []any:
-		list, _ := value.([]any)
-		for i := range min(len(list), len(marks)) {
-			s.addMarked(list[i], marks[i])
+	}
+	switch text := scalarText(value); {
+	case text == "":
+	case IsNamedSecret(at.name, text) && (!at.isArgument || !namesASecretStore(at.name)):
+		if s.addNamed(at.name, text); at.isPair {
+			s.addTo(&s.paired, text)
 		}
+	case s.show(text):
+		s.learnNamed(text)
 	}
 }
 
-// addDeclared remembers the parts of a decoded JSON object that its schema
-// declares sensitive.
-func (s *Set) addDeclared(value any, schema *tfjson.SchemaBlock) {
-	object, _ := value.(map[string]any)
-	if schema == nil || object == nil {
-		return
-	}
-	for name, attribute := range schema.Attributes {
-		if nested := attribute.AttributeNestedType; attribute.Sensitive {
-			s.addAll(object[name])
-		} else if nested != nil {
-			s.addNested(object[name], nested.NestingMode, &tfjson.SchemaBlock{Attributes: nested.Attributes})
-		}
-	}
-	for name, block := range schema.NestedBlocks {
-		s.addNested(object[name], block.NestingMode, block.Block)
+func (s *Set) learnNamed(text string) {
+	for value, name := range namedValues(text) {
+		s.addNamed(name, value)
 	}
 }
 
-func (s *Set) addNested(value any, mode tfjson.SchemaNestingMode, schema *tfjson.SchemaBlock) {
-	if mode == tfjson.SchemaNestingModeSingle || mode == tfjson.SchemaNestingModeGroup {
-		s.addDeclared(value, schema)
-		return
+// addNamed remembers a value that has a credential's name. DB_SECRET may hold only
+// the name of a secret, so unless the name is definite, being in plain view clears it.
+func (s *Set) addNamed(name, value string) {
+	switch {
+	case isShort(value):
+	case definiteName.MatchString(name):
+		s.addTo(&s.values, value)
+	default:
+		s.addTo(&s.parts, value)
 	}
-	for _, element := range elements(value) {
-		s.addDeclared(element, schema)
-	}
-}
-
-func (s *Set) addAll(value any) { s.Add(texts(value)...) }
-
-// texts lists the strings and long numbers in a decoded JSON value.
-func texts(value any) (found []string) {
-	switch v := value.(type) {
-	case string:
-		return []string{v}
-	case json.Number:
-		if len(v) >= minDigits {
-			return []string{v.String()}
-		}
-	}
-	for _, element := range elements(value) {
-		found = append(found, texts(element)...)
-	}
-	return found
-}
-
-// elements returns the members of a decoded JSON array or object.
-func elements(value any) []any {
-	if object, ok := value.(map[string]any); ok {
-		return slices.Collect(maps.Values(object))
-	}
-	list, _ := value.([]any)
-	return list
 }

@@ -26,7 +26,7 @@ func Leaves(text string, isPublic func(string) bool) (leaves []string, isDocumen
 	add := func(key, leaf string) {
 		if inner, nested := Leaves(leaf, isPublic); nested {
 			leaves = append(leaves, inner...)
-		} else if leaf != "" && (IsCredentialArgument(key) || IsSecretField(key) || !isPublic(leaf)) {
+		} else if leaf != "" && (IsSecretField(key) || !isPublic(leaf)) {
 			leaves = append(leaves, leaf)
 		}
 	}
@@ -42,7 +42,7 @@ func Leaves(text string, isPublic func(string) bool) (leaves []string, isDocumen
 			}
 		case map[string]any:
 			for _, name := range slices.Sorted(maps.Keys(value)) {
-				visit(name, value[name])
+				visit(memberName(value, name), value[name])
 			}
 		}
 	}

@@ -1,6 +1,10 @@
 package secret
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
 const (
 	// definiteWords mean a secret wherever they end a name.
@@ -11,22 +15,70 @@ const (
 )
 
 var (
-	credentialName     = regexp.MustCompile(`(?i)` + NameWords)
-	credentialArgument = regexp.MustCompile(`(?i)(^|[_-])(` + NameWords + `)$`)
-	secretField        = regexp.MustCompile(`(?i)(` + definiteWords + `|(secret[_-]?access[_-]?key|client[_-]?secret))$|` +
-		`^((access|refresh|id|session|security|auth|authorization|bearer|api|web[_-]?identity|subject)?[_-]?token|jwt|` +
-		`(saml|client)?[_-]?assertion|secret[_-]?(string|binary)?|private[_-]?key[_-]?(pem|data)|key[_-]?material|plaintext|` +
-		// Vault's client_token is a credential. AWS's ClientToken is not.
-		`client_token|secret_id)$`)
+	credentialName = regexp.MustCompile(`(?i)` + NameWords)
+	definiteName   = regexp.MustCompile(`(?i)` + definiteWords)
+	secretName     = regexp.MustCompile(`(?i)(` + NameWords + `|(^|[_.-])(pass|pw)|[_.-]pwd|secret[_-]?(string|binary)|` +
+		`private[_-]?key[_-]?(pem|data)|key[_-]?material)([_-]?\d+)?$|^(plaintext|(saml|client)?[_-]?assertion|secret_id)$`)
+	// secretVariable matches more in an environment variable's name, such as DB_PASSWORD_PROD.
+	secretVariable = regexp.MustCompile(`^[A-Z\d_]*(PASSWORD|PASSPHRASE|(SECRET|API|PRIVATE|ENCRYPTION|SIGNING|MASTER|AUTH|LICENSE)_KEY)[A-Z\d_]*$`)
+	// aboutSecret matches the variables that only say something about a secret, such as DB_PASSWORD_FILE.
+	aboutSecret = regexp.MustCompile(`_(FILE|PATH|DIR|NAME|ARN|ID|ALIAS|PARAM|PARAMETER|UR[LI]|HEADER|LENGTH|POLICY|VERSION|TTL|DAYS)$`)
+	// bookkeepingToken matches the tokens that page through a list or make a call repeatable.
+	// AWS's ClientToken is one. Vault's client_token is a credential.
+	bookkeepingToken = regexp.MustCompile(`(?i)(^client|(next|page|pagination|continuation|starting|idempotency|creation|request|` +
+		`sequence|sync|change|lock|update|forward|backward)[_-]?)token$`)
 )
 
-// IsCredential reports whether a name holds one of NameWords. It is the widest
-// test, for environment variables and headers.
+// nameHints holds a part of each secret's name. Most names have none, and so need no regular expression.
+var nameHints = []string{"pass", "pw", "key", "secret", "token", "jwt", "credential", "plaintext", "assertion"}
+
+// IsCredential reports whether a name holds one of NameWords anywhere. It is for the environment
+// and the headers of our own process, in which a value is never needed in plain view.
 func IsCredential(name string) bool { return credentialName.MatchString(name) }
 
-// IsCredentialArgument reports whether an argument's name ends in one of NameWords,
-// as client_secret does and token_name does not.
-func IsCredentialArgument(name string) bool { return credentialArgument.MatchString(name) }
+// IsCredentialArgument is IsSecretField.
+func IsCredentialArgument(name string) bool { return IsSecretField(name) }
 
-// IsSecretField reports whether APIs commonly keep a secret in a field of this name.
-func IsSecretField(name string) bool { return secretField.MatchString(name) }
+// IsSecretField reports whether a field, a map key or a variable of this name holds a
+// secret, as DB_PASSWORD and client_secret do, and token_name does not.
+func IsSecretField(name string) bool {
+	lower := strings.ToLower(name)
+	if !slices.ContainsFunc(nameHints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+		return false
+	}
+	return secretName.MatchString(name) && !bookkeepingToken.MatchString(name) ||
+		secretVariable.MatchString(name) && !aboutSecret.MatchString(name)
+}
+
+// namesASecretStore reports whether providers use an argument of this name to say where a
+// secret is kept. Where such an argument holds the secret itself, its schema marks it.
+func namesASecretStore(argument string) bool { return argument == "secret" || argument == "secret_id" }
+
+var (
+	switchValue = regexp.MustCompile(`(?i)^'?(true|false|null|none|yes|no|on|off|enabled|disabled|required|optional|-?\d{1,3})'?$`)
+	// pointerValue matches what says where a secret is: an ARN, a path, or a template's reference.
+	pointerValue = regexp.MustCompile(`^(arn:[\w-]+:\S+|(projects|~|\.*)(/[a-z\d_.-]+){2,}|\$\{.*\}|\$\(.*\)|\{\{.*\}\})$`)
+	alphanumeric = regexp.MustCompile(`[\pL\pN]`)
+)
+
+// IsNamedSecret reports whether a value is a secret because of the name that it has.
+func IsNamedSecret(name, value string) bool { return IsSecretField(name) && mayBeSecret(value) }
+
+// mayBeSecret is false for a switch, a small number, a pointer to a secret, and a row of stars.
+func mayBeSecret(value string) bool {
+	return alphanumeric.MatchString(value) && value != Mask && !switchValue.MatchString(value) && !pointerValue.MatchString(value)
+}
+
+// A pair is an object such as {"name": "DB_PASSWORD", "value": "..."}.
+
+func isPairName(field string) bool {
+	return equalsAny(field, "name", "key", "ParameterKey", "ParameterName", "parameter_key", "parameter_name", "OptionName")
+}
+
+func isPairValue(field string) bool {
+	return equalsAny(field, "value", "ParameterValue", "parameter_value")
+}
+
+func equalsAny(text string, others ...string) bool {
+	return slices.ContainsFunc(others, func(other string) bool { return strings.EqualFold(text, other) })
+}

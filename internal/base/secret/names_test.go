@@ -1,30 +1,22 @@
 package secret
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestNames(t *testing.T) {
-	for _, c := range []struct {
-		name                        string
-		credential, argument, field bool
-	}{
-		{"passphrase", true, true, true},
-		{"private_key_passphrase", true, true, true},
-		{"jwt", true, true, true},
-		{"client_token", true, true, true},
-		{"MasterUserPassword", true, false, true},
-		{"SecretAccessKey", true, false, true},
-		{"SecretString", true, false, true},
-		{"ClientToken", true, false, false},
-		{"NextToken", true, false, false},
-		{"SecretId", true, false, false},
-		{"token_name", true, false, false},
-		{"AWS_ACCESS_KEY_ID", true, false, false},
-		{"PWD", false, false, false},
-		{"region", false, false, false},
+	for want, names := range map[bool]string{
+		true: `passphrase private_key_passphrase jwt client_token MasterUserPassword SecretAccessKey SecretString DB_PASSWORD
+			PGPASSWORD DB_PASS MYSQL_PWD PW GITHUB_TOKEN githubToken DB_PASSWORD_PROD password2 SECRET_KEY_BASE ENCRYPTION_KEY
+			spring.datasource.password x-api-key access_key`,
+		false: `ClientToken NextToken next_page_token creation_token SecretId token_name AWS_ACCESS_KEY_ID PWD OLDPWD region bypass
+			DB_PASSWORD_FILE DB_SECRET_ARN password_length kms_key hash_key public_key http_tokens`,
 	} {
-		got := [3]bool{IsCredential(c.name), IsCredentialArgument(c.name), IsSecretField(c.name)}
-		if want := [3]bool{c.credential, c.argument, c.field}; got != want {
-			t.Errorf("%s: credential, argument, field = %v, want %v", c.name, got, want)
+		for name := range strings.FieldsSeq(names) {
+			if IsSecretField(name) != want {
+				t.Errorf("IsSecretField(%q) is %v", name, !want)
+			}
 		}
 	}
 }

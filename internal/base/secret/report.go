@@ -1,7 +1,9 @@
 package secret
 
 import (
+	"bytes"
 	"encoding/json"
+	"regexp"
 	"slices"
 
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -31,7 +33,7 @@ func (s *Set) ScrubScenario(scenario *result.Scenario) {
 			texts = append(texts, s.adviceTexts(f.Advice)...)
 		}
 		for j := range f.Attributes {
-			if a := &f.Attributes[j]; s.inJSON(a.Before) || s.inJSON(a.After) {
+			if a := &f.Attributes[j]; s.inJSON(a.Path, a.Before) || s.inJSON(a.Path, a.After) {
 				a.Before, a.After, a.Sensitive = nil, nil, true
 			}
 		}
@@ -41,32 +43,39 @@ func (s *Set) ScrubScenario(scenario *result.Scenario) {
 	}
 }
 
-// adviceTexts lists the texts of some advice. It drops edits that hold a secret,
-// since a program would write the mask into the user's file.
+// adviceTexts masks the code in some advice, and lists its sentences. It drops edits that
+// hold a secret, since a program would write the mask into the user's file.
 func (s *Set) adviceTexts(advice *result.Advice) []*string {
 	if slices.ContainsFunc(advice.Edits.Items(), func(edit result.Edit) bool { return s.In(edit.NewText) }) {
 		advice.Edits = result.List[result.Edit]{}
 	}
-	texts := []*string{&advice.Summary, &advice.Diff, &advice.StopReason, &advice.Expect}
-	for i := range advice.Variables.Items() {
-		texts = append(texts, &advice.Variables.Items()[i].Value)
+	advice.Diff, advice.Expect = s.ScrubCode(advice.Diff), s.ScrubCode(advice.Expect)
+	for i, variable := range advice.Variables.Items() {
+		advice.Variables.Items()[i].Value = s.ScrubCode(variable.Value)
 	}
+	texts := []*string{&advice.Summary, &advice.StopReason}
 	for i := range advice.Cautions.Items() {
 		texts = append(texts, &advice.Cautions.Items()[i])
 	}
 	return texts
 }
 
-func (s *Set) inJSON(raw json.RawMessage) bool {
+// lastName finds the last attribute or map key of a path.
+var lastName = regexp.MustCompile(`([\w-]+)("\])?(\[\d+\])*$`)
+
+func (s *Set) inJSON(path string, raw json.RawMessage) bool {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
 	var value any
-	if json.Unmarshal(raw, &value) != nil {
+	if decoder.Decode(&value) != nil {
 		return false
 	}
-	isKeyword := value == nil || value == true || value == false
-	return s.inValue(value) || !isKeyword && s.In(string(raw))
-}
-
-func (s *Set) inValue(value any) bool {
-	text, _ := value.(string)
-	return s.In(text) || slices.ContainsFunc(elements(value), s.inValue)
+	switch name := lastName.FindStringSubmatch(path); {
+	case name == nil:
+		return s.inValue("", value)
+	case name[2] == "":
+		return s.inArgument(name[1], value)
+	default:
+		return s.inValue(name[1], value)
+	}
 }

@@ -1,16 +1,16 @@
-// Package secret keeps sensitive values out of everything that a person sees.
-// The engines mark values only in some places, so each one seen is remembered
-// and looked for in all text.
+// Package secret has the one rule for what is secret, which reports, edits, generated files
+// and recordings all follow.
+//
+// A value is secret where a schema, a plan or the configuration marks it, and where it has a
+// credential's name. The engines mark values only in some places, so a Set remembers each
+// one and looks for it in all text, in any encoding. A short value is not looked for in
+// other values, since it would be found there by chance.
 package secret
 
 import (
-	"cmp"
-	"encoding/base64"
-	"encoding/json"
+	"hash/maphash"
 	"maps"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -20,27 +20,25 @@ import (
 // Mask takes the place of a secret in text.
 const Mask = "(sensitive value)"
 
-// minInsideWord is the length from which a secret is masked inside a longer word.
-// A shorter one would match parts of ordinary words.
-const minInsideWord = 6
-
 // Set holds the secrets seen so far. It is safe for concurrent use. The zero value is empty.
 type Set struct {
 	mu     sync.Mutex
 	values map[string]bool
-	// parts are texts from which a secret is built. They are secret unless they are public.
+	// parts are secret unless they are in plain view.
 	parts map[string]bool
-	// public holds the values that a plan has shown. It may hold secrets too; values wins.
-	public map[string]bool
-	// forms holds every spelling of every value, the longest first. Add clears it.
-	forms []string
+	// paired holds the values of pairs such as {name = "DB_PASSWORD", value = "..."}, however short.
+	paired map[string]bool
+	// shown holds the hashes of the values in plain view. A large state would not fit as text.
+	shown map[uint64]bool
+	// matcher is built from the above when it is needed.
+	matcher *matcher
 }
 
 // Add remembers secrets.
 func (s *Set) Add(values ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.addTo(&s.values, values)
+	s.addTo(&s.values, values...)
 }
 
 // AddParts remembers texts from which a secret is built. One that a plan shows as
@@ -48,26 +46,45 @@ func (s *Set) Add(values ...string) {
 func (s *Set) AddParts(parts ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.addTo(&s.parts, parts)
+	s.addTo(&s.parts, parts...)
+}
+
+func (s *Set) addTo(set *map[string]bool, texts ...string) {
+	if *set == nil {
+		*set = map[string]bool{}
+	}
+	for _, text := range texts {
+		if strings.TrimSpace(text) != "" && !(*set)[text] {
+			(*set)[text], s.matcher = true, nil
+		}
+	}
 }
 
 // AddPublic notes texts that are in plain view, unless they are secrets as a whole.
 func (s *Set) AddPublic(texts ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.addTo(&s.public, texts)
+	for _, text := range texts {
+		s.show(text)
+	}
 }
 
-func (s *Set) addTo(set *map[string]bool, texts []string) {
-	if *set == nil {
-		*set = map[string]bool{}
+var seed = maphash.MakeSeed()
+
+func (s *Set) show(text string) (isNew bool) {
+	if s.isShown(text) {
+		return false
 	}
-	for _, text := range texts {
-		if strings.TrimSpace(text) != "" && !(*set)[text] {
-			(*set)[text], s.forms = true, nil
-		}
+	if s.shown == nil {
+		s.shown = map[uint64]bool{}
 	}
+	if s.shown[maphash.String(seed, text)] = true; s.matcher != nil && s.matcher.unlessShown[text] {
+		s.matcher = nil
+	}
+	return true
 }
+
+func (s *Set) isShown(text string) bool { return s.shown[maphash.String(seed, text)] }
 
 // IsPublic reports whether a text is in plain view, and is not a secret as a whole.
 func (s *Set) IsPublic(text string) bool {
@@ -76,7 +93,7 @@ func (s *Set) IsPublic(text string) bool {
 	return s.isPublic(text)
 }
 
-func (s *Set) isPublic(text string) bool { return s.public[text] && !s.values[text] }
+func (s *Set) isPublic(text string) bool { return s.isShown(text) && !s.values[text] }
 
 // MinCredential is the length of the shortest real credential. A shorter value
 // is a switch such as "true", or a dummy such as "test".
@@ -109,85 +126,3 @@ func (s *Set) Values() []string {
 func (s *Set) privateParts() []string {
 	return slices.DeleteFunc(slices.Collect(maps.Keys(s.parts)), s.isPublic)
 }
-
-func (s *Set) spellings() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.forms == nil {
-		parts := s.privateParts()
-		for _, text := range slices.AppendSeq(slices.Clone(parts), maps.Keys(s.values)) {
-			leaves, _ := Leaves(text, s.isPublic)
-			parts = append(parts, leaves...)
-		}
-		// A short part, such as "true" or "admin", would mask ordinary words.
-		parts = slices.DeleteFunc(parts, func(part string) bool { return len(part) < minInsideWord })
-		for _, text := range slices.AppendSeq(parts, maps.Keys(s.values)) {
-			s.forms = append(s.forms, spellings(text)...)
-		}
-		slices.SortFunc(s.forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-		s.forms = slices.Compact(s.forms)
-	}
-	return s.forms
-}
-
-// spellings lists the ways in which messages, URLs, JSON and HCL write a value.
-func spellings(value string) []string {
-	unquoted := func(quoted string) string { return quoted[1 : len(quoted)-1] }
-	asJSON, _ := json.Marshal(value) // A string always marshals.
-	asGo := unquoted(strconv.Quote(value))
-	forms := []string{
-		value, asGo, unquoted(string(asJSON)), url.QueryEscape(value), url.PathEscape(value),
-		strings.NewReplacer("${", "$${", "%{", "%%{").Replace(asGo),
-	}
-	if len(value) >= minInsideWord {
-		forms = append(forms, base64.RawStdEncoding.EncodeToString([]byte(value)))
-	}
-	// A key or a certificate is often quoted a line at a time.
-	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= 16 && !strings.HasPrefix(line, "-----") {
-			forms = append(forms, line)
-		}
-	}
-	return forms
-}
-
-// Scrub masks the secrets in a text.
-func (s *Set) Scrub(text string) string {
-	// Mask is put in last, since a secret such as "value" could match inside it.
-	const placeholder = "\x00"
-	text = strings.ReplaceAll(text, placeholder, "")
-	for _, form := range s.spellings() {
-		switch {
-		case !strings.Contains(text, form):
-		case len(form) >= minInsideWord:
-			text = strings.ReplaceAll(text, form, placeholder)
-		default:
-			text = replaceWord(text, form, placeholder)
-		}
-	}
-	return strings.ReplaceAll(text, placeholder, Mask)
-}
-
-func replaceWord(text, word, with string) string {
-	isWordByte := func(i int) bool {
-		if i < 0 || i >= len(text) {
-			return false
-		}
-		c := text[i] | 0x20
-		return 'a' <= c && c <= 'z' || '0' <= text[i] && text[i] <= '9' || text[i] == '_'
-	}
-	var out strings.Builder
-	for i := 0; i < len(text); {
-		if strings.HasPrefix(text[i:], word) && !isWordByte(i-1) && !isWordByte(i+len(word)) {
-			out.WriteString(with)
-			i += len(word)
-		} else {
-			out.WriteByte(text[i])
-			i++
-		}
-	}
-	return out.String()
-}
-
-// In reports whether a text holds a secret.
-func (s *Set) In(text string) bool { return s.Scrub(text) != text }

@@ -17,7 +17,7 @@ func TestScrub(t *testing.T) {
 		"in JSON":                      {"a<b>&long", `"a\u003cb\u003e\u0026long"`, `"#"`},
 		"in a URL":                     {"p@ss word", "?p=p%40ss+word", "?p=#"},
 		"in HCL":                       {"a${b}-long", `"a$${b}-long"`, `"#"`},
-		"in base64":                    {"hunter2", "aHVudGVyMg==", "#=="},
+		"in base64":                    {"hunter2", "aHVudGVyMg==", "#"},
 		"one line of a key":            {"-----BEGIN-----\nAAAABBBBCCCCDDDDEEEE\n-----END-----", "bad line AAAABBBBCCCCDDDDEEEE", "bad line #"},
 		"a short one only as a word":   {"pw", "pw is in pwd and 'pw'", "# is in pwd and '#'"},
 		"one that is part of the mask": {"value", "a value", "a #"},

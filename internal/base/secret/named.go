@@ -1,0 +1,234 @@
+package secret
+
+import (
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// field is a name and its value, as a script, a URL, JSON, YAML, XML or HCL writes them.
+type field struct {
+	name, value string
+	// span is that of the value, without its quotes.
+	span
+}
+
+// Named lists the values that a text holds under a credential's name, in any encoding.
+func Named(text string) []string { return slices.Sorted(maps.Keys(namedValues(text))) }
+
+// namedValues maps each value of Named to its name.
+func namedValues(text string) map[string]string {
+	names := map[string]string{}
+	searchAll(text, func(decoded string) []span {
+		for _, f := range secretFields(decoded) {
+			names[f.value] = f.name
+		}
+		return nil
+	})
+	for value := range names {
+		// A value with escapes has been found a second time without them.
+		if plain := unescape(value).text; plain != value && names[plain] != "" {
+			delete(names, value)
+		}
+	}
+	return names
+}
+
+// secretFields finds the secrets that can be told by the name before them. It does not parse
+// the text, since a script may hold JSON, and a message may hold only a piece of a script.
+func secretFields(text string) []field {
+	found := slices.Concat(privateKeys(text), passwordOptions(text))
+	// name and value are the halves of a pair that have been seen in the current object.
+	var name, value *field
+	for at := range len(text) {
+		var f field
+		switch text[at] {
+		case '{', '}':
+			if value == nil || at >= value.end {
+				name, value = nil, nil
+			}
+		case '=':
+			f = assignment(text, at)
+		case ':':
+			if f = urlPassword(text, at); f.name == "" {
+				f = assignment(text, at)
+			}
+		case '>':
+			f = element(text, at)
+		}
+		switch {
+		case f.name == "":
+		case isPairName(f.name):
+			name = new(f)
+		case isPairValue(f.name):
+			value = new(f)
+		case IsNamedSecret(f.name, f.value):
+			found = append(found, f)
+		}
+		if name != nil && value != nil {
+			if IsNamedSecret(name.value, value.value) {
+				found = append(found, field{name.value, value.value, value.span})
+			}
+			name, value = nil, nil
+		}
+	}
+	// Random bytes, which most words decode to, now and then spell a short name.
+	return slices.DeleteFunc(found, func(f field) bool {
+		return !utf8.ValidString(f.value) || strings.ContainsFunc(f.value, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
+	})
+}
+
+var (
+	nameBytes = byteSet(lettersAndDigits + "_-.")
+	// beforeName holds the bytes that a name may follow. A colon is not one, because of "arn:...:secret:NAME".
+	beforeName = byteSet(" \t\r\n\"'`;&?,{([$/>")
+	// expression matches the start of what HCL, a shell or YAML computes, where it has no quotes.
+	expression = regexp.MustCompile("^([$`({\\[<=>|!]|\\w+[(\\[]|(var|local|each|module|data|self|ephemeral|[a-z\\d]+_\\w+)\\.[a-zA-Z_])")
+	// shellVariable matches a value in double quotes that only repeats a variable.
+	shellVariable = regexp.MustCompile(`^\$[A-Z_]+$`)
+)
+
+// nameBefore gives the offset of the name that ends at an offset.
+func nameBefore(text string, end int) (start int) {
+	for start = end; start > 0 && nameBytes[text[start-1]]; {
+		start--
+	}
+	return start
+}
+
+func isWanted(name string) bool { return isPairName(name) || isPairValue(name) || IsSecretField(name) }
+
+// assignment reads NAME=VALUE or NAME: VALUE around a separator. Either side may have quotes.
+func assignment(text string, separator int) field {
+	end := len(strings.TrimRight(text[:separator], " \t"))
+	spaced := end < separator
+	quotedName := end > 0 && (text[end-1] == '"' || text[end-1] == '\'')
+	if quotedName {
+		end--
+	}
+	start := nameBefore(text, end)
+	name := text[start:end]
+	if !isWanted(name) || start > 0 && !beforeName[text[start-1]] || spaced && !quotedName && namesASecretStore(name) {
+		return field{}
+	}
+	// An indent, a list's dash or a diff's sign may come first on a line.
+	before := strings.TrimRight(text[:start], " \t-+")
+	startsLine := before == "" || strings.HasSuffix(before, "\n")
+	isColon := text[separator] == ':'
+	// In a sentence, as in "invalid token: expired", a colon gives no value.
+	if isColon && !quotedName && !startsLine && !strings.HasSuffix(before, "{") && !strings.HasSuffix(before, ",") {
+		return field{}
+	}
+	at := separator + 1
+	if spaced || isColon {
+		at = len(text) - len(strings.TrimLeft(text[at:], " \t"))
+	}
+	f, quoted := valueAt(text, at, startsLine)
+	if isColon && !quoted && !quotedName && (at == separator+1 || !endsLine(text[f.end:])) {
+		return field{}
+	}
+	if f.value != "" {
+		f.name = name
+	}
+	return f
+}
+
+// endsLine reports whether at most a comment is left of the line.
+func endsLine(rest string) bool {
+	rest = strings.TrimLeft(rest, " \t")
+	return rest == "" || strings.ContainsRune("\r\n#", rune(rest[0]))
+}
+
+// valueAt reads a literal value. It is empty for an expression.
+func valueAt(text string, at int, hasOwnLine bool) (f field, quoted bool) {
+	rest := text[at:]
+	if rest != "" && (rest[0] == '"' || rest[0] == '\'') {
+		end := 1
+		for end < len(rest) && rest[end] != rest[0] && rest[end] != '\n' {
+			if rest[end] == '\\' && rest[0] == '"' {
+				end++
+			}
+			end++
+		}
+		end = min(end, len(rest))
+		f = field{value: rest[1:end], span: span{at + 1, at + end}}
+		if rest[0] == '"' && shellVariable.MatchString(f.value) {
+			f.value = ""
+		} else if strings.Contains(f.value, `\`) {
+			_ = json.Unmarshal([]byte(`"`+f.value+`"`), &f.value) // What is not JSON stays as it is written.
+		}
+		return f, true
+	}
+	stops := " \t\r\n\"'`\\"
+	if !hasOwnLine {
+		stops += "&;,<)}]"
+	}
+	if end := strings.IndexAny(rest, stops); end >= 0 {
+		rest = rest[:end]
+	}
+	if expression.MatchString(rest) {
+		rest = ""
+	}
+	return field{value: rest, span: span{at, at + len(rest)}}, false
+}
+
+// element reads <NAME>VALUE</NAME> around the end of its first tag.
+func element(text string, at int) field {
+	start := nameBefore(text, at)
+	if start == 0 || text[start-1] != '<' || !isWanted(text[start:at]) {
+		return field{}
+	}
+	value, rest, _ := strings.Cut(text[at+1:], "<")
+	if !strings.HasPrefix(rest, "/") {
+		return field{}
+	}
+	return field{text[start:at], value, span{at + 1, at + 1 + len(value)}}
+}
+
+var userInfo = regexp.MustCompile(`^://[^\s/:@"]*:([^\s/"]+)@`)
+
+// urlPassword reads the password of a URL whose scheme ends at an offset.
+func urlPassword(text string, at int) field {
+	if !strings.HasPrefix(text[at:], "://") {
+		return field{}
+	}
+	m := userInfo.FindStringSubmatchIndex(text[at:])
+	if m == nil || shellVariable.MatchString(text[at+m[2]:at+m[3]]) {
+		return field{}
+	}
+	return field{"password", text[at+m[2] : at+m[3]], span{at + m[2], at + m[3]}}
+}
+
+var option = regexp.MustCompile(`--([\w-]+) +`)
+
+// passwordOptions finds a command's options such as --password VALUE. The words that are
+// not definite are left out, since a switch such as --with-token takes no value.
+func passwordOptions(text string) (found []field) {
+	if !strings.Contains(text, "--") {
+		return nil
+	}
+	for _, m := range option.FindAllStringSubmatchIndex(text, -1) {
+		if name := text[m[2]:m[3]]; IsSecretField(name) && definiteName.MatchString(name) {
+			if f, _ := valueAt(text, m[1], false); mayBeSecret(f.value) && !strings.HasPrefix(f.value, "-") {
+				found = append(found, field{name, f.value, f.span})
+			}
+		}
+	}
+	return found
+}
+
+var privateKey = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\r?\n(?s:.*?)-----END [A-Z ]*-----`)
+
+func privateKeys(text string) (found []field) {
+	if !strings.Contains(text, "PRIVATE KEY") {
+		return nil
+	}
+	for _, m := range privateKey.FindAllStringIndex(text, -1) {
+		found = append(found, field{"private_key", text[m[0]:m[1]], span{m[0], m[1]}})
+	}
+	return found
+}
