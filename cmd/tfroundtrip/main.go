@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/login"
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -19,7 +20,12 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-func main() { os.Exit(execute()) }
+func main() {
+	if status, isStandIn := login.StandIn(); isStandIn {
+		os.Exit(status)
+	}
+	os.Exit(execute())
+}
 
 func execute() (status int) {
 	// Go exits 2 on a panic, which here would mean "findings".

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/console"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/login"
 	"github.com/tfroundtrip/tfroundtrip/internal/output/progress"
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -25,17 +27,25 @@ func (s *settings) attend(workflow func(context.Context, runner.Options) error) 
 	if err != nil {
 		return err
 	}
-	display := progress.New(os.Stderr, isTerminal(os.Stderr) && os.Getenv("CI") == "", colored(os.Stderr))
+	live := console.CanRedraw && isTerminal(os.Stderr) && os.Getenv("CI") == ""
+	display := progress.New(os.Stderr, live, colored(os.Stderr))
 	defer display.Close()
+	console.Share(display)
+	defer console.Dismiss()
 
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
+	if logins := rememberLogins(); logins != nil {
+		defer logins.Close()
+		ctx = login.NewContext(ctx, logins)
+	}
 	abort, signals := make(chan struct{}), make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// Taking it makes a write to a closed pipe an error, not the end before destroy.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() {
 		<-signals
+		console.Dismiss()
 		if s.creates {
 			display.Log("", "Stopping. What was created will be destroyed; interrupt again to leave it.")
 		} else {
@@ -60,6 +70,17 @@ func (s *settings) attend(workflow func(context.Context, runner.Options) error) 
 		return fmt.Errorf("%w; there is no terminal to ask on, so add --auto-approve", err)
 	}
 	return err
+}
+
+// rememberLogins gives nil if there is no terminal to ask on. It does after a failure too,
+// which only means that a login program may ask more than once.
+func rememberLogins() *login.Cache {
+	self, err := os.Executable()
+	if err != nil || !console.IsRelayed() {
+		return nil
+	}
+	logins, _ := login.Start(self)
+	return logins
 }
 
 // report is attend for a workflow that ends in a report.

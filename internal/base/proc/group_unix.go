@@ -14,7 +14,8 @@ func isolate(cmd *exec.Cmd) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
-	cmd.SysProcAttr.Setpgid = true
+	// A new session is a new group too, and asking for both is an error.
+	cmd.SysProcAttr.Setpgid = !cmd.SysProcAttr.Setsid
 	dieWithParent(cmd.SysProcAttr)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/console"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 )
 
@@ -32,6 +33,8 @@ func environment(config Config) ([]string, error) {
 	delete(values, "TF_DATA_DIR")
 	delete(values, "TF_PLUGIN_CACHE_DIR")
 	values["CHECKPOINT_DISABLE"], values["TF_IN_AUTOMATION"] = "1", "1"
+	// The engine may have a terminal, but nobody would see a question of its own.
+	values["TF_INPUT"] = "0"
 	if config.Workspace != "" {
 		values["TF_WORKSPACE"] = config.Workspace
 	}
@@ -68,16 +71,29 @@ func (r *Reader) run(ctx context.Context, name string, args ...string) (stdout *
 	defer r.stopProvidersAfter(ctx, readGrace)()
 	stdout, stderr := &bytes.Buffer{}, &bytes.Buffer{}
 	cmd := r.command(ctx, name, args...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, killGrace
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, r.waitDelay()
 	cmd.Cancel = func() error { return proc.Interrupt(cmd.Process.Pid) }
+	defer console.Attach(cmd).Close()
 	err := proc.Start(cmd)
 	if err == nil {
 		err = cmd.Wait()
 	}
 	if ctx.Err() != nil {
+		if cmd.Process != nil {
+			proc.KillOrphans(cmd.Process.Pid)
+		}
 		return stdout, Outcome{}, context.Cause(ctx)
 	}
 	return stdout, newOutcome(err, stderr.String()), nil
+}
+
+// waitDelay is how long an interrupted command may run before it is killed. One without
+// providers has nothing to wind up, and ignores the interrupt while a login is under way.
+func (r *Reader) waitDelay() time.Duration {
+	if r.config.StopProviders == nil {
+		return readGrace
+	}
+	return killGrace
 }
 
 // output runs a command that must succeed, and gives its standard output.

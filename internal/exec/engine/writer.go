@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/console"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
@@ -74,6 +75,11 @@ func (w *Writer) change(ctx context.Context, verb string, refresh bool) (Outcome
 	}
 	defer stderr.Close()
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = journal, stderr, detached()
+	// Only an engine that starts the providers itself needs a terminal for their logins.
+	// It has a price: when the engine ends, what its provisioners left running is hung up on.
+	if r.config.Reattach == nil {
+		defer console.AttachLasting(cmd).Close()
+	}
 	if err := cmd.Start(); err != nil {
 		return Outcome{}, err
 	}

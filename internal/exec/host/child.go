@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/console"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 )
 
@@ -32,6 +33,8 @@ type child struct {
 	mu sync.Mutex
 	// pid is 0 before the start and after the exit.
 	pid int
+	// terminal is where a login program that the provider runs asks its questions.
+	terminal *console.Terminal
 	// killed is set when we ended the process, or forbade it to start.
 	killed bool
 }
@@ -52,6 +55,7 @@ func (c *child) Start(context.Context) error {
 	c.cmd.Stdout, c.cmd.Stderr = &c.stdout, &c.stderr
 	c.oom = proc.WatchOOM()
 	if err := c.startProcess(); err != nil {
+		c.terminal.Close()
 		return err
 	}
 	pid := c.cmd.Process.Pid
@@ -63,6 +67,7 @@ func (c *child) Start(context.Context) error {
 		c.pid = 0
 		c.mu.Unlock()
 		proc.KillOrphans(pid)
+		c.terminal.Close()
 		c.host.socketDir.removeProcess(pid)
 		close(c.exited)
 		_ = c.stdout.writer.Close()
@@ -72,9 +77,18 @@ func (c *child) Start(context.Context) error {
 
 func (c *child) startProcess() error {
 	if limits := c.host.limits; limits != nil {
+		console.Deny(c.cmd) // A rehearsal must not get credentials by asking for them.
 		return proc.StartConfined(c.cmd, *limits, c.exited)
 	}
+	c.terminal = console.Attach(c.cmd)
 	return proc.Start(c.cmd)
+}
+
+// idle says that the process has no call to answer, and so no question for the user.
+func (c *child) idle() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.terminal.Idle()
 }
 
 func (c *child) Wait(context.Context) error {

@@ -130,7 +130,12 @@ func (p *pool) endCall(process *process, unanswered *call) {
 	if unanswered != nil {
 		process.unanswered = append(process.unanswered, unanswered)
 	}
-	if process.inFlight--; process.inFlight == 0 && process.retired {
+	process.inFlight--
+	if process.inFlight > 0 {
+		return
+	}
+	process.child.idle()
+	if process.retired {
 		close(process.drained)
 	}
 }

@@ -13,10 +13,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 )
 
-// maxTempDir leaves room, within the 104 bytes of a socket address, for our
-// folder and for the folder and file names that go-plugin adds.
-const maxTempDir = 48
-
 // socketDir is the private folder of a host's sockets. It also lists the host's
 // processes, so that its cleaner can remove both if this program is killed.
 type socketDir struct {
@@ -29,11 +25,7 @@ type socketDir struct {
 }
 
 func newSocketDir() (*socketDir, error) {
-	parent := os.TempDir()
-	if runtime.GOOS != "windows" && (len(parent) > maxTempDir || !filepath.IsAbs(parent)) {
-		parent = "/tmp"
-	}
-	dir, err := os.MkdirTemp(parent, "tfrt")
+	dir, err := proc.SocketDir()
 	if err != nil {
 		return nil, fmt.Errorf("making a folder for the provider host's sockets: %w", err)
 	}

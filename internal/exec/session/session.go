@@ -17,6 +17,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/login"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -74,6 +75,7 @@ type Session struct {
 	start   StartOptions
 	reader  *engine.Reader
 	host    *host.Host
+	logins  *login.Cache
 	schemas map[string]*tfjson.ProviderSchema
 	killed  atomic.Bool
 	// local holds the keys of providers that were given as paths.
@@ -85,7 +87,7 @@ func Prepare(ctx context.Context, options Options) (*Session, error) {
 	if options.Env == nil {
 		options.Env = os.Environ()
 	}
-	s := &Session{options: options, Clock: options.Clock, local: map[string]bool{}}
+	s := &Session{options: options, Clock: options.Clock, logins: login.FromContext(ctx), local: map[string]bool{}}
 	s.Root = plan.Root{Planner: s, Secrets: &secret.Set{}, Original: func(path string) string { return s.Workspace.Original(path) }}
 	s.Release = func(addr string) string { return s.ProviderOf(addr).Version }
 	if s.Clock == nil {

@@ -92,7 +92,7 @@ func (s *Session) fallBack(ctx context.Context, why string) error {
 func (s *Session) startHosted(ctx context.Context) (err error) {
 	config := host.Config{Dir: s.Workspace.Dir, SchemaDir: s.options.Cache.SchemaDir(), Types: s.types(), ReadOnly: true, CallLimit: s.start.CallLimit}
 	for _, p := range s.Providers {
-		name, env := tfconfig.Name(p.Source), append(slices.Clip(s.start.Env), runMarker+"="+s.Workspace.Base)
+		name, env := tfconfig.Name(p.Source), s.processEnv(s.start.Env)
 		if s.start.ProviderEnv != nil {
 			env = s.start.ProviderEnv(name, env)
 		}
@@ -148,8 +148,20 @@ func (s *Session) engineConfig(env []string) engine.Config {
 	base := s.Workspace.Base
 	return engine.Config{
 		Binary: s.Engine.Path, Dir: s.Workspace.Dir, Private: base, Parallelism: s.options.Parallelism, Observe: s.Clock.command,
-		Env: append(slices.Clip(env), runMarker+"="+base, engineMarker+"="+base),
+		Env: append(s.processEnv(env), engineMarker+"="+base),
 	}
+}
+
+// processEnv adds to env what each engine and provider of the session gets.
+func (s *Session) processEnv(env []string) []string {
+	var providerFiles []string
+	for _, module := range s.Config.Each() {
+		for _, block := range module.ProviderBlocks {
+			providerFiles = append(providerFiles, block.Range.Filename)
+		}
+	}
+	env = s.logins.Env(env, s.options.Dir, slices.Compact(providerFiles))
+	return append(slices.Clip(env), runMarker+"="+s.Workspace.Base)
 }
 
 func (s *Session) initialise(ctx context.Context, config engine.Config, providers []install.Provider) error {

@@ -36,6 +36,10 @@ type Display struct {
 	running []task
 	// drawn counts the self-updating lines that are on the screen.
 	drawn int
+	// paused holds back all output, which collects in held. still stops only the
+	// self-updating lines.
+	paused, still bool
+	held          []string
 }
 
 type task struct {
@@ -115,6 +119,24 @@ func (d *Display) Close() {
 	}
 }
 
+// Pause clears the terminal for another program's question. It implements console.Screen.
+func (d *Display) Pause() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.still = true
+	d.show()
+	d.paused = true
+}
+
+// Resume writes the lines that Pause held back. The self-updating ones return only with redraw.
+func (d *Display) Resume(redraw bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	held := d.held
+	d.paused, d.still, d.held = false, !redraw, nil
+	d.show(held...)
+}
+
 func (d *Display) find(scenario string) int {
 	return slices.IndexFunc(d.running, func(t task) bool { return t.scenario == scenario })
 }
@@ -137,12 +159,16 @@ func (d *Display) tick() {
 // show writes lasting lines above the self-updating ones, in one write so that
 // nothing flickers.
 func (d *Display) show(lasting ...string) {
+	if d.paused {
+		d.held = append(d.held, lasting...)
+		return
+	}
 	var b strings.Builder
 	if d.drawn > 0 {
 		b.WriteString("\r" + ansi.CursorUp(d.drawn) + ansi.EraseScreenBelow)
 	}
 	var updating []string
-	if d.live {
+	if d.live && !d.still {
 		updating = d.runningLines()
 	}
 	d.drawn = len(updating)
