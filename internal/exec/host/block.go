@@ -4,12 +4,15 @@ import "github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 
 // editBlock applies Provider.EditBlock to a Configure request. Only the process gets the
 // result: configurations are still told apart, and kept, as the engine sent them.
-func (p *pool) editBlock(configure protocol.Request) (protocol.Request, error) {
+// env is the environment that the process needs.
+func (p *pool) editBlock(configure protocol.Request) (_ protocol.Request, env []string, _ error) {
+	env = p.provider.Env
 	if p.provider.EditBlock == nil {
-		return configure, nil
+		return configure, env, nil
 	}
-	refuse := func(err error) (protocol.Request, error) {
-		return configure, &failure{summary: "Provider not configured", detail: "tfroundtrip cannot record the calls of this provider block: " + err.Error() + "."}
+	refuse := func(err error) (protocol.Request, []string, error) {
+		detail := "tfroundtrip cannot record the calls of this provider block: " + err.Error() + "."
+		return configure, nil, &failure{summary: "Provider not configured", detail: detail}
 	}
 	schemas, err := p.decodeSchema()
 	if err != nil {
@@ -26,5 +29,8 @@ func (p *pool) editBlock(configure protocol.Request) (protocol.Request, error) {
 	if err != nil {
 		return refuse(err)
 	}
-	return configure, nil
+	if p.provider.EnvFor != nil {
+		env = p.provider.EnvFor(block)
+	}
+	return configure, env, nil
 }

@@ -107,21 +107,25 @@ func (p *pool) processFor(ctx context.Context, c *configuration) (_ *process, re
 
 // launch configures a spare or a new process. A nil c leaves it unconfigured.
 func (p *pool) launch(ctx context.Context, c *configuration, private bool) (*process, []byte, error) {
+	var configure protocol.Request
+	env := p.provider.Env
+	if c != nil {
+		var err error
+		if configure, env, err = p.editBlock(c.request); err != nil {
+			return nil, nil, err
+		}
+	}
 	chosen, err := p.acquire(ctx, func() *process {
 		var chosen *process
-		if i := slices.IndexFunc(p.processes, (*process).spare); i >= 0 && !private {
+		if i := slices.IndexFunc(p.processes, (*process).spare); i >= 0 && !private && slices.Equal(env, p.provider.Env) {
 			chosen = p.processes[i]
 		} else {
-			chosen = p.spawn(private)
+			chosen = p.spawn(private, env)
 		}
 		chosen.configuration = c
 		return chosen
 	})
 	var reply []byte
-	var configure protocol.Request
-	if err == nil && c != nil {
-		configure, err = p.editBlock(c.request)
-	}
 	if err == nil && c != nil {
 		reply, err = chosen.do(&call{ctx: ctx, Request: configure})
 		if refused := c.request.Error(reply); refused != nil {

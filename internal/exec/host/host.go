@@ -40,6 +40,9 @@ type Provider struct {
 	Env []string
 	// EditBlock, if set, changes the provider block before a process is configured with it.
 	EditBlock func(cty.Value) (cty.Value, error)
+	// EnvFor, if set besides EditBlock, gives the environment of the process for a provider block.
+	// Where that differs from Env, no spare can serve the block.
+	EnvFor func(cty.Value) []string
 }
 
 // Config describes the host of one scenario.

@@ -53,10 +53,12 @@ func (p *pool) open(ctx context.Context) error {
 }
 
 // spawn starts a process in the background. The caller holds mu.
-func (p *pool) spawn(private bool) *process {
+func (p *pool) spawn(private bool, env []string) *process {
+	provider := p.provider
+	provider.Env = env
 	fresh := &process{
 		pool:    p,
-		child:   newChild(p.host, p.provider),
+		child:   newChild(p.host, provider),
 		private: private,
 		ready:   make(chan struct{}),
 		drained: make(chan struct{}),
@@ -86,7 +88,7 @@ func (p *pool) keepSpares(want int) {
 		}
 	}
 	for ; want > 0 && !p.refusing; want-- {
-		p.spawn(false)
+		p.spawn(false, p.provider.Env)
 	}
 }
 
@@ -109,7 +111,7 @@ func (p *pool) anyProcess(ctx context.Context) (*process, error) {
 		if i := slices.IndexFunc(p.processes, (*process).shared); i >= 0 {
 			return p.processes[i]
 		}
-		return p.spawn(false)
+		return p.spawn(false, p.provider.Env)
 	})
 }
 
@@ -174,7 +176,7 @@ func (p *pool) restart() {
 		if process.spare() {
 			continue
 		}
-		if process.shared() {
+		if process.shared() && p.provider.EnvFor == nil {
 			replacements++
 		}
 		process.retire()

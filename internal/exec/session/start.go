@@ -47,6 +47,9 @@ type StartOptions struct {
 	// ProviderBlock, if set, changes a provider's block as ProviderEnv does its
 	// environment. dir is the provider's working folder.
 	ProviderBlock func(provider, dir string, block cty.Value) (cty.Value, error)
+	// BlockEnv, if set besides ProviderBlock, gives the environment for one provider block,
+	// or nil for that of ProviderEnv.
+	BlockEnv func(provider string, block cty.Value) []string
 	// Types are resource types in use that the configuration does not name.
 	Types []string
 	// AllTypes keeps the schemas of the types that are not in use too.
@@ -99,6 +102,14 @@ func (s *Session) startHosted(ctx context.Context) (err error) {
 		hosted := host.Provider{Source: p.Source.String(), Name: name, Version: s.Versions()[name], Binary: p.Binary, Key: p.Key, Env: env}
 		if edit := s.start.ProviderBlock; edit != nil {
 			hosted.EditBlock = func(block cty.Value) (cty.Value, error) { return edit(name, config.Dir, block) }
+		}
+		if blockEnv := s.start.BlockEnv; blockEnv != nil {
+			hosted.EnvFor = func(block cty.Value) []string {
+				if own := blockEnv(name, block); own != nil {
+					return own
+				}
+				return env
+			}
 		}
 		config.Providers = append(config.Providers, hosted)
 	}
