@@ -26,6 +26,7 @@ type child struct {
 	// stderr is file descriptor 2, which gets logs and panics. relayed is what the
 	// provider writes to os.Stderr after the handshake, which go-plugin sends by gRPC.
 	stderr, relayed tail
+	log             providerLog
 	oom             proc.OOMWatch
 	// exited is closed when the process has ended or could not start.
 	exited chan struct{}
@@ -51,11 +52,16 @@ func (c *child) Start(context.Context) error {
 	if c.killed {
 		return context.Canceled
 	}
+	stderr, err := c.log.open(&c.stderr)
+	if err != nil {
+		return err
+	}
 	c.stdout.reader, c.stdout.writer = io.Pipe()
-	c.cmd.Stdout, c.cmd.Stderr = &c.stdout, &c.stderr
+	c.cmd.Stdout, c.cmd.Stderr = &c.stdout, stderr
 	c.oom = proc.WatchOOM()
 	if err := c.startProcess(); err != nil {
 		c.terminal.Close()
+		c.log.close()
 		return err
 	}
 	pid := c.cmd.Process.Pid
@@ -68,6 +74,7 @@ func (c *child) Start(context.Context) error {
 		c.mu.Unlock()
 		proc.KillOrphans(pid)
 		c.terminal.Close()
+		c.log.close()
 		c.host.socketDir.removeProcess(pid)
 		close(c.exited)
 		_ = c.stdout.writer.Close()

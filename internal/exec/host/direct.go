@@ -85,8 +85,12 @@ func (d *directConn) send(c *call) (reply []byte, err error) {
 	}
 	err = retryUnsent(func() error {
 		process, _, _, err := d.pool.processFor(c.ctx, d.configuration)
-		if err == nil {
-			reply, err = process.do(c)
+		if err != nil {
+			return err
+		}
+		skipped := process.child.log.watchListing(c.TypeName())
+		if reply, err = process.do(c); err == nil && c.Method == protocol.ListResource {
+			return skipped()
 		}
 		return err
 	})

@@ -14,9 +14,10 @@ func (p Provider) environment() []string {
 		// Unless told otherwise, the SDKs format every trace line for the engine
 		// to drop.
 		"TF_LOG_SDK=off",
-		"TF_LOG_PROVIDER_" + name + "=off",
 		// The stacks of all goroutines show which write panicked: see writeConns.
 		"GOTRACEBACK=all",
 	}
-	return append(defaults, proc.RelaxGC(p.Env, "1GiB")...)
+	env := append(defaults, proc.RelaxGC(p.Env, "1GiB")...)
+	// This one always holds: only its logged errors show that a listing skipped an object.
+	return append(env, "TF_LOG_PROVIDER_"+name+"=error")
 }

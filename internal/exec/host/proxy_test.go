@@ -91,7 +91,7 @@ func TestOnlyTheGivenEnvironmentReachesAProvider(t *testing.T) {
 	reply, _ := f.start().call(f.connect(), "GetMetadata", "")
 	env := strings.Split(string(wire.Bytes(reply, 20)), "\n")
 	for variable, want := range map[string]bool{
-		"AMBIENT_SECRET=x": false, "GIVEN=1": true, "TF_LOG_PROVIDER_FAKE=off": true,
+		"AMBIENT_SECRET=x": false, "GIVEN=1": true, "TF_LOG_PROVIDER_FAKE=error": true,
 		"TF_LOG_SDK=debug": true, "TF_LOG_SDK=off": false, "GOGC=50": true, "GOMEMLIMIT=1GiB": false,
 	} {
 		if slices.Contains(env, variable) != want {
