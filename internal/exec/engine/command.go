@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"io"
 	"os/exec"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/console"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
 const (
@@ -66,10 +68,9 @@ func (r *Reader) command(ctx context.Context, name string, args ...string) *exec
 
 // run runs a command that writes no state. The error is that of ctx; a command
 // that fails is told by the Outcome.
-func (r *Reader) run(ctx context.Context, name string, args ...string) (stdout *bytes.Buffer, _ Outcome, _ error) {
-	defer r.observe(name, time.Now())
+func (r *Reader) run(ctx context.Context, stdout io.Writer, name string, args ...string) (Outcome, error) {
 	defer r.stopProvidersAfter(ctx, readGrace)()
-	stdout, stderr := &bytes.Buffer{}, &bytes.Buffer{}
+	stderr := &bytes.Buffer{}
 	cmd := r.command(ctx, name, args...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, r.waitDelay()
 	cmd.Cancel = func() error { return proc.Interrupt(cmd.Process.Pid) }
@@ -82,9 +83,9 @@ func (r *Reader) run(ctx context.Context, name string, args ...string) (stdout *
 		if cmd.Process != nil {
 			proc.KillOrphans(cmd.Process.Pid)
 		}
-		return stdout, Outcome{}, context.Cause(ctx)
+		return Outcome{}, context.Cause(ctx)
 	}
-	return stdout, newOutcome(err, stderr.String()), nil
+	return newOutcome(err, stderr.String()), nil
 }
 
 // waitDelay is how long an interrupted command may run before it is killed. One without
@@ -98,7 +99,9 @@ func (r *Reader) waitDelay() time.Duration {
 
 // output runs a command that must succeed, and gives its standard output.
 func (r *Reader) output(ctx context.Context, name string, args ...string) ([]byte, error) {
-	stdout, outcome, err := r.run(ctx, name, args...)
+	defer r.observe(name, nil)()
+	var stdout bytes.Buffer
+	outcome, err := r.run(ctx, &stdout, name, args...)
 	if err == nil && outcome.Failed {
 		outcome.readText()
 		return nil, &Failure{Command: name, Outcome: outcome}
@@ -114,10 +117,11 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Command + " failed: " + f.Explain() }
 
-func (r *Reader) observe(name string, start time.Time) {
-	if r.config.Observe != nil {
-		r.config.Observe(name, start)
+func (r *Reader) observe(name string, events func() []plan.Event) (ended func()) {
+	if r.config.Observe == nil {
+		return func() {}
 	}
+	return r.config.Observe(name, events)
 }
 
 // stopProvidersAfter arranges for the providers to be stopped if the command is

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
@@ -70,7 +72,7 @@ type message struct {
 }
 
 // read takes in -json output. A line that is not a message, such as the last
-// one of a killed engine, is passed over.
+// one of a killed engine, is skipped.
 func (o *Outcome) read(stream io.Reader) {
 	lines := bufio.NewReader(stream)
 	for {
@@ -84,6 +86,33 @@ func (o *Outcome) read(stream io.Reader) {
 		}
 	}
 }
+
+func eventsIn(stream io.Reader) []plan.Event {
+	var o Outcome
+	o.read(stream)
+	return o.Events
+}
+
+// eventLog is -json output that can be read while the engine writes it.
+type eventLog struct {
+	mu   sync.Mutex
+	data []byte
+}
+
+func (l *eventLog) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.data = append(l.data, p...)
+	return len(p), nil
+}
+
+func (l *eventLog) reader() io.Reader {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return bytes.NewReader(l.data)
+}
+
+func (l *eventLog) events() []plan.Event { return eventsIn(l.reader()) }
 
 func (o *Outcome) add(m message) {
 	if d := m.Diagnostic; d.Severity == "error" {

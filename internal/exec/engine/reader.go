@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -40,8 +39,9 @@ type Config struct {
 	// StopProviders ends the providers of a command that does not heed its
 	// interrupt, so that the engine can still save its state.
 	StopProviders func()
-	// Observe is told of each command when it has ended.
-	Observe func(command string, start time.Time)
+	// Observe, if set, is told of each command as it starts, and ended is called at its end.
+	// Until then any goroutine may call events, which is nil for a command that has none.
+	Observe func(command string, events func() []plan.Event) (ended func())
 }
 
 // Reader runs the commands that change no infrastructure and write no state.
@@ -121,8 +121,10 @@ func (r *Reader) Plan(ctx context.Context, request plan.Request, options ...stri
 		args = append(args, "-target="+target)
 	}
 
-	stdout, outcome, err := r.run(ctx, "plan", append(args, options...)...)
-	outcome.read(stdout)
+	var stdout eventLog
+	defer r.observe("plan", stdout.events)()
+	outcome, err := r.run(ctx, &stdout, "plan", append(args, options...)...)
+	outcome.read(stdout.reader())
 	if _, statErr := os.Stat(file); err == nil && statErr == nil {
 		outcome.PlanFile = file
 	}

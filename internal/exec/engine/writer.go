@@ -3,7 +3,9 @@ package engine
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/console"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
@@ -53,7 +56,6 @@ func (w *Writer) change(ctx context.Context, verb string, refresh bool) (Outcome
 		return Outcome{}, context.Cause(ctx)
 	}
 	r := w.reader
-	defer r.observe(verb, time.Now())
 	cmd := r.command(context.WithoutCancel(ctx), verb, "-auto-approve", "-input=false", "-json", "-lock=false",
 		"-refresh="+strconv.FormatBool(refresh), "-parallelism="+strconv.Itoa(r.config.Parallelism))
 	journal, err := os.OpenFile(filepath.Join(r.config.Private, journalFile), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
@@ -69,6 +71,8 @@ func (w *Writer) change(ctx context.Context, verb string, refresh bool) (Outcome
 	if err != nil {
 		return Outcome{}, err
 	}
+	output := func() io.Reader { return io.NewSectionReader(journal, before.Size(), math.MaxInt64-before.Size()) }
+	defer r.observe(verb, func() []plan.Event { return eventsIn(output()) })()
 	stderr, err := os.Create(filepath.Join(r.config.Private, "stderr.log"))
 	if err != nil {
 		return Outcome{}, err
@@ -95,9 +99,7 @@ func (w *Writer) change(ctx context.Context, verb string, refresh bool) (Outcome
 
 	said, err := os.ReadFile(stderr.Name())
 	outcome := newOutcome(failure, string(said))
-	if _, seekErr := journal.Seek(before.Size(), 0); seekErr == nil {
-		outcome.read(journal)
-	}
+	outcome.read(output())
 	if interrupted && failure != nil {
 		outcome.Killed, err = false, context.Cause(ctx)
 	}
@@ -146,7 +148,8 @@ func (w *Writer) Import(ctx context.Context, state *tfstate.State, addr, id stri
 	if err := state.Write(path); err != nil {
 		return nil, Outcome{}, err
 	}
-	_, outcome, err := r.run(ctx, "import", "-input=false", "-lock=false", "-backup=-", "-state="+path, addr, id)
+	defer r.observe("import", nil)()
+	outcome, err := r.run(ctx, io.Discard, "import", "-input=false", "-lock=false", "-backup=-", "-state="+path, addr, id)
 	if err != nil || outcome.Failed {
 		outcome.readText()
 		return nil, outcome, err

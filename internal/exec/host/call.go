@@ -45,6 +45,7 @@ func (p *process) do(c *call) ([]byte, error) {
 	if !p.pool.beginCall(p) {
 		return nil, errUnsent
 	}
+	defer p.pool.host.pending.begin(p.pool.provider.Name, c)()
 	reply, err := p.send(c)
 	if deadline, set := c.ctx.Deadline(); err != nil && set && !deadline.After(time.Now()) {
 		// gRPC can report a deadline that has passed just before the context does.

@@ -36,6 +36,11 @@ func (n *connection) answer(c *call) (reply []byte, reused bool, err error) {
 	if c.Effect() == protocol.Writes && p.host.readOnly.Load() {
 		return nil, false, changeRefused(c.Request)
 	}
+	if before := p.host.config.BeforeCall; before != nil {
+		if err := before(p.provider.Name, c.Request); err != nil {
+			return nil, false, &failure{summary: "Files not copied", detail: err.Error()}
+		}
+	}
 	switch c.Method {
 	case protocol.GetProviderSchema:
 		return p.schema.types, true, nil

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 // ErrUnsupported is wrapped by an error of Start about a provider that the host
@@ -60,6 +61,9 @@ type Config struct {
 	// CallLimit, if set, fails a call of the engine that takes longer, so that the others go on.
 	// A create that is given up may leave an object that is in no state.
 	CallLimit time.Duration
+	// BeforeCall, if set, sees each call of the engine before the provider does, from several
+	// goroutines at once. provider is its Name. An error fails the call.
+	BeforeCall func(provider string, request protocol.Request) error
 }
 
 // Host serves the providers of one scenario to one engine command at a time.
@@ -75,6 +79,7 @@ type Host struct {
 	crashes  crashLog
 	stats    callStats
 	kept     keptCalls
+	pending  pendingCalls
 	// failures counts the failures sent to the engine, to make each marker unique.
 	failures  atomic.Int64
 	closeOnce sync.Once

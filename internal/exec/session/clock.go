@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -12,6 +13,10 @@ type Clock struct {
 	start   time.Time
 	onStage func(stage string)
 	timings result.Timings
+
+	// mu guards work, which Watch reads.
+	mu   sync.Mutex
+	work work
 }
 
 // NewClock starts a clock. onStage, if set, is told of each stage as it begins.
@@ -23,6 +28,7 @@ func NewClock(onStage func(stage string)) *Clock {
 func (c *Clock) Stage(name string) {
 	c.timings.Stages = c.Timings().Stages
 	c.timings.Stages = append(c.timings.Stages, result.Span{Name: name, StartMS: c.ElapsedMS()})
+	c.update(func(w *work) { w.stage = name })
 	if c.onStage != nil {
 		c.onStage(name)
 	}

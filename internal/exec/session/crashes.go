@@ -110,26 +110,22 @@ func (s *Session) plainCrash(run *plan.Run, outcome engine.Outcome, oom proc.OOM
 	run.Crashes = append(run.Crashes, c)
 }
 
-// unanswered stands in for errors that have no address: it lists the resources
-// whose step began and did not succeed, and a nameless one unless that is all
-// that can have been in flight.
+// unanswered finds the resources that a crash may have cut off, for when the engine's
+// errors name none. They are those that the engine had begun to read or change, and about
+// which it has reported neither an end nor an error. Outside an apply, the engine also
+// makes calls that it does not report, so a problem with no resource stands for those.
 func unanswered(run *plan.Run) []plan.Problem {
-	open := map[string]bool{}
 	applying := false
 	for _, e := range run.Events {
-		switch e.Type {
-		case "apply_start", "refresh_start":
-			open[e.Address], applying = true, e.Type == "apply_start"
-		case "apply_complete", "refresh_complete":
-			delete(open, e.Address)
+		if e.Type == "apply_start" || e.Type == "refresh_start" {
+			applying = e.Type == "apply_start"
 		}
 	}
-	for _, p := range run.Problems {
-		delete(open, p.Resource)
-	}
 	var lost []plan.Problem
-	for addr := range open {
-		lost = append(lost, plan.Problem{Resource: addr})
+	for _, addr := range openSteps(run.Events, "apply_complete", "refresh_complete") {
+		if !slices.ContainsFunc(run.Problems, func(p plan.Problem) bool { return p.Resource == addr }) {
+			lost = append(lost, plan.Problem{Resource: addr})
+		}
 	}
 	if !applying {
 		lost = append(lost, plan.Problem{})

@@ -50,6 +50,8 @@ type StartOptions struct {
 	// BlockEnv, if set besides ProviderBlock, gives the environment for one provider block,
 	// or nil for that of ProviderEnv.
 	BlockEnv func(provider string, block cty.Value) []string
+	// Hosts, if set, lists the hosts that the providers are waiting for. Any goroutine may call it.
+	Hosts func() []string
 	// Types are resource types in use that the configuration does not name.
 	Types []string
 	// AllTypes keeps the schemas of the types that are not in use too.
@@ -116,6 +118,7 @@ func (s *Session) startHosted(ctx context.Context) (err error) {
 	if s.host, err = host.Start(ctx, config); err != nil {
 		return err
 	}
+	s.Clock.update(func(w *work) { w.pending = s.host.Pending })
 	// The engine's heap grows with the user's state, so its limit follows the machine.
 	engineConfig := s.engineConfig(proc.RelaxGC(s.start.Env, strconv.FormatUint(max(proc.AvailableMemory()/4, 1<<30), 10)))
 	if threads := s.options.EngineThreads; threads > 0 && cliargs.Getenv(s.start.Env, "GOMAXPROCS") == "" {
@@ -158,7 +161,7 @@ func (s *Session) errorLog() string { return filepath.Join(s.Workspace.Base, "pr
 func (s *Session) engineConfig(env []string) engine.Config {
 	base := s.Workspace.Base
 	return engine.Config{
-		Binary: s.Engine.Path, Dir: s.Workspace.Dir, Private: base, Parallelism: s.options.Parallelism, Observe: s.Clock.command,
+		Binary: s.Engine.Path, Dir: s.Workspace.Dir, Private: base, Parallelism: s.options.Parallelism, Observe: s.observe,
 		Env: append(s.processEnv(env), engineMarker+"="+base),
 	}
 }
@@ -232,6 +235,7 @@ func (s *Session) Stop() {
 	if s.host != nil {
 		s.Clock.addCalls(s.host.Calls())
 		s.host.Close()
+		s.Clock.update(func(w *work) { w.pending = nil })
 	}
 	if s.reader != nil && s.host == nil {
 		s.killPlainProviders()
