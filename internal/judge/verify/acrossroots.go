@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/overlap"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -12,65 +14,43 @@ import (
 // RootObjects are the objects in one root's own plan, kept to compare with other roots'.
 type RootObjects struct {
 	name    string
-	index   ObjectIndex
-	imports []*Object
+	objects *overlap.Root
+	imports []*overlap.Object
 	// locations has the block of each import.
 	locations map[string]*result.Location
-	// stateOnly holds the imports of resources that exist only in state.
-	stateOnly map[string]bool
 }
 
 // NewRootObjects takes the root's name in the report, its own plan, and a way to find an address's line.
 func NewRootObjects(name string, root *plan.Root, snapshot *plan.Snapshot, locate func(addr string) *result.Location) *RootObjects {
-	r := &RootObjects{name: name, locations: map[string]*result.Location{}, stateOnly: map[string]bool{}}
-	// A root that forgets an object hands it over safely.
-	objects := slices.DeleteFunc(Objects(snapshot), func(o *Object) bool { return o.Delta.Action == plan.Forget || o.Delta.Forgets })
-	for _, o := range objects {
-		o.ProviderBlock = name + " " + o.ProviderBlock
-		if o.Imported {
-			r.imports = append(r.imports, o)
-			r.locations[o.Address], r.stateOnly[o.Address] = locate(o.Address), root.IsOffline(o.Address)
-		}
+	graph := depgraph.FromConfig(root.Config) // The copy's files are gone by the time that roots are compared.
+	r := &RootObjects{name: name, locations: map[string]*result.Location{}}
+	r.objects = overlap.NewRoot(snapshot, func() *depgraph.Graph { return graph })
+	r.imports = r.objects.Imports()
+	for _, o := range r.imports {
+		r.locations[o.Address] = locate(o.Address)
 	}
-	r.index = IndexObjects(objects)
 	return r
 }
 
 // HasImports reports whether the plan imports anything. A nil r has no plan.
 func (r *RootObjects) HasImports() bool { return r != nil && len(r.imports) > 0 }
 
-// MayImportFrom reports false if a state is sure to hold none of the imported objects,
+// MayImportFrom reports false if no plan of a state can concern the imported objects,
 // so that its root need not be planned.
 func (r *RootObjects) MayImportFrom(state *tfstate.State) bool {
-	ids, types, typesWithoutID := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, stored := range state.Objects() {
-		id := stored.ID()
-		ids[id], types[stored.Type()] = true, true
-		typesWithoutID[stored.Type()] = typesWithoutID[stored.Type()] || id == ""
-	}
-	return slices.ContainsFunc(r.imports, func(o *Object) bool {
-		if o.id() == "" {
-			return types[o.typeName]
-		}
-		return ids[o.id()] || typesWithoutID[o.typeName]
-	})
+	return overlap.MayHold(state, r.imports)
 }
 
-// AddDuplicates adds to the root's findings one for each import whose object another root has too.
+// AddDuplicates adds to the root's findings those for the imports whose objects another root manages or changes.
 func (r *RootObjects) AddDuplicates(findings []result.Finding, others []*RootObjects) []result.Finding {
 	for _, o := range r.imports {
 		for _, other := range others {
-			// Two roots that import one random value each get a copy, and share nothing.
-			same := slices.DeleteFunc(other.index.Duplicates(o), func(twin *Object) bool { return twin.Imported && r.stateOnly[o.Address] })
-			if len(same) > 0 {
-				f := DuplicateFinding(o.Address, same)
-				f.Summary, f.Location = "in the root "+other.name+", "+f.Summary, r.locations[o.Address]
-				if !slices.ContainsFunc(same, func(o *Object) bool { return o.Imported || o.Deposed }) {
-					f.Help = "To hand the object over, drop it from " + other.name + " with a `removed` block that has `destroy = false`."
-				}
-				if f.Severity == result.Error {
-					f.Help = "Do not apply " + other.name + " as it is. " + f.Help
-				}
+			found := slices.DeleteFunc(other.objects.Find(o), func(found overlap.Overlap) bool {
+				// A root that forgets an object hands it over safely. Two roots that import one random value each get a copy.
+				return !found.Harms && found.Other.Forgets() || found.Other.Imported && o.IsOffline()
+			})
+			for _, f := range duplicateFindings(o.Address, found, other.name) {
+				f.Location = r.locations[o.Address]
 				findings = addDuplicate(findings, f)
 			}
 		}
@@ -81,7 +61,8 @@ func (r *RootObjects) AddDuplicates(findings []result.Finding, others []*RootObj
 // addDuplicate joins two duplicates of one import, as they would have one fingerprint.
 func addDuplicate(findings []result.Finding, f result.Finding) []result.Finding {
 	i := slices.IndexFunc(findings, func(have result.Finding) bool {
-		return have.Kind == f.Kind && have.Resource == f.Resource && have.Expected == "" && have.Change != result.Fixed
+		return have.Kind == f.Kind && have.Resource == f.Resource && slices.Equal(have.Paths, f.Paths) &&
+			have.Expected == "" && have.Change != result.Fixed
 	})
 	if i < 0 {
 		return append(findings, f)

@@ -2,77 +2,123 @@ package verify
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/overlap"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// destroys is false for a replacement that forgets the old object.
-func (o *Object) destroys() bool { return o.Delta.Action.Destroys() && !o.Delta.Forgets }
-
-// DuplicateFinding reports that the object imported at an address is at others too.
-func DuplicateFinding(addr string, others []*Object) result.Finding {
-	f := result.Finding{Kind: result.KindDuplicate, Severity: result.Warning, Stage: result.StageImport, Resource: addr}
-	for _, other := range others {
-		f.Cause = append(f.Cause, other.Address)
+// judgeDuplicates reports the other resources that manage or change the judged imports' objects.
+// It returns the addresses whose changes those findings describe in full.
+func (w WholePlan) judgeDuplicates(t *Tally, judged map[string]bool) map[string]bool {
+	reported := map[string]bool{}
+	if len(judged) == 0 {
+		return reported
 	}
-	harm := func(o *Object) int {
-		if o.Delta.Forgets {
-			return plan.Forget.Harm()
+	root := overlap.NewRoot(w.Snapshot, w.Graph)
+	for _, o := range root.Imports() {
+		if !judged[o.Address] {
+			continue
 		}
-		return o.Delta.Action.Harm()
+		found := slices.DeleteFunc(root.Find(o), func(found overlap.Overlap) bool {
+			// This is how an object is handed over from one type to another.
+			return !found.Harms && found.Other.Forgets() && found.Other.Type() != o.Type()
+		})
+		t.Findings = append(t.Findings, duplicateFindings(o.Address, found, "")...)
+		updated := o.Delta.Action != plan.NoChange
+		for _, same := range found {
+			other := same.Other
+			if same.Relation != overlap.Same || same.Doubt != "" {
+				continue
+			}
+			reported[other.Address] = reported[other.Address] || !other.Deposed && (same.Harms || other.Forgets())
+			// An update at the other address changes the imported object just as well.
+			if same.Harms && other.Delta.Action == plan.Update && !judged[other.Address] && !updated {
+				f := ChangeFinding(other.Delta, result.StageImport, o.Address)
+				f.Cause, f.Summary = []string{other.Address}, "the plan would update the same object at "+other.Address
+				f.Help, updated = "Keep one of the two resources.", true
+				t.Add(f)
+			}
+		}
 	}
-	worst := slices.MaxFunc(others, func(a, b *Object) int { return cmp.Compare(harm(a), harm(b)) })
-	f.Action, f.Summary = string(worst.Delta.Action), "the same object is at "+worst.Address
-	if worst.Imported {
-		f.Summary = "the same object is imported at " + worst.Address + " too"
-	}
-	if worst.Delta.Action != plan.NoChange {
-		f.Summary += ", where the plan would " + verbFor(worst.Delta)
-	}
-	if worst.destroys() {
-		f.Severity = result.Error
-	}
-	switch {
-	case worst.Deposed:
-		f.Help = "That is a deposed object, which an earlier replacement left to be destroyed. Take it out of the state before you import it."
-	case worst.Imported:
-		f.Help = "Keep one of the two resources, or correct an import ID."
-	case worst.Delta.Action == plan.Forget || worst.Delta.Forgets:
-		f.Help = "This does no harm: only the new address will manage the object."
-	default:
-		f.Help = fmt.Sprintf("To rename it, replace the import block with a `moved` block from %s to %s. "+
-			"Otherwise drop the other address with a `removed` block that has `destroy = false`.", worst.Address, addr)
-	}
-	return f
+	return reported
 }
 
-// judgeDuplicates reports the imports whose objects are at other addresses, and
-// returns those addresses' objects.
-func judgeDuplicates(t *Tally, snapshot *plan.Snapshot, judged map[string]bool) []*Object {
-	objects := Objects(snapshot)
-	index := IndexObjects(objects)
-	var all []*Object
-	for _, o := range objects {
-		if !o.Imported || !judged[o.Address] {
+// duplicateFindings gives one finding for the overlaps that are shown, and one for those in doubt.
+// otherRoot is the name of the root that has the other resources, if the import's own does not.
+func duplicateFindings(addr string, overlaps []overlap.Overlap, otherRoot string) (findings []result.Finding) {
+	for _, inDoubt := range []bool{false, true} {
+		group := slices.DeleteFunc(slices.Clone(overlaps), func(o overlap.Overlap) bool { return (o.Doubt != "") != inDoubt })
+		if len(group) == 0 {
 			continue
 		}
-		others := index.Duplicates(o)
-		if len(others) == 0 {
-			continue
+		worst := slices.MaxFunc(group, func(a, b overlap.Overlap) int { return cmp.Compare(harmOf(a, otherRoot), harmOf(b, otherRoot)) })
+		f := result.Finding{
+			Kind: result.KindDuplicate, Severity: result.Warning, Stage: result.StageImport, Resource: addr,
+			Action: string(worst.Other.Delta.Action), Summary: overlapSummary(worst), Detail: worst.Doubt,
 		}
-		t.Add(DuplicateFinding(o.Address, others))
-		all = append(all, others...)
-		// An update at the other address changes the imported object just as well.
-		i := slices.IndexFunc(others, func(other *Object) bool { return other.Delta.Action == plan.Update && !judged[other.Address] })
-		if i >= 0 && o.Delta.Action == plan.NoChange {
-			f := ChangeFinding(others[i].Delta, result.StageImport, o.Address)
-			f.Cause, f.Summary = []string{others[i].Address}, "the plan would update the same object at "+others[i].Address
-			f.Help = "Keep one of the two resources."
-			t.Add(f)
+		for _, o := range group {
+			f.Cause = append(f.Cause, o.Other.Address)
 		}
+		if f.Cause = slices.Compact(f.Cause); inDoubt {
+			// An expect block must name these, so that it accepts no other doubt later.
+			f.Paths = slices.Clone(f.Cause)
+		}
+		if isError(worst, otherRoot) {
+			f.Severity = result.Error
+		}
+		f.Help = overlapHelp(&f, worst, otherRoot)
+		if otherRoot != "" {
+			f.Summary = "in the root " + otherRoot + ", " + f.Summary
+		}
+		findings = append(findings, f)
 	}
-	return all
+	return findings
+}
+
+// isError is false for an update of the same object in the import's own root, which is reported as a drift.
+func isError(o overlap.Overlap, otherRoot string) bool {
+	drift := o.Relation == overlap.Same && o.Doubt == "" && o.Other.Delta.Action == plan.Update && (otherRoot == "" || o.Other.Imported)
+	return o.Harms && !drift
+}
+
+func harmOf(o overlap.Overlap, otherRoot string) int {
+	switch {
+	case isError(o, otherRoot):
+		return plan.Delete.Harm() + o.Other.Delta.Action.Harm()
+	case o.Other.Forgets():
+		return plan.Forget.Harm()
+	}
+	return o.Other.Delta.Action.Harm()
+}
+
+func overlapSummary(o overlap.Overlap) string {
+	other, arguments := o.Other.Address, strings.Join(o.Arguments, ", ")
+	if o.Other.Deposed {
+		other = "a deposed object of " + other
+	}
+	action := strings.Replace(verbFor(o.Other.Delta), " it", " "+other, 1)
+	if !o.Other.Delta.Action.IsKnown() {
+		action += " on " + other
+	}
+	switch {
+	case o.Doubt != "":
+		return "the plan would " + action + ", and does not show that this leaves the imported object alone"
+	case o.Relation == overlap.Holder:
+		return "the plan would " + action + ", whose " + arguments + " would then remove or overwrite the imported object"
+	case o.Relation == overlap.Parent:
+		return "the plan would " + action + ", and the imported object goes with it"
+	case o.Relation == overlap.Part:
+		return "the plan would " + action + ", which changes the " + arguments + " of the imported object"
+	}
+	summary := "the same object is at " + o.Other.Address
+	if o.Other.Imported {
+		summary = "the same object is imported at " + o.Other.Address + " too"
+	}
+	if o.Other.Delta.Action != plan.NoChange {
+		summary += ", where the plan would " + verbFor(o.Other.Delta)
+	}
+	return summary
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/overlap"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
@@ -106,7 +107,7 @@ func namesStored(imp ImportInstance, stored tfstate.Object) bool {
 	if imp.Identity == nil {
 		return imp.ID != "" && imp.ID == stored.ID()
 	}
-	return stored.Identity() != nil && sameIdentity(identityJSON(imp), stored.Identity())
+	return stored.Identity() != nil && overlap.SameIdentity(identityJSON(imp), stored.Identity())
 }
 
 func identityJSON(imp ImportInstance) json.RawMessage {
@@ -131,15 +132,15 @@ func (s SkippedImports) askProvider(ctx context.Context, t *Tally, imports []Imp
 			return err
 		}
 	}
-	named := map[string]*Object{}
+	named := map[string]*overlap.Object{}
 	for _, im := range importer.imported {
-		named[im.Target.Address] = newObject(im.Change, im.Object)
+		named[im.Target.Address] = overlap.NewObject(im.Change, im.Object)
 	}
 	stored := s.Snapshot.State.Index()
 	for _, imp := range imports {
 		switch status := trial.Resource(imp.Address); {
 		case named[imp.Address] != nil:
-			t.Add(s.finding(imp, named[imp.Address].IsSame(newObject(s.Snapshot.Changes[imp.Address], stored[address.Key(imp.Address)]))))
+			t.Add(s.finding(imp, named[imp.Address].IsSame(overlap.NewObject(s.Snapshot.Changes[imp.Address], stored[address.Key(imp.Address)]))))
 		case status.Status == result.Failed || status.Status == result.Skipped:
 			t.Add(s.finding(imp, false))
 		default:

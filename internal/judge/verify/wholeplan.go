@@ -29,10 +29,7 @@ func (w WholePlan) Judge(t *Tally, imports []string) ([]Imported, []result.Other
 		judged[addr] = true
 	}
 	imported := w.judgeImports(t, imports)
-	duplicates := map[string]bool{}
-	for _, o := range judgeDuplicates(t, w.Snapshot, judged) {
-		duplicates[o.Address] = duplicates[o.Address] || !o.Deposed
-	}
+	duplicates := w.judgeDuplicates(t, judged)
 
 	var others []result.OtherChange
 	var upstream *instanceSearch

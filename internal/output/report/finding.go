@@ -80,6 +80,10 @@ func (o Options) groupKey(f result.Finding) string {
 	if f.Crash != nil || f.Resource == "" || f.Kind == result.KindStaleRule {
 		key += f.Fingerprint + fileAndLine(f.Location) + f.Summary
 	}
+	// The help of a duplicate can hold blocks to copy, which differ between instances.
+	if f.Kind == result.KindDuplicate && indentedLine.MatchString(f.Help) {
+		key += f.Help
+	}
 	if o.Verbose {
 		key += evidence(f)
 	}
@@ -134,7 +138,8 @@ func (o Options) findingView(group ...result.Finding) findingView {
 	if len(group) > 1 {
 		o.addInstances(&c, group)
 	}
-	if len(f.Attributes) == 0 {
+	// The paths of a duplicate are its other addresses, which addPlanFacts shows.
+	if len(f.Attributes) == 0 && f.Kind != result.KindDuplicate {
 		label := "Attributes"
 		if f.Kind == result.KindExclusive {
 			label = "Refused together"

@@ -155,6 +155,16 @@ var (
 		"The apply would destroy the very object that it imports.",
 		"Do not apply such a plan. " + duplicateTodo,
 	}
+	changedDuplicate = guidance{
+		"Another resource in the plan changes the imported object.",
+		"The import looks clean, but the same apply would remove or overwrite what it imports.",
+		"Do not apply such a plan. Let only one resource manage the object.",
+	}
+	possibleDuplicate = guidance{
+		"Another change in the plan may concern the imported object.",
+		"If it does, the apply would destroy or change what it imports. The plan does not show that it is another object.",
+		"Apply the import and the other change one after the other, or accept this with an expect block.",
+	}
 	destroyedKnockOn = guidance{
 		"A resource that depends on an import would be destroyed or replaced.",
 		"Applying the import would destroy this resource's real object and whatever it holds.",
@@ -236,6 +246,10 @@ func plainGuidance(f *result.Finding) guidance {
 		return exclusiveWarning
 	case f.Kind == result.KindSkippedImport && warning:
 		return finishedImport
+	case f.Kind == result.KindDuplicate && len(f.Paths) > 0:
+		return possibleDuplicate
+	case f.Kind == result.KindDuplicate && f.Severity == result.Error && (f.Action == "create" || f.Action == "update"):
+		return changedDuplicate
 	case f.Kind == result.KindDuplicate && f.Severity == result.Error:
 		return destroyedDuplicate
 	case f.Kind == result.KindKnockOn && f.Severity == result.Error:

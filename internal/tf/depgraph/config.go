@@ -1,6 +1,7 @@
 package depgraph
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -13,6 +14,7 @@ import (
 // FromConfig reads the references in a configuration's files.
 func FromConfig(config *tfconfig.Config) *Graph {
 	g := newGraph()
+	g.shows = ShowsAll
 	blocks := map[*tfconfig.Module]hcl.Blocks{}
 	providers := providerLinks{defined: map[node]bool{}, passed: map[node]node{}, used: map[node]node{}}
 	for key, module := range config.Each() {
@@ -103,6 +105,7 @@ func argument(body hcl.Body, name string) hcl.Expression {
 func argumentReferences(body hcl.Body) map[string][][]string {
 	references := map[string][][]string{}
 	add := func(name string, traversals []hcl.Traversal) {
+		references[name] = slices.Grow(references[name], len(traversals)) // An argument with no references is listed too.
 		for _, traversal := range traversals {
 			references[name] = append(references[name], namesOf(traversal))
 		}
@@ -113,6 +116,12 @@ func argumentReferences(body hcl.Body) map[string][][]string {
 		attrs, _ := body.JustAttributes()
 		for name, attr := range attrs {
 			add(name, attr.Expr.Variables())
+			if name == "dynamic" {
+				blocks, _ := hcl.ExprMap(attr.Expr)
+				for _, block := range blocks {
+					add(hcl.ExprAsKeyword(block.Key), block.Value.Variables())
+				}
+			}
 			if name == "depends_on" || name == TriggersArgument {
 				value, _ := attr.Expr.Value(nil)
 				add(name, bareReferences(value))
@@ -128,6 +137,7 @@ func argumentReferences(body hcl.Body) map[string][][]string {
 		if name == "dynamic" && len(block.Labels) > 0 {
 			name = block.Labels[0]
 		}
+		add(name, nil)
 		for _, nested := range argumentReferences(block.Body) {
 			references[name] = append(references[name], nested...)
 		}

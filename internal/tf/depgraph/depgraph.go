@@ -19,6 +19,25 @@ type Graph struct {
 	// written has the references that are not resolved yet, each a list of names.
 	written map[node][][]string
 	outputs map[string][]node
+	// arguments holds each argument and nested block that is written.
+	arguments map[node]bool
+	shows     Shown
+}
+
+// Shown says which of a block's arguments the source of a graph shows.
+type Shown int
+
+// A configuration shows all, the JSON form of a plan leaves out dynamic blocks, and a saved plan shows none.
+const (
+	ShowsNone Shown = iota
+	ShowsStaticBlocks
+	ShowsAll
+)
+
+// Sets reports whether the block of an address is seen to have a top-level argument or nested block.
+func (g *Graph) Sets(addr, argument string) (bool, Shown) {
+	module, name := address.Split(addr)
+	return g.arguments[node{module, name, argument}], g.shows
 }
 
 // node is a definition such as "local.name" or "aws_vpc.main", or one of its arguments.
@@ -36,7 +55,10 @@ const (
 const TriggersArgument = "lifecycle"
 
 func newGraph() *Graph {
-	return &Graph{edges: map[node][]node{}, blocks: map[node]string{}, written: map[node][][]string{}, outputs: map[string][]node{}}
+	return &Graph{
+		edges: map[node][]node{}, blocks: map[node]string{}, written: map[node][][]string{}, outputs: map[string][]node{},
+		arguments: map[node]bool{},
+	}
 }
 
 func (g *Graph) link(from node, to ...node) { g.edges[from] = append(g.edges[from], to...) }
@@ -69,10 +91,11 @@ func (g *Graph) addOutput(module, name string) node {
 
 // addArgument notes what an argument of a definition refers to.
 func (g *Graph) addArgument(of node, name string, references [][]string) {
+	argument := node{of.module, of.name, name}
+	g.arguments[argument] = true
 	if len(references) == 0 {
 		return
 	}
-	argument := node{of.module, of.name, name}
 	g.link(of, argument)
 	g.written[argument] = append(g.written[argument], references...)
 }

@@ -16,6 +16,7 @@ import (
 func FromPlan(snapshot *plan.Snapshot) *Graph {
 	g := newGraph()
 	if config := snapshot.Plan.Config; config != nil {
+		g.shows = ShowsStaticBlocks
 		g.addShownModule("", config.RootModule)
 	}
 	for addr := range snapshot.Changes {

@@ -1,0 +1,3 @@
+settings {
+  global_name = self.metadata[0].uid
+}
