@@ -127,7 +127,7 @@ func (x nameIndex) sharedContent(imported, other *Object) string {
 	for _, attribute := range attributes {
 		before, after := other.before.Known[attribute], other.after.Known[attribute]
 		switch {
-		case attribute == "id" || slices.Contains(other.facts.ScopeAttributes, attribute):
+		case attribute == "id" || slices.Contains(other.scopeAttributes(), attribute):
 			continue
 		case other.updates() && namesType(attribute, imported.typeName, other.typeName):
 			return attribute

@@ -114,7 +114,7 @@ func (x nameIndex) namesOf(o *Object) *names {
 			eachString(o.after.Known[attribute], mention)
 		}
 		text := values.text(attribute)
-		if text != "" && !values.isWhole() && !slices.Contains(o.facts.ScopeAttributes, attribute) &&
+		if text != "" && !values.isWhole() && !slices.Contains(o.scopeAttributes(), attribute) &&
 			(isReference(attribute) || slices.Contains(pieces, text) || o.facts.IsUnique(text)) {
 			n.keys = append(n.keys, o.name(text))
 		}

@@ -10,14 +10,15 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers/parts"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
@@ -64,8 +65,18 @@ func (o *Object) newSide(known, unknown any) side {
 			}
 			return o.facts.Describe(o.typeName, values)
 		}),
-		globalName: sync.OnceValue(func() string { return o.facts.GlobalName(values) }),
-		scopes:     sync.OnceValue(func() []parts.Scope { return o.facts.Scopes(values) }),
+		globalName: sync.OnceValue(func() string {
+			unknown, _ := values.Unknown.(map[string]any)
+			for _, attribute := range providers.For(o.provider).GlobalIDs {
+				if text, _ := values.Known[attribute].(string); text != "" {
+					return text
+				} else if unknown[attribute] == true {
+					return parts.Unknown
+				}
+			}
+			return o.facts.GlobalName(values)
+		}),
+		scopes: sync.OnceValue(func() []parts.Scope { return o.facts.Scopes(values) }),
 	}
 }
 
@@ -105,9 +116,11 @@ func (o *Object) Forgets() bool { return o.Delta.Action == plan.Forget || o.Delt
 
 // IsOffline reports whether the object exists only in state.
 func (o *Object) IsOffline() bool {
-	source, err := tfaddr.ParseProviderSource(o.provider)
-	return err == nil && tfconfig.IsOffline(source)
+	return strings.HasPrefix(o.provider, tfaddr.BuiltInProviderHost.String()+"/") || providers.For(o.provider).Calls == providers.CallsNone
 }
+
+// scopeAttributes say where a name holds, between two resources of one type.
+func (o *Object) scopeAttributes() []string { return providers.For(o.provider).Scope }
 
 func (o *Object) exists() bool { return o.before.Known != nil }
 
@@ -212,7 +225,7 @@ func (o *Object) isInOtherScope(other *Object) bool {
 			return true
 		}
 	}
-	return o.typeName == other.typeName && slices.ContainsFunc(o.facts.ScopeAttributes, func(attribute string) bool {
+	return o.typeName == other.typeName && slices.ContainsFunc(o.scopeAttributes(), func(attribute string) bool {
 		return differ(o.current().text(attribute), other.current().text(attribute))
 	})
 }

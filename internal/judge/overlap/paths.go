@@ -3,6 +3,8 @@ package overlap
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers/parts"
 )
 
@@ -64,16 +66,9 @@ func (o *Object) mayBeAbout(e effect) bool {
 	if d == nil {
 		return false
 	} else if d.Adopts != nil {
-		return e.kind == removes && !slices.Contains(valuesOf(d.Adopts), parts.Unknown)
+		return e.kind == removes && !slices.Contains(lo.Values(d.Adopts), parts.Unknown)
 	}
 	return !d.IsWhole() && o.mayNameExisting(d.Arguments...)
-}
-
-func valuesOf(m map[string]string) (values []string) {
-	for _, value := range m {
-		values = append(values, value)
-	}
-	return values
 }
 
 func (x pathIndex) addPaths(o *Object) {
@@ -172,7 +167,7 @@ func missingFrom[T any](list, items []T, key func(T) string) []T {
 	for _, item := range list {
 		has[key(item)] = true
 	}
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return has[key(item)] })
+	return lo.Reject(items, func(item T, _ int) bool { return has[key(item)] })
 }
 
 // covering lists the effects on a path, and on the things that it is a part of.

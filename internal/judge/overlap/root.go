@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
@@ -74,7 +75,7 @@ func newRoot() *Root {
 
 // Imports lists the objects that the plan imports.
 func (r *Root) Imports() []*Object {
-	return slices.DeleteFunc(slices.Clone(r.objects), func(o *Object) bool { return !o.Imported || !o.exists() })
+	return lo.Filter(r.objects, func(o *Object, _ int) bool { return o.Imported && o.exists() })
 }
 
 // MayHold reports whether a plan that destroyed everything in another root's state could concern an import.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/overlap"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -50,7 +52,7 @@ func (w WholePlan) judgeDuplicates(t *Tally, judged map[string]bool) map[string]
 // otherRoot is the name of the root that has the other resources, if the import's own does not.
 func duplicateFindings(addr string, overlaps []overlap.Overlap, otherRoot string) (findings []result.Finding) {
 	for _, inDoubt := range []bool{false, true} {
-		group := slices.DeleteFunc(slices.Clone(overlaps), func(o overlap.Overlap) bool { return (o.Doubt != "") != inDoubt })
+		group := lo.Filter(overlaps, func(o overlap.Overlap, _ int) bool { return (o.Doubt != "") == inDoubt })
 		if len(group) == 0 {
 			continue
 		}

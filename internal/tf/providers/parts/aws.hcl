@@ -1,6 +1,4 @@
 settings {
-  global_name = self.arn
-
   # The ARN of a policy that AWS manages is the same in every account, so an ARN needs an account here.
   unique_names = join("|", [
     "^arn:[^:]*:[^:]*:[^:]*:\\d{12}:", "^arn:[^:]*:s3:::", "^https?://", "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$",

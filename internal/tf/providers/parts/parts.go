@@ -143,8 +143,8 @@ func (e *evaluator) inline(block inlineBlock, at Path) Inline {
 	return in
 }
 
-// GlobalName is a name that no other object has in any account, such as an ARN. It is
-// empty if the resource has none.
+// GlobalName is a name that no other object has in any account, where the provider keeps that
+// elsewhere than in the usual attributes. It is empty if the resource has none.
 func (p *Provider) GlobalName(values Values) string { return p.textOf(p.globalName, values) }
 
 // IsUnique reports whether a name means the same object in every account, region and service.

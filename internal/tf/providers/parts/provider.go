@@ -19,8 +19,6 @@ import (
 
 // Provider is what is known of one provider's resources.
 type Provider struct {
-	// ScopeAttributes say where a name holds, between two resources of one type.
-	ScopeAttributes []string
 	// LabelAttributes hold free text, which refers to nothing.
 	LabelAttributes []string
 	// PlaceholderIDs are what is stored as the id of an object that has none.
@@ -44,7 +42,6 @@ type file struct {
 		GlobalName      hcl.Expression      `hcl:"global_name"`
 		UniqueNames     string              `hcl:"unique_names,optional"`
 		Services        map[string][]string `hcl:"services,optional"`
-		ScopeAttributes []string            `hcl:"scope_attributes,optional"`
 		LabelAttributes []string            `hcl:"label_attributes,optional"`
 		PlaceholderIDs  []string            `hcl:"placeholder_ids,optional"`
 	} `hcl:"settings,block"`
@@ -145,7 +142,6 @@ func mustLoad(name string, p Provider) *Provider {
 func (p *Provider) readSettings(f *file) {
 	s := f.Settings
 	p.scopes = f.Scopes
-	p.ScopeAttributes = slices.Concat(p.ScopeAttributes, s.ScopeAttributes)
 	p.LabelAttributes = slices.Concat(p.LabelAttributes, s.LabelAttributes)
 	p.PlaceholderIDs = slices.Concat(p.PlaceholderIDs, s.PlaceholderIDs)
 	if isSet(s.GlobalName) {
