@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -55,6 +53,8 @@ func (r Root) Open(ctx context.Context, a *Attempt) (err error) {
 		return err
 	}
 	s := a.Session
+	s.Workspace.HasOwnState = true
+	a.failIfPlanned(s.Workspace.Doubt)
 	for _, note := range args.Notes() {
 		s.Note(note)
 	}
@@ -67,7 +67,7 @@ func (r Root) Open(ctx context.Context, a *Attempt) (err error) {
 		}
 	}
 	if r.Without != "" {
-		if err := os.Remove(s.Workspace.Mirror(r.withoutIn(a))); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := s.Workspace.Remove(r.withoutIn(a)); err != nil {
 			return err
 		}
 		if err := s.Reload(); err != nil {
@@ -82,6 +82,17 @@ func (r Root) Open(ctx context.Context, a *Attempt) (err error) {
 		return err
 	}
 	return a.requireProviders(slices.Sorted(maps.Keys(a.Providers)))
+}
+
+// failIfPlanned keeps a result from passing on a plan that may not be the user's. The
+// findings stay. A root that is never planned has no such result.
+func (a *Attempt) failIfPlanned(doubt func() error) {
+	a.onClose(func() error {
+		if !a.Session.Started() {
+			return nil
+		}
+		return doubt()
+	})
 }
 
 // withoutIn gives Without as the root module has it. Terragrunt copies a unit's own

@@ -7,12 +7,16 @@ import (
 	"sync"
 
 	"github.com/hashicorp/go-version"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/env"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -30,7 +34,6 @@ func (s *Session) copyConfig(ctx context.Context) (err error) {
 	}
 	// SetVariables reports what is wrong with the values, once all are known.
 	values, _ := s.Config.Root.Values(s.options.Inputs)
-	s.Config.Root.AddParentPaths(values)
 	if s.Workspace, err = workspace.Create(s.options.Work, s.Config, s.DataDir()); err != nil {
 		return err
 	}
@@ -39,7 +42,26 @@ func (s *Session) copyConfig(ctx context.Context) (err error) {
 			return s.explain(err)
 		}
 	}
+	// A variable such as AWS_CONFIG_FILE may hold a relative path.
+	if err := s.Workspace.CopyNamed(lo.Values(env.Map(s.options.Env)), workspace.ReadsFile); err != nil {
+		return err
+	}
 	return s.Reload()
+}
+
+// copyNamedFiles runs before each call to a provider. The call's values are final, so
+// however a path was put together, the provider finds the file and writes only to a copy.
+func (s *Session) copyNamedFiles(provider string, request protocol.Request) error {
+	use := workspace.ChangesFiles
+	switch {
+	case providers.RunsProgram(request.TypeName()):
+		use = workspace.RunsProgram
+	case !providers.For(provider).MayWriteFiles() && request.Effect() != protocol.Writes:
+		use = workspace.ReadsFile
+	case providers.For(provider).Calls == providers.CallsFiles && request.Method == protocol.ReadDataSource:
+		use = workspace.ReadsFolders
+	}
+	return s.Workspace.CopyNamed(request.Strings(), use)
 }
 
 func (s *Session) fetchModules(ctx context.Context, values map[string]cty.Value) error {

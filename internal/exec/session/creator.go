@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -40,6 +41,12 @@ func (c *Creator) write(ctx context.Context, command func(*engine.Writer) (engin
 	if err := c.Edit(c.preventDestroy(), "false"); err != nil {
 		return plan.Run{}, err
 	}
+	// An apply cannot read the originals as a plan does, and a later cleanup must not need them.
+	if c.Workspace.FileUse().ReadsFiles() || c.hasProvisioners() {
+		if err := c.Workspace.CopySurroundings(); err != nil {
+			return plan.Run{}, err
+		}
+	}
 	return c.execute(ctx, func() (engine.Outcome, error) {
 		if c.host != nil {
 			c.host.SetReadOnly(false)
@@ -47,6 +54,10 @@ func (c *Creator) write(ctx context.Context, command func(*engine.Writer) (engin
 		}
 		return command(engine.NewWriter(c.abort, c.reader))
 	})
+}
+
+func (c *Creator) hasProvisioners() bool {
+	return slices.ContainsFunc(c.Config.Addresses(), func(addr string) bool { return c.Config.Resource(addr).HasProvisioners })
 }
 
 // Import runs the import command on a copy of state, and returns the new state.

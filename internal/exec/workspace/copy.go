@@ -1,179 +1,327 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
-// The limits catch a link to a home folder or the like.
-const (
-	maxFiles = 200_000
-	maxBytes = 4 << 30
+// budget bounds what is copied at one time. What lies beyond it stays a link.
+type budget struct {
+	entries int
+	bytes   int64
+}
+
+var (
+	// nearBudget is for files that may never be used, so it must take well under a second.
+	nearBudget = budget{entries: 4000, bytes: 256 << 20}
+	// namedBudget is for a folder that a provider is about to read.
+	namedBudget = budget{entries: 200_000, bytes: 4 << 30}
 )
 
-// copier makes real copies only: a write through a link would reach the
-// user's files, and even a plan can write (archive_file does).
-type copier struct {
-	workspace *Workspace
-	seen      map[string]bool
-	bytes     int64
-}
-
-// testFile matches the files for the test and query commands. They play no part in
-// a plan, but init would install what they need.
-var testFile = regexp.MustCompile(`\.(tftest|tofutest|tfquery)\.(hcl|json)$`)
-
-// skipped leaves out the root module's own state. A copy of another folder's is
-// harmless, and terraform_remote_state may read it.
-func (c *copier) skipped(dir, name string) bool {
-	switch name {
-	case ".git", ".terraform", ".terragrunt-cache", tfconfig.LockFile:
-		return true
-	}
-	if source := c.workspace.Source; testFile.MatchString(name) && (dir == source || dir == filepath.Join(source, "tests")) {
-		return true
-	}
-	return dir == c.workspace.Source && strings.HasPrefix(strings.TrimPrefix(name, "."), "terraform.tfstate")
-}
-
-// copyModules mirrors the modules of a configuration that are outside the
-// workspace, and what their strings name.
-func (c *copier) copyModules(config *tfconfig.Config) error {
-	w := c.workspace
+// copyModules makes the modules of a configuration private, and the way to each of them.
+func (w *Workspace) copyModules(config *tfconfig.Config) error {
 	for _, module := range config.Each() {
-		if within(w.Base, module.Dir) {
-			continue
+		original := w.Original(module.Dir)
+		for _, call := range module.Calls {
+			if strings.HasPrefix(call.Source, "./") || strings.HasPrefix(call.Source, "../") {
+				if _, err := w.reach(w.top, filepath.Join(original, call.Source), 0); err != nil {
+					return err
+				}
+			}
 		}
-		if err := c.copy(module.Dir); err != nil {
+		dir, err := w.reach(w.top, original, 0)
+		if err != nil {
 			return err
 		}
-		for _, path := range module.ParentPaths {
-			// A path is relative to its module or to the working folder.
-			if err := errors.Join(c.copyNamed(filepath.Join(module.Dir, path)), c.copyNamed(filepath.Join(w.Source, path))); err != nil {
-				return err
+		if dir == nil || slices.Contains(w.modules, dir) {
+			continue // A fetched module has no node.
+		}
+		w.modules = append(w.modules, dir)
+		entries, _ := readDir(dir.path, noLimit)
+		for _, e := range entries {
+			// The engine looks for test files in "tests", so that must not be a link.
+			if engineFile.MatchString(e.Name()) || dir.path == w.Source && e.Name() == "tests" {
+				if _, err := w.child(dir, e.Name(), 0); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	_, err := w.copyBelow(w.modules, nearBudget, isToolData)
+	return err
+}
+
+// isToolData reports whether a path is not worth copying unless it is named: the large
+// folders of git and the engines, and what a home folder holds of logins and personal files.
+func isToolData(path string) bool {
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	if dir == homeFolder() {
+		personal := []string{"Library", "AppData", "Desktop", "Documents", "Downloads", "Pictures", "Movies", "Music"}
+		return strings.HasPrefix(name, ".") || slices.Contains(personal, name)
+	}
+	// git rewrites its index even to answer a question, so the top of .git is copied.
+	return name == ".terraform" || name == ".terragrunt-cache" || filepath.Base(dir) == ".git" && name != "index"
+}
+
+func homeFolder() string {
+	home, _ := os.UserHomeDir() // Without one, no folder is special.
+	return filepath.Clean(home)
+}
+
+// copyBelow copies what some folders hold, as far as a budget goes, and reports whether
+// that was all. A folder with few others beside it goes before one among many, so that
+// no large folder uses up the budget.
+func (w *Workspace) copyBelow(dirs []*node, left budget, skip func(path string) bool) (all bool, err error) {
+	type waiting struct {
+		// name is an entry of dir, or "." for dir itself.
+		dir  *node
+		name string
+		// rank is the product of the sizes of the folders on the way.
+		rank float64
+	}
+	var queue []waiting
+	for _, dir := range dirs {
+		queue = append(queue, waiting{dir: dir, name: ".", rank: 1})
+	}
+	all = true
+	seen := map[*node]bool{}
+	for len(queue) > 0 {
+		next := queue[0]
+		queue = queue[1:]
+		entries, fits := readDir(filepath.Join(next.dir.path, next.name), left.entries)
+		if !fits {
+			all = false
+			continue
+		}
+		dir, err := w.reach(next.dir, next.name, 0)
+		if err != nil {
+			return false, err
+		} else if dir == nil || dir.children == nil || seen[dir] {
+			continue
+		}
+		seen[dir] = true
+		if !dir.copied {
+			left.entries -= len(entries)
+		}
+		dir.copied = true
+		var below []waiting
+		rank := next.rank * float64(len(entries)+1)
+		for _, e := range entries {
+			path := filepath.Join(dir.path, e.Name())
+			info, err := os.Stat(path)
+			switch {
+			case skip(path):
+				continue
+			case err == nil && info.IsDir():
+				below = append(below, waiting{dir: dir, name: e.Name(), rank: rank})
+				continue
+			case err == nil && dir.children[e.Name()] == nil:
+				if info.Size() > left.bytes {
+					all = false
+					continue
+				}
+				left.bytes -= info.Size()
+			}
+			if _, err := w.child(dir, e.Name(), 0); err != nil {
+				return false, err
+			}
+		}
+		at, _ := slices.BinarySearchFunc(queue, rank, func(q waiting, rank float64) int {
+			return cmp.Or(cmp.Compare(q.rank, rank), -1)
+		})
+		queue = slices.Insert(queue, at, below...)
+	}
+	return all, nil
+}
+
+// CopySurroundings prepares for a program, or anything else that uses files without our
+// knowing which. All files can be read afterwards, and the nearest ones are private.
+func (w *Workspace) CopySurroundings() error {
+	if err := w.LinkAll(); err != nil {
+		return err
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.top == nil || w.surrounded {
+		return nil
+	}
+	w.surrounded = true
+	var parents []*node
+	for _, module := range w.modules {
+		// The top of the disk and the folders that hold everybody's files are no part of a project.
+		for dir := module.parent; dir != nil && dir.parent != nil; dir = dir.parent {
+			isShared := within(dir.path, homeFolder()) || within(dir.path, os.TempDir())
+			if isShared && dir != module.parent {
+				break
+			}
+			if !slices.Contains(parents, dir) {
+				parents = append(parents, dir)
+			}
+		}
+	}
+	_, err := w.copyBelow(parents, nearBudget, func(path string) bool {
+		// A neighbour's link may lead anywhere on the machine.
+		target := path
+		if _, err := os.Readlink(path); err == nil {
+			target, _ = filepath.EvalSymlinks(path)
+		}
+		return isToolData(path) || !slices.ContainsFunc(parents, func(dir *node) bool { return within(dir.path, target) })
+	})
+	return err
+}
+
+// LinkAll makes every file of the user's readable in the tree, where the system allows links.
+func (w *Workspace) LinkAll() error {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.top == nil || w.linkAll {
+		return nil
+	}
+	w.linkAll = true
+	return w.linkRest(w.top)
+}
+
+// PrepareForUnseenCalls takes the place of CopyNamed when the engine starts the providers itself.
+func (w *Workspace) PrepareForUnseenCalls() error {
+	if w.top != nil && !w.canLink && w.use.Writers {
+		w.doubt("without the provider host, the private copy needs symbolic links to hold the files that providers read")
+	}
+	if w.use.Writers || !w.canLink {
+		return w.CopySurroundings()
+	}
+	return w.LinkAll()
+}
+
+// Use says what the receiver of a path may do with it.
+type Use int
+
+// The uses.
+const (
+	// ReadsFile is for a provider that writes no files, and reads no folders.
+	ReadsFile Use = iota
+	// ChangesFiles is for any other provider.
+	ChangesFiles
+	// ReadsFolders is ChangesFiles for a data source, whose result may depend on all that a folder holds.
+	ReadsFolders
+	// RunsProgram is for the arguments of a program, in which any word may be a path.
+	RunsProgram
+)
+
+// CopyNamed makes private whatever some texts name, taken as paths from the root module.
+// It is safe for concurrent use, also while the engine runs.
+func (w *Workspace) CopyNamed(texts []string, use Use) error {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.top == nil {
+		return nil
+	}
+	for _, text := range texts {
+		paths := []string{text}
+		if use == RunsProgram {
+			isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`;|&<>()[]{}=,", r) }
+			paths = append(paths, strings.FieldsFunc(text, isSeparator)...)
+		}
+		// Go programs drop "link/.." from a path, where the system would follow the link.
+		if strings.Contains(text, "..") {
+			paths = append(paths, filepath.Clean(text))
+		}
+		for _, path := range paths {
+			if err := w.copyNamed(path, use); err != nil {
+				return fmt.Errorf("copying a file that the configuration names: %w", err)
 			}
 		}
 	}
 	return nil
 }
 
-// maxGuessedBytes bounds a file that is copied only because it might be meant.
-const maxGuessedBytes = 1 << 20
+const maxPathLength = 4096
 
-// copyNamed mirrors what a string names. For the start of a computed path, such
-// as "../" or "../config-", that is the small files in its folder.
-func (c *copier) copyNamed(path string) error {
-	dir, prefix := path, ""
-	if _, err := os.Stat(path); err != nil {
-		dir, prefix = filepath.Split(path)
-	} else if !within(path, c.workspace.Source) {
-		return c.copy(path)
-	}
-	entries, _ := os.ReadDir(dir) // The string need not be a path at all.
-	for _, e := range entries {
-		file := filepath.Join(dir, e.Name())
-		info, err := os.Stat(file)
-		if err != nil || !info.Mode().IsRegular() || info.Size() > maxGuessedBytes || !strings.HasPrefix(e.Name(), prefix) || c.skipped(dir, e.Name()) {
-			continue
-		}
-		if err := c.copy(file); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// copy mirrors a file or a folder. What is missing or unreadable is left out:
-// the engine complains if it needs it.
-func (c *copier) copy(path string) error {
-	if c.seen[path] || within(c.workspace.Base, path) {
+func (w *Workspace) copyNamed(path string, use Use) error {
+	if path == "" || len(path) > maxPathLength {
 		return nil
 	}
-	c.seen[path] = true
-	if len(c.seen) > maxFiles || c.bytes > maxBytes {
-		return fmt.Errorf("the configuration's folders hold more than %d files or %d GiB, the most that is copied (reached at %s)",
-			maxFiles, maxBytes>>30, tfconfig.Display(path))
-	}
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil //nolint:nilerr // See above.
-	case info.Mode().IsRegular():
-		c.bytes += info.Size()
-		return c.copyFile(path, info.Mode())
-	case info.IsDir():
-		return c.copyDir(path)
-	}
-	return nil
-}
-
-func (c *copier) copyDir(path string) error {
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
-	if target != path {
-		return c.copyLinkedDir(path, target)
-	}
-	if err := os.MkdirAll(c.workspace.Mirror(path), 0o700); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(path)
-	if err != nil && !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	for _, e := range entries {
-		if c.skipped(path, e.Name()) {
-			continue
+	if filepath.IsAbs(path) {
+		rest, inTree := strings.CutPrefix(filepath.FromSlash(path), w.tree())
+		if !inTree {
+			return nil // It means the same with or without a copy.
 		}
-		if err := c.copy(filepath.Join(path, e.Name())); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// copyLinkedDir links to the copy of the target, so that ".." leads where it
-// does in the original.
-func (c *copier) copyLinkedDir(path, target string) error {
-	if err := c.copy(target); err != nil {
-		return err
-	}
-	link := c.workspace.Mirror(path)
-	if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
-		return err
-	}
-	if err := os.Symlink(c.workspace.Mirror(target), link); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
-}
-
-func (c *copier) copyFile(path string, mode fs.FileMode) error {
-	from, err := os.Open(path)
-	if errors.Is(err, fs.ErrPermission) {
+		path = filepath.VolumeName(w.Source) + rest
+	} else if first, _, _ := strings.Cut(filepath.ToSlash(path), "/"); !w.isInRoot(first) {
 		return nil
-	} else if err != nil {
+	} else if first == ".terraform" {
+		// Fetched modules have no nodes, but a path may lead out of them.
+		if path = filepath.Clean(path); strings.HasPrefix(path, first) {
+			return nil
+		}
+	}
+	if use == ReadsFile && w.isReadable(path) {
+		return nil
+	}
+	w.climbedOut = false
+	n, err := w.reach(w.root, path, 0)
+	if w.climbedOut && (use == ReadsFolders || use == RunsProgram) && strings.Trim(path, `./\`) != "" {
+		return errors.New("a path has more \"..\" than there are folders above the root module, " +
+			"so it would lead out of the private copy; take the extra ones out")
+	}
+	if err != nil || n == nil || n.children == nil || use == ReadsFile {
 		return err
 	}
-	defer from.Close()
-	copyPath := c.workspace.Mirror(path)
-	if err := os.MkdirAll(filepath.Dir(copyPath), 0o700); err != nil {
-		return err
+	holdsRoot := within(n.path, w.Source)
+	if use == ReadsFolders && holdsRoot {
+		w.doubt("a data source was given the folder " + tfconfig.Display(n.path) + ", which holds the root module. " +
+			"The private copy of it has other working files than yours, so the result may differ")
 	}
-	// The mode is kept because archives and their hashes include it.
-	to, err := os.OpenFile(copyPath, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode.Perm()|0o600)
-	if err != nil {
-		return err
+	limit, skip := namedBudget, func(string) bool { return false }
+	if use == RunsProgram || holdsRoot {
+		limit, skip = nearBudget, isToolData
 	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, to.Close())
+	if n.named {
+		return nil
+	}
+	n.named = limit == namedBudget || holdsRoot
+	all, err := w.copyBelow([]*node{n}, limit, skip)
+	if !all && use == ReadsFolders && !holdsRoot {
+		w.doubt("a data source was given the folder " + tfconfig.Display(n.path) + ", which is too large to copy")
+	}
+	return err
+}
+
+// isInRoot reports whether a path may begin with a name. It saves asking the system about each string.
+func (w *Workspace) isInRoot(name string) bool {
+	return name == "." || name == ".." || w.rootNames[strings.ToLower(name)]
+}
+
+func (w *Workspace) isReadable(path string) bool {
+	if !filepath.IsAbs(path) {
+		path = w.Dir + string(filepath.Separator) + path
+	} else {
+		path = w.Mirror(path)
+	}
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func (w *Workspace) doubt(reason string) {
+	if !slices.Contains(w.doubts, reason) {
+		w.doubts = append(w.doubts, reason)
+	}
+}
+
+// Doubt is an error if a plan in the copy may have seen other files than the user's plan sees.
+func (w *Workspace) Doubt() error {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if len(w.doubts) == 0 {
+		return nil
+	}
+	return fmt.Errorf("the plan may not be the one that you would get: %s. "+
+		"Use `check --plan` on a plan of your own", strings.Join(w.doubts, "; "))
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,7 +37,10 @@ func (w *Workspace) Apply(overlay plan.Overlay) (undo func() error, err error) {
 		return undo, err
 	}
 	for path, text := range files {
-		if !w.Holds(path) {
+		if err := w.makePrivate(path); err != nil {
+			return undo, err
+		}
+		if !w.isPrivate(path) {
 			return undo, errors.New("refusing to edit " + path + ", which is not a private copy")
 		}
 		if originals[path], err = os.ReadFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -48,6 +52,36 @@ func (w *Workspace) Apply(overlay plan.Overlay) (undo func() error, err error) {
 		}
 	}
 	return undo, nil
+}
+
+// Remove takes a file of the user's out of the copy, if it has been copied.
+func (w *Workspace) Remove(original string) error {
+	if path := w.Mirror(original); w.isPrivate(filepath.Dir(path)) {
+		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// makePrivate copies a file of the tree if it is still a link.
+func (w *Workspace) makePrivate(path string) error {
+	if w.top == nil || !w.Holds(path) {
+		return nil
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	_, err := w.reach(w.top, w.Original(path), 0)
+	return err
+}
+
+// isPrivate reports whether a write to a path would stay in the tree.
+func (w *Workspace) isPrivate(path string) bool {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		resolved, err = filepath.EvalSymlinks(filepath.Dir(path))
+	}
+	return err == nil && w.Holds(resolved)
 }
 
 // overlayFiles gives the new text of each file that an overlay touches.

@@ -8,12 +8,16 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
-// Workspace mirrors absolute paths below a private folder, so that relative
-// paths such as ../modules/x lead to copies.
+// Workspace mirrors absolute paths in a tree below a private folder, so that a relative
+// path leads where it does for the user. The modules are copies. All else is a link to
+// the user's file, until something that can write is about to get its path.
 type Workspace struct {
 	// Base is the private folder. Plans, states and logs go directly in it.
 	Base string
@@ -21,6 +25,26 @@ type Workspace struct {
 	Source, Dir string
 	// Selected is the engine's workspace in the copy; it is empty for the default one.
 	Selected string
+	// HasOwnState says that the state was written in Source, so that path.cwd must name that folder.
+	HasOwnState bool
+
+	use     tfconfig.FileUse
+	symlink func(target, link string) error
+	// canLink is false where links need a privilege, as on Windows.
+	canLink bool
+	// rootNames holds the entries of Source in lower case.
+	rootNames map[string]bool
+
+	// mutex guards the rest once providers run.
+	mutex sync.Mutex
+	// top and root are the nodes of "/" and Source. They are nil for a copy that was filled earlier.
+	top, root *node
+	modules   []*node
+	// linkAll and surrounded are set by LinkAll and CopySurroundings.
+	linkAll, surrounded bool
+	// climbedOut is set by reach when it meets ".." at the top.
+	climbedOut bool
+	doubts     []string
 }
 
 // At describes the workspace for source in base, which may have been filled earlier.
@@ -38,25 +62,62 @@ func At(base, source string) (*Workspace, error) {
 // read. State, the lock file and .terraform are neither copied nor linked, but
 // for modules that have been fetched into dataDir, the user's .terraform.
 func Create(base string, config *tfconfig.Config, dataDir string) (*Workspace, error) {
+	return create(base, config, dataDir, os.Symlink)
+}
+
+func create(base string, config *tfconfig.Config, dataDir string, symlink func(target, link string) error) (*Workspace, error) {
 	w, err := At(base, config.Root.Dir)
 	if err != nil {
 		return nil, err
 	}
-	c := copier{workspace: w, seen: map[string]bool{}}
-	if err := c.copyModules(config); err != nil || !config.HasRemoteModules {
+	trial := filepath.Join(w.Base, "link")
+	w.symlink, w.canLink = symlink, symlink(w.Source, trial) == nil && os.Remove(trial) == nil
+	w.rootNames = map[string]bool{".terraform": true}
+	entries, _ := readDir(w.Source, noLimit)
+	for _, e := range entries {
+		w.rootNames[strings.ToLower(e.Name())] = true
+	}
+
+	w.top = &node{path: filepath.VolumeName(w.Source) + string(filepath.Separator), children: map[string]*node{}}
+	if err := w.openFolder(w.top); err != nil {
 		return w, err
 	}
-	if err := c.copy(filepath.Join(dataDir, "modules")); err != nil {
+	if w.root, err = w.reach(w.top, w.Source, 0); err != nil {
 		return w, err
 	}
-	// Under TF_DATA_DIR the manifest is elsewhere, and still says where each module is.
-	manifest, err := os.ReadFile(filepath.Join(dataDir, "modules", "modules.json"))
-	if err != nil {
-		return w, nil //nolint:nilerr // The modules are fetched anew.
+	if err := w.copyModules(config); err != nil {
+		return w, err
 	}
-	modules := filepath.Join(w.Dir, ".terraform", "modules")
-	return w, errors.Join(os.MkdirAll(modules, 0o700), os.WriteFile(filepath.Join(modules, "modules.json"), manifest, 0o600))
+	if config.HasRemoteModules {
+		return w, w.copyFetched(dataDir)
+	}
+	return w, w.prepareFor(config)
 }
+
+// prepareFor gives the tree what a configuration needs beyond ReadOriginals and CopyNamed.
+func (w *Workspace) prepareFor(config *tfconfig.Config) error {
+	w.use = config.FileUse()
+	// We read these files too, to learn which of them hold secrets.
+	if err := w.CopyNamed(lo.Map(w.use.Paths, func(path string, _ int) string {
+		return w.Mirror(w.Original(path))
+	}), ReadsFile); err != nil {
+		return err
+	}
+	if !w.canLink && (w.use.Programs || w.use.Indirect) {
+		w.doubt("the configuration may use files that its text does not name, and the private copy cannot hold " +
+			"them all without symbolic links (on Windows, switch on Developer Mode)")
+	}
+	switch {
+	case w.use.Programs || w.use.Indirect && !w.canLink:
+		return w.CopySurroundings()
+	case w.use.Indirect:
+		return w.LinkAll()
+	}
+	return nil
+}
+
+// FileUse is that of the configuration, with all its modules.
+func (w *Workspace) FileUse() tfconfig.FileUse { return w.use }
 
 // Holds reports whether a path, with links resolved, is in the copy.
 func (w *Workspace) Holds(path string) bool { return within(w.tree(), path) }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
@@ -22,49 +23,77 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func create(t *testing.T) (w *Workspace, project string) {
+// project writes an archive into a new folder. A file whose text is "-> TARGET" becomes a link.
+func project(t *testing.T, archive string) string {
 	t.Helper()
-	project, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, errors.Join(err, txtar.Write(txtar.Parse([]byte(`-- root/main.tf --
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	for _, file := range txtar.Parse([]byte(archive)).Files {
+		path := filepath.Join(dir, file.Name)
+		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		if target, isLink := strings.CutPrefix(string(file.Data), "-> "); isLink {
+			must(t, os.Symlink(strings.ReplaceAll(strings.TrimSpace(target), "$DIR", dir), path))
+		} else {
+			must(t, os.WriteFile(path, file.Data, 0o644))
+		}
+	}
+	return dir
+}
+
+func copyOf(t *testing.T, root string, symlink func(target, link string) error) *Workspace {
+	t.Helper()
+	config, err := tfconfig.Load(root, false)
+	must(t, err)
+	w, err := create(t.TempDir(), config, filepath.Join(root, ".terraform"), symlink)
+	must(t, err)
+	return w
+}
+
+const modules = `-- root/main.tf --
 module "m" { source = "./linked" }
-locals { a = file("${path.module}/../data/a.txt") }
+-- root/linked --
+-> ../modules/m
 -- root/zzz_override.tf --
 -- root/terraform.tfstate --
 -- root/terraform.tfstate.d/x/terraform.tfstate --
 -- root/.terraform/terraform.tfstate --
 -- root/.terraform.lock.hcl --
+-- root/tests/a.tftest.hcl --
 -- modules/m/main.tf --
-module "n" { source = "../n" }
+module "n" { source = "../../other/n" }
+-- other --
+-> $DIR/modules
 -- modules/n/main.tf --
 -- data/a.txt --
--- data/unrelated.txt --
-`)), project), os.Symlink("../modules/m", filepath.Join(project, "root", "linked"))))
-	config, err := tfconfig.Load(filepath.Join(project, "root"), false)
-	must(t, err)
-	w, err = Create(t.TempDir(), config, filepath.Join(config.Root.Dir, ".terraform"))
-	must(t, err)
-	return w, project
+original
+`
+
+func copyOfModules(t *testing.T) *Workspace {
+	t.Helper()
+	return copyOf(t, filepath.Join(project(t, modules), "root"), os.Symlink)
 }
 
-func TestCopyHoldsWhatIsNeededAndLeadsNowhereElse(t *testing.T) {
-	w, project := create(t)
-	var files []string
-	must(t, fs.WalkDir(os.DirFS(w.Mirror(project)), ".", func(path string, entry fs.DirEntry, err error) error {
-		if target, _ := filepath.EvalSymlinks(filepath.Join(w.Mirror(project), path)); !within(w.Base, target) {
-			t.Errorf("%s leads to %s", path, target)
+func TestModulesAreCopiedAndStateIsLeftOut(t *testing.T) {
+	w := copyOfModules(t)
+	config, err := tfconfig.Load(w.Dir, false)
+	must(t, err)
+	for key, module := range config.Each() {
+		if !w.isPrivate(module.Files[0]) {
+			t.Errorf("the module %q is not private: %s", key, module.Files[0])
 		}
-		if entry.Type().IsRegular() {
-			files = append(files, path)
+	}
+	for _, name := range []string{
+		"terraform.tfstate", "terraform.tfstate.d", ".terraform", ".terraform.lock.hcl", "tests/a.tftest.hcl",
+	} {
+		must(t, w.CopyNamed([]string{name, "../root/" + name}, ChangesFiles))
+		if _, err := os.Lstat(filepath.Join(w.Dir, name)); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("%s is in the copy", name)
 		}
-		return err
-	}))
-	if want := []string{"data/a.txt", "modules/m/main.tf", "modules/n/main.tf", "root/main.tf", "root/zzz_override.tf"}; !slices.Equal(files, want) {
-		t.Errorf("got %q", files)
 	}
 }
 
 func TestWriteLastSortsLast(t *testing.T) {
-	w, _ := create(t)
+	w := copyOfModules(t)
 	must(t, errors.Join(w.WriteLast("_override.tf", nil), w.WriteLast("_override.tf", nil)))
 	config, err := tfconfig.Load(w.Dir, false)
 	must(t, err)
@@ -74,14 +103,21 @@ func TestWriteLastSortsLast(t *testing.T) {
 }
 
 func TestOriginalsAreNeverEdited(t *testing.T) {
-	w, _ := create(t)
+	w := copyOfModules(t)
 	if _, err := w.Apply(plan.Overlay{Edits: []plan.Edit{{Range: hcl.Range{Filename: filepath.Join(w.Source, "main.tf")}, Text: "x"}}}); err == nil {
 		t.Error("it edited the user's file")
+	}
+	data := filepath.Join(w.Source, "..", "data", "a.txt")
+	must(t, w.Remove(data))
+	_, err := w.Apply(plan.Overlay{Files: map[string][]byte{w.Mirror(data): []byte("edited")}})
+	must(t, err)
+	if got := read(t, data); got != "original\n" {
+		t.Errorf("behind a link, the user's file now holds %q", got)
 	}
 }
 
 func TestAnOverlayIsUndone(t *testing.T) {
-	w, _ := create(t)
+	w := copyOfModules(t)
 	edited, empty, added := filepath.Join(w.Dir, "a.tf"), filepath.Join(w.Dir, "empty.tf"), filepath.Join(w.Dir, "added.tf")
 	must(t, errors.Join(os.WriteFile(edited, []byte("one\ntwo\nthree\n"), 0o600), os.WriteFile(empty, nil, 0o600)))
 	texts := func() (all []string) {

@@ -91,15 +91,6 @@ func parentPaths(texts []string) []string {
 	return paths
 }
 
-// AddParentPaths adds the strings in the values of variables to ParentPaths.
-func (m *Module) AddParentPaths(values map[string]cty.Value) {
-	for _, value := range cty.DeepValues(cty.ObjectVal(values)) {
-		if value.Type() == cty.String && !value.IsNull() {
-			m.ParentPaths = append(m.ParentPaths, parentPaths([]string{value.AsString()})...)
-		}
-	}
-}
-
 // content reads the named attributes and blocks of a body. It ignores errors,
 // since the engine validates the configuration.
 func content(body hcl.Body, attributes []string, blocks ...hcl.BlockHeaderSchema) *hcl.BodyContent {

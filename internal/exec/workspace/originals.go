@@ -1,0 +1,174 @@
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+)
+
+// hashFunctions have a result that shows nothing of their last argument, so it cannot be corrected afterwards.
+var hashFunctions = []string{
+	"md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512", "uuidv5", "base64encode", "base64gzip", "urlencode",
+}
+
+// ReadOriginals edits the configuration, until undo is called, so that its file functions
+// give what they would in the user's folder. They only read, so they can be pointed at the
+// user's own files, with no copy and no link. No line moves.
+func (w *Workspace) ReadOriginals(config *tfconfig.Config) (undo func() error, err error) {
+	sources := map[string][]byte{}
+	usesAbsolutePaths := false
+	for _, module := range config.Each() {
+		for _, path := range module.Files {
+			if _, known := sources[path]; !known && !strings.HasSuffix(path, ".json") {
+				sources[path], _ = os.ReadFile(path) // The engine reports a file that cannot be read.
+				usesAbsolutePaths = usesAbsolutePaths || containsAny(sources[path], "abspath", "cwd")
+			}
+		}
+	}
+	r := w.newRewriter(usesAbsolutePaths)
+	overlay := plan.Overlay{Files: map[string][]byte{}}
+	for path, src := range sources {
+		if usesAbsolutePaths || w.use.ReadsFiles() && containsAny(src, "file") {
+			if text := r.rewrite(path, src); len(text) != len(src) {
+				overlay.Files[path] = text
+			}
+		}
+	}
+	return w.Apply(overlay)
+}
+
+func containsAny(src []byte, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(src, []byte(word)) })
+}
+
+// wrapper is the text that goes before and after an expression.
+type wrapper struct{ before, after string }
+
+// rewriter holds the wrapper for each kind of expression. An empty one changes nothing.
+type rewriter struct {
+	// filePath goes around the path of a file function, and fileset around the arguments of that function.
+	filePath, fileset wrapper
+	// absolute goes around path.cwd and the argument of abspath, and hashed around that of a hash function.
+	absolute, hashed wrapper
+}
+
+func (w *Workspace) newRewriter(usesAbsolutePaths bool) (r rewriter) {
+	tree, source := filepath.ToSlash(w.tree()), filepath.ToSlash(w.Source)
+	withoutTree := wrapper{"replace(", ", " + quote(tree) + ", " + quote(filepath.VolumeName(w.Source)) + ")"}
+	// original gives the user's absolute path for a path that is relative or in the tree, and mirror is its reverse.
+	original := wrapper{
+		"abspath(replace(" + withoutTree.before,
+		withoutTree.after + ", " + quote(`/^($|[^/\\]($|[^:]))/`) + ", " + quote(inReplacement(source)+"/${1}") + "))",
+	}
+	mirror := "replace(r, " + quote(`/^([A-Za-z]:)?//`) + ", " + quote(inReplacement(tree)+"/") + ")"
+
+	// The copy goes first, since a provider may have written the file, or we may have fetched its module.
+	mayBeInCopy := "true"
+	if w.use.Writers {
+		mayBeInCopy = "abspath(p) != r" // A provider writes to the user's own absolute path itself.
+	}
+	r.filePath = wrapper{"[for p in [pathexpand(", ")] : [for r in [" + original.around("p") + "] : " +
+		mayBeInCopy + " && try(fileexists(" + mirror + "), false) ? " + mirror + " : r][0]][0]"}
+
+	// fileset takes the folder for a part of the pattern.
+	if !strings.ContainsAny(tree+source, "*?[{") {
+		ours := quote(ownMark + `|(^|/)\.terraform(/|\.lock)|(^|/)terraform\.tfstate`)
+		inCopy := "[for f in fileset(" + mirror + ", a[1]) : f if length(regexall(" + ours + ", f)) == 0]"
+		// A search of the originals that entered the tree would find each file again, through its links.
+		entersTree := `length(regexall("[*][*]", a[1])) > 0 && startswith(` + quote(tree) +
+			`, regex("^[^*?[{]*", abspath("${r}/${a[1]}")))`
+		inOriginals := "[for p in [a[1]] : fileset(r, p) if !(" + entersTree + ")]"
+		// The empty set of strings gives the result its type.
+		r.fileset = wrapper{`setunion(setsubtract([""], [""]), flatten([for a in [[`,
+			"]] : [for r in [" + original.around("a[0]") + "] : [" + inOriginals + ", " + inCopy + "]]]))"}
+	}
+
+	switch {
+	case !usesAbsolutePaths || !w.HasOwnState:
+	case w.use.Writers:
+		// With the user's path, a provider could write to the user's files.
+		r.hashed = withoutTree
+	default:
+		r.absolute = original
+	}
+	return r
+}
+
+func (w wrapper) around(text string) string { return w.before + text + w.after }
+
+func quote(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
+
+// inReplacement escapes a text for the replacement of a regular expression.
+func inReplacement(text string) string { return strings.ReplaceAll(text, "$", "$$") }
+
+// splice puts a text in the place of the bytes from start to end.
+type splice struct {
+	start, end int
+	text       string
+	// order sorts the splices at one place, so that inner expressions are wrapped first.
+	order int
+}
+
+func (r rewriter) rewrite(path string, src []byte) []byte {
+	file, diags := hclsyntax.ParseConfig(src, path, hcl.InitialPos)
+	body, native := file.Body.(*hclsyntax.Body)
+	if diags.HasErrors() || !native {
+		return src
+	}
+	var splices []splice
+	// Outer expressions are visited first.
+	add := func(w wrapper, before, after hcl.Range) {
+		n := len(splices) + 1
+		splices = append(splices,
+			splice{before.Start.Byte, before.End.Byte, w.before, n}, splice{after.Start.Byte, after.End.Byte, w.after, -n})
+	}
+	wrap := func(w wrapper, expr hcl.Expression) {
+		at := expr.Range()
+		// Nothing may follow the end of a heredoc on its line.
+		if !bytes.Contains(at.SliceBytes(src), []byte("<<")) {
+			add(w, hcl.Range{Start: at.Start, End: at.Start}, hcl.Range{Start: at.End, End: at.End})
+		}
+	}
+	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
+		switch e := node.(type) {
+		case *hclsyntax.ScopeTraversalExpr:
+			if string(e.SrcRange.SliceBytes(src)) == "path.cwd" {
+				wrap(r.absolute, e)
+			}
+		case *hclsyntax.FunctionCallExpr:
+			switch name := strings.TrimPrefix(e.Name, "core::"); {
+			case len(e.Args) == 0 || e.ExpandFinal:
+			case name == "fileset":
+				if len(e.Args) == 2 && r.fileset.before != "" {
+					add(r.fileset, hcl.RangeBetween(e.NameRange, e.OpenParenRange), e.CloseParenRange)
+				}
+			case tfconfig.IsFileFunction(name):
+				wrap(r.filePath, e.Args[0])
+			case name == "abspath":
+				wrap(r.absolute, e.Args[0])
+			case slices.Contains(hashFunctions, name):
+				wrap(r.hashed, e.Args[len(e.Args)-1])
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(splices, func(a, b splice) int { return cmp.Or(a.start-b.start, a.order-b.order) })
+	var text []byte
+	end := 0
+	for _, s := range splices {
+		text = append(append(text, src[end:s.start]...), s.text...)
+		end = s.end
+	}
+	return append(text, src[end:]...)
+}
