@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/backend"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/ids"
@@ -24,9 +25,17 @@ func (a *Attempt) newSearch() *ids.Search {
 	a.Clock.Stage("discover")
 	engine := a.Session.Engine
 	return &ids.Search{
-		Root: a.Root(), Providers: a.Session, Tally: &a.Tally, State: a.State,
+		Root: a.Root(), Providers: a.Session, Tally: &a.Tally, State: a.State, OtherStates: a.otherWorkspaces,
 		TakesIdentity: engine.Kind != install.Tofu && engine.Version.GreaterThanOrEqual(firstWithIdentity),
 	}
+}
+
+func (a *Attempt) otherWorkspaces(ctx context.Context) (states []ids.OtherState, _ error) {
+	workspaces, err := backend.OtherWorkspaces(ctx, a.Session)
+	for _, w := range workspaces {
+		states = append(states, ids.OtherState{Name: "the workspace " + w.Name, State: w.State, Err: w.Err})
+	}
+	return states, err
 }
 
 // Discover looks for the objects of the planned creates, and enters the outcomes in the result.
@@ -53,8 +62,8 @@ func (a *Attempt) runSearch(ctx context.Context, search *ids.Search) (*ids.Resul
 		switch row.Outcome {
 		case result.Found:
 			if _, gone := inState[address.Key(row.Address)]; gone {
-				a.Tally.Error(row.Address, "its object exists, but state holds another there that is gone, so the engine "+
-					"would ignore an import block and create one; take the address out with `state rm` first")
+				a.Tally.Error(row.Address, "its object exists, but the state still holds a deleted object at this "+
+					"address, so the engine would ignore an import block; remove the address with `state rm` first")
 			}
 		case result.Ambiguous:
 			a.Tally.Error(row.Address, "ambiguous: "+row.Reason)
@@ -161,7 +170,7 @@ func proposal(row result.Discovery) string {
 	case result.Found:
 		return "The object that this resource describes imports as " + row.ID + ". Put that in the import block."
 	case result.Absent:
-		return "No existing object fits this resource: " + row.Reason + ". If it is new, take the import out."
+		return "No existing object fits this resource: " + row.Reason + ". If it is new, delete the import block."
 	case result.Ambiguous:
 		var candidates []string
 		for _, c := range row.Candidates {

@@ -2,6 +2,7 @@ package ids
 
 import (
 	"maps"
+	"net/netip"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,13 +14,18 @@ import (
 )
 
 // A schema does not say which arguments identify an object. A provider says which
-// force a replacement; for the rest there are only the conventions in this file.
+// force a replacement; for the rest there are only the conventions in this file
+// and in references.go.
 
 // nameTag is the tag by which people name objects that have no name argument.
 const nameTag = "Name"
 
-// tagArguments hold tags. tags_all adds the provider's default tags.
-var tagArguments = []string{"tags", "tags_all", "labels"}
+var (
+	// ownTags are the arguments in which a resource sets its tags or labels.
+	ownTags = []string{"tags", "labels"}
+	// allTags adds the attributes that also hold the tags that the provider sets on every object.
+	allTags = append([]string{"tags_all", "terraform_labels", "effective_labels"}, ownTags...)
+)
 
 // prefixSuffix ends the name of an argument that gives the start of a generated name.
 const prefixSuffix = "_prefix"
@@ -55,29 +61,19 @@ func generatedName(typeName string, schema *tfjson.SchemaBlock, config cty.Value
 	return ""
 }
 
-// isReference reports whether an argument holds the ID or the ARN of another object.
-func isReference(name string, value cty.Value) bool {
-	return value.Type() == cty.String && (strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "_arn"))
-}
-
-// disjointReferences reports whether two lists of IDs or ARNs have no element in
-// common. Lists that overlap have more likely drifted.
-func disjointReferences(name string, a, b cty.Value) bool {
-	if !strings.HasSuffix(name, "_ids") && !strings.HasSuffix(name, "_arns") || isEmpty(a) || isEmpty(b) || !a.CanIterateElements() {
-		return false
-	}
-	return !slices.ContainsFunc(a.AsValueSlice(), func(v cty.Value) bool { return slices.ContainsFunc(b.AsValueSlice(), v.RawEquals) })
-}
-
 // isSpecific reports whether a value is unlikely to be equal by chance. A number or
 // a single word, such as "vpc" or "HTTP", is usually one of a few choices.
 func isSpecific(value cty.Value) bool {
 	return strings.ContainsFunc(text(value), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-func tagsOf(object cty.Value) map[string]string {
+func isTags(name string, value cty.Value) bool {
+	return slices.Contains(allTags, name) && value.Type().IsMapType()
+}
+
+func tagsOf(object cty.Value, arguments []string) map[string]string {
 	tags := map[string]string{}
-	for _, name := range tagArguments {
+	for _, name := range arguments {
 		if value := attribute(object, name); value.IsKnown() && !value.IsNull() && value.Type().IsMapType() {
 			for key, element := range value.AsValueMap() {
 				if element.IsKnown() {
@@ -87,6 +83,13 @@ func tagsOf(object cty.Value) map[string]string {
 		}
 	}
 	return tags
+}
+
+// overlaps reports whether two strings are equal, or are address ranges that share an address.
+func overlaps(a, b cty.Value) bool {
+	first, errFirst := netip.ParsePrefix(text(a))
+	second, errSecond := netip.ParsePrefix(text(b))
+	return text(a) != "" && text(a) == text(b) || errFirst == nil && errSecond == nil && first.Overlaps(second)
 }
 
 func tagPath(key string) string {

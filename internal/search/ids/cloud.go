@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
@@ -29,7 +30,7 @@ type cloud struct {
 	schemas  *protocol.Schemas
 
 	objects  memo[protocol.Object]
-	listings memo[[]protocol.Object]
+	listings memo[listing]
 	data     memo[cty.Value]
 	// calls is held for reading by each call, and for writing by one that runs alone.
 	calls sync.RWMutex
@@ -94,19 +95,43 @@ func (c *cloud) fetch(ctx context.Context, typeName string, target Target) (prot
 	})
 }
 
-// list fails as a whole if any part does: a partial listing proves nothing.
-func (c *cloud) list(ctx context.Context, typeName string, arguments map[string]cty.Value) ([]protocol.Object, error) {
-	return c.listings.get(questionOf(typeName, arguments), func() ([]protocol.Object, error) {
-		return call(c, func() (objects []protocol.Object, _ error) {
-			for listed, err := range c.provider.List(ctx, typeName, arguments, true) {
-				if err != nil {
-					return nil, err
-				}
-				objects = append(objects, listed.Object)
-			}
-			return objects, nil
-		})
+// listing is what a list resource gave.
+type listing struct {
+	// objects has a null Value for an object that the provider named but did not read.
+	objects []protocol.Object
+	// skipped, if set, says why objects may be missing.
+	skipped error
+}
+
+// list lists twice, with the objects' values and without them. Providers skip an object that they
+// may not read, and report no error. Many read nothing when no values are wanted, so the second
+// listing names what the first one skipped. The others only log an error.
+func (c *cloud) list(ctx context.Context, typeName string, arguments map[string]cty.Value) (listing, error) {
+	return c.listings.get(questionOf(typeName, arguments), func() (listing, error) {
+		full, err := call(c, func() (listing, error) { return c.listOnce(ctx, typeName, arguments, true) })
+		if err != nil {
+			return listing{}, err
+		}
+		bare, err := call(c, func() (listing, error) { return c.listOnce(ctx, typeName, arguments, false) })
+		read := lo.Keyify(lo.Map(full.objects, func(o protocol.Object, _ int) string { return identityKey(o) }))
+		unread := lo.Reject(bare.objects, func(o protocol.Object, _ int) bool { return lo.HasKey(read, identityKey(o)) })
+		return listing{objects: append(full.objects, unread...), skipped: bare.skipped}, err
 	})
+}
+
+func (c *cloud) listOnce(
+	ctx context.Context, typeName string, arguments map[string]cty.Value, withValues bool,
+) (l listing, _ error) {
+	for listed, err := range c.provider.List(ctx, typeName, arguments, withValues) {
+		if _, skipped := errors.AsType[*protocol.SkippedError](err); skipped {
+			l.skipped = err
+		} else if err != nil {
+			return listing{}, err
+		} else {
+			l.objects = append(l.objects, listed.Object)
+		}
+	}
+	return l, nil
 }
 
 func (c *cloud) readData(ctx context.Context, typeName string, arguments map[string]cty.Value) (cty.Value, error) {

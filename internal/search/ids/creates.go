@@ -8,9 +8,11 @@ import (
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
@@ -46,13 +48,20 @@ func (s *Search) planCreates(ctx context.Context, request plan.Request) (*plan.S
 			s.owners.add(k, addr)
 		}
 	}
+	s.unsearched = map[string]string{}
 	for _, addr := range snapshot.Addresses() {
-		if snapshot.Deltas[addr].Action == plan.Create && (s.Wanted == nil || s.Wanted(addr)) {
+		switch action := snapshot.Deltas[addr].Action; {
+		case action == plan.Create && (s.Wanted == nil || s.Wanted(addr)):
 			if err := s.addEntry(ctx, request, snapshot.Changes[addr], creates); err != nil {
 				return nil, run, err
 			}
+		case action == plan.Create:
+			s.unsearched[address.Config(addr)] = "create"
+		case action == plan.Replace:
+			s.unsearched[address.Config(addr)] = "replace"
 		}
 	}
+	s.instances = lo.GroupBy(slices.Collect(maps.Keys(s.entries)), address.Config)
 	return snapshot, run, nil
 }
 
@@ -136,7 +145,7 @@ func (s *Search) addEntry(ctx context.Context, request plan.Request, rc *tfjson.
 		}
 	}
 	if len(calls) == 0 || severalAliases(calls) {
-		e.conclude(result.NotSearchable, "the provider configuration that serves it could not be told")
+		e.conclude(result.NotSearchable, "it is not clear which provider configuration it uses")
 		return nil
 	}
 	// Two instances can plan the same values though only one waits for another resource.
@@ -149,6 +158,9 @@ func (s *Search) addEntry(ctx context.Context, request plan.Request, rc *tfjson.
 	e.resource.overridesRegion = providers.For(rc.ProviderName).OverridesRegion(s.Release(rc.Address), e.resource.schema)
 	if block := s.Config.Resource(rc.Address); block != nil {
 		e.resource.ignored = block.Ignored()
+	}
+	for _, name := range e.resource.arguments {
+		e.resource.sources[name] = s.sources.FromArgument(rc.Address, name)
 	}
 	marks, _ := rc.Change.AfterSensitive.(map[string]any)
 	for name, mark := range marks {

@@ -1,10 +1,13 @@
 package ids
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -16,12 +19,27 @@ type entry struct {
 	findings *findings
 	// err says why there are no findings.
 	err error
+	// conflicts are objects that are not the resource's, but would make its creation fail.
+	// conflictsErr says why they could not all be read.
+	conflicts    []*candidate
+	conflictsErr error
 	// listed is set once listings have been tried, and not only lookups.
 	listed bool
 	row    result.Discovery
 	// match is the object that was found.
 	match *candidate
 }
+
+// search looks for the resource's object and, if none fits, for objects that would keep it from being created.
+func (e *entry) search(ctx context.Context) {
+	r := e.resource
+	e.findings, e.err = r.search(ctx, e.listed)
+	if conflicts := r.row.Conflicts; conflicts != nil && !e.findings.hasFit() && (e.listed || e.findings != nil) {
+		e.conflicts, e.conflictsErr = r.queryIfAny(ctx, &conflicts.Query)
+	}
+}
+
+func (e *entry) isWaiting() bool { return e.resource != nil && !e.resource.config.IsWhollyKnown() }
 
 func (e *entry) conclude(outcome result.DiscoveryOutcome, reason string, candidates ...*candidate) {
 	e.row = result.Discovery{Address: e.row.Address, Outcome: outcome, Reason: reason}
@@ -34,17 +52,25 @@ func (e *entry) conclude(outcome result.DiscoveryOutcome, reason string, candida
 type sorted struct {
 	// fitting, doubtful and undecided objects have no owner.
 	fitting, doubtful, undecided []*candidate
-	// held objects would fit, but another address has them.
+	// held objects would fit, but another address or workspace has them.
 	held []*candidate
+	// taken counts the other objects that have an owner.
+	taken int
 }
 
 func (s *Search) sort(e *entry) (by sorted) {
 	for _, c := range e.findings.candidates {
-		owner := s.owners.of(c.key())
+		if c.fit == different {
+			continue
+		}
+		owner, elsewhere := s.owners.of(c.key()), s.elsewhere.of(c.key())
+		// An object that this root's state has at another address is simply another resource's.
+		disputed := s.entries[owner] != nil || owner == "" && elsewhere != ""
 		switch {
-		case owner != "" && (c.unique || c.fit >= drifted && s.entries[owner] != nil):
+		case owner+elsewhere != "" && (c.isUnique() || c.fit >= drifted && disputed):
 			by.held = append(by.held, c)
-		case owner != "":
+		case owner+elsewhere != "":
+			by.taken++
 		case c.fit >= drifted:
 			by.fitting = append(by.fitting, c)
 		case c.fit == doubtful:
@@ -56,43 +82,68 @@ func (s *Search) sort(e *entry) (by sorted) {
 	return by
 }
 
-func (c *candidate) key() key { return keyOf(c.object.TypeName, c.object.Value) }
-
 // decide gives an instance its outcome, from its findings and from the objects that are taken.
 func (s *Search) decide(e *entry) {
 	if e.err != nil {
-		e.conclude(result.NotSearchable, e.whyNotSearchable())
+		e.conclude(result.NotSearchable, s.whyNotSearchable(e))
 		return
 	}
-	by := s.sort(e)
+	by, gap := s.sort(e), e.findings.gap
 	possible := slices.Concat(by.fitting, by.doubtful)
-	hasRival := slices.ContainsFunc(by.doubtful, func(c *candidate) bool { return !c.contradicted() })
+	hasRival := slices.ContainsFunc(by.doubtful, func(c *candidate) bool { return !c.isContradicted() })
+	oneFits := len(by.fitting) == 1 && (!hasRival || by.fitting[0].fit == exact || by.fitting[0].isUnique())
 	switch {
 	case len(by.undecided) > 0:
-		e.conclude(result.NotSearchable, e.resource.waiting())
-	case len(by.fitting) == 1 && (!hasRival || by.fitting[0].fit == exact):
+		e.conclude(result.NotSearchable, s.waitsFor(e.resource, by.undecided[0].paths(unknown)))
+	case oneFits && (gap == nil || by.fitting[0].isUnique()):
 		s.claim(e, by.fitting[0])
+	case oneFits:
+		e.conclude(result.Ambiguous, "one object fits, but another may fit too: "+gap.Error(), by.fitting...)
 	case len(by.fitting) == 0 && len(by.held) > 0:
 		s.reportHeld(e, by.held[0])
 	case len(possible) > 1:
-		e.conclude(result.Ambiguous, fmt.Sprintf("%d objects may be the one", len(possible)), possible...)
+		e.conclude(result.Ambiguous, fmt.Sprintf("it could be any of %d objects", len(possible)), possible...)
 	case len(possible) == 1:
 		e.conclude(result.Ambiguous, possible[0].whyDoubtful(), possible...)
-	case len(e.findings.candidates) > 0:
-		e.conclude(result.Absent, "each object that may fit belongs to another address")
+	case gap != nil:
+		e.conclude(result.NotSearchable, gap.Error())
+	case by.taken > 0:
+		s.concludeAbsent(e, "every object that could fit is managed by another resource")
 	default:
-		e.conclude(result.Absent, e.findings.absence)
+		s.concludeAbsent(e, e.findings.absence)
+	}
+}
+
+// concludeAbsent is for a resource that has no object. It may still be unable to create one.
+func (s *Search) concludeAbsent(e *entry, reason string) {
+	// The plan itself says what becomes of an object that the root's state holds.
+	conflicts := lo.Reject(e.conflicts, func(c *candidate, _ int) bool {
+		owner := s.owners.of(c.key())
+		return owner != "" && s.entries[owner] == nil
+	})
+	switch {
+	case len(conflicts) > 0:
+		e.conclude(result.Ambiguous, "it does not exist as written, and creating it would fail because "+
+			e.resource.row.Conflicts.Reason, conflicts...)
+	case e.conflictsErr != nil:
+		e.conclude(result.NotSearchable, e.conflictsErr.Error())
+	default:
+		e.conclude(result.Absent, reason)
 	}
 }
 
 func (s *Search) claim(e *entry, c *candidate) {
 	switch other := s.contested.of(c.key()); {
 	case other != "":
-		e.conclude(result.Ambiguous, "one object fits "+other+" alike", c)
+		e.conclude(result.Ambiguous, "one object fits both "+other, c)
 	case s.Secrets.In(c.target.String()):
-		e.conclude(result.NotSearchable, "its object exists, but the import ID holds a sensitive value, which is never written to a file")
+		e.conclude(result.NotSearchable,
+			"its object exists, but the import ID holds a sensitive value, which is never written to a file")
 	case c.target.ID == "" && !s.TakesIdentity:
-		e.conclude(result.NotSearchable, "its object exists, but no import ID for it is known, and this engine does not import by identity", c)
+		e.conclude(result.NotSearchable,
+			"its object exists, but no import ID for it is known, and this engine cannot import by identity", c)
+	case s.unreadState != nil:
+		e.conclude(result.Ambiguous, "one object fits, but it may be managed elsewhere: "+s.unreadState.Error(), c)
 	default:
 		e.conclude(result.Found, c.caution())
 		e.row.ID, e.match = c.target.String(), c
@@ -100,49 +151,58 @@ func (s *Search) claim(e *entry, c *candidate) {
 	}
 }
 
-// reportHeld deals with a resource whose only object belongs to another address. If
-// this search gave it to that one, the match was a guess, and is taken back.
+// reportHeld deals with a resource whose only object has another owner. If this search
+// gave it to that owner, the match was a guess, and is taken back.
 func (s *Search) reportHeld(e *entry, c *candidate) {
-	owner := s.owners.of(c.key())
-	if s.entries[owner] == nil {
-		e.conclude(result.Ambiguous, "the object with its name is managed as "+owner+"; if that was renamed, add a moved block", c)
-		return
-	}
-	e.conclude(result.Ambiguous, "the object with its name fits "+owner+" better", c)
-	if c.fit >= drifted && s.contested.of(c.key()) == "" {
-		s.contested.add(c.key(), owner+" and "+e.row.Address)
-		s.mustRestart = true
+	switch owner := s.owners.of(c.key()); {
+	case owner == "":
+		e.conclude(result.Ambiguous, "the object that fits is managed in "+s.elsewhere.of(c.key()), c)
+	case s.entries[owner] == nil:
+		e.conclude(result.Ambiguous,
+			"the object with its name is managed as "+owner+"; if you renamed that resource, add a moved block", c)
+	default:
+		e.conclude(result.Ambiguous, "the object with its name fits "+owner+" better", c)
+		if c.fit >= drifted && s.contested.of(c.key()) == "" {
+			s.contested.add(c.key(), owner+" and "+e.row.Address)
+			s.mustRestart = true
+		}
 	}
 }
 
-// caution tells the user what a match rests on, if that is no name.
+// caution tells the user what a match rests on, if that is not a name.
 func (c *candidate) caution() string {
-	if c.lookedUp || c.nameAgrees || c.nameTagAgrees {
+	if c.lookedUp || c.isNamed() {
 		return ""
 	}
-	return "no name identifies it; it agrees in " + strings.Join(c.agreeing, ", ")
+	agreeing := c.paths(agrees, roleParent, roleReference, roleValue, roleSetting, roleTag)
+	return "it has no name to go by, and was matched by " + strings.Join(agreeing, ", ")
 }
 
 func (c *candidate) whyDoubtful() string {
-	switch {
+	// What tells nothing, such as a default tag that the object lacks, is not why it is in doubt.
+	changes := lo.Without(c.changes, c.paths(unproven, roleNone)...)
+	switch parents := c.paths(unproven, roleParent); {
 	case c.refusal != nil:
-		return "one object may be it, but the provider refuses to plan it so: " + c.refusal.Error()
-	case len(c.differing) == 0:
-		return "one object fits, but no argument identifies it"
+		return "one object comes close, but the provider refuses to plan the change to it: " + c.refusal.Error()
+	case len(changes) > 0:
+		return "one object comes close, but it differs in " + strings.Join(changes, ", ")
+	case len(parents) > 0:
+		return "one object fits, but the resource leaves " + strings.Join(parents, " and ") +
+			" to a default that could not be checked"
+	case c.builtIn:
+		return "one object fits, but it is a default one that the cloud made"
 	}
-	return "one object may be it, but it differs in " + strings.Join(c.differing, ", ")
+	return "one object fits, but the resource sets nothing that identifies it"
 }
 
-func (e *entry) whyNotSearchable() string {
-	switch {
-	case !errors.Is(e.err, errNoWay):
-		return e.err.Error()
-	case len(e.resource.unknownArguments()) > 0:
-		return e.resource.waiting()
+func (s *Search) whyNotSearchable(e *entry) string {
+	r := e.resource
+	_, missed := errors.AsType[missedGuess](e.err)
+	switch needed := r.neededArguments(); {
+	case len(needed) > 0 && (missed || errors.Is(e.err, errNoWay)):
+		return s.waitsFor(r, needed)
+	case errors.Is(e.err, errNoWay):
+		return r.cannotList() + ", and its import ID cannot be made from its arguments"
 	}
-	return e.resource.cannotList() + ", and its arguments give no import ID"
-}
-
-func (r *resource) waiting() string {
-	return "the search needs " + strings.Join(r.unknownArguments(), ", ") + ", which the plan does not know yet"
+	return e.err.Error()
 }

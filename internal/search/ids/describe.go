@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -24,14 +25,15 @@ const (
 func (r *resource) describe(candidates []*candidate) []result.Candidate {
 	candidates = slices.Clone(candidates)
 	slices.SortFunc(candidates, func(a, b *candidate) int {
-		return cmp.Or(cmp.Compare(b.fit, a.fit), cmp.Compare(len(a.differing), len(b.differing)), strings.Compare(r.label(a), r.label(b)))
+		return cmp.Or(cmp.Compare(b.fit, a.fit), cmp.Compare(len(a.changes), len(b.changes)),
+			strings.Compare(r.label(a), r.label(b)))
 	})
 	candidates = candidates[:min(len(candidates), maxCandidates)]
 
 	var paths []string
 	values := make([]map[string]string, len(candidates))
 	for i, c := range candidates {
-		values[i], paths = r.showable(c.object.Value), append(paths, c.differing...)
+		values[i], paths = r.showable(c.object.Value), append(paths, c.changes...)
 	}
 	for _, own := range values {
 		for _, path := range slices.Sorted(maps.Keys(own)) {
@@ -58,21 +60,24 @@ func (r *resource) describe(candidates []*candidate) []result.Candidate {
 // what is sensitive, and what only repeats the ID.
 func (r *resource) showable(object cty.Value) map[string]string {
 	values := map[string]string{}
-	if !slices.ContainsFunc(tagArguments, func(name string) bool { return slices.Contains(r.sensitive, name) }) {
-		for key, value := range tagsOf(object) {
-			values[tagPath(key)] = value
+	add := func(path, name, value string) {
+		isPlain := value != "" && len(value) <= maxValueLength && !strings.Contains(value, "\n")
+		if isPlain && !r.secrets.InArgument(name, cty.StringVal(value)) {
+			values[path] = value
+		}
+	}
+	if !lo.Some(r.sensitive, allTags) {
+		for key, value := range tagsOf(object, allTags) {
+			add(tagPath(key), key, value)
 		}
 	}
 	id := text(attribute(object, "id"))
 	for name, schema := range r.schema.Attributes {
 		value, err := convert.Convert(attribute(object, name), cty.String)
 		repeatsID := err == nil && id != "" && strings.HasSuffix(text(value), id)
-		if err == nil && !isEmpty(value) && !repeatsID && !schema.Sensitive && !slices.Contains(r.sensitive, name) {
-			values[name] = text(value)
+		if err == nil && !repeatsID && !schema.Sensitive && !slices.Contains(r.sensitive, name) {
+			add(name, name, text(value))
 		}
 	}
-	maps.DeleteFunc(values, func(_, value string) bool {
-		return len(value) > maxValueLength || strings.Contains(value, "\n") || r.secrets.In(value)
-	})
 	return values
 }

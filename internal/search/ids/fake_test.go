@@ -9,11 +9,13 @@ import (
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -43,27 +45,38 @@ var (
 		"engine":        {AttributeType: cty.String, Required: true},
 		"port":          {AttributeType: cty.Number, Optional: true},
 		"public":        {AttributeType: cty.Bool, Optional: true},
+		"home_id":       {AttributeType: cty.String, Optional: true, Computed: true},
+		"links":         {AttributeType: cty.List(cty.Object(map[string]cty.Type{"network_id": cty.String})), Optional: true},
+		"tags_all":      {AttributeType: cty.Map(cty.String), Optional: true, Computed: true},
 		"tags":          {AttributeType: cty.Map(cty.String), Optional: true},
 	}}
 	fakeSchemas = &protocol.Schemas{
 		Resources: map[string]*tfjson.SchemaBlock{listable: fakeSchema, named: fakeSchema, plain: fakeSchema},
 		Lists:     map[string]*tfjson.SchemaBlock{listable: {}},
 		Identities: map[string]*tfjson.IdentitySchema{
-			named: {Attributes: map[string]*tfjson.IdentityAttribute{"name": {IdentityType: cty.String, RequiredForImport: true}}},
+			listable: {Attributes: map[string]*tfjson.IdentityAttribute{"id": {IdentityType: cty.String, RequiredForImport: true}}},
+			named:    {Attributes: map[string]*tfjson.IdentityAttribute{"name": {IdentityType: cty.String, RequiredForImport: true}}},
 		},
 	}
 )
 
-// values are arguments by name. A name that begins with "#" is a tag, and "?" is unknown.
+// values are arguments by name. A name that begins with "#" is a tag, and one with "+" is a default
+// tag. The value "?" is unknown, and "links" is a nested block with a reference.
 type values map[string]string
 
 func (v values) object(t *testing.T) cty.Value {
-	arguments, tags := map[string]cty.Value{}, map[string]cty.Value{}
+	arguments, tags, defaultTags := map[string]cty.Value{}, map[string]cty.Value{}, map[string]cty.Value{}
 	for name, value := range v {
 		switch {
 		case name[0] == '#':
 			tags[name[1:]] = cty.StringVal(value)
 			arguments["tags"] = cty.MapVal(tags)
+		case name[0] == '+':
+			defaultTags[name[1:]] = cty.StringVal(value)
+			arguments["tags_all"] = cty.MapVal(defaultTags)
+		case name == "links":
+			network := lo.Ternary(value == "?", cty.UnknownVal(cty.String), cty.StringVal(value))
+			arguments[name] = cty.ListVal([]cty.Value{cty.ObjectVal(map[string]cty.Value{"network_id": network})})
 		case value == "?":
 			arguments[name] = cty.UnknownVal(cty.String)
 		case name == "zone_ids":
@@ -87,6 +100,10 @@ type fakeProvider struct {
 	objects []cty.Value
 	// listErr ends a listing after its first object.
 	listErr error
+	// denied is the ID of an object that may not be read. A listing skips it without an error.
+	denied string
+	// readsAlways has a listing read each object even if no values are wanted, and log what it skips.
+	readsAlways bool
 	// echoes makes an object of any ID that names none.
 	echoes bool
 	plans  atomic.Int64
@@ -103,10 +120,16 @@ func (f *fakeProvider) find(typeName, name, value string) []protocol.Object {
 }
 
 func (f *fakeProvider) Import(_ context.Context, typeName, id string) ([]protocol.Object, error) {
+	if id == f.denied {
+		return nil, &protocol.Diagnostic{Summary: "AccessDenied"}
+	}
 	return f.find(typeName, "id", id), nil
 }
 
-func (f *fakeProvider) ImportByIdentity(_ context.Context, typeName string, identity map[string]cty.Value) ([]protocol.Object, error) {
+func (f *fakeProvider) ImportByIdentity(ctx context.Context, typeName string, identity map[string]cty.Value) ([]protocol.Object, error) {
+	if id := text(identity["id"]); id != "" {
+		return f.Import(ctx, typeName, id)
+	}
 	return f.find(typeName, "name", text(identity["name"])), nil
 }
 
@@ -117,8 +140,10 @@ func (f *fakeProvider) Read(_ context.Context, object protocol.Object) (protocol
 func (f *fakeProvider) Plan(_ context.Context, prior protocol.Object, config cty.Value) (protocol.Change, error) {
 	f.plans.Add(1)
 	planned := config.AsValueMap()
-	if planned["bucket"].IsNull() {
-		planned["bucket"] = prior.Value.GetAttr("bucket")
+	for _, computed := range []string{"bucket", "home_id"} {
+		if planned[computed].IsNull() {
+			planned[computed] = prior.Value.GetAttr(computed)
+		}
 	}
 	change := protocol.Change{Prior: prior, Planned: protocol.Object{Value: cty.ObjectVal(planned)}}
 	for _, name := range forcesReplacement {
@@ -129,12 +154,24 @@ func (f *fakeProvider) Plan(_ context.Context, prior protocol.Object, config cty
 	return change, nil
 }
 
-func (f *fakeProvider) List(_ context.Context, typeName string, _ map[string]cty.Value, _ bool) iter.Seq2[protocol.Listed, error] {
+func (f *fakeProvider) List(
+	_ context.Context, typeName string, _ map[string]cty.Value, withValues bool,
+) iter.Seq2[protocol.Listed, error] {
 	return func(yield func(protocol.Listed, error) bool) {
 		for _, value := range f.objects {
-			if !yield(protocol.Listed{Object: protocol.Object{TypeName: typeName, Value: value}}, f.listErr) {
+			if text(value.GetAttr("id")) == f.denied && (withValues || f.readsAlways) {
+				continue
+			}
+			object := protocol.Object{TypeName: typeName, Identity: cty.ObjectVal(map[string]cty.Value{"id": value.GetAttr("id")})}
+			if withValues {
+				object.Value = value
+			}
+			if !yield(protocol.Listed{Object: object}, f.listErr) {
 				return
 			}
+		}
+		if f.readsAlways && f.denied != "" {
+			yield(protocol.Listed{}, &protocol.SkippedError{Logged: "AccessDenied"})
 		}
 	}
 }
@@ -152,11 +189,16 @@ type world struct {
 	cloud    *cloud
 	// ignored is the ignore_changes of every resource.
 	ignored []string
+	// argumentSources says which blocks an argument of every resource comes from.
+	argumentSources map[string][]string
+	// row is what the table knows of the type.
+	row providers.Lookup
 }
 
 func newWorld(t *testing.T, typeName string, objects ...values) *world {
 	w := &world{t: t, typeName: typeName, provider: &fakeProvider{}}
-	w.Search = &Search{Root: &plan.Root{Secrets: &secret.Set{}}, entries: map[string]*entry{}, owners: owners{}, contested: owners{}}
+	w.Search = &Search{Root: &plan.Root{Secrets: &secret.Set{}},
+		entries: map[string]*entry{}, instances: map[string][]string{}, owners: owners{}, contested: owners{}}
 	w.cloud = &cloud{provider: w.provider, schemas: fakeSchemas, replacing: map[string][]string{}}
 	for _, object := range objects {
 		w.provider.objects = append(w.provider.objects, object.object(t))
@@ -164,15 +206,22 @@ func newWorld(t *testing.T, typeName string, objects ...values) *world {
 	return w
 }
 
-// find searches for resources called a, b and so on.
+// find searches for resources called a, b and so on. A nil keeps the result of an earlier search.
 func (w *world) find(configs ...values) (rows []result.Discovery) {
 	for i, config := range configs {
+		if config == nil {
+			continue
+		}
 		addr, value := w.typeName+"."+string(rune('a'+i)), config.object(w.t)
 		create := protocol.Change{Config: value, Planned: protocol.Object{TypeName: w.typeName, Value: value}}
 		w.entries[addr] = &entry{row: result.Discovery{Address: addr}, resource: newResource(addr, w.cloud, create, w.Secrets)}
-		w.entries[addr].resource.ignored = w.ignored
+		r := w.entries[addr].resource
+		r.ignored, r.row, r.sources = w.ignored, w.row, w.argumentSources
+		w.instances[addr] = []string{addr}
 	}
+	w.readOtherStates(w.t.Context())
 	w.match(w.t.Context(), func(*entry) bool { return true })
+	w.inheritAbsence(w.t.Context())
 	for _, e := range w.sortedEntries() {
 		rows = append(rows, e.row)
 	}

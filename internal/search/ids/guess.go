@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -15,9 +16,15 @@ const maxGuesses = 3
 // unusedSuffix makes of an ID one that no object has.
 const unusedSuffix = "tfroundtripnone"
 
-// guess tries single arguments as the import ID. A miss proves nothing, since the
-// ID may have another form.
+// missedGuess is the error of a guess that found nothing.
+type missedGuess struct{ error }
+
+// guess tries single arguments as the import ID of a type that the table does not know.
+// A miss proves nothing, since the ID may have another form.
 func (r *resource) guess(ctx context.Context) (*findings, error) {
+	if r.row.ID != nil {
+		return nil, errNoWay
+	}
 	var tried []string
 	for _, name := range r.likelyIDs() {
 		value := text(attribute(r.known, name))
@@ -36,7 +43,8 @@ func (r *resource) guess(ctx context.Context) (*findings, error) {
 	if len(tried) == 0 {
 		return nil, errNoWay
 	}
-	return nil, fmt.Errorf("%s, and nothing was found by trying its %s as the import ID", r.cannotList(), strings.Join(tried, " or "))
+	return nil, missedGuess{fmt.Errorf("%s, and nothing was found with its %s as the import ID",
+		r.cannotList(), strings.Join(tried, " or "))}
 }
 
 // isImportedBy reports whether an argument's value is what named the object.
@@ -64,14 +72,20 @@ func (r *resource) isEcho(ctx context.Context, object cty.Value, id string) bool
 	})
 }
 
-// likelyIDs gives the resource's name or, if it has none, its path and its required strings.
-func (r *resource) likelyIDs() (names []string) {
-	for _, name := range r.arguments {
-		schema, value := r.schema.Attributes[name], text(attribute(r.known, name))
-		eligible := name == r.name || r.name == "" && schema != nil && (schema.Required || name == "path")
-		if eligible && value != "" && !strings.ContainsAny(value, "\n{") && !schema.Sensitive && !r.secrets.In(value) {
-			names = append(names, name)
-		}
-	}
+// guessableArguments gives the resource's name or, if it has none, its path and its required strings.
+func (r *resource) guessableArguments() []string {
+	return lo.Filter(r.arguments, func(name string, _ int) bool {
+		schema := r.schema.Attributes[name]
+		return schema != nil && !schema.Sensitive && schema.AttributeType == cty.String &&
+			(name == r.name || r.name == "" && (schema.Required || name == "path"))
+	})
+}
+
+// likelyIDs gives the guessable arguments whose values could be an import ID.
+func (r *resource) likelyIDs() []string {
+	names := lo.Filter(r.guessableArguments(), func(name string, _ int) bool {
+		value := attribute(r.known, name)
+		return text(value) != "" && !strings.ContainsAny(text(value), "\n{") && !r.secrets.InArgument(name, value)
+	})
 	return names[:min(len(names), maxGuesses)]
 }

@@ -1,6 +1,7 @@
 package ids
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -9,18 +10,22 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
 // listNarrowly is listByTable where the resource's arguments narrow the listing, which
-// spares reading every object of the type. Only a fit is an answer, so that a wider
+// avoids reading every object of the type. Only a fit is an answer, so that a wider
 // listing can still show an object that is in doubt.
 func (r *resource) listNarrowly(ctx context.Context) (*findings, error) {
-	if providers.LookupFor(r.typeName).Arguments == nil {
+	if r.row.Arguments == nil {
 		return nil, errNoWay
 	}
-	found, err := r.listByTable(ctx)
-	if err != nil || !slices.ContainsFunc(found.candidates, func(c *candidate) bool { return c.fit >= drifted }) {
+	listed, gap, err := r.query(ctx, r.row.Query)
+	if err != nil {
+		return nil, errNoWay
+	}
+	found := r.sift(ctx, listed, gap)
+	if !found.hasFit() {
 		return nil, errNoWay
 	}
 	return found, nil
@@ -28,26 +33,11 @@ func (r *resource) listNarrowly(ctx context.Context) (*findings, error) {
 
 // listByTable judges the objects that a data source in the table names.
 func (r *resource) listByTable(ctx context.Context) (*findings, error) {
-	row := providers.LookupFor(r.typeName)
-	if row.IDs == nil {
-		return nil, errNoWay
-	}
-	ids, err := r.evaluate(ctx, row, row.IDs.Expr)
+	listed, gap, err := r.query(ctx, r.row.Query)
 	if err != nil {
 		return nil, err
 	}
-	var candidates []*candidate
-	for _, id := range ids.AsValueSlice() {
-		target := r.byID(text(id))
-		object, err := r.cloud.fetch(ctx, r.typeName, target)
-		if err != nil {
-			return nil, fmt.Errorf("looking up %s: %w", target, err)
-		}
-		if !object.Value.IsNull() {
-			candidates = append(candidates, &candidate{object: object, target: target})
-		}
-	}
-	return r.sift(ctx, candidates)
+	return r.siftWithUnlisted(ctx, listed, gap), nil
 }
 
 // listByProvider judges the objects of the provider's list resource.
@@ -57,24 +47,31 @@ func (r *resource) listByProvider(ctx context.Context) (*findings, error) {
 		return nil, errNoWay
 	}
 	var candidates []*candidate
+	var gap error
 	seen := map[string]bool{}
 	for _, arguments := range queries {
-		objects, err := r.cloud.list(ctx, r.typeName, arguments)
+		listed, err := r.cloud.list(ctx, r.typeName, arguments)
 		if err != nil {
-			return nil, fmt.Errorf("listing %s: %w", r.typeName, err)
+			return nil, fmt.Errorf("listing %s failed: %w", r.typeName, err)
 		}
-		for _, object := range objects {
-			if len(queries) > 1 {
-				identity := object.Identity.GoString()
-				if seen[identity] {
-					continue
-				}
-				seen[identity] = true
+		if listed.skipped != nil {
+			gap = fmt.Errorf("the listing of %s may be incomplete, because %w", r.typeName, listed.skipped)
+		}
+		for _, object := range listed.objects {
+			if key := identityKey(object); key == "" || !seen[key] {
+				seen[key] = true
+				candidates = append(candidates, &candidate{object: object})
 			}
-			candidates = append(candidates, &candidate{object: object})
 		}
 	}
-	return r.sift(ctx, candidates)
+	return r.siftWithUnlisted(ctx, candidates, gap), nil
+}
+
+func identityKey(object protocol.Object) string {
+	if object.Identity.IsNull() {
+		return ""
+	}
+	return object.Identity.GoString()
 }
 
 // listQueries fills the arguments of the list resource from the resource's own.
@@ -84,29 +81,30 @@ func (r *resource) listQueries() (queries []map[string]cty.Value, missing string
 	if schema == nil {
 		return nil, ""
 	}
-	arguments := map[string]cty.Value{}
-	var switches []string
+	arguments, optional := map[string]cty.Value{}, map[string]cty.Value{}
 	for _, name := range slices.Sorted(maps.Keys(schema.Attributes)) {
 		a, value := schema.Attributes[name], attribute(r.known, name)
 		if a.Required && value.IsNull() {
 			value = attribute(r.known, strings.TrimSuffix(name, "_name"))
 		}
-		// An optional filter would hide an object that has drifted in that argument.
 		switch {
 		case a.Required && (!value.IsWhollyKnown() || isEmpty(value)):
 			missing = name
 		case a.Required || r.inIdentity(name) && text(value) != "" || name == "region" && r.ownRegion() != "":
 			arguments[name] = value
 		case a.AttributeType == cty.Bool:
-			switches = append(switches, name)
+			optional[name] = cty.True
+		case a.AttributeType == cty.String && text(attribute(r.config, name)) != "":
+			optional[name] = value
 		}
 	}
-	// A switch may select objects that the default leaves out, such as private zones.
+	// An optional argument may hide an object that has drifted in it. It may also select objects
+	// that the default leaves out, such as private zones. So we list both with and without it.
 	queries = append(queries, arguments)
-	for _, name := range switches {
-		switched := maps.Clone(arguments)
-		switched[name] = cty.True
-		queries = append(queries, switched)
+	for _, name := range slices.Sorted(maps.Keys(optional)) {
+		with := maps.Clone(arguments)
+		with[name] = optional[name]
+		queries = append(queries, with)
 	}
 	return queries, missing
 }
@@ -119,42 +117,53 @@ func (r *resource) inIdentity(name string) bool {
 // cannotList says why listByProvider does not apply.
 func (r *resource) cannotList() string {
 	if _, missing := r.listQueries(); missing != "" {
-		return fmt.Sprintf("listing %s needs %s, which its arguments do not give", r.typeName, missing)
+		return fmt.Sprintf("the provider lists %s only by %s, which the resource does not set", r.typeName, missing)
 	}
 	return "the provider cannot list " + r.typeName
 }
 
-// sift keeps the listed objects that may be the resource's.
-func (r *resource) sift(ctx context.Context, listed []*candidate) (*findings, error) {
-	found := &findings{absence: fmt.Sprintf("a listing of %s found %d, and none that fits", r.typeName, len(listed))}
-	if len(listed) == 0 {
-		found.absence = "a listing of " + r.typeName + " found nothing"
+// siftWithUnlisted adds the objects that listings leave out on purpose, such as a default network.
+func (r *resource) siftWithUnlisted(ctx context.Context, listed []*candidate, gap error) *findings {
+	unlisted, unlistedGap := r.queryIfAny(ctx, r.row.Unlisted)
+	for _, c := range unlisted {
+		c.builtIn = true
 	}
+	return r.sift(ctx, append(listed, unlisted...), cmp.Or(gap, unlistedGap))
+}
+
+// sift keeps the listed objects that may be the resource's. gap says why the listing may be incomplete.
+func (r *resource) sift(ctx context.Context, listed []*candidate, gap error) *findings {
+	found := &findings{gap: gap, absence: fmt.Sprintf("no %s fits; the listing has %d", r.typeName, len(listed))}
+	if len(listed) == 0 {
+		found.absence = "the listing of " + r.typeName + " is empty"
+	}
+	r.readDefaults(ctx)
 	for _, c := range listed {
-		if c.object.Value.IsNull() {
-			if err := r.load(ctx, c); err != nil {
-				return nil, err
-			}
-		}
-		// Most objects are ruled out by their values alone, which saves a call for each.
-		if r.compare(c.object.Value, r.known, r.cloud.knownToReplace(r.typeName), mayBeEqual).ruledOut() {
-			continue
-		}
-		if err := r.judge(ctx, c); err != nil {
-			return nil, err
-		}
-		// A listing may tell less about an object than an import does.
-		if c.fit >= drifted && c.target.isZero() {
-			if err := r.load(ctx, c); err != nil {
-				return nil, err
-			}
-			if err := r.judge(ctx, c); err != nil {
-				return nil, err
-			}
-		}
-		if c.fit != different {
+		if err := r.judgeListed(ctx, c); err != nil {
+			found.gap = cmp.Or(found.gap, err)
+		} else if c.fit != different {
 			found.candidates = append(found.candidates, c)
 		}
 	}
-	return found, nil
+	return found
+}
+
+func (r *resource) judgeListed(ctx context.Context, c *candidate) error {
+	if c.object.Value.IsNull() {
+		if err := r.load(ctx, c); err != nil {
+			return err
+		}
+	}
+	// Most objects are ruled out by their values alone, which saves a call for each.
+	if r.compare(c.object.Value, r.known, r.cloud.knownToReplace(r.typeName), mayBeEqual).isAnother() {
+		return nil
+	}
+	if err := r.judge(ctx, c); err != nil || c.fit < drifted || !c.target.isZero() {
+		return err
+	}
+	// A listing may tell less about an object than an import does.
+	if err := r.load(ctx, c); err != nil {
+		return err
+	}
+	return r.judge(ctx, c)
 }

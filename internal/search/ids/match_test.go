@@ -42,7 +42,7 @@ func TestListedObjects(t *testing.T) {
 		"its name would be replaced":   {values{"name": "a", "cidr": net}, []values{{"id": "x", "name": "a", "cidr": other}}, "ambiguous x"},
 		"the import loses an argument": {values{"name": "a", "key": "k"}, []values{{"id": "x", "name": "a"}}, "x"},
 		"no name and a lost argument":  {values{"cidr": net, "key": "k"}, []values{{"id": "x", "cidr": net}}, "ambiguous x"},
-		"attached elsewhere":           {values{"peer_id": "p1", "#Name": "a"}, []values{{"id": "x", "peer_id": "p2", "#Name": "a"}}, "absent"},
+		"attached elsewhere":           {values{"peer_id": "p1", "#Name": "a"}, []values{{"id": "x", "peer_id": "p2", "#Name": "a"}}, "ambiguous x"},
 		"attached to nothing":          {values{"peer_id": "p1"}, []values{{"id": "x"}}, "absent"},
 		"a sibling with another port":  {values{"network_id": "n1", "port": "22"}, []values{{"id": "x", "network_id": "n1", "port": "80"}}, "ambiguous x"},
 		"among siblings": {
@@ -220,7 +220,7 @@ func TestAMatchWithNoNameSaysWhatItRestsOn(t *testing.T) {
 	w := newWorld(t, listable, values{"id": "x", "cidr": "10.1.0.0/16", "network_id": "n1"}, values{"id": "y", "name": "b"})
 	rows := w.find(values{"cidr": "10.1.0.0/16", "network_id": "n1"}, values{"name": "b"})
 	text, err := (&Result{Rows: rows, Imports: w.imports()}).Text()
-	const want = "it agrees in cidr, network_id.\nimport {\n  to = fake_listable.a"
+	const want = "was matched by cidr, network_id.\nimport {\n  to = fake_listable.a"
 	if err != nil || !strings.Contains(string(text), want) || strings.Count(string(text), "# Check") != 1 {
 		t.Errorf("got %v:\n%s", err, text)
 	}

@@ -1,65 +1,177 @@
 package ids
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// inheritAbsence concludes that an object is absent if one that it must point at is.
+// inheritAbsence uses the absence of one object to decide on those that would point at it.
 // A subnet of a new network, for example, cannot be looked for, and need not be.
-func (s *Search) inheritAbsence() {
+// It reports whether ruling out a candidate in this way left some resource with a match.
+func (s *Search) inheritAbsence(ctx context.Context) (matched bool) {
 	for changed := true; changed; {
 		changed = false
-		outcomes := map[string][]result.DiscoveryOutcome{}
-		for addr, e := range s.entries {
-			outcomes[address.Config(addr)] = append(outcomes[address.Config(addr)], e.row.Outcome)
-		}
 		for _, e := range s.open() {
-			if reason := s.absentParent(e, outcomes); reason != "" {
-				e.conclude(result.Absent, reason)
-				changed = true
+			if e.resource != nil && e.row.Outcome == result.NotSearchable {
+				s.inherit(ctx, e)
+				changed, matched = changed || e.row.Outcome == result.Absent, matched || e.match != nil
 			}
 		}
 	}
+	return matched
 }
 
-// absentParent gives the reason why an instance is absent, or "". outcomes has those of each block's instances.
-func (s *Search) absentParent(e *entry, outcomes map[string][]result.DiscoveryOutcome) string {
+func (s *Search) inherit(ctx context.Context, e *entry) {
 	r := e.resource
-	if r == nil || e.row.Outcome != result.NotSearchable || e.row.Candidates != nil || e.findings.exist() {
-		return ""
-	}
-	arguments := r.parentArguments()
-	if e.listed && e.findings != nil {
-		// No listed object can hold the ID of one that does not exist.
-		unknown := slices.DeleteFunc(r.unknownArguments(), func(name string) bool { return !isReference(name, attribute(r.config, name)) })
-		arguments = append(arguments, unknown...)
-	}
-	for _, name := range arguments {
-		blocks := s.sources.FromArgument(r.address, name)
-		var upstream []result.DiscoveryOutcome
-		for _, block := range blocks {
-			upstream = append(upstream, outcomes[block]...)
-			if _, local := address.Split(block); strings.HasPrefix(local, "data.") || strings.HasPrefix(local, "ephemeral.") {
-				// A data source may be unknown only because its read is put off.
-				upstream = append(upstream, result.NotSearchable)
-			}
-		}
-		// An unknown value cannot come from an instance that was found, but a known one can.
-		if !attribute(r.config, name).IsKnown() {
-			upstream = slices.DeleteFunc(upstream, func(o result.DiscoveryOutcome) bool { return o == result.Found })
-		}
-		if len(upstream) > 0 && !slices.ContainsFunc(upstream, func(o result.DiscoveryOutcome) bool { return o != result.Absent }) {
-			return "its " + name + " comes from " + strings.Join(blocks, " or ") + ", which is absent"
+	var absent []string
+	for _, name := range r.arguments {
+		if s.pointsAtAbsent(r, name) {
+			absent = append(absent, name)
 		}
 	}
-	return ""
+	if len(absent) == 0 {
+		return
+	}
+	if e.findings != nil {
+		for _, c := range e.findings.candidates {
+			c.cannotPointAt(absent)
+		}
+		if s.decide(e); e.row.Outcome != result.NotSearchable || e.findings.hasCandidates() {
+			return
+		}
+	}
+	// A name that is unique under all parents may be taken under another one.
+	if slices.Contains(r.row.Exclusive, r.name) {
+		return
+	}
+	for _, name := range absent {
+		if r.belongsTo(ctx, name) {
+			s.concludeAbsent(e, fmt.Sprintf("its %s comes from %s, which does not exist yet", name, r.sourcesOf(name)))
+			return
+		}
+	}
 }
 
-// exist reports whether an object was seen that is the resource's, whatever its parents are.
-func (f *findings) exist() bool {
-	return f != nil && slices.ContainsFunc(f.candidates, func(c *candidate) bool { return c.unique || c.fit >= drifted })
+func (f *findings) hasCandidates() bool {
+	return slices.ContainsFunc(f.candidates, func(c *candidate) bool { return c.fit != different })
+}
+
+// cannotPointAt notes that an existing object does not hold the ID of one that is yet to be created.
+func (c *candidate) cannotPointAt(arguments []string) {
+	for i, f := range c.facts {
+		identifying := f.role == roleParent || f.role == roleReference || f.role == roleValue
+		if f.relation == unknown && identifying && slices.Contains(arguments, f.path) {
+			c.facts[i].relation, c.changes = differs, append(c.changes, f.path)
+			c.setFit()
+		}
+	}
+}
+
+// pointsAtAbsent reports whether an argument's value is shown to come from an object that does not exist.
+func (s *Search) pointsAtAbsent(r *resource, argument string) bool {
+	value, absent := attribute(r.config, argument), false
+	for _, block := range r.sources[argument] {
+		// A data source may be unknown only because its read is deferred.
+		_, local := address.Split(block)
+		if !value.IsWhollyKnown() && (s.unsearched[block] != "" || strings.HasPrefix(local, "data.") ||
+			strings.HasPrefix(local, "ephemeral.")) {
+			return false
+		}
+		for _, source := range s.entriesOf(block) {
+			switch outcome := source.row.Outcome; {
+			case value.IsWhollyKnown():
+				// A known value may only share a map or a module with the absent object.
+				if outcome == result.Absent && source.resource.isCalled(text(value)) {
+					return true
+				}
+			case outcome == result.Absent:
+				absent = true
+			case outcome != result.Found:
+				return false
+			}
+		}
+	}
+	return absent
+}
+
+// entriesOf gives the entries of a block's instances.
+func (s *Search) entriesOf(block string) (entries []*entry) {
+	for _, addr := range s.instances[block] {
+		entries = append(entries, s.entries[addr])
+	}
+	return entries
+}
+
+// isCalled reports whether a value is the resource's name, or all that its identity requires.
+func (r *resource) isCalled(value string) bool {
+	name := r.name
+	if identity := r.cloud.schemas.Identities[r.typeName]; name == "" && identity != nil {
+		for attribute, a := range identity.Attributes {
+			if a.RequiredForImport && name != "" {
+				return false
+			} else if a.RequiredForImport {
+				name = attribute
+			}
+		}
+	}
+	return value != "" && text(attribute(r.config, name)) == value
+}
+
+// belongsTo reports whether an argument points at an object without which the resource's own cannot
+// exist. That is so if it is part of the ID, or if it is a reference that cannot be changed in place.
+func (r *resource) belongsTo(ctx context.Context, argument string) bool {
+	value := attribute(r.config, argument)
+	if argument == r.name || value.Type() != cty.String {
+		return false
+	}
+	if slices.Contains(argumentsIn(r.row.ID), argument) || r.inIdentity(argument) {
+		return true
+	}
+	if !isReference(argument, value) {
+		return false
+	}
+	// Only a plan tells whether a change forces a replacement, so this plans one for a made-up object.
+	prior := cty.UnknownAsNull(r.known).AsValueMap()
+	for _, name := range []string{"id", argument} {
+		if attribute(r.known, name).Type() == cty.String {
+			prior[name] = cty.StringVal(unusedSuffix)
+		}
+	}
+	_, replacing, err := r.cloud.plan(ctx, protocol.Object{TypeName: r.typeName, Value: cty.ObjectVal(prior)}, r.config)
+	return err == nil && slices.Contains(replacing, argument)
+}
+
+func (r *resource) sourcesOf(argument string) string {
+	return strings.Join(r.sources[argument], " or ")
+}
+
+// waitsFor names the resources that must be settled before some unknown arguments are known.
+func (s *Search) waitsFor(r *resource, arguments []string) string {
+	var blocks []string
+	for _, name := range arguments {
+		for _, block := range r.sources[name] {
+			entries := s.entriesOf(block)
+			_, local := address.Split(block)
+			switch {
+			case s.unsearched[block] != "":
+				blocks = append(blocks, block+", which the plan would "+s.unsearched[block])
+			case strings.HasPrefix(local, "data."), slices.ContainsFunc(entries, func(e *entry) bool { return e.match == nil }):
+				blocks = append(blocks, block)
+			}
+		}
+	}
+	slices.Sort(blocks)
+	unknown := "the plan does not know its " + strings.Join(arguments, " or ") + " yet"
+	if len(blocks) == 0 {
+		return unknown
+	}
+	return "it waits for " + strings.Join(slices.Compact(blocks), " and ") + ": " + unknown
 }

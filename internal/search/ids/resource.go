@@ -1,15 +1,18 @@
 package ids
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
@@ -20,6 +23,8 @@ type resource struct {
 	cloud             *cloud
 	schema            *tfjson.SchemaBlock
 	secrets           *secret.Set
+	// row is what the built-in table knows of the type.
+	row providers.Lookup
 	// config is what the user wrote, with unknown values where it waits for another resource.
 	config cty.Value
 	// known is config with the provider's defaults. What the provider would compute is null.
@@ -36,13 +41,21 @@ type resource struct {
 	ignored []string
 	// sensitive are the arguments whose values must not be shown.
 	sensitive []string
+	// sources has, by argument, the blocks that its value may come from.
+	sources map[string][]string
+	// defaults has, for a reference that the configuration omits, the IDs that the provider may choose.
+	defaults map[string][]string
 }
 
 func newResource(addr string, c *cloud, create protocol.Change, secrets *secret.Set) *resource {
 	typeName := create.Planned.TypeName
 	r := &resource{
 		address: addr, typeName: typeName, cloud: c, schema: c.schemas.Resources[typeName], secrets: secrets,
-		config: create.Config, name: nameArgument(typeName, create.Config),
+		row: providers.LookupFor(typeName), config: create.Config, name: nameArgument(typeName, create.Config),
+		sources: map[string][]string{},
+	}
+	if !isEmpty(attribute(r.config, r.row.Name)) {
+		r.name = r.row.Name
 	}
 	r.generatedName = generatedName(typeName, r.schema, r.config)
 	known := create.Planned.Value.AsValueMap()
@@ -51,7 +64,8 @@ func newResource(addr string, c *cloud, create protocol.Change, secrets *secret.
 			known[name] = written
 		}
 		// Timeouts belong to no object, and a write-only value is never read back.
-		if a := r.schema.Attributes[name]; name != "timeouts" && (a == nil || (a.Required || a.Optional) && !a.WriteOnly) {
+		a := r.schema.Attributes[name]
+		if name != "timeouts" && (a == nil || (a.Required || a.Optional) && !a.WriteOnly) {
 			r.arguments = append(r.arguments, name)
 		}
 	}
@@ -66,12 +80,27 @@ type candidate struct {
 	target Target
 	// lookedUp is set when the resource's own arguments made the target.
 	lookedUp bool
-	// unique is set when no other object can have the resource's name.
-	unique bool
-	fit    fit
+	// builtIn is set for an object that the cloud made itself, such as a default network.
+	builtIn bool
+	fit     fit
 	comparison
 	// refusal is the provider's error, if it would not plan the change.
 	refusal error
+}
+
+// isUnique reports whether no other object can be the resource's.
+func (c *candidate) isUnique() bool { return c.lookedUp || c.uniqueName }
+
+// setFit judges the comparison.
+func (c *candidate) setFit() {
+	switch {
+	case c.lookedUp:
+		c.fit = c.asLookedUp()
+	case c.builtIn && !c.isNamed() && !c.has(agrees, roleParent):
+		c.fit = min(doubtful, c.asListed())
+	default:
+		c.fit = c.asListed()
+	}
 }
 
 // findings is what a search for one resource turned up.
@@ -80,6 +109,12 @@ type findings struct {
 	candidates []*candidate
 	// absence says what was searched, for when there is no candidate.
 	absence string
+	// gap, if set, says why there may be more candidates than these.
+	gap error
+}
+
+func (f *findings) hasFit() bool {
+	return f != nil && slices.ContainsFunc(f.candidates, func(c *candidate) bool { return c.fit >= drifted })
 }
 
 // judge asks the provider what it would change to make an object match the resource.
@@ -90,28 +125,26 @@ func (r *resource) judge(ctx context.Context, c *candidate) error {
 		c.fit, c.refusal = doubtful, err
 		return nil
 	} else if err != nil {
-		return fmt.Errorf("comparing it with %s: %w", r.label(c), err)
+		return fmt.Errorf("it could not be compared with %s: %w", r.label(c), err)
 	}
 	c.comparison = r.compare(c.object.Value, planned, replacing, equalValues)
-	c.fit, c.unique = c.asListed(), c.lookedUp || c.nameInID
-	if c.lookedUp {
-		c.fit = c.asLookedUp()
-	}
+	c.setFit()
 	return nil
 }
 
 // way is one way to search. It returns errNoWay if it does not apply.
 type way func(context.Context) (*findings, error)
 
-func (r *resource) lookups() []way { return []way{r.lookUpByID, r.lookUpByIdentity} }
-func (r *resource) listings() []way {
-	return []way{r.listNarrowly, r.listByProvider, r.listByTable, r.guess}
-}
-
 // search returns the answer of the first way that gives one, or else the first failure.
-func (r *resource) search(ctx context.Context, ways []way) (*findings, error) {
+func (r *resource) search(ctx context.Context, mayList bool) (*findings, error) {
+	lookups := []way{r.lookUpByID, r.lookUpByIdentity}
+	ways := lookups
+	if mayList {
+		ways = append(ways, r.listNarrowly, r.listByProvider, r.listByTable, r.guess)
+	}
+	var denied error
 	failure := errNoWay
-	for _, try := range ways {
+	for i, try := range ways {
 		found, err := try(ctx)
 		if err == nil {
 			for _, c := range found.candidates {
@@ -119,7 +152,14 @@ func (r *resource) search(ctx context.Context, ways []way) (*findings, error) {
 					r.preferID(ctx, c)
 				}
 			}
+			if i >= len(lookups) {
+				// A listing may well leave out the very object that a lookup was not allowed to read.
+				found.gap = cmp.Or(denied, found.gap)
+			}
 			return found, nil
+		}
+		if i < len(lookups) && plan.Classify(err.Error()).Environment {
+			denied = err
 		}
 		if errors.Is(failure, errNoWay) {
 			failure = err
@@ -128,26 +168,24 @@ func (r *resource) search(ctx context.Context, ways []way) (*findings, error) {
 	return nil, failure
 }
 
-// parentArguments lists the arguments that point at an object without which the
-// resource's own cannot exist: those in its ID or its identity, and required references.
-func (r *resource) parentArguments() (names []string) {
-	var inID []string
-	if row := providers.LookupFor(r.typeName); row.ID != nil {
-		inID = argumentsIn(row.ID.Expr)
-	}
-	for _, name := range r.arguments {
-		value, schema := attribute(r.config, name), r.schema.Attributes[name]
-		if name == r.name || value.Type() != cty.String || value.IsNull() {
-			continue
-		}
-		if slices.Contains(inID, name) || r.inIdentity(name) || schema.Required && isReference(name, value) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 // unknownArguments lists the arguments that wait for another resource.
 func (r *resource) unknownArguments() []string {
-	return slices.DeleteFunc(slices.Clone(r.arguments), func(name string) bool { return attribute(r.config, name).IsWhollyKnown() })
+	return lo.Reject(r.arguments, func(name string, _ int) bool {
+		return attribute(r.config, name).IsWhollyKnown()
+	})
+}
+
+// neededArguments lists the unknown arguments without which no way of searching applies.
+func (r *resource) neededArguments() []string {
+	needed := argumentsIn(r.row.Arguments)
+	if inID := argumentsIn(r.row.ID); !slices.Contains(inID, "id") {
+		needed = append(needed, inID...)
+	}
+	if r.row.ID == nil {
+		needed = append(needed, r.guessableArguments()...)
+	}
+	_, listedBy := r.listQueries()
+	return slices.DeleteFunc(r.unknownArguments(), func(name string) bool {
+		return !slices.Contains(needed, name) && !r.inIdentity(name) && name != listedBy && name+"_name" != listedBy
+	})
 }

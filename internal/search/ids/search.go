@@ -14,7 +14,9 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
@@ -47,6 +49,8 @@ type Search struct {
 	TakesIdentity bool
 	// Wanted, if set, limits the search to some addresses.
 	Wanted func(addr string) bool
+	// OtherStates, if set, reads the states whose objects belong to somebody else.
+	OtherStates func(context.Context) ([]OtherState, error)
 
 	sources *depgraph.Search
 	clouds  map[string]*cloud
@@ -55,7 +59,14 @@ type Search struct {
 	clients []*protocol.Client
 
 	entries map[string]*entry
-	owners  owners
+	// instances has the addresses of the entries, by block.
+	instances map[string][]string
+	// unsearched has the blocks that get a new object which is not looked for, with the planned action.
+	unsearched map[string]string
+	// owners has the objects of the root's state and the matches, and elsewhere those of the other states.
+	owners, elsewhere owners
+	// unreadState says why elsewhere may be incomplete.
+	unreadState error
 	// contested objects fit two resources, and go to neither. Learning of one undoes
 	// a match that others may rest on, which sets mustRestart.
 	contested   owners
@@ -109,18 +120,22 @@ func (s *Search) planAndMatch(ctx context.Context) ([]plan.Problem, error) {
 		if err != nil {
 			return nil, err
 		}
+		if s.elsewhere == nil && len(s.entries) > 0 {
+			s.readOtherStates(ctx)
+		}
 		// An instance with unknown arguments is listed only when no plan can tell more.
-		matched := s.match(ctx, func(e *entry) bool { return e.resource.config.IsWhollyKnown() })
+		matched := s.match(ctx, func(e *entry) bool { return !e.isWaiting() })
 		if !matched && !s.mustRestart {
-			s.inheritAbsence()
-			matched = s.match(ctx, func(e *entry) bool { return e.row.Outcome != result.Absent })
+			matched = s.match(ctx, func(*entry) bool { return true }) || s.inheritAbsence(ctx)
 		}
 		if err := context.Cause(ctx); err != nil {
 			return nil, err
 		}
-		waiting := slices.ContainsFunc(s.open(), func(e *entry) bool { return e.resource != nil && !e.resource.config.IsWhollyKnown() })
-		if s.mustRestart || !matched || !waiting && !run.Failed {
-			s.inheritAbsence()
+		if s.mustRestart || !matched {
+			return run.Problems, nil
+		}
+		if !slices.ContainsFunc(s.open(), (*entry).isWaiting) && !run.Failed {
+			s.inheritAbsence(ctx)
 			return run.Problems, nil
 		}
 		if request, err = s.nextRequest(snapshot); err != nil {
@@ -143,7 +158,7 @@ func (s *Search) nextRequest(last *plan.Snapshot) (plan.Request, error) {
 	blocks, err := verify.ImportBlocks(s.imports())
 	changing := map[*tfconfig.Resource]string{}
 	for addr, e := range s.entries {
-		if e.match != nil && (len(e.match.differing) > 0 || e.match.fit != exact) {
+		if e.match != nil && (len(e.match.changes) > 0 || e.match.fit != exact) {
 			changing[s.Config.Resource(addr)] = addr
 		}
 	}
@@ -167,13 +182,10 @@ func (s *Search) match(ctx context.Context, mayList func(*entry) bool) (matched 
 	searches.SetLimit(parallelism)
 	open := slices.DeleteFunc(s.open(), func(e *entry) bool { return e.resource == nil })
 	for _, e := range open {
-		if r := e.resource; e.findings == nil && !e.listed {
-			ways := r.lookups()
-			if e.listed = mayList(e); e.listed {
-				ways = append(ways, r.listings()...)
-			}
+		if e.findings == nil && !e.listed {
+			e.listed = mayList(e)
 			searches.Go(func() error {
-				e.findings, e.err = r.search(ctx, ways)
+				e.search(ctx)
 				return nil
 			})
 		}
@@ -219,12 +231,13 @@ func (s *Search) imports() (targets []verify.Target) {
 
 // Text gives the import blocks as a file.
 func (r *Result) Text() ([]byte, error) {
-	text := []byte("# Written by tfroundtrip discover. Once these imports are applied, the file can go.\n")
+	text := []byte("# Written by tfroundtrip discover. You can delete this file once the imports are applied.\n")
+	rows := lo.KeyBy(r.Rows, func(row result.Discovery) string { return row.Address })
 	var errs []error
 	for _, target := range r.Imports {
 		text = append(text, '\n')
-		if i := slices.IndexFunc(r.Rows, func(row result.Discovery) bool { return row.Address == target.Address }); r.Rows[i].Reason != "" {
-			text = fmt.Appendf(text, "# Check that this object is yours: %s.\n", r.Rows[i].Reason)
+		if caution := rows[target.Address].Reason; caution != "" {
+			text = fmt.Appendf(text, "# Check that this object is yours: %s.\n", strings.Join(strings.Fields(caution), " "))
 		}
 		block, err := verify.ImportBlocks([]verify.Target{target})
 		text, errs = append(text, block...), append(errs, err)

@@ -81,11 +81,11 @@ func tableID(typeName string, object cty.Value) string {
 
 // load finds a target that imports a listed object, and takes the object as that import gives it.
 func (r *resource) load(ctx context.Context, c *candidate) error {
-	failure := fmt.Errorf("no import of %s gives the object that was listed", r.label(c))
+	failure := fmt.Errorf("the provider lists %s, but does not import it", r.label(c))
 	for _, target := range r.targetsOf(c.object) {
 		object, err := r.cloud.fetch(ctx, r.typeName, target)
 		if err != nil {
-			failure = fmt.Errorf("looking up %s: %w", target, err)
+			failure = unreadable(target, err)
 		} else if !object.Value.IsNull() && sameImport(c.object, object) {
 			c.object, c.target = object, target
 			return nil

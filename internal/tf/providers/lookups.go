@@ -2,10 +2,12 @@ package providers
 
 import (
 	_ "embed"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsimple"
+	"github.com/samber/lo"
 )
 
 //go:embed lookups.hcl
@@ -16,42 +18,71 @@ var lookupSource []byte
 type Lookup struct {
 	Type      string         `hcl:"type,label"`
 	ID        *hcl.Attribute `hcl:"id"`
-	IDs       *hcl.Attribute `hcl:"ids"`
-	Source    string         `hcl:"source,optional"`
-	Arguments *hcl.Attribute `hcl:"arguments"`
+	Name      string         `hcl:"name,optional"`
+	Exclusive []string       `hcl:"exclusive,optional"`
+	Unlisted  *Query         `hcl:"unlisted,block"`
+	Conflicts *Conflicts     `hcl:"conflicts,block"`
+	Defaults  []Default      `hcl:"default,block"`
+	Query     `hcl:",remain"`
 }
 
-var lookups = sync.OnceValue(func() map[string]Lookup {
-	var file struct {
-		Rows []Lookup `hcl:"type,block"`
-	}
+// Query gives import IDs, from a resource's arguments and from a data source.
+type Query struct {
+	Source    string         `hcl:"source,optional"`
+	Arguments *hcl.Attribute `hcl:"arguments"`
+	IDs       *hcl.Attribute `hcl:"ids"`
+}
+
+// Conflicts names the objects that would make the creation of a resource fail.
+type Conflicts struct {
+	Reason string `hcl:"reason"`
+	Query  `hcl:",remain"`
+}
+
+// Default gives the IDs from which the provider chooses when a configuration omits a reference.
+type Default struct {
+	Argument string `hcl:"argument,label"`
+	Query    `hcl:",remain"`
+}
+
+type lookupsFile struct {
+	CommonArguments []string `hcl:"common_arguments"`
+	Rows            []Lookup `hcl:"type,block"`
+}
+
+var lookupTable = sync.OnceValue(func() (file lookupsFile) {
 	if err := hclsimple.Decode("lookups.hcl", lookupSource, nil, &file); err != nil {
 		panic(err)
 	}
-	byType := map[string]Lookup{}
-	for _, row := range file.Rows {
-		byType[row.Type] = row
-	}
-	return byType
+	return file
 })
 
-// LookupFor returns a resource type's row. Without one, it gives the type's ImportID as the ID.
+var lookups = sync.OnceValue(func() map[string]Lookup {
+	return lo.KeyBy(lookupTable().Rows, func(row Lookup) string { return row.Type })
+})
+
+// IsCommonArgument reports whether many unrelated objects share their value of an argument.
+func IsCommonArgument(name string) bool {
+	return slices.Contains(lookupTable().CommonArguments, name) || slices.Contains(known().Defaults.Scope, name)
+}
+
+// LookupFor returns a resource type's row. If that names no way to find an object, the ID is the type's ImportID.
 func LookupFor(resourceType string) Lookup {
-	if row, found := lookups()[resourceType]; found {
-		return row
+	row := lookups()[resourceType]
+	if template := ImportID(resourceType); template != nil && row.ID == nil && row.IDs == nil {
+		row.ID = &hcl.Attribute{Expr: template}
 	}
-	if template := ImportID(resourceType); template != nil {
-		return Lookup{ID: &hcl.Attribute{Expr: template}}
-	}
-	return Lookup{}
+	return row
 }
 
 // DataSources lists the data sources that the rows of these resource types read.
 func DataSources(resourceTypes []string) (sources []string) {
 	for _, resourceType := range resourceTypes {
-		if source := lookups()[resourceType].Source; source != "" {
-			sources = append(sources, source)
+		row := lookups()[resourceType]
+		sources = append(sources, row.Source, lo.FromPtr(row.Unlisted).Source, lo.FromPtr(row.Conflicts).Source)
+		for _, d := range row.Defaults {
+			sources = append(sources, d.Source)
 		}
 	}
-	return sources
+	return lo.Compact(sources)
 }

@@ -1,10 +1,23 @@
-# How to find the object that a resource describes, for types whose provider has no
-# list resource for them and no identity that their arguments fill.
+# How to find the object that a resource describes, where the provider's list resources and
+# identities are not enough.
 #
-# `self` is the planned resource. `id` is its import ID, where the arguments give it.
-# `ids` are the import IDs of the candidates. `data` is the data source that `source`
-# names, read with `arguments`; only one that changes nothing belongs here.
-# The arguments may leave out only objects that disagree with an identifying argument.
+# In an expression, `self` is the planned resource, and `data` is the data source that `source`
+# names, read with `arguments`. Only a data source that changes nothing belongs here.
+#
+# id          The import ID, where the arguments give it.
+# ids         The import IDs of the candidates. The data source's arguments may leave out only
+#             objects that disagree with an identifying argument.
+# name        The argument that holds the object's name, if it is not called like one.
+# exclusive   Arguments whose value the cloud gives to only one object: a name among all objects of
+#             the type, and any other value among those of one parent. Address ranges may not overlap.
+# unlisted    `ids` of the objects that listings leave out on purpose.
+# conflicts   `ids` of objects that, if they exist, make the creation of the resource fail.
+# default     `ids` of the parents that the provider may choose when the argument is omitted.
+
+# Many unrelated objects agree in these, so they identify none. So do those of `scope` in providers.hcl.
+common_arguments = [
+  "availability_zone", "availability_zone_id", "instance_class", "instance_type", "kms_key_arn", "kms_key_id",
+]
 
 type "aws_athena_workgroup" { id = self.name }
 type "aws_cloudwatch_dashboard" { id = self.dashboard_name }
@@ -40,6 +53,8 @@ type "aws_efs_access_point" {
 }
 
 type "aws_efs_file_system" {
+  name      = "creation_token"
+  exclusive = ["creation_token"]
   source    = "aws_efs_file_system"
   arguments = { creation_token = self.creation_token }
   ids       = [data.id]
@@ -55,6 +70,49 @@ type "aws_glue_catalog_table" {
   id     = "${coalesce(self.catalog_id, data.account_id)}:${self.database_name}:${self.name}"
 }
 
+type "aws_instance" {
+  default "subnet_id" {
+    source    = "aws_subnets"
+    arguments = { filter = [{ name = "default-for-az", values = ["true"] }] }
+    ids       = data.ids
+  }
+}
+
+type "aws_internet_gateway" { exclusive = ["vpc_id"] }
+
+# A VPC's default ACL is left out, since only aws_default_network_acl imports it.
+type "aws_network_acl" {
+  source    = "aws_network_acls"
+  arguments = { vpc_id = self.vpc_id, filter = [{ name = "default", values = ["false"] }] }
+  ids       = data.ids
+}
+
+type "aws_route_table_association" {
+  conflicts {
+    reason    = "the subnet is associated with another route table"
+    source    = "aws_route_tables"
+    arguments = { filter = [{ name = "association.subnet-id", values = [coalesce(self.subnet_id)] }] }
+    ids       = [for table in data.ids : "${self.subnet_id}/${table}"]
+  }
+}
+
+type "aws_secretsmanager_secret" { exclusive = ["name"] }
+
+type "aws_security_group_rule" {
+  conflicts {
+    reason = "the security group has this rule for some of its sources"
+    ids = [
+      for source in compact(flatten([
+        coalesce(self.cidr_blocks, []), coalesce(self.ipv6_cidr_blocks, []), coalesce(self.prefix_list_ids, []),
+        self.self ? "self" : self.source_security_group_id,
+      ])) :
+      join("_", [
+        self.security_group_id, self.type, self.protocol == "-1" ? "all" : self.protocol, self.from_port, self.to_port, source,
+      ])
+    ]
+  }
+}
+
 type "aws_sfn_activity" {
   source    = "aws_sfn_activity"
   arguments = { name = self.name }
@@ -65,8 +123,9 @@ type "aws_sfn_activity" {
 # then it reads every object. Like its listings, these leave out the default VPC and subnets.
 
 type "aws_lb" {
-  source = "aws_lbs"
-  ids    = data.arns
+  exclusive = ["name"]
+  source    = "aws_lbs"
+  ids       = data.arns
 }
 
 type "aws_lb_listener" {
@@ -76,6 +135,7 @@ type "aws_lb_listener" {
 }
 
 type "aws_lb_target_group" {
+  exclusive = ["name"]
   source    = "aws_lb_target_group"
   arguments = { name = self.name }
   ids       = [data.arn]
@@ -85,6 +145,12 @@ type "aws_security_group" {
   source    = "aws_security_groups"
   arguments = { filter = [{ name = "vpc-id", values = [coalesce(self.vpc_id)] }] }
   ids       = data.ids
+
+  default "vpc_id" {
+    source    = "aws_vpcs"
+    arguments = { filter = [{ name = "is-default", values = ["true"] }] }
+    ids       = data.ids
+  }
 }
 
 type "aws_sns_topic" {
@@ -94,13 +160,26 @@ type "aws_sns_topic" {
 }
 
 type "aws_subnet" {
+  exclusive = ["cidr_block", "ipv6_cidr_block"]
   source    = "aws_subnets"
   arguments = { filter = [{ name = "vpc-id", values = [self.vpc_id] }, { name = "default-for-az", values = ["false"] }] }
   ids       = data.ids
+
+  unlisted {
+    source    = "aws_subnets"
+    arguments = { filter = [{ name = "default-for-az", values = ["true"] }] }
+    ids       = data.ids
+  }
 }
 
 type "aws_vpc" {
   source    = "aws_vpcs"
   arguments = { filter = [{ name = "cidr", values = [coalesce(self.cidr_block)] }, { name = "is-default", values = ["false"] }] }
   ids       = data.ids
+
+  unlisted {
+    source    = "aws_vpcs"
+    arguments = { filter = [{ name = "is-default", values = ["true"] }] }
+    ids       = data.ids
+  }
 }
