@@ -82,7 +82,7 @@ func TestDiscoverAmongLookAlikes(t *testing.T) {
 		{"aws_apigatewayv2_api.new", result.Absent, ""},
 		{`aws_apigatewayv2_integration.it["old"]`, result.NotSearchable, "cannot list"},
 		{`aws_apigatewayv2_integration.it["new"]`, result.Absent, "aws_apigatewayv2_api.new"},
-		{"aws_kms_key.denied", result.NotSearchable, "AccessDenied"},
+		{"aws_kms_key.denied", result.NotSearchable, "may be incomplete"},
 		{"aws_sns_topic.denied", result.NotSearchable, "AuthorizationError"},
 		{"aws_secretsmanager_secret.denied", result.NotSearchable, "AccessDenied"},
 		{"aws_vpc.of_prod", result.Ambiguous, "managed in the workspace prod"},

@@ -158,3 +158,19 @@ func TestDiscoverDoesNotPassABlockThatTheEngineIgnores(t *testing.T) {
 	wantText(t, report, "state rm")
 	wantText(t, report, "reads it only once")
 }
+
+func TestDiscoverLeavesAnotherWorkspacesObject(t *testing.T) {
+	t.Parallel()
+	root := newFaultyRoot(t, thing("a", "")+thing("b", "")+`
+-- terraform.tfstate.d/prod/terraform.tfstate --
+{"version": 4, "serial": 1, "lineage": "x", "resources": [{
+  "mode": "managed", "type": "faulty_thing", "name": "a", "provider": "provider[\"`+testenv.FaultySource+`\"]",
+  "instances": [{"schema_version": 0, "attributes": {"id": "a", "name": "a"}}]
+}]}
+`)
+	stockByName(t, root.Store, "a")
+	stockByName(t, root.Store, "b")
+	report, _ := discover(t, root.Dir, root.Options)
+	wantOutcomes(t, report, map[string]string{"faulty_thing.a": "ambiguous", "faulty_thing.b": "b"})
+	wantText(t, report, "managed in the workspace prod")
+}

@@ -55,7 +55,8 @@ func (r *resource) listByProvider(ctx context.Context) (*findings, error) {
 			return nil, fmt.Errorf("listing %s failed: %w", r.typeName, err)
 		}
 		if listed.skipped != nil {
-			gap = fmt.Errorf("the listing of %s may be incomplete, because %w", r.typeName, listed.skipped)
+			gap = fmt.Errorf("the listing of %s may be incomplete, so check that you may read all of them; %w",
+				r.typeName, listed.skipped)
 		}
 		for _, object := range listed.objects {
 			if key := identityKey(object); key == "" || !seen[key] {

@@ -97,8 +97,8 @@ func (s *Search) Run(ctx context.Context) (*Result, error) {
 		}
 		found := &Result{Problems: problems}
 		for _, e := range s.sortedEntries() {
-			// A provider's error may quote a secret.
-			e.row.Reason = s.Secrets.Scrub(e.row.Reason)
+			// A provider's error may quote a secret, and a reason must stay on one line in a comment.
+			e.row.Reason = strings.Join(strings.Fields(s.Secrets.Scrub(e.row.Reason)), " ")
 			found.Rows = append(found.Rows, e.row)
 		}
 		found.Imports = s.imports()
@@ -237,7 +237,7 @@ func (r *Result) Text() ([]byte, error) {
 	for _, target := range r.Imports {
 		text = append(text, '\n')
 		if caution := rows[target.Address].Reason; caution != "" {
-			text = fmt.Appendf(text, "# Check that this object is yours: %s.\n", strings.Join(strings.Fields(caution), " "))
+			text = fmt.Appendf(text, "# Check that this object is yours: %s.\n", caution)
 		}
 		block, err := verify.ImportBlocks([]verify.Target{target})
 		text, errs = append(text, block...), append(errs, err)

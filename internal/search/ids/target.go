@@ -1,6 +1,7 @@
 package ids
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -81,17 +82,17 @@ func tableID(typeName string, object cty.Value) string {
 
 // load finds a target that imports a listed object, and takes the object as that import gives it.
 func (r *resource) load(ctx context.Context, c *candidate) error {
-	failure := fmt.Errorf("the provider lists %s, but does not import it", r.label(c))
+	var failure error
 	for _, target := range r.targetsOf(c.object) {
 		object, err := r.cloud.fetch(ctx, r.typeName, target)
 		if err != nil {
-			failure = unreadable(target, err)
+			failure = cmp.Or(failure, unreadable(target, err))
 		} else if !object.Value.IsNull() && sameImport(c.object, object) {
 			c.object, c.target = object, target
 			return nil
 		}
 	}
-	return failure
+	return cmp.Or(failure, fmt.Errorf("the provider lists %s, but does not import it", r.label(c)))
 }
 
 func sameImport(listed, imported protocol.Object) bool {
