@@ -155,7 +155,7 @@ resource "faulty_thing" "earlier" {
 	wantText(t, report, "also held faulty_thing.earlier.")
 	for _, want := range []string{
 		"# NOT CLEAN: after import, the plan would update it in place, because of rule_name.\nresource \"faulty_thing\" \"both\"",
-		"# Do not apply such a plan.\n", "name = var.faulty_thing_nameless_name", `value = "thing-both"`,
+		"# Do not apply a plan that replaces it.\n", "name = var.faulty_thing_nameless_name", `value = "thing-both"`,
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the file lacks %q:\n%s", want, text)

@@ -150,7 +150,7 @@ func (s *Set) learn(value any, at place) {
 }
 
 func (s *Set) learnNamed(text string) {
-	for value, name := range namedValues(text) {
+	for value, name := range Named(text) {
 		s.addNamed(name, value)
 	}
 }

@@ -62,10 +62,7 @@ func (m *matcher) secrets(text string) []span {
 		for at, form := range m.long.Find(decoded) {
 			found = append(found, span{at, at + len(form)})
 		}
-		for _, f := range secretFields(decoded) {
-			found = append(found, f.span)
-		}
-		return found
+		return append(found, namedSpans(decoded)...)
 	})
 }
 

@@ -2,7 +2,6 @@ package secret
 
 import (
 	"encoding/json"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,11 +16,8 @@ type field struct {
 	span
 }
 
-// Named lists the values that a text holds under a credential's name, in any encoding.
-func Named(text string) []string { return slices.Sorted(maps.Keys(namedValues(text))) }
-
-// namedValues maps each value of Named to its name.
-func namedValues(text string) map[string]string {
+// Named finds the values that a text holds under a credential's name, in any encoding. It maps each to its name.
+func Named(text string) map[string]string {
 	names := map[string]string{}
 	searchAll(text, func(decoded string) []span {
 		for _, f := range secretFields(decoded) {
@@ -36,6 +32,21 @@ func namedValues(text string) map[string]string {
 		}
 	}
 	return names
+}
+
+// NamedOffsets gives the start and the end of each value that Named finds, or of the encoded part that holds it.
+func NamedOffsets(text string) (offsets [][2]int) {
+	for _, s := range searchAll(text, namedSpans) {
+		offsets = append(offsets, [2]int{s.start, s.end})
+	}
+	return offsets
+}
+
+func namedSpans(text string) (found []span) {
+	for _, f := range secretFields(text) {
+		found = append(found, f.span)
+	}
+	return found
 }
 
 // secretFields finds the secrets that can be told by the name before them. It does not parse

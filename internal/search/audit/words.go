@@ -72,7 +72,7 @@ func byKind(name, about string, sensitive bool) (values []string) {
 			described = append(described, k.values()...)
 		}
 	}
-	if len(values) == 0 && (sensitive || secret.IsCredentialArgument(name)) {
+	if len(values) == 0 && (sensitive || secret.IsSecretField(name)) {
 		values = []string{madeUpSecret}
 	}
 	return append(values, described...)

@@ -77,7 +77,7 @@ func writeOwners(body *hclwrite.Body, instances []*resource) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(owners)) {
 		managers := strings.Join(slices.Compact(slices.Sorted(slices.Values(owners[name]))), ", ")
-		comment := fmt.Sprintf("# %s is left to %s. Set here too, each would undo the other.\n", name, managers)
+		comment := fmt.Sprintf("# %s is left to %s.\n# If it were set here too, each apply would undo a change to the other.\n", name, managers)
 		body.AppendUnstructuredTokens(hclwrite.Tokens{{Type: hclsyntax.TokenComment, Bytes: []byte(comment)}})
 	}
 	if len(ignored) > 0 {

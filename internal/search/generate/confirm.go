@@ -127,7 +127,7 @@ func (g *Generator) conclude(doc *document, j *finalPlan) []byte {
 		}
 		findings[r], remarks[r] = finding, g.Root.Secrets.Scrub(remark)
 		if r.unfinished != nil {
-			g.Root.Note("The search stopped early for some resources, so a better configuration may exist: " + r.unfinished.Error())
+			g.Root.Note("generate stopped trying other arguments for some resources, so a better block for them may exist. The reason: " + r.unfinished.Error())
 		}
 	}
 	text, places := doc.assemble(doc.resources, remarks)
@@ -142,7 +142,8 @@ func (g *Generator) conclude(doc *document, j *finalPlan) []byte {
 		names = append(names, v.name)
 	}
 	if len(names) > 0 {
-		g.Root.Note("Set these variables before you plan, as TF_VAR_NAME or in a .tfvars file; the file does not hold their values: " + strings.Join(names, ", ") + ".")
+		g.Root.Note("The generated file uses variables for secrets, and for values that the import did not read. " +
+			"Set them before you plan, in a .tfvars file or as TF_VAR_NAME: " + strings.Join(names, ", ") + ".")
 	}
 	return text
 }
@@ -163,13 +164,13 @@ func (g *Generator) verdict(r *resource, j *finalPlan) (_ *result.Finding, remar
 	switch {
 	case slices.ContainsFunc(j.refusals[r], func(p plan.Problem) bool { return p.Environment }):
 		g.Tally.Error(addr, "its block could not be planned: "+detail)
-		return nil, "NOT CONFIRMED: this block could not be planned."
+		return nil, "NOT CONFIRMED: this block could not be planned, so it may be wrong."
 	case detail == "" && len(j.run.Crashes) > 0 && rc == nil:
-		g.Tally.Block(addr, "a crash kept its block from being planned")
-		return nil, "NOT CONFIRMED: the provider crashed in the last plan."
+		g.Tally.Block(addr, "the provider crashed before its block was planned")
+		return nil, "NOT CONFIRMED: the provider crashed before this block was planned."
 	case detail == "" && (rc == nil || rc.Change.Importing == nil):
-		g.Tally.Error(addr, "the last plan left it out: "+plan.Explain(j.run.Problems))
-		return nil, "NOT CONFIRMED: the last plan left this block out."
+		g.Tally.Error(addr, "the plan of the generated file skipped it: "+plan.Explain(j.run.Problems))
+		return nil, "NOT CONFIRMED: the plan of this file skipped this block."
 	}
 	g.Tally.Set(status)
 	g.Tally.MarkJudged(result.StageImport, addr)
@@ -177,12 +178,13 @@ func (g *Generator) verdict(r *resource, j *finalPlan) (_ *result.Finding, remar
 	case detail != "":
 		return &result.Finding{
 			Kind: result.KindInvalidState, Severity: result.Error, Stage: result.StageImport, Resource: addr, Detail: detail,
-			Summary: "the provider refuses every configuration that was tried for it",
+			Summary: "the provider rejects every resource block that was tried for it",
 			Help:    "Correct the block in " + g.File + " as the provider's message says, then run `tfroundtrip check`.",
-		}, "NOT CLEAN: the provider refuses this block.\n" + detail
+		}, "NOT CLEAN: the provider rejects this block.\n" + detail
 	case delta.Action == plan.NoChange:
 		if rc.Change.Actions.Update() {
-			g.Root.Note("The engine will show an update in which no value changes for " + addr + ", because a variable makes an argument sensitive.")
+			g.Root.Note("The plan will show an update in which no value changes for " + addr +
+				", because an argument becomes sensitive when a sensitive variable sets it.")
 		}
 		return nil, ""
 	}
@@ -193,13 +195,14 @@ func (g *Generator) verdict(r *resource, j *finalPlan) (_ *result.Finding, remar
 func (r *resource) remainingChange(delta plan.Delta) (*result.Finding, string) {
 	f := verify.ChangeFinding(delta, result.StageImport, r.Address)
 	remark := "NOT CLEAN: " + f.Summary + ", because of " + strings.Join(f.Paths, ", ") + "."
-	f.Help = "No configuration was found that plans empty. `tfroundtrip check` tells whether ignore_changes would silence it."
+	f.Help = "None of the resource blocks that were tried gives \"No changes\". " +
+		"Run `tfroundtrip check` to see whether ignore_changes would hide this change."
 	if f.Kind == result.KindReplace {
-		f.Help, remark = "Do not apply this plan. "+f.Help, remark+"\nDo not apply such a plan."
+		f.Help, remark = "Do not apply this plan. "+f.Help, remark+"\nDo not apply a plan that replaces it."
 	}
 	for i, a := range f.Attributes {
 		if string(a.After) == `"`+placeholder+`"` {
-			f.Attributes[i].After, f.Attributes[i].Unknown, f.Attributes[i].Note = nil, true, "an import does not give it"
+			f.Attributes[i].After, f.Attributes[i].Unknown, f.Attributes[i].Note = nil, true, "the provider does not read it during an import"
 		}
 	}
 	return &f, remark

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
@@ -51,13 +52,13 @@ func (g *Generator) importObjects(ctx context.Context, targets []target) ([]*res
 			g.notImported(t, run)
 			continue
 		}
-		schema := g.Root.Schema(state.ProviderName, state.Mode, state.Type)
-		subject, err := probe.NewSubject(t.Address, objects[t.importedAs], state.AttributeValues, nil, schema)
+		referent := g.referent(t.Address, state)
+		subject, err := probe.NewSubject(t.Address, objects[t.importedAs], state.AttributeValues, nil, referent.Schema)
 		if err != nil {
 			g.Tally.Error(t.Address, "its imported state could not be written as configuration: "+err.Error())
 			continue
 		}
-		r := &resource{target: t, subject: subject, referent: hclgen.Referent{Address: t.Address, Type: state.Type, Values: state.AttributeValues, Schema: schema}}
+		r := &resource{target: t, subject: subject, referent: referent}
 		for _, item := range subject.Body.Items() {
 			if !item.Required || item.Block || !item.Value.IsNull() {
 				continue
@@ -69,6 +70,13 @@ func (g *Generator) importObjects(ctx context.Context, targets []target) ([]*res
 		r.body, resources = subject.Body, append(resources, r)
 	}
 	return g.withoutGaps(resources), nil
+}
+
+func (g *Generator) referent(addr string, state *tfjson.StateResource) hclgen.Referent {
+	return hclgen.Referent{
+		Address: addr, Type: state.Type, Provider: state.ProviderName, Values: state.AttributeValues,
+		Schema: g.Root.Schema(state.ProviderName, state.Mode, state.Type),
+	}
 }
 
 // failure is the error of a run that saved no plan.
@@ -94,10 +102,11 @@ func (g *Generator) notImported(t target, run plan.Run) {
 	}
 	switch {
 	case len(own) == 0 && len(run.Crashes) > 0:
-		g.Tally.Block(t.Address, "a crash kept it from being imported, so nothing was written for it")
+		g.Tally.Block(t.Address, "no block was written for it, because the provider crashed before it was imported")
 	case len(problems) == 0:
-		g.Tally.Error(t.Address, "the plan left it out and gave no reason, so nothing was written for it")
+		g.Tally.Error(t.Address, "no block was written for it, because the plan skipped its import without an error")
 	default:
-		g.Tally.Error(t.Address, "it could not be imported, so nothing was written for it: "+strings.ReplaceAll(plan.Explain(problems), t.importedAs, t.Address))
+		g.Tally.Error(t.Address, "no block was written for it, because it could not be imported: "+
+			strings.ReplaceAll(plan.Explain(problems), t.importedAs, t.Address))
 	}
 }

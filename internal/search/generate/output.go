@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -59,18 +60,8 @@ func (o *Output) Exists() bool {
 // Write puts the whole text in place at once. Unless forced, it leaves alone a
 // file that has appeared in the meantime.
 func (o *Output) Write(text []byte) error {
-	// The engine does not read a name that begins with a dot.
-	partial, err := os.CreateTemp(filepath.Dir(o.Path), ".tfroundtrip-*")
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", o.Path, err)
-	}
-	defer os.Remove(partial.Name())
-	_, err = partial.Write(text)
-	if err := errors.Join(err, partial.Chmod(0o644), partial.Sync(), partial.Close()); err != nil {
-		return fmt.Errorf("writing %s: %w", o.Path, err)
-	}
 	if !o.force {
-		claim, err := os.OpenFile(o.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+		claim, err := os.OpenFile(o.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if err != nil {
 			return err
 		}
@@ -78,5 +69,12 @@ func (o *Output) Write(text []byte) error {
 			return err
 		}
 	}
-	return os.Rename(partial.Name(), o.Path)
+	err := files.Replace(o.Path, text)
+	if err == nil {
+		return nil
+	}
+	if !o.force {
+		_ = os.Remove(o.Path) // It is the empty file from above.
+	}
+	return fmt.Errorf("cannot write %s: %w", o.Path, err)
 }

@@ -5,17 +5,19 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
-// removal is an attempt without one item. Resources of one type that have the same
+// removal is a candidate without one item. Resources of one type that have the same
 // value there share it, which saves plans; dropTogether then plans each on its own.
 type removal struct {
-	attempt
+	candidate
 	item     hclgen.Item
 	needless bool
 }
@@ -23,7 +25,7 @@ type removal struct {
 // prune leaves out the arguments that make no difference. A second pass takes the blocks that the
 // first has emptied.
 func (g *Generator) prune(ctx context.Context, resources []*resource) error {
-	resources = slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return !r.verdict.Accepted() })
+	resources = lo.Filter(resources, func(r *resource, _ int) bool { return r.verdict.Accepted() })
 	for _, blocksOnly := range []bool{false, true} {
 		shared, own := map[string]*removal{}, map[*resource][]*removal{}
 		var removals []*removal
@@ -36,7 +38,7 @@ func (g *Generator) prune(ctx context.Context, resources []*resource) error {
 				}
 				key := fmt.Sprintf("%s %v %s %#v", r.referent.Type, provider, item.Key, item.Value)
 				if shared[key] == nil {
-					shared[key] = &removal{attempt: attempt{owner: r, body: r.body.Without(item.Key)}, item: item}
+					shared[key] = &removal{candidate: candidate{owner: r, body: r.body.Without(item.Key)}, item: item}
 					removals = append(removals, shared[key])
 				}
 				own[r] = append(own[r], shared[key])
@@ -75,11 +77,11 @@ func isZero(value cty.Value) bool { return value.RawEquals(cty.False) || value.R
 // plan, but the configuration would no longer describe the object. So
 // one of those goes only if the provider would fill in the same value for a new one.
 func (g *Generator) markNeedless(ctx context.Context, removals []*removal) error {
-	var attempts []*attempt
+	var candidates []*candidate
 	for _, removal := range removals {
-		attempts = append(attempts, &removal.attempt)
+		candidates = append(candidates, &removal.candidate)
 	}
-	if err := g.try(ctx, attempts); err != nil {
+	if err := g.try(ctx, candidates); err != nil {
 		return err
 	}
 	var doubtful []*removal
@@ -87,7 +89,7 @@ func (g *Generator) markNeedless(ctx context.Context, removals []*removal) error
 	for _, removal := range removals {
 		switch item := removal.item; {
 		case cost(removal.verdict) > cost(removal.owner.verdict):
-		case !item.Computed || item.Deprecated || isZero(item.Value) || item.Key == "arn":
+		case !item.Computed || item.Deprecated || isZero(item.Value) || slices.Contains(providers.For(removal.owner.referent.Provider).GlobalIDs, item.Key):
 			removal.needless = true
 		default:
 			doubtful, variants = append(doubtful, removal), append(variants, removal.owner.variant(removal.body))
@@ -109,24 +111,24 @@ func (g *Generator) markNeedless(ctx context.Context, removals []*removal) error
 // drops the longest run from the front that it can, keeps the next key, and repeats.
 func (g *Generator) dropTogether(ctx context.Context, resources []*resource, keys map[*resource][]string) error {
 	for together := true; ; together = false {
-		var attempts []*attempt
-		dropped := map[*attempt]int{}
+		var candidates []*candidate
+		dropped := map[*candidate]int{}
 		for _, r := range resources {
 			for n := len(keys[r]); n > 0 && (!together || n == len(keys[r])); n-- {
-				a := &attempt{owner: r, body: r.body.Without(keys[r][:n]...)}
-				attempts, dropped[a] = append(attempts, a), n
+				c := &candidate{owner: r, body: r.body.Without(keys[r][:n]...)}
+				candidates, dropped[c] = append(candidates, c), n
 			}
 		}
-		if len(attempts) == 0 {
+		if len(candidates) == 0 {
 			return nil
 		}
-		if err := g.try(ctx, attempts); err != nil {
+		if err := g.try(ctx, candidates); err != nil {
 			return err
 		}
 		gone := map[*resource]int{}
-		for _, a := range attempts {
-			if r := a.owner; gone[r] == 0 && cost(a.verdict) <= cost(r.verdict) {
-				r.body, r.verdict, gone[r] = a.body, a.verdict, dropped[a]
+		for _, c := range candidates {
+			if r := c.owner; gone[r] == 0 && cost(c.verdict) <= cost(r.verdict) {
+				r.body, r.verdict, gone[r] = c.body, c.verdict, dropped[c]
 			}
 		}
 		for r := range keys {

@@ -2,16 +2,18 @@ package generate
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclwrite"
-	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
@@ -41,10 +43,15 @@ type writer struct {
 	referents hclgen.Referents
 	// refers holds the addresses that each block refers to.
 	refers map[string][]string
+	// declared holds the names of the variables.
+	declared map[string]bool
 }
 
 func (g *Generator) render(resources []*resource) *document {
-	w := &writer{Generator: g, document: document{resources: resources, blocks: map[string][]byte{}}, refers: map[string][]string{}}
+	w := &writer{
+		Generator: g, document: document{resources: resources, blocks: map[string][]byte{}},
+		refers: map[string][]string{}, declared: map[string]bool{},
+	}
 	// A reference to a resource that would change may be unknown, and would make its user change too.
 	for _, r := range resources {
 		if r.plansEmpty() && !r.literalsOnly {
@@ -53,8 +60,7 @@ func (g *Generator) render(resources []*resource) *document {
 	}
 	for addr, rc := range g.imported.Changes {
 		if known := g.imported.Resources[addr]; known != nil && rc.ModuleAddress == "" && rc.Change.Actions.NoOp() && g.Root.Config.Resource(addr) != nil {
-			schema := g.Root.Schema(rc.ProviderName, tfjson.ManagedResourceMode, rc.Type)
-			w.referents.Add(hclgen.Referent{Address: addr, Type: rc.Type, Values: known.AttributeValues, Schema: schema})
+			w.referents.Add(g.referent(addr, known))
 		}
 	}
 	groups := byBlock(resources)
@@ -66,25 +72,67 @@ func (g *Generator) render(resources []*resource) *document {
 	return &w.document
 }
 
+// style writes references, and variables in the place of secrets and of values that the import lost.
 func (w *writer) style(r *resource) hclgen.Style {
-	open := hclgen.Style{JSONEncode: !r.literalsOnly}
-	seen := map[string]bool{}
+	// inner has, for each item that has been begun, the variables for the secrets inside its value.
+	inner := map[string]map[string]hclwrite.Tokens{}
 	return hclgen.Style{JSONEncode: !r.literalsOnly, Expression: func(item hclgen.Item, value cty.Value) hclwrite.Tokens {
-		open.Expression = func(_ hclgen.Item, value cty.Value) hclwrite.Tokens { return w.reference(r, item.Name, value) }
-		if seen[item.Key] {
-			return open.Expression(item, value)
-		}
 		// The first call for an item has its whole value; later ones have the strings inside it.
-		seen[item.Key] = true
-		switch lost := slices.Contains(r.lost, item.Key); {
-		case lost || item.Sensitive:
-			return w.variable(r, item, lost)
-		case w.Root.Secrets.In(string(hclgen.Tokens(value, open).Bytes())):
-			item.Sensitive = true
-			return w.variable(r, item, false)
+		if inner[item.Key] == nil {
+			inner[item.Key] = map[string]hclwrite.Tokens{}
+			named, isSecret := w.secretsIn(r, item)
+			v := variable{argument: r.Address + "." + item.Path, value: item.Value, sensitive: isSecret}
+			if v.lost = slices.Contains(r.lost, item.Key); v.lost || isSecret {
+				return w.declare(v)
+			}
+			for _, text := range slices.Sorted(maps.Keys(named)) {
+				inner[item.Key][text] = w.declare(variable{
+					name: v.argument + "." + named[text], argument: named[text] + " in " + v.argument,
+					value: cty.StringVal(text), sensitive: true,
+				})
+			}
 		}
-		return open.Expression(item, value)
+		if tokens := inner[item.Key][stringOf(value)]; tokens != nil {
+			return tokens
+		}
+		return w.reference(r, item.Name, value)
 	}}
+}
+
+// secretsIn finds the strings in an item that have a credential's name, such as one entry of a map, and gives
+// their names. whole is set instead if the rest of the value would still hold a secret.
+func (w *writer) secretsIn(r *resource, item hclgen.Item) (named map[string]string, whole bool) {
+	if item.Sensitive {
+		return nil, true
+	}
+	style := hclgen.Style{JSONEncode: !r.literalsOnly}
+	names := secret.Named(string(hclgen.Tokens(item.Value, style).Bytes()))
+	named = map[string]string{}
+	isLiteral := true
+	style.Expression = func(_ hclgen.Item, value cty.Value) hclwrite.Tokens {
+		tokens := w.reference(r, item.Name, value)
+		if text := stringOf(value); tokens == nil && names[text] != "" && text != stringOf(item.Value) {
+			named[text], tokens = names[text], hclgen.Source("var.secret")
+		}
+		isLiteral = isLiteral && tokens == nil
+		return tokens
+	}
+	rest := string(hclgen.Tokens(item.Value, style).Bytes())
+	if w.Root.Secrets.In(rest) || isLiteral && w.Root.Secrets.InArgument(item.Name, item.Value) {
+		return nil, true
+	}
+	if item.HasItems {
+		return nil, false // Each of them is looked at in its turn.
+	}
+	return named, false
+}
+
+// stringOf gives "" for a value that is no string.
+func stringOf(value cty.Value) string {
+	if value.Type() != cty.String || value.IsNull() {
+		return ""
+	}
+	return value.AsString()
 }
 
 func (w *writer) reference(r *resource, argument string, value cty.Value) hclwrite.Tokens {
@@ -111,15 +159,15 @@ func (w *writer) reaches(from, to string, visited map[string]bool) bool {
 
 var separators = regexp.MustCompile(`[^\pL\pN]+`)
 
-// variable declares a variable whose name is free and can follow TF_VAR_ in a shell.
-func (w *writer) variable(r *resource, item hclgen.Item, lost bool) hclwrite.Tokens {
-	base := strings.Trim(separators.ReplaceAllString(r.Address+"_"+item.Path, "_"), "_")
-	name := base
-	for n := 2; w.Root.Config.Root.Variables[name] != nil || slices.ContainsFunc(w.variables, func(v variable) bool { return v.name == name }); n++ {
-		name = fmt.Sprintf("%s_%d", base, n)
+// declare adds a variable under a name that is free and can follow TF_VAR_ in a shell.
+func (w *writer) declare(v variable) hclwrite.Tokens {
+	base := strings.Trim(separators.ReplaceAllString(cmp.Or(v.name, v.argument), "_"), "_")
+	v.name = base
+	for n := 2; w.Root.Config.Root.Variables[v.name] != nil || w.declared[v.name]; n++ {
+		v.name = fmt.Sprintf("%s_%d", base, n)
 	}
-	w.variables = append(w.variables, variable{name: name, argument: r.Address + "." + item.Path, value: item.Value, sensitive: item.Sensitive, lost: lost})
-	return hclgen.Source("var." + name)
+	w.variables, w.declared[v.name] = append(w.variables, v), true
+	return hclgen.Source("var." + v.name)
 }
 
 func (v variable) declaration() []byte {
@@ -127,7 +175,7 @@ func (v variable) declaration() []byte {
 	body := file.Body().AppendNewBlock("variable", []string{v.name}).Body()
 	description, t := "The value of "+v.argument, v.value.Type()
 	if v.lost {
-		description += ", which an import does not give"
+		description += ". The provider does not read it during an import."
 	}
 	// An object's type would reveal its keys, which may be secret.
 	if !t.IsPrimitiveType() && (!t.IsCollectionType() || !t.ElementType().IsPrimitiveType()) {

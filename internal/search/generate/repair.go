@@ -39,21 +39,21 @@ func cost(v lab.Verdict) int {
 	return total
 }
 
-// attempt is a configuration for a resource, and the provider's answer to it.
-type attempt struct {
+// candidate is a configuration for a resource, and the provider's answer to it.
+type candidate struct {
 	owner   *resource
 	body    hclgen.Body
 	verdict lab.Verdict
 }
 
-func (g *Generator) try(ctx context.Context, attempts []*attempt) error {
+func (g *Generator) try(ctx context.Context, candidates []*candidate) error {
 	var variants []lab.Variant
-	for _, a := range attempts {
-		variants = append(variants, a.owner.variant(a.body))
+	for _, c := range candidates {
+		variants = append(variants, c.owner.variant(c.body))
 	}
 	verdicts, err := g.lab.Try(ctx, variants, true)
 	for i, v := range verdicts {
-		attempts[i].verdict = v
+		candidates[i].verdict = v
 	}
 	return err
 }
@@ -67,10 +67,10 @@ func (g *Generator) dropRefused(ctx context.Context, resources []*resource) erro
 		subjects = append(subjects, r.subject)
 	}
 	err := probe.Search(ctx, g.lab, subjects)
-	var first, others []*attempt
+	var first, others []*candidate
 	for _, r := range resources {
 		r.body = r.subject.Body.Without(r.subject.Omitted...)
-		first = append(first, &attempt{owner: r, body: r.body})
+		first = append(first, &candidate{owner: r, body: r.body})
 	}
 	if err != nil {
 		return err
@@ -78,11 +78,11 @@ func (g *Generator) dropRefused(ctx context.Context, resources []*resource) erro
 	if err := g.try(ctx, first); err != nil {
 		return err
 	}
-	for _, a := range first {
-		r := a.owner
-		if r.verdict = a.verdict; cost(r.verdict) > 0 {
+	for _, c := range first {
+		r := c.owner
+		if r.verdict = c.verdict; cost(r.verdict) > 0 {
 			for _, choice := range r.subject.Choices()[1:] {
-				others = append(others, &attempt{owner: r, body: r.subject.Body.Without(choice...)})
+				others = append(others, &candidate{owner: r, body: r.subject.Body.Without(choice...)})
 			}
 		}
 	}
@@ -90,14 +90,14 @@ func (g *Generator) dropRefused(ctx context.Context, resources []*resource) erro
 	return err
 }
 
-// improve takes each resource's best attempt, and lists those that gained by it.
-func (g *Generator) improve(ctx context.Context, attempts []*attempt) (improved []*resource, err error) {
-	if err := g.try(ctx, attempts); err != nil {
+// improve takes each resource's best candidate, and lists those that gained by it.
+func (g *Generator) improve(ctx context.Context, candidates []*candidate) (improved []*resource, err error) {
+	if err := g.try(ctx, candidates); err != nil {
 		return nil, err
 	}
-	for _, a := range attempts {
-		if r := a.owner; cost(a.verdict) < cost(r.verdict) {
-			r.body, r.verdict, improved = a.body, a.verdict, append(improved, r)
+	for _, c := range candidates {
+		if r := c.owner; cost(c.verdict) < cost(r.verdict) {
+			r.body, r.verdict, improved = c.body, c.verdict, append(improved, r)
 		}
 	}
 	return slices.Compact(improved), nil
@@ -107,13 +107,13 @@ func (g *Generator) improve(ctx context.Context, attempts []*attempt) (improved 
 // long as an edit lowers their cost.
 func (g *Generator) repair(ctx context.Context, resources []*resource) (err error) {
 	for len(resources) > 0 && err == nil {
-		var attempts []*attempt
+		var candidates []*candidate
 		for _, r := range resources {
 			for _, body := range r.repairs() {
-				attempts = append(attempts, &attempt{owner: r, body: body})
+				candidates = append(candidates, &candidate{owner: r, body: body})
 			}
 		}
-		resources, err = g.improve(ctx, attempts)
+		resources, err = g.improve(ctx, candidates)
 	}
 	return err
 }

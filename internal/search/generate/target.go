@@ -38,8 +38,8 @@ func Missing(root *plan.Root) ([]tfconfig.Import, error) {
 		switch {
 		case block.To == "" || root.Config.Resource(block.To) != nil:
 		case strings.HasPrefix(block.To, "module."):
-			errs = append(errs, errorAt(root, block, "is in a module, and only the root module's configuration is generated; "+
-				`import it to an address without "module.", and move the block afterwards`))
+			errs = append(errs, errorAt(root, block, "is in a module, and generate writes only resources of the root module. "+
+				`Import it to an address without "module.", and move the generated block into the module afterwards`))
 		default:
 			missing = append(missing, block)
 		}
@@ -70,7 +70,7 @@ func (g *Generator) targets(ctx context.Context, blocks []tfconfig.Import) ([]ta
 	for i, instance := range instances {
 		parsed, ok := address.Parse(instance.Address)
 		if !ok || len(parsed) != 2 || instance.ID == "" && instance.Identity == nil {
-			return nil, errorAt(g.Root, instance.Block, "has a target or an ID that the plan does not know")
+			return nil, errorAt(g.Root, instance.Block, "has an import block whose `to` or `id` is not known until apply")
 		}
 		targets = append(targets, target{ImportInstance: instance, key: parsed[1].Key, importedAs: fmt.Sprintf("%s.tfroundtrip_instance_%d", parsed[0].Name, i)})
 	}
@@ -80,7 +80,8 @@ func (g *Generator) targets(ctx context.Context, blocks []tfconfig.Import) ([]ta
 		if g.instances[t.Block.To]++; g.instances[t.Block.To] == 1 {
 			first[t.Block.To] = t
 		} else if other := first[t.Block.To]; t.key.Type() != other.key.Type() || t.Block.Provider != other.Block.Provider {
-			return nil, errorAt(g.Root, t.Block, "has instances with different kinds of key, or different providers, which one resource block cannot have")
+			return nil, errorAt(g.Root, t.Block, "cannot be written as one resource block, "+
+				"because its import blocks use different providers, or mix numbers and strings as instance keys")
 		}
 	}
 	return targets, nil
@@ -112,7 +113,8 @@ func (g *Generator) withoutGaps(resources []*resource) []*resource {
 	return slices.DeleteFunc(resources, func(r *resource) bool {
 		for i, member := range groups[r.Block.To] {
 			if r.key.Type() == cty.Number && !member.key.RawEquals(cty.NumberIntVal(int64(i))) {
-				g.Tally.Error(r.Address, fmt.Sprintf("count needs every index from 0, and %s[%d] was not imported, so nothing was written for it", r.Block.To, i))
+				g.Tally.Error(r.Address, fmt.Sprintf(
+					"no block was written for it, because count needs every index from 0 and %s[%d] was not imported", r.Block.To, i))
 				return true
 			}
 		}

@@ -27,6 +27,8 @@ type Item struct {
 	// Parent is the Key of the enclosing block or nested attribute, or empty.
 	Parent string
 	Block  bool
+	// HasItems is set for a nested attribute, whose own attributes are items too.
+	HasItems bool
 	// Required is set for a block when the schema asks for at least one.
 	Required bool
 	Computed bool
@@ -139,7 +141,7 @@ func (n node) item() Item {
 	if n.Block || n.nesting == "" {
 		return item
 	}
-	item.Value, item.Sensitive = n.value(), n.sensitive()
+	item.Value, item.Sensitive, item.HasItems = n.value(), n.sensitive(), true
 	return item
 }
 

@@ -7,6 +7,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // minIdentifier is the length below which an equal ID is likely to be chance.
@@ -17,8 +20,10 @@ type Referent struct {
 	// Address is as an expression in the same module spells it.
 	Address string
 	Type    string
-	Values  map[string]any
-	Schema  *tfjson.SchemaBlock
+	// Provider is the source address of its provider.
+	Provider string
+	Values   map[string]any
+	Schema   *tfjson.SchemaBlock
 }
 
 // Referents finds the resource that a value identifies. The zero value is empty.
@@ -31,14 +36,14 @@ func (r *Referents) Add(referent Referent) {
 	if r.byIdentifier == nil {
 		r.byIdentifier = map[string][]Referent{}
 	}
-	for _, value := range slices.Compact([]string{referent.text("arn"), referent.text("id")}) {
+	for _, value := range lo.Uniq(lo.Map(referent.identifiers("id"), func(name string, _ int) string { return referent.Text(name) })) {
 		if value != "" && referent.Schema != nil {
 			r.byIdentifier[value] = append(r.byIdentifier[value], referent)
 		}
 	}
 }
 
-// Find gives the one other resource whose ID or ARN is the value of an argument,
+// Find gives the one other resource whose ID or global ID is the value of an argument,
 // and the expression that refers to it.
 //
 // An identifier that the cloud generated counts in any argument. One that a person
@@ -64,14 +69,14 @@ func (r *Referents) Find(from Referent, argument, value string) (address, expres
 	if len(owners) != 1 || owners[0].Address == from.Address {
 		return "", ""
 	}
-	found, attributes := owners[0], []string{"arn", "name", "id"}
-	attribute := attributes[slices.IndexFunc(attributes, func(name string) bool { return found.text(name) == value })]
+	found, attributes := owners[0], owners[0].identifiers("name", "id")
+	attribute := attributes[slices.IndexFunc(attributes, func(name string) bool { return found.Text(name) == value })]
 	return found.Address, found.Address + "." + attribute
 }
 
 // IsIdentifiedBy reports whether the value of another resource's argument points at this one.
 func (r Referent) IsIdentifiedBy(argument, value string) bool {
-	if value == "" || value != r.text("id") && value != r.text("arn") && value != r.text("name") {
+	if value == "" || !slices.ContainsFunc(r.identifiers("name", "id"), func(name string) bool { return r.Text(name) == value }) {
 		return false
 	}
 	if r.chosen(value) {
@@ -80,7 +85,13 @@ func (r Referent) IsIdentifiedBy(argument, value string) bool {
 	return len(value) >= minIdentifier
 }
 
-func (r Referent) text(attribute string) string {
+// identifiers lists the attributes that hold a global ID, such as an ARN, and then some others.
+func (r Referent) identifiers(others ...string) []string {
+	return slices.Concat(providers.For(r.Provider).GlobalIDs, others)
+}
+
+// Text is the value of a string attribute, or "".
+func (r Referent) Text(attribute string) string {
 	text, _ := r.Values[attribute].(string)
 	return text
 }
@@ -89,8 +100,8 @@ func (r Referent) text(attribute string) string {
 func (r Referent) chosen(identifier string) bool {
 	for name, attribute := range r.Schema.Attributes {
 		// Older SDKs let id and arn be set, to no effect.
-		settable := attribute.Required || attribute.Optional && name != "id" && name != "arn"
-		if settable && r.text(name) == identifier {
+		settable := attribute.Required || attribute.Optional && !slices.Contains(r.identifiers("id"), name)
+		if settable && r.Text(name) == identifier {
 			return true
 		}
 	}

@@ -16,11 +16,7 @@ import (
 // marked lists the expressions in an argument that are sensitive by their name,
 // or by a call of sensitive().
 func marked(a argument) (found []hclsyntax.Expression) {
-	isSecretName := secret.IsSecretField
-	if a.InProvider() {
-		isSecretName = secret.IsCredentialArgument
-	}
-	if (isSecretName(a.valueName()) || a.isHeaderValue()) && !isSwitch(a.Expr) {
+	if (secret.IsSecretField(a.valueName()) || a.isHeaderValue()) && !isSwitch(a.Expr) {
 		found = append(found, a.Expr)
 	}
 	_ = hclsyntax.VisitAll(a.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
@@ -31,7 +27,7 @@ func marked(a argument) (found []hclsyntax.Expression) {
 			}
 		case *hclsyntax.ObjectConsExpr:
 			for _, item := range node.Items {
-				if isSecretName(keyOf(item.KeyExpr)) && !isSwitch(item.ValueExpr) {
+				if secret.IsSecretField(keyOf(item.KeyExpr)) && !isSwitch(item.ValueExpr) {
 					found = append(found, item.ValueExpr)
 				}
 			}

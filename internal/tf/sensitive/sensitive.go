@@ -4,6 +4,7 @@
 package sensitive
 
 import (
+	"bytes"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -126,8 +128,7 @@ func identifiers(src []byte) (names []string) {
 func (e *Expressions) Ranges(path string, src []byte) []hcl.Range {
 	arguments, err := parseArguments(path, src)
 	if err != nil {
-		end := hcl.Pos{Line: 1 + strings.Count(string(src), "\n"), Byte: len(src)}
-		return []hcl.Range{{Filename: path, Start: hcl.InitialPos, End: end}}
+		return []hcl.Range{{Filename: path, Start: hcl.InitialPos, End: position(src, len(src))}}
 	}
 	var ranges []hcl.Range
 	for _, a := range arguments {
@@ -151,7 +152,18 @@ func (e *Expressions) Ranges(path string, src []byte) []hcl.Range {
 			}
 		}
 	}
+	// A name and its value may be on different lines, as in a list of environment variables.
+	for _, at := range secret.NamedOffsets(string(src)) {
+		named := hcl.Range{Filename: path, Start: position(src, at[0]), End: position(src, at[1])}
+		if !slices.ContainsFunc(ranges, named.Overlaps) {
+			ranges = append(ranges, named)
+		}
+	}
 	return slices.Compact(ranges)
+}
+
+func position(src []byte, offset int) hcl.Pos {
+	return hcl.Pos{Line: 1 + bytes.Count(src[:offset], []byte("\n")), Byte: offset}
 }
 
 // Constants lists what is written in the sensitive expressions, in the files that

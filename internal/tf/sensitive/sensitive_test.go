@@ -97,7 +97,7 @@ func TestSecretsAreFoundByTheirPlace(t *testing.T) {
 				name  = "SHOW2"
 				value = "HIDE3"
 			}
-			default_tags { tags = { cost_token = "SHOW3" } }
+			default_tags { tags = { token_kind = "SHOW3" } }
 		}`,
 		"JSON": `-- main.tf.json --
 			{"locals": {"a": {"x": "HIDE1", "y": "SHOW1"}},
