@@ -236,3 +236,16 @@ func TestAccountsAreReplacedConsistently(t *testing.T) {
 	expect(t, "answer", call(summary.Replace("arn:aws:sns:r:555555555551:t")).send(t, env).body,
 		`<Account>999999990001</Account><OwnerId>999999990003</OwnerId><P>arn%3Aaws%3Aiam%3A%3A999999990002%3Aroot</P><Size>123456789012</Size>`)
 }
+
+func TestASecretIsReplacedInsideHexAndWrappedBase64(t *testing.T) {
+	wrapped := func(s string) string { return asBase64(s)[:20] + "\n" + asBase64(s)[20:40] + "\n" + asBase64(s)[40:] }
+	for name, encode := range map[string]func(string) string{
+		"hex":             func(s string) string { return hex.EncodeToString([]byte(s)) },
+		"gzip in hex":     func(s string) string { return hex.EncodeToString([]byte(asGzip(s))) },
+		"wrapped":         wrapped,
+		"wrapped in JSON": func(s string) string { return `{"UserData":` + asJSON(wrapped(s)) + `}` },
+	} {
+		const secret = "made-up-of-24-characters"
+		expect(t, name, scrubberOf(secret).text(encode("#!/bin/sh\nlogin "+secret+"\n")), encode("#!/bin/sh\nlogin "+firstSecret+"\n"))
+	}
+}

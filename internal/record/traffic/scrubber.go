@@ -5,51 +5,39 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
 
 // scrubber replaces texts by placeholders.
 type scrubber struct {
-	// plain rules are tried first, then base64 is decoded and searched. The
-	// encoded rules catch base64 that cannot be told from its surroundings.
-	plain, encoded []rule
+	// written rules are tried first, then encoded parts are decoded and searched. The
+	// encoded rules catch base64 that escapes cut into pieces.
+	written, encoded *ruleSet
+	// plain holds the few rules that are added later, and so have no index.
+	plain []rule
 }
 
-// maxLayers is how deep base64, gzip and JSON inside JSON are looked into.
-const maxLayers = 6
-
-var base64Run = regexp.MustCompile(`[A-Za-z0-9+/_-]{6,}={0,2}`)
+// maxLayers is how deep encodings, and JSON inside JSON, are looked into.
+const maxLayers = secret.MaxLayers
 
 func newScrubber(replacements map[string]string) (*scrubber, error) {
-	s := &scrubber{}
-	add := func(rules *[]rule, text, with string) error {
-		r, err := newRule(text, with)
-		*rules = append(*rules, r)
-		return err
-	}
-	for text, with := range replacements {
-		if err := add(&s.plain, text, with); err != nil {
-			return nil, err
-		}
-		if len(text) < minInsideWord {
-			continue
-		}
-		for _, form := range append(base64Forms(text), base64.StdEncoding.EncodeToString([]byte(text))) {
-			if err := add(&s.encoded, form, base64.StdEncoding.EncodeToString([]byte(with))); err != nil {
-				return nil, err
+	inBase64 := map[string]string{}
+	for _, text := range slices.Sorted(maps.Keys(replacements)) {
+		if len(text) >= minInsideWord {
+			for _, form := range append(base64Forms(text), base64.StdEncoding.EncodeToString([]byte(text))) {
+				inBase64[form] = base64.StdEncoding.EncodeToString([]byte(replacements[text]))
 			}
 		}
 	}
-	longestFirst := func(a, b rule) int {
-		return cmp.Or(len(b.text)-len(a.text), strings.Compare(a.text, b.text), strings.Compare(a.with, b.with))
-	}
-	slices.SortFunc(s.plain, longestFirst)
-	slices.SortFunc(s.encoded, longestFirst)
-	return s, nil
+	written, err := newRuleSet(replacements)
+	encoded, encodedErr := newRuleSet(inBase64)
+	return &scrubber{written: written, encoded: encoded}, cmp.Or(err, encodedErr)
 }
 
 func (s *scrubber) text(text string) string {
@@ -66,8 +54,8 @@ func (s *scrubber) bytes(data []byte, layers int) []byte {
 		}
 	}
 	scrubbed := s.anyText(data, layers)
-	if layers > 0 && !bytes.Equal(scrubbed, data) && isJSONDocument(data) {
-		// A replacement in the raw text could cut through an escape or a number.
+	// A replacement in the raw text could cut through an escape or a number, and an escape could hide an encoded secret.
+	if layers > 0 && (!bytes.Equal(scrubbed, data) || bytes.IndexByte(data, '\\') >= 0) && isJSONDocument(data) {
 		return editJSON(data, func(value []byte) []byte { return s.bytes(value, layers-1) })
 	}
 	return scrubbed
@@ -75,43 +63,56 @@ func (s *scrubber) bytes(data []byte, layers int) []byte {
 
 // plainText applies the rules, and looks into no encoding but escapes.
 func (s *scrubber) plainText(data []byte) []byte {
-	e := edits{data: data, taken: make([]bool, len(data))}
-	e.apply(s.plain)
+	e := edits{data: data}
+	s.written.find(data, e.replace)
 	return e.result()
 }
 
 // anyText scrubs data without regard to its structure.
 func (s *scrubber) anyText(data []byte, layers int) []byte {
-	e := edits{data: data, taken: make([]bool, len(data))}
+	e := edits{data: data}
 	for _, place := range wordPlaceholder.FindAllIndex(data, -1) {
-		e.replace(place, string(data[place[0]:place[1]]))
+		e.replace(edit{place[0], place[1], string(data[place[0]:place[1]])})
 	}
-	e.apply(s.plain)
-	if layers > 0 {
-		for _, run := range base64Run.FindAllIndex(data, -1) {
-			if scrubbed, changed := s.base64(string(data[run[0]:run[1]]), layers-1); changed {
-				e.replace(run, scrubbed)
-			}
-		}
+	s.written.find(data, e.replace)
+	for _, r := range s.plain {
+		r.find(data, [2]int{0, len(data)}, e.replace)
 	}
-	e.apply(s.encoded)
+	// A part that decodes to text is surely encoded. Any other may be only a piece of the encoded value.
+	sure, doubtful := s.encodedParts(data, layers)
+	for _, part := range sure {
+		e.replace(part)
+	}
+	s.encoded.find(data, e.replace)
+	for _, part := range doubtful {
+		e.replace(part)
+	}
+	if len(sure)+len(doubtful) > 0 {
+		// Where edits overlap only one is made, and the other may have been for another secret.
+		return s.anyText(e.result(), layers-1)
+	}
 	return e.result()
 }
 
-func (s *scrubber) base64(run string, layers int) (scrubbed string, changed bool) {
-	encoding := base64.StdEncoding
-	if strings.ContainsAny(run, "-_") {
-		encoding = base64.URLEncoding
+// encodedParts gives new text for each encoded part that holds a secret.
+func (s *scrubber) encodedParts(data []byte, layers int) (sure, doubtful []edit) {
+	if layers == 0 {
+		return nil, nil
 	}
-	if len(run)%4 != 0 {
-		encoding = encoding.WithPadding(base64.NoPadding)
+	for part := range secret.Encodings(string(data)) {
+		content := []byte(part.Decoded)
+		scrubbed := s.bytes(content, layers-1)
+		switch {
+		case part.TooLarge:
+			sure = append(sure, edit{part.Start, part.End, part.Encode(DummyCredential)})
+		case bytes.Equal(scrubbed, content):
+		case utf8.Valid(content) || gzipped(content):
+			sure = append(sure, edit{part.Start, part.End, part.Encode(string(scrubbed))})
+		default:
+			doubtful = append(doubtful, edit{part.Start, part.End, part.Encode(string(scrubbed))})
+		}
 	}
-	decoded, err := encoding.DecodeString(run)
-	if err != nil || !utf8.Valid(decoded) && !gzipped(decoded) {
-		return "", false
-	}
-	inner := s.bytes(decoded, layers)
-	return encoding.EncodeToString(inner), !bytes.Equal(inner, decoded)
+	return sure, doubtful
 }
 
 // edits are replacements in one text. All refer to the original, so that no rule
@@ -127,23 +128,19 @@ type edit struct {
 	with       string
 }
 
-func (e *edits) apply(rules []rule) {
-	for _, r := range rules {
-		for _, place := range r.find(e.data) {
-			e.replace(place, r.with)
-		}
+// replace makes an edit, unless it overlaps an earlier one.
+func (e *edits) replace(next edit) {
+	if e.taken == nil {
+		e.taken = make([]bool, len(e.data))
 	}
-}
-
-func (e *edits) replace(place []int, with string) {
-	span := e.taken[place[0]:place[1]]
+	span := e.taken[next.start:next.end]
 	if slices.Contains(span, true) {
 		return
 	}
 	for i := range span {
 		span[i] = true
 	}
-	e.list = append(e.list, edit{place[0], place[1], with})
+	e.list = append(e.list, next)
 }
 
 func (e *edits) result() []byte {

@@ -1,47 +1,13 @@
 package traffic
 
 import (
-	"bytes"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"regexp"
-	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
-// minInsideWord is the length from which a secret is looked for inside words.
-const minInsideWord = 8
-
-// rule replaces one text, however it is escaped.
-type rule struct {
-	text, with string
-	// anchor is in every spelling of text, so data without it needs no search.
-	anchor  []byte
-	pattern *regexp.Regexp
-}
-
-var plainRun = regexp.MustCompile(`[A-Za-z0-9]+`)
-
-func newRule(text, with string) (rule, error) {
-	r := rule{text: text, with: with}
-	for _, run := range plainRun.FindAllString(text, -1) {
-		if len(run) > len(r.anchor) {
-			r.anchor = []byte(run)
-		}
-	}
-	var pattern strings.Builder
-	for _, c := range text {
-		pattern.WriteString(spellings(c))
-	}
-	var err error
-	if r.pattern, err = regexp.Compile(pattern.String()); err != nil {
-		// The error would quote the secret.
-		return r, errors.New("a sensitive value is too long to search for")
-	}
-	return r, nil
-}
 
 // spellings is a pattern for one character as URLs, JSON, XML and HCL write it,
 // also one inside the other, as in a URL-encoded policy.
@@ -91,35 +57,6 @@ func base64Forms(text string) (forms []string) {
 	}
 	return sortedSet(forms)
 }
-
-var (
-	letters = regexp.MustCompile(`^[A-Za-z_]+$`)
-	// escapeBefore matches an escape, whose last letter is not part of a word.
-	escapeBefore = regexp.MustCompile(`(%[0-9A-Fa-f]{2}|\\[nrt]|\\u[0-9A-Fa-f]{4})$`)
-	nameAfter    = regexp.MustCompile(`^(\\*":|=| += )`)
-)
-
-// find gives the places of the rule's text. A short one counts only as a whole
-// word, and a plain word not where it names a field, or bodies would break.
-func (r rule) find(data []byte) (places [][]int) {
-	if !bytes.Contains(data, r.anchor) {
-		return nil
-	}
-	for _, place := range r.pattern.FindAllIndex(data, -1) {
-		before, after := data[max(0, place[0]-6):place[0]], data[place[1]:min(len(data), place[1]+40)]
-		inWord := len(before) > 0 && isWordByte(before[len(before)-1]) && !escapeBefore.Match(before) || len(after) > 0 && isWordByte(after[0])
-		tag := (bytes.HasSuffix(before, []byte("<")) || bytes.HasSuffix(before, []byte("</"))) && bytes.IndexAny(after, "> /") == 0
-		if len(r.text) < minInsideWord && inWord || len(r.text) <= maxFieldName && letters.MatchString(r.text) && (tag || nameAfter.Match(after)) {
-			continue
-		}
-		places = append(places, place)
-	}
-	return places
-}
-
-// maxFieldName is the length up to which a secret, such as "password", may by
-// chance be the name of a field.
-const maxFieldName = 12
 
 func isWordByte(b byte) bool {
 	return 'a' <= b|0x20 && b|0x20 <= 'z' || '0' <= b && b <= '9'
