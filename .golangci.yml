@@ -6,7 +6,7 @@ linters:
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, revive, unconvert, usetesting]
   settings:
     # Imports go one way, as docs/architecture.md explains:
-    #   cmd > runner > attempt > search > judge > suite > exec, record > tf > base > diff, result
+    #   cmd > runner > command > attempt > search > judge > suite > exec, record > tf > base > diff, result
     # Each rule denies all of this module, and then allows what its layer may use. Tests may import anything.
     depguard:
       rules:
@@ -17,6 +17,7 @@ linters:
             - pkg: github.com/tfroundtrip/tfroundtrip/
               desc: imports go one way; see docs/architecture.md
           allow:
+            - github.com/tfroundtrip/tfroundtrip/internal/command
             - github.com/tfroundtrip/tfroundtrip/internal/attempt
             - github.com/tfroundtrip/tfroundtrip/internal/search
             - github.com/tfroundtrip/tfroundtrip/internal/judge
@@ -28,8 +29,9 @@ linters:
             - github.com/tfroundtrip/tfroundtrip/diff
             - github.com/tfroundtrip/tfroundtrip/result
             - github.com/tfroundtrip/tfroundtrip/scenarios
-        attempt:
-          files: ["${base-path}/internal/attempt/**", "!$test"]
+        # A command imports attempt, so Go itself refuses the other direction.
+        command-attempt:
+          files: ["${base-path}/internal/command/**", "${base-path}/internal/attempt/**", "!$test"]
           list-mode: lax
           deny: *module
           allow:

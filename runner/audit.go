@@ -5,9 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/auditcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/shrink"
-	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -22,7 +21,7 @@ type AuditOptions struct {
 	Examples, Values string
 	// Types are patterns, in which * is any text. With none, all types are audited.
 	Types []string
-	// Budget, if not 0, is when to stop. The same audit goes on from there.
+	// Budget, if not 0, is when to stop. The same audit continues from there.
 	Budget time.Duration
 	// Restart forgets the progress of a stopped audit.
 	Restart bool
@@ -41,35 +40,12 @@ func Audit(ctx context.Context, what AuditOptions, options Options) (*result.Rep
 	if err := what.validate(options); err != nil {
 		return nil, err
 	}
-	options.NoProbe, options.NoAdvice = true, true
 	c, err := newCommand(options)
 	if err != nil {
 		return nil, err
 	}
-	defer c.close()
-	var jobs []*job
-	au := &attempt.Audit{Shared: c.Shared, What: attempt.AuditOptions(what), Parallel: c.parallel()}
-	au.Inspect = func(s *scenario.Scenario) attempt.Job {
-		one, _ := c.jobsOf(s) // There is one engine at most.
-		one[0].Err = one[0].inspect(c.Inputs())
-		jobs = append(jobs, one[0])
-		return one[0].read()
-	}
-	defer au.Close()
-	base, err := au.Open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := c.checkNames(jobs); err != nil {
-		return nil, err
-	}
-	if base.Risk != "" {
-		base.Risk += ", and would create, change and destroy every type that is audited, settings of the whole account too"
-	}
-	if err := c.approve(ctx, []*job{{Spec: base.Spec, risk: base.Risk}}); err != nil {
-		return nil, err
-	}
-	return au.Search(ctx, func(types []result.Scenario) *result.Report { return c.report(ctx, "audit", types) })
+	defer c.Close()
+	return auditcmd.Run(ctx, c.Shared, auditcmd.Options(what))
 }
 
 func (what AuditOptions) validate(options Options) error {

@@ -37,7 +37,7 @@ func Bisect(ctx context.Context, span Range, options Options) (*result.Report, e
 	if err != nil {
 		return nil, err
 	}
-	defer c.close()
+	defer c.Close()
 	suite := Suite{provider: span.Provider}
 	if span.Path != "" {
 		suite.Paths = []string{span.Path}
@@ -52,7 +52,7 @@ func Bisect(ctx context.Context, span Range, options Options) (*result.Report, e
 	if err := b.listReleases(ctx); err != nil {
 		return nil, err
 	}
-	if err := c.approve(ctx, sel.jobs); err != nil {
+	if err := c.AskApproval(ctx, jobsIn(sel.jobs)...); err != nil {
 		return nil, err
 	}
 
@@ -123,7 +123,7 @@ func (b *bisection) onOneFixture(ctx context.Context) (outcome bisect.Outcome, f
 		return outcome, fixture, errNoSharedFixture
 	}
 	name, from := b.span.Provider, b.releases[0]
-	live := b.job.live()
+	live := b.job.Live()
 	live.Releases, err = len(b.releases), errNoSharedFixture
 	fixture = b.Run(ctx, b.job.with(name, from).Spec, live, func(ctx context.Context, a *attempt.Attempt) error {
 		live.DestroyWith(name, from, b.releases[len(b.releases)-1])
@@ -156,7 +156,8 @@ func (b *bisection) onOwnFixtures(ctx context.Context) (outcome bisect.Outcome, 
 		if err := stop(); err != nil {
 			return nil, err
 		}
-		scenario := b.Settle(b.roundTrip(ctx, b.job.with(b.span.Provider, release)))
+		scenario, _ := b.RoundTrip(ctx, b.job.WithRelease(b.span.Provider, release), b.job.Live())
+		scenario = b.Settle(scenario)
 		fixture = scenario
 		fixture.Status, fixture.Reason, fixture.Findings = "", "", nil
 		return &scenario, nil
@@ -179,7 +180,7 @@ func (b *bisection) report(ctx context.Context, outcome bisect.Outcome, scenario
 	}
 	shown := b.Settle(scenario)
 	b.Progress.Done(&shown)
-	report := b.command.report(ctx, "bisect", []result.Scenario{scenario})
+	report := b.NewReport(ctx, "bisect", []result.Scenario{scenario})
 	report.FirstChanged = outcome.FirstChanged
 	report.Bisect = &result.Bisect{
 		Provider: b.span.Provider, From: b.releases[0], To: b.releases[len(b.releases)-1], Releases: len(b.releases),

@@ -53,7 +53,7 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 	if err != nil {
 		return nil, err
 	}
-	defer c.close()
+	defer c.Close()
 	c.ImportsOnly = check.ImportsOnly
 	sel, err := c.selectRoots(ctx, check)
 	if err != nil {

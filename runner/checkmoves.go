@@ -28,7 +28,7 @@ type holder struct {
 func (c *command) compareRoots(ctx context.Context, sel *rootSelection, report *result.Report) {
 	holders := sel.holders(report)
 	var group errgroup.Group
-	group.SetLimit(c.parallel())
+	group.SetLimit(c.Parallel)
 	for _, h := range holders {
 		group.Go(func() error {
 			c.planHolder(ctx, h, sel.importersBeside(h.job))

@@ -103,7 +103,7 @@ func (c *command) checkRootNames(sel *rootSelection, upgrade *result.Upgrade) er
 		config, err := session.Read(j.Scenario.Dir, j.Engine)
 		if err != nil || j.root.Terragrunt {
 			// What it has is not known yet, so it may have any.
-			j.variables, j.remote = slices.Collect(maps.Keys(c.Vars)), true
+			j.Variables, j.MayRequireMore = slices.Collect(maps.Keys(c.Vars)), true
 			continue
 		}
 		j.learnNames(config)
@@ -117,8 +117,8 @@ func (c *command) checkRootNames(sel *rootSelection, upgrade *result.Upgrade) er
 // learnNames notes the variables and the providers of a root.
 func (j *job) learnNames(config *tfconfig.Config) {
 	requirements, err := config.Requirements("registry.terraform.io")
-	j.variables, j.requirements = slices.Collect(maps.Keys(config.Root.Variables)), requirements
-	j.remote = config.HasUnfetchedModules || err != nil
+	j.Variables, j.Requirements = slices.Collect(maps.Keys(config.Root.Variables)), requirements
+	j.MayRequireMore = config.HasUnfetchedModules || err != nil
 }
 
 // keepForOtherRoots keeps what is needed of one root among many once all have been checked.

@@ -27,7 +27,7 @@ func Cleanup(ctx context.Context, cleanup CleanupOptions, options Options) (*res
 	if err != nil {
 		return nil, err
 	}
-	defer c.close()
+	defer c.Close()
 	stateDir, err := ledger.Dir(c.StateDir)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func Cleanup(ctx context.Context, cleanup CleanupOptions, options Options) (*res
 			results = append(results, result.Scenario{Name: entry.Dir, Status: result.Errored, Reason: err.Error()})
 		}
 	}
-	report := c.report(ctx, "cleanup", results)
+	report := c.NewReport(ctx, "cleanup", results)
 	if alive > 0 {
 		report.Notes = append(report.Notes, fmt.Sprintf("Runs that are still alive were left alone: %d.", alive))
 	}
@@ -66,7 +66,7 @@ func cleanUp(ctx context.Context, entry *ledger.Entry, record ledger.Record, cle
 	if err != nil {
 		return result.Scenario{Name: record.Scenario, Status: result.Errored, Reason: errors.Join(err, entry.Release()).Error()}
 	}
-	defer c.close()
+	defer c.Close()
 	spec := attempt.Spec{Scenario: &scenario.Scenario{Name: record.Scenario, Dir: record.Dir}, Label: record.Scenario}
 	source := &attempt.Abandoned{Entry: entry, Record: record, CredentialsRotated: cleanup.CredentialsRotated, DryRun: cleanup.DryRun}
 	outcome := c.Settle(c.Run(ctx, spec, source, source.Resume))

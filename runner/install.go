@@ -20,7 +20,7 @@ func Install(ctx context.Context, suite Suite, options Options) ([]string, error
 	if err != nil {
 		return nil, err
 	}
-	defer c.close()
+	defer c.Close()
 	sel, err := c.selectJobs(suite)
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func (c *command) withSession(ctx context.Context, j *job, use func(*session.Ses
 	}
 	defer os.RemoveAll(work)
 	options := c.SessionOptions(j.Spec)
-	if recorded := j.recorded; j.Scenario.Recording {
+	if recorded := j.Recorded; j.Scenario.Recording {
 		if options, err = recorded.SessionOptions(c.Shared, j.Spec); err != nil {
 			return err
 		}

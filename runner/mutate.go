@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/mutatecmd"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -39,7 +39,7 @@ func Mutate(ctx context.Context, suite Suite, mutate MutateOptions, options Opti
 	if err != nil {
 		return nil, err
 	}
-	defer c.close()
+	defer c.Close()
 	sel, err := c.selectJobs(suite)
 	if err != nil {
 		return nil, err
@@ -55,11 +55,12 @@ func Mutate(ctx context.Context, suite Suite, mutate MutateOptions, options Opti
 			skipped.Add(1)
 			return result.Scenario{Name: j.Scenario.Name, Engine: j.Engine, Reason: "the budget ended before its turn"}
 		}
-		turns := 1 + max(len(sel.jobs)-position, 0)/c.parallel()
-		return c.Mutate(ctx, j.Spec, attempt.Mutation{
-			Recorded: j.recorded, Seed: mutate.Seed, HangLimit: cmp.Or(mutate.HangLimit, defaultHangLimit), Out: mutate.Out,
+		turns := 1 + max(len(sel.jobs)-position, 0)/c.Parallel
+		mutation := &mutatecmd.Mutation{
+			Recorded: j.Recorded, Seed: mutate.Seed, HangLimit: cmp.Or(mutate.HangLimit, defaultHangLimit), Out: mutate.Out,
 			Deadline: func() time.Time { return mutate.deadline(c.Start, turns) },
-		})
+		}
+		return mutation.Run(ctx, c.Shared, j.Spec)
 	})
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -63,7 +64,7 @@ type Options struct {
 }
 
 // Progress is told what is going on, from several goroutines at once.
-type Progress interface {
+type Progress = interface {
 	Stage(scenario, stage string)
 	// Log has an empty scenario for what concerns the whole run.
 	Log(scenario, text string)
@@ -90,6 +91,13 @@ type Suite struct {
 	// provider, if set, keeps the scenarios that use it.
 	provider string
 }
+
+var (
+	errRehearseNoHost  = errors.New("a rehearsal needs the provider host; leave out --no-host")
+	errRehearseUpgrade = errors.New("an upgrade cannot be rehearsed; check the new release by itself, with --provider")
+)
+
+func (o Options) rehearses() bool { return o.Rehearse || o.AllowStateOnly }
 
 func (o Options) validate() error {
 	for _, spec := range o.Engines {

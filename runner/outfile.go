@@ -29,7 +29,7 @@ func (f outFile) run(ctx context.Context, options Options) (*result.Report, erro
 	if err != nil {
 		return nil, err
 	}
-	defer c.close()
+	defer c.Close()
 	sel, err := c.selectRoot(f.dir)
 	if err != nil {
 		return nil, err

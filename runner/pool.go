@@ -3,56 +3,30 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // ErrNotApproved is the error of a workflow that was not allowed to create.
-var ErrNotApproved = errors.New("nothing was created, as it was not approved")
-
-// memoryPerScenario allows for a large provider, twice, and the engine.
-const memoryPerScenario = 1 << 30
-
-func (c *command) approve(ctx context.Context, jobs []*job) error {
-	var risks []string
-	for _, j := range jobs {
-		if j.risk != "" && j.Err == nil {
-			risks = append(risks, j.Scenario.Name+": "+j.risk)
-		}
-	}
-	if risks = slices.Compact(risks); len(risks) > 0 && (c.options.Approve == nil || !c.options.Approve(ctx, risks)) {
-		return ErrNotApproved
-	}
-	return nil
-}
-
-func (c *command) parallel() int {
-	// Scenarios spend much of their time waiting for a cloud.
-	n := 2 * runtime.GOMAXPROCS(0)
-	if memory := proc.AvailableMemory(); memory > 0 {
-		n = min(n, int(memory/memoryPerScenario))
-	}
-	return cmp.Or(c.options.Parallel, max(n, 1))
-}
+var ErrNotApproved = attempt.ErrNotApproved
 
 // runJobs runs the jobs side by side, and compares them with the baseline.
 func (c *command) runJobs(ctx context.Context, name string, sel *selection, one func(context.Context, *job) result.Scenario) (*result.Report, error) {
-	if err := c.approve(ctx, sel.jobs); err != nil {
+	if err := c.AskApproval(ctx, jobsIn(sel.jobs)...); err != nil {
 		return nil, err
 	}
 	results := make([]result.Scenario, len(sel.jobs))
 	var group errgroup.Group
-	group.SetLimit(c.parallel())
+	group.SetLimit(c.Parallel)
 	queue := sel.queue()
 	// Engines that each take all cores lose time contending for them.
-	cores := max(runtime.GOMAXPROCS(0)/max(min(c.parallel(), len(queue)), 1), 1)
+	cores := max(runtime.GOMAXPROCS(0)/max(min(c.Parallel, len(queue)), 1), 1)
 	for _, positions := range queue {
 		// One scenario's engines take turns, as they would create the same names.
 		group.Go(func() error {
@@ -65,7 +39,7 @@ func (c *command) runJobs(ctx context.Context, name string, sel *selection, one 
 	}
 	_ = group.Wait() // Errors are in the results.
 
-	report := c.report(ctx, name, results)
+	report := c.NewReport(ctx, name, results)
 	report.Shard, report.Notes = sel.shard, sel.notes
 	if sel.suite.Baseline != nil {
 		compare.Baseline(report, sel.suite.Baseline)
@@ -98,14 +72,14 @@ func (sel *selection) queue() [][]int {
 // behind that the next attempt would meet.
 func (c *command) withRetries(ctx context.Context, j *job, retries int, one func(context.Context, *job) result.Scenario) result.Scenario {
 	outcome := c.Settle(one(ctx, j))
-	for attempt := 2; attempt <= retries+1; attempt++ {
+	for count := 2; count <= retries+1; count++ {
 		if outcome.Status != result.Errored || len(outcome.Leftovers) > 0 || j.Err != nil || ctx.Err() != nil {
 			break
 		}
 		c.Progress.Log(j.Label, "could not be verified; trying again")
 		earlier := outcome
 		outcome = c.Settle(one(ctx, j))
-		outcome.Attempts, outcome.Flaky = attempt, outcome.Status != earlier.Status
+		outcome.Attempts, outcome.Flaky = count, outcome.Status != earlier.Status
 		if outcome.Flaky {
 			outcome.Notes = append(outcome.Notes, "An earlier attempt could not be verified: "+earlier.Reason)
 			// What an attempt did find stays found.

@@ -44,11 +44,8 @@ func (r Record) recording(j *job, command string) *attempt.Recording {
 	if r.Dir == "" {
 		return nil
 	}
-	s := j.Scenario
-	recording := &attempt.Recording{
-		Dir: r.Dir, AnonymizeAccounts: r.AnonymizeAccounts,
-		Origin: archive.Origin{Command: command, Name: s.Name, Description: s.Description, Tags: s.Tags},
-	}
+	recording := attempt.NewRecording(r.Dir, command, j.Scenario)
+	recording.AnonymizeAccounts = r.AnonymizeAccounts
 	for _, also := range r.Also {
 		recording.Also = append(recording.Also, result.Upgrade{Provider: also.Provider, To: also.Version})
 	}
@@ -62,7 +59,7 @@ func (sel *selection) planRecordings(options Options) error {
 		return err
 	}
 	for _, also := range record.Also {
-		if !slices.ContainsFunc(sel.jobs, func(j *job) bool { return j.mayUse(also.Provider) }) {
+		if !slices.ContainsFunc(sel.jobs, func(j *job) bool { return j.MayUse(also.Provider) }) {
 			return fmt.Errorf("no scenario uses a provider called %q", also.Provider)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/shrinkcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/shrink"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -29,7 +29,7 @@ func Shrink(ctx context.Context, what ShrinkOptions, options Options) (*result.R
 	if err != nil {
 		return nil, err
 	}
-	defer c.close()
+	defer c.Close()
 	sel, err := c.selectJobs(Suite{Paths: []string{cmp.Or(what.Path, ".")}})
 	if err != nil {
 		return nil, err
@@ -37,20 +37,14 @@ func Shrink(ctx context.Context, what ShrinkOptions, options Options) (*result.R
 		return nil, fmt.Errorf("shrink takes one scenario on one engine, and this names %d", len(sel.jobs))
 	}
 	original := sel.jobs[0]
-	s := &attempt.Shrink{Shared: c.Shared, Original: original.read(), Finding: what.Finding, Out: what.Out}
-	s.RoundTrip = func(ctx context.Context, spec attempt.Spec, recording string, observe func(*attempt.Attempt)) result.Scenario {
-		j := &job{Spec: spec, record: Record{Dir: recording}}
-		j.Err = j.inspect(c.Inputs())
-		j.risk, j.disposable, j.observe = original.risk, true, observe
-		return c.roundTrip(ctx, j)
-	}
+	s := &shrinkcmd.Shrink{Shared: c.Shared, Original: original.Job, Finding: what.Finding, Out: what.Out}
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	if original.risk != "" {
-		original.risk += ", and will run again and again with arguments left out, so that defaults take their place"
+	if original.Risk != "" {
+		original.Risk += ", and will run again and again with arguments left out, so that defaults take their place"
 	}
-	if err := c.approve(ctx, sel.jobs); err != nil {
+	if err := c.AskApproval(ctx, jobsIn(sel.jobs)...); err != nil {
 		return nil, err
 	}
 	outcome, notes, err := s.Run(ctx)
@@ -58,7 +52,7 @@ func Shrink(ctx context.Context, what ShrinkOptions, options Options) (*result.R
 		outcome.Status, outcome.Reason = result.Errored, err.Error()
 	}
 	c.Progress.Done(&outcome)
-	report := c.report(ctx, "shrink", []result.Scenario{outcome})
+	report := c.NewReport(ctx, "shrink", []result.Scenario{outcome})
 	report.Notes = notes
 	return report, nil
 }

@@ -3,18 +3,14 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
-	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
-	"github.com/tfroundtrip/tfroundtrip/internal/suite/guard"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/shard"
@@ -24,32 +20,16 @@ import (
 
 // job is one scenario on one engine.
 type job struct {
-	attempt.Spec
+	*attempt.Job
 	// cores is its share of the machine.
 	cores int
-	// requirements are the providers that its local modules name.
-	requirements []tfconfig.Requirement
-	variables    []string
-	// values are those of its variables, as far as they are known in advance.
-	values map[string]cty.Value
-	// remote is set when modules that are not fetched yet may name more providers.
-	remote bool
-	// risk says why it needs approval.
-	risk string
-	// unmatched are provider names that only its remote modules can still match.
-	unmatched []string
-	// recorded is what the job replays, and record where it is recorded.
-	recorded attempt.Recorded
-	record   Record
+	// record says where it is recorded.
+	record Record
 	// root is what check found in the folder, and oneOfMany says that it checks others too.
 	root      roots.Root
 	oneOfMany bool
 	// objects are those in the root's own plan, once one of many has been planned.
 	objects *verify.RootObjects
-	// disposable sets OwnServices and Disposable of attempt.Live.
-	disposable bool
-	// observe, if set, sees a round trip after its destroy.
-	observe func(*attempt.Attempt)
 }
 
 // selection is the part of a suite that one command runs.
@@ -81,7 +61,7 @@ func (c *command) selectJobs(suite Suite) (*selection, error) {
 			return nil, err
 		}
 		for _, j := range jobs {
-			j.Err = j.inspect(c.Inputs())
+			j.Job = c.Inspect(j.Spec)
 		}
 		sel.jobs = append(sel.jobs, jobs...)
 	}
@@ -113,7 +93,7 @@ func (c *command) selectRoot(dir string) (*selection, error) {
 
 // jobsOf gives a scenario one job for each engine.
 func (c *command) jobsOf(s *scenario.Scenario) (jobs []*job, err error) {
-	engines := c.options.Engines
+	engines := c.Engines
 	if len(engines) == 0 {
 		engines = []string{s.Engine}
 	}
@@ -121,7 +101,7 @@ func (c *command) jobsOf(s *scenario.Scenario) (jobs []*job, err error) {
 		if slices.Contains(engines[:i], engine) {
 			return nil, fmt.Errorf("the engine %s is given twice", engine)
 		}
-		j := &job{Spec: attempt.Spec{Scenario: s, Engine: engine, Label: s.Name}}
+		j := &job{Job: &attempt.Job{Spec: attempt.Spec{Scenario: s, Engine: engine, Label: s.Name}}}
 		if len(engines) > 1 {
 			j.Label += " (" + engine + ")"
 		}
@@ -137,14 +117,14 @@ func (c *command) keepProviderUsers(sel *selection) error {
 		return nil
 	}
 	noun := nounFor(sel.jobs)
-	if sel.jobs = slices.DeleteFunc(sel.jobs, func(j *job) bool { return !j.mayUse(name) }); len(sel.jobs) == 0 {
+	if sel.jobs = slices.DeleteFunc(sel.jobs, func(j *job) bool { return !j.MayUse(name) }); len(sel.jobs) == 0 {
 		return fmt.Errorf("no %s uses a provider called %q", noun, name)
 	} else if len(sel.jobs) < all {
 		sel.notes = append(sel.notes, fmt.Sprintf("%ss that do not use %s were left out: %d.", strings.ToUpper(noun[:1])+noun[1:], name, all-len(sel.jobs)))
 	}
 	for _, j := range sel.jobs {
 		for other := range c.Providers {
-			if slices.ContainsFunc(j.requirements, func(r tfconfig.Requirement) bool { return r.Matches(name) && r.Matches(other) }) {
+			if slices.ContainsFunc(j.Requirements, func(r tfconfig.Requirement) bool { return r.Matches(name) && r.Matches(other) }) {
 				return fmt.Errorf("the releases of %s are chosen by --from and --to, not by --provider", name)
 			}
 		}
@@ -155,51 +135,12 @@ func (c *command) keepProviderUsers(sel *selection) error {
 // with gives the job with another release of a provider; an empty choice changes nothing.
 func (j *job) with(provider, choice string) *job {
 	other := *j
-	if choice != "" {
-		other.Providers = map[string]string{provider: choice}
-	}
+	other.Job = j.WithRelease(provider, choice)
 	return &other
 }
 
-// read is what inspect has learnt of the job.
-func (j *job) read() attempt.Job {
-	return attempt.Job{Spec: j.Spec, Requirements: j.requirements, Values: j.values, Risk: j.risk}
-}
-
-// live is the source of a job that is no recording.
-func (j *job) live() *attempt.Live {
-	return &attempt.Live{Approved: j.risk != "", KnownValues: j.values, UnmatchedProviders: j.unmatched, OwnServices: j.disposable, Disposable: j.disposable}
-}
-
-// inspect reads the job's folder, to learn what it uses and whether it needs approval.
-func (j *job) inspect(inputs tfconfig.Inputs) (err error) {
-	if j.Scenario.Recording {
-		if j.recorded.Folder, err = archive.Open(j.Scenario.Dir); err == nil {
-			j.variables, err = j.recorded.Inspect()
-		}
-		j.requirements = j.recorded.Requirements
-		return err
-	}
-	config, err := session.Read(j.Scenario.Dir, j.Engine)
-	if err != nil {
-		return err
-	}
-	j.variables, j.remote = slices.Collect(maps.Keys(config.Root.Variables)), config.HasRemoteModules
-	if j.requirements, err = config.Requirements("registry.terraform.io"); err != nil {
-		return err
-	}
-	// No service runs yet. An error in the values is reported once they do.
-	inputs.Values, _ = j.Scenario.Variables(j.Scenario.TrialRun())
-	j.values, _ = config.Root.Values(inputs)
-	j.risk = guard.Risk(config, j.Scenario.Owned(), j.values)
-	return guard.Fixture(config, func(path string) string { return path })
-}
-
-// mayUse reports whether the job may use a provider, as far as is known yet.
-func (j *job) mayUse(name string) bool { return j.uses(name) || j.remote || j.Err != nil }
-
-func (j *job) uses(name string) bool {
-	return slices.ContainsFunc(j.requirements, func(r tfconfig.Requirement) bool { return r.Matches(name) })
+func jobsIn(jobs []*job) []*attempt.Job {
+	return lo.Map(jobs, func(j *job, _ int) *attempt.Job { return j.Job })
 }
 
 // nounFor is what messages call the folders of some jobs.
@@ -210,25 +151,8 @@ func nounFor(jobs []*job) string {
 	return "scenario"
 }
 
-// checkNames refuses a provider or a variable that no scenario knows.
-func (c *command) checkNames(jobs []*job) error {
-	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {
-		if !slices.ContainsFunc(jobs, func(j *job) bool { return j.mayUse(name) }) {
-			return fmt.Errorf("no %s uses a provider called %q", nounFor(jobs), name)
-		}
-		if !slices.ContainsFunc(jobs, func(j *job) bool { return j.uses(name) }) {
-			for _, j := range jobs {
-				j.unmatched = append(j.unmatched, name)
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Vars)) {
-		if !slices.ContainsFunc(jobs, func(j *job) bool { return j.Err != nil || slices.Contains(j.variables, name) }) {
-			return fmt.Errorf("no %s declares a variable called %q", nounFor(jobs), name)
-		}
-	}
-	return nil
-}
+// checkNames refuses a provider or a variable that no job knows.
+func (c *command) checkNames(jobs []*job) error { return c.CheckNames(nounFor(jobs), jobsIn(jobs)) }
 
 // keepShard keeps the jobs of the suite's shard.
 func (sel *selection) keepShard() error {

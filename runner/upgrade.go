@@ -23,7 +23,7 @@ func Upgrade(ctx context.Context, upgrade result.Upgrade, suite Suite, options O
 	if err != nil {
 		return nil, err
 	}
-	defer c.close()
+	defer c.Close()
 	suite.provider = upgrade.Provider
 	sel, err := c.selectJobs(suite)
 	if err != nil {
@@ -40,11 +40,11 @@ func Upgrade(ctx context.Context, upgrade result.Upgrade, suite Suite, options O
 
 func (c *command) upgrade(ctx context.Context, j *job, upgrade result.Upgrade) result.Scenario {
 	if j.Scenario.Recording {
-		recorded := j.recorded
+		recorded := j.Recorded
 		recorded.Upgrade = &upgrade
 		return c.Replay(ctx, j.Spec, recorded)
 	}
-	live := j.live()
+	live := j.Live()
 	return c.Run(ctx, j.Spec, live, func(ctx context.Context, a *attempt.Attempt) error {
 		from, to, err := attempt.ResolveUpgrade(ctx, a.Session, upgrade)
 		if err != nil {

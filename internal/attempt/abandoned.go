@@ -57,7 +57,7 @@ func (ab *Abandoned) Open(ctx context.Context, a *Attempt) (err error) {
 	}
 	a.Session, err = session.Prepare(ctx, options)
 	if a.Session.Config != nil {
-		l.creator = session.NewCreator(a.Abort, a.Session)
+		l.Creator = session.NewCreator(a.aborted, a.Session)
 	}
 	return err
 }

@@ -30,19 +30,22 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-const defaultTimeout = 30 * time.Minute
+// DefaultTimeout bounds an attempt whose scenario and user give no time limit.
+const DefaultTimeout = 30 * time.Minute
 
 // Spec says what an attempt works on.
 type Spec struct {
 	// Scenario gives the name and the folder. For a root module it has nothing else.
 	Scenario *scenario.Scenario
 	Engine   string
-	// Path is as in result.Scenario.
+	// Path is the folder's place in its repository, for the report.
 	Path string
 	// Label names the attempt in progress lines.
 	Label string
 	// Providers win over all other choices of providers.
 	Providers map[string]string
+	// SkipSearches ends the steps with the imports, for a command that asks nothing more about them.
+	SkipSearches bool
 	// Err, if set, says why the attempt cannot begin.
 	Err error
 }
@@ -78,18 +81,18 @@ type Attempt struct {
 	// AfterAdvice, if set, goes on from the advice on imports while the providers still run.
 	AfterAdvice func(context.Context, *advice.Adviser) error
 
-	entry     *ledger.Entry
-	timeLimit time.Duration
+	// TimeLimit bounds the steps, and CallLimit, if set, each call to a provider.
+	TimeLimit, CallLimit time.Duration
+	// AfterStart, if set, runs once the providers have started.
+	AfterStart func()
+
+	entry *ledger.Entry
 	// env is the environment of the engine, the providers and the hooks.
 	env []string
 	// providerEnv, if set, changes env for each provider.
 	providerEnv func(provider string, env []string) []string
-	// allTypes is as in session.StartOptions.
+	// allTypes keeps the whole schemas, where the host would cut them down to the types in use.
 	allTypes bool
-	// callLimit, if set, bounds each call to a provider.
-	callLimit time.Duration
-	// afterStart, if set, runs once the providers have started.
-	afterStart func()
 	// recorder keeps the providers' HTTP calls, if they are needed. A replay has replies and a player instead.
 	recorder *traffic.Recorder
 	replies  *traffic.Recording
@@ -112,7 +115,7 @@ type Attempt struct {
 func (s *Shared) Run(ctx context.Context, spec Spec, source Source, steps Steps) result.Scenario {
 	a := &Attempt{
 		Shared: s, Spec: spec, Rules: spec.Scenario, env: os.Environ(), provenIDs: map[string]string{},
-		timeLimit: cmp.Or(s.Timeout, spec.Scenario.Timeout, defaultTimeout),
+		TimeLimit: cmp.Or(s.Timeout, spec.Scenario.Timeout, DefaultTimeout),
 		Clock:     session.NewClock(func(stage string) { s.Progress.Stage(spec.Label, stage) }),
 		Result: result.Scenario{
 			Name: spec.Scenario.Name, Path: spec.Path, Description: spec.Scenario.Description, Tags: spec.Scenario.Tags,
@@ -124,7 +127,7 @@ func (s *Shared) Run(ctx context.Context, spec Spec, source Source, steps Steps)
 		if err := source.Open(ctx, a); err != nil {
 			return err
 		}
-		ctx, cancel := withTimeLimit(ctx, a.timeLimit, "timeout")
+		ctx, cancel := WithTimeLimit(ctx, a.TimeLimit, "timeout")
 		defer cancel()
 		return steps(ctx, a)
 	})
@@ -169,7 +172,7 @@ func (a *Attempt) StartProviders(ctx context.Context) error {
 		return nil
 	}
 	a.Clock.Stage("start")
-	options := session.StartOptions{Env: a.env, ProviderEnv: a.providerEnv, AllTypes: a.allTypes, CallLimit: a.callLimit}
+	options := session.StartOptions{Env: a.env, ProviderEnv: a.providerEnv, AllTypes: a.allTypes, CallLimit: a.CallLimit}
 	a.routeBlocks(&options)
 	if a.State != nil {
 		options.Types = append(a.State.Types(), providers.DataSources(a.Session.Config.Types())...)
@@ -179,8 +182,8 @@ func (a *Attempt) StartProviders(ctx context.Context) error {
 		start = a.startForRehearsal
 	}
 	err := start(ctx, options)
-	if err == nil && a.afterStart != nil {
-		a.afterStart()
+	if err == nil && a.AfterStart != nil {
+		a.AfterStart()
 	}
 	return err
 }
@@ -233,7 +236,7 @@ func catchPanic(run func() error) (err error) {
 	return run()
 }
 
-// withTimeLimit bounds a context, with a cause that names the setting to raise.
-func withTimeLimit(ctx context.Context, limit time.Duration, setting string) (context.Context, context.CancelFunc) {
+// WithTimeLimit bounds a context, with a cause that names the setting to raise.
+func WithTimeLimit(ctx context.Context, limit time.Duration, setting string) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("the time limit of %s was reached (%s)", limit, setting))
 }

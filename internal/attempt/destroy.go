@@ -18,7 +18,7 @@ func (l *Live) writeLedger() error {
 	record := ledger.Record{
 		Scenario: a.Result.Name, Started: time.Now().UTC(), Dir: a.Spec.Scenario.Dir, Source: a.Source,
 		Suffix: l.run.Suffix, Services: l.fence != nil, Engine: s.Engine.Path, Providers: map[string]string{},
-		EngineRelease: s.Engine.String(), ScenarioVariables: l.scenarioVariables, Throwaway: l.throwaway,
+		EngineRelease: s.Engine.String(), ScenarioVariables: l.scenarioVariables, Throwaway: l.Throwaway,
 	}
 	var names []string
 	for _, p := range s.Providers {
@@ -58,11 +58,11 @@ func (l *Live) DestroyWith(provider string, choices ...string) {
 // destroy is given a context that outlasts an interrupt. refreshes is as in verify.Destroy.
 func (l *Live) destroy(ctx context.Context, refreshes ...bool) error {
 	a := l.a
-	if !l.inLedger || l.creator == nil {
+	if !l.inLedger || l.Creator == nil {
 		return nil
 	}
 	a.Clock.Stage("destroy")
-	ctx, cancel := withTimeLimit(ctx, cmp.Or(a.DestroyTimeout, a.Rules.DestroyTimeout, defaultDestroyTimeout), "destroy_timeout")
+	ctx, cancel := WithTimeLimit(ctx, cmp.Or(a.DestroyTimeout, a.Rules.DestroyTimeout, defaultDestroyTimeout), "destroy_timeout")
 	defer cancel()
 	var errs []error
 	for i := range max(len(l.destroyWith), 1) {
@@ -73,7 +73,7 @@ func (l *Live) destroy(ctx context.Context, refreshes ...bool) error {
 			}
 			errs = append(errs, l.writeLedger())
 		}
-		verify.Destroy(ctx, a.Root(), l.creator, &a.Tally, refreshes...)
+		verify.Destroy(ctx, a.Root(), l.Creator, &a.Tally, refreshes...)
 		if !l.stateHoldsObjects() {
 			return nil
 		} else if ctx.Err() != nil {

@@ -1,13 +1,14 @@
 package attempt
 
 import (
+	"context"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"path/filepath"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
-	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // Releases gives the versions of the providers that are not local builds, by source.
@@ -21,19 +22,19 @@ func (a *Attempt) Releases() map[string]string {
 	return releases
 }
 
-// Throwaway reports whether all that the attempt creates ends with its services.
-func (a *Attempt) Throwaway() bool { return a.live != nil && a.live.throwaway }
-
 // ImportID gives the ID by which an instance was imported, with any secret masked.
 func (a *Attempt) ImportID(addr string) string {
 	return a.Session.Secrets.Scrub(a.provenIDs[address.Key(addr)])
 }
 
-// Coverage says which arguments of the instances in a plan the attempt has verified.
-func (a *Attempt) Coverage(baseline *plan.Snapshot) []result.Coverage {
-	rows := coverage.OfRun(a.Root(), baseline, &a.Tally)
-	for i := range rows {
-		rows[i].Reason = a.Session.Secrets.Scrub(rows[i].Reason)
+// WorkDir is the attempt's private folder, which is removed with it.
+func (a *Attempt) WorkDir() string { return a.entry.Dir }
+
+// AllSchemas starts the providers, and gives the schemas of all their types by source.
+func (a *Attempt) AllSchemas(ctx context.Context) (map[string]*tfjson.ProviderSchema, error) {
+	a.allTypes = true
+	if err := a.StartProviders(ctx); err != nil {
+		return nil, err
 	}
-	return rows
+	return a.Session.Schemas(ctx)
 }

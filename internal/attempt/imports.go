@@ -25,7 +25,7 @@ func (a *Attempt) VerifyImports(ctx context.Context, baseline *plan.Snapshot, ad
 		}
 		importer := &verify.Importer{Root: a.Root(), Baseline: baseline, Tally: &a.Tally, GuessHelp: verify.RootBlockHelp}
 		if a.live != nil {
-			importer.Command, importer.GuessHelp = a.live.creator.Import, verify.ScenarioBlockHelp
+			importer.Command, importer.GuessHelp = a.live.Creator.Import, verify.ScenarioBlockHelp
 		}
 		again, err := importer.Run(ctx, targets)
 		if err != nil {
@@ -36,6 +36,9 @@ func (a *Attempt) VerifyImports(ctx context.Context, baseline *plan.Snapshot, ad
 	}
 	for _, im := range imported {
 		a.provenIDs[address.Key(im.Target.Address)] = im.Target.ID
+	}
+	if a.Spec.SkipSearches {
+		return nil
 	}
 	if err := a.rehearseImports(ctx, imported); err != nil {
 		return err
@@ -71,13 +74,11 @@ func (a *Attempt) targetsByRules(t *verify.Tally, baseline *plan.Snapshot, addre
 	return verify.Targets(a.Root(), t, baseline, addresses, a.Rules, a.live.run, cmp.Or(a.ImportMethod, a.Rules.ImportMethod))
 }
 
-const noProbeNote = "Exclusive attributes were not looked for."
-
 // probeAndAdvise runs the searches that follow an import. baseline is a plan whose
 // state holds all the imported addresses.
 func (a *Attempt) probeAndAdvise(ctx context.Context, baseline *plan.Snapshot, imported []verify.Imported) error {
 	if a.NoProbe {
-		a.Session.Note(noProbeNote)
+		a.Session.Note("Exclusive attributes were not looked for.")
 	} else {
 		a.Clock.Stage("probe")
 		if err := probe.Run(ctx, a.Root(), &a.Tally, baseline.State, imported); err != nil {

@@ -36,23 +36,25 @@ type Live struct {
 	// Disposable keeps no record for cleanup of what could not be destroyed in a
 	// service that we started.
 	Disposable bool
-	// EngineThreads is that of session.Options.
+	// EngineThreads, if set, is how many cores the engine may use.
 	EngineThreads int
 	// Recording, if set, is made of the imports.
 	Recording *Recording
 	// AfterDestroy, if set, is the last step.
 	AfterDestroy func(*Attempt)
 
-	a       *Attempt
-	creator *session.Creator
-	run     scenario.Run
-	fence   *service.Fence
+	// Creator applies and destroys. Open sets it.
+	Creator *session.Creator
+	// Throwaway is set by Open when all objects are in services that end with the command.
+	Throwaway bool
+	// ServiceDied is set after the destroy when a service's end has withdrawn the verdicts.
+	ServiceDied bool
+
+	a     *Attempt
+	run   scenario.Run
+	fence *service.Fence
 	// ownServices has the services that no other attempt shares.
 	ownServices *service.Pool
-	// throwaway is set when all objects are in services that end with the command.
-	throwaway bool
-	// serviceDied is set when that has withdrawn the verdicts.
-	serviceDied bool
 	// showExisting puts back the blocks that hideExisting took out.
 	showExisting func() error
 	// scenarioVariables names the variables whose values came from scenario.hcl.
@@ -66,20 +68,20 @@ type Live struct {
 // Open implements Source.
 func (l *Live) Open(ctx context.Context, a *Attempt) (err error) {
 	l.attach(a, strings.ToLower(rand.Text()[:8]))
-	a.timeLimit *= time.Duration(max(l.Releases, 1))
+	a.TimeLimit *= time.Duration(max(l.Releases, 1))
 	a.onClose(func() error {
-		if l.Disposable && l.throwaway {
-			return l.destroy(a.Abort, false)
+		if l.Disposable && l.Throwaway {
+			return l.destroy(a.aborted, false)
 		}
-		return l.destroy(a.Abort, false, true)
+		return l.destroy(a.aborted, false, true)
 	})
 	options := a.SessionOptions(a.Spec)
 	options.EngineThreads = l.EngineThreads
 	if err := a.prepare(ctx, options); err != nil {
 		return err
 	}
-	l.creator = session.NewCreator(a.Abort, a.Session)
-	if err := l.checkCopy(); err != nil {
+	l.Creator = session.NewCreator(a.aborted, a.Session)
+	if err := l.CheckCopy(); err != nil {
 		return err
 	}
 	if err := l.startServices(ctx); err != nil {
@@ -103,7 +105,7 @@ func (l *Live) Open(ctx context.Context, a *Attempt) (err error) {
 // attach joins the source to an attempt, and registers what follows the destroy.
 func (l *Live) attach(a *Attempt, suffix string) {
 	l.a, a.live, l.run.Suffix = a, l, suffix
-	a.keepsEntry = func() bool { return l.inLedger && (!l.Disposable || !l.throwaway) && l.stateHoldsObjects() }
+	a.keepsEntry = func() bool { return l.inLedger && (!l.Disposable || !l.Throwaway) && l.stateHoldsObjects() }
 	a.onClose(func() error {
 		if a.Session != nil && l.inLedger {
 			a.Session.EndProvisioners()
@@ -121,22 +123,22 @@ func (l *Live) attach(a *Attempt, suffix string) {
 				a.Result.Notes = append(a.Result.Notes, "The fence refused requests to "+strings.Join(hosts, ", ")+".")
 			}
 		}
-		if l.AfterDestroy != nil && l.creator != nil {
+		if l.AfterDestroy != nil && l.Creator != nil {
 			l.AfterDestroy(a)
 		}
 		return nil
 	})
 }
 
-// checkCopy repeats the checks of the folder on the copy, as the chosen engine
+// CheckCopy repeats the checks of the folder on the copy, as the chosen engine
 // reads it and with its fetched modules.
-func (l *Live) checkCopy() error {
+func (l *Live) CheckCopy() error {
 	a, config := l.a, l.a.Session.Config
 	if err := guard.Fixture(config, a.Session.Original); err != nil {
 		return err
 	}
 	risk := guard.Risk(config, a.Rules.Owned(), l.KnownValues)
-	if l.throwaway = risk == "" && a.Rules.Owned() && guard.OneAPI(config); risk != "" && !l.Approved {
+	if l.Throwaway = risk == "" && a.Rules.Owned() && guard.OneAPI(config); risk != "" && !l.Approved {
 		return fmt.Errorf("it needs approval, as %s; name the engine with --engine", risk)
 	}
 	if err := a.requireProviders(l.UnmatchedProviders); err != nil {
@@ -177,7 +179,7 @@ func (l *Live) checkServices() {
 	for _, running := range l.run.Services {
 		if err := running.Alive(); err != nil {
 			l.a.Tally = verify.Tally{Leftovers: l.a.Tally.Leftovers}
-			l.serviceDied = true
+			l.ServiceDied = true
 			l.a.fail(err)
 		}
 	}
@@ -193,26 +195,18 @@ func (l *Live) Create(ctx context.Context) (*plan.Snapshot, error) {
 	if err := l.hideExisting(ctx); err != nil {
 		return nil, err
 	}
-	hooks := scenario.HookContext{Run: l.run, Dir: a.Session.Workspace.Dir, Env: a.env}
-	if err := a.Rules.RunBeforeApply(ctx, hooks); err != nil {
+	if err := l.BeforeApply(ctx); err != nil {
 		return nil, err
 	}
-
-	a.Clock.Stage("apply")
-	if err := l.writeLedger(); err != nil {
-		return nil, err
-	}
-	created, err := verify.Apply(ctx, a.Root(), l.creator, &a.Tally)
+	created, err := verify.Apply(ctx, a.Root(), l.Creator, &a.Tally)
 	if err != nil {
 		return nil, l.explainHidden(err)
 	}
 
-	a.Clock.Stage("replan")
-	applied, err := l.plan(ctx, result.StageReplan, created)
+	applied, err := l.Replan(ctx, created)
 	if err != nil {
 		return nil, err
 	}
-	verify.ReportChanges(&a.Tally, result.StageReplan, applied)
 	if err := a.rehearse(ctx, applied.Changes); err != nil {
 		return nil, err
 	}
@@ -224,6 +218,7 @@ func (l *Live) Create(ctx context.Context) (*plan.Snapshot, error) {
 	}
 
 	a.Clock.Stage("change")
+	hooks := l.hookContext()
 	if hooks.Applied, err = verify.Applied(applied); err != nil {
 		return nil, err
 	}
@@ -236,6 +231,30 @@ func (l *Live) Create(ctx context.Context) (*plan.Snapshot, error) {
 	}
 	verify.CheckNotices(a.Root(), &a.Tally, a.Rules.Notices, applied, changed)
 	return changed, nil
+}
+
+func (l *Live) hookContext() scenario.HookContext {
+	return scenario.HookContext{Run: l.run, Dir: l.a.Session.Workspace.Dir, Env: l.a.env}
+}
+
+// BeforeApply runs the before_apply hooks, and writes the clean-up record. Nothing may be applied without it.
+func (l *Live) BeforeApply(ctx context.Context) error {
+	if err := l.a.Rules.RunBeforeApply(ctx, l.hookContext()); err != nil {
+		return err
+	}
+	l.a.Clock.Stage("apply")
+	return l.writeLedger()
+}
+
+// Replan plans after the apply, and reports what that plan would change. If only some
+// addresses were created, they are given, and the plan keeps to them.
+func (l *Live) Replan(ctx context.Context, created []string) (*plan.Snapshot, error) {
+	l.a.Clock.Stage("replan")
+	applied, err := l.plan(ctx, result.StageReplan, created)
+	if err == nil {
+		verify.ReportChanges(&l.a.Tally, result.StageReplan, applied)
+	}
+	return applied, err
 }
 
 // plan plans with new provider processes, since what the old ones remember could

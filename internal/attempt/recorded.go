@@ -30,16 +30,17 @@ type Recorded struct {
 	// Upgrade, if set, is tried after the replay.
 	Upgrade *result.Upgrade
 
-	take      *archive.Take
-	exchanges *traffic.Recording
-	player    *traffic.Player
+	// Open sets the rest.
+	Take      *archive.Take
+	Exchanges *traffic.Recording
+	Player    *traffic.Player
 	// unrecorded ends with the first call that has no recorded answer.
 	unrecorded context.Context
 }
 
 // Replay gives the result of a recording.
 func (s *Shared) Replay(ctx context.Context, spec Spec, r Recorded) result.Scenario {
-	return s.Run(ctx, spec, &r, r.steps)
+	return s.Run(ctx, spec, &r, r.Steps)
 }
 
 // Open implements Source.
@@ -48,23 +49,23 @@ func (r *Recorded) Open(ctx context.Context, a *Attempt) error {
 	if err != nil {
 		return err
 	}
-	if r.exchanges, err = traffic.Load(r.take.Dir); err != nil {
+	if r.Exchanges, err = traffic.Load(r.Take.Dir); err != nil {
 		return err
 	}
-	if a.Rules, err = scenario.Recorded(r.take); err != nil {
+	if a.Rules, err = scenario.Recorded(r.Take); err != nil {
 		return err
 	}
 	if err := a.prepare(ctx, options); err != nil {
 		return err
 	}
-	a.Session.Note(fmt.Sprintf("The providers' calls were answered from a recording, made by `%s` of %s on %s.", r.Folder.Command, r.Folder.Name, r.take.Recorded))
-	if r.take.Caveat != "" {
-		a.Session.Note("When it was recorded: " + r.take.Caveat)
+	a.Session.Note(fmt.Sprintf("The providers' calls were answered from a recording, made by `%s` of %s on %s.", r.Folder.Command, r.Folder.Name, r.Take.Recorded))
+	if r.Take.Caveat != "" {
+		a.Session.Note("When it was recorded: " + r.Take.Caveat)
 	}
 	if err := r.restore(a); err != nil {
 		return err
 	}
-	a.replies = r.exchanges
+	a.replies = r.Exchanges
 	return r.openPlayer(a)
 }
 
@@ -72,7 +73,7 @@ func (r *Recorded) Open(ctx context.Context, a *Attempt) error {
 // TF_VAR_ variables are not for somebody else's configuration to read.
 func (r *Recorded) restore(a *Attempt) (err error) {
 	inputs := tfconfig.Inputs{Files: a.VarFiles, Flags: a.Vars}
-	if inputs.Values, err = r.take.Values(); err != nil {
+	if inputs.Values, err = r.Take.Values(); err != nil {
 		return err
 	}
 	if a.Variables, err = a.Session.SetVariables(inputs); err != nil {
@@ -82,10 +83,10 @@ func (r *Recorded) restore(a *Attempt) (err error) {
 	for _, p := range a.Session.Providers {
 		sources = append(sources, p.Source)
 	}
-	if a.State, err = r.take.State(sources); err != nil || r.take.Workspace == "" {
+	if a.State, err = r.Take.State(sources); err != nil || r.Take.Workspace == "" {
 		return err
 	}
-	return a.Session.Workspace.Select(r.take.Workspace)
+	return a.Session.Workspace.Select(r.Take.Workspace)
 }
 
 func (r *Recorded) openPlayer(a *Attempt) error {
@@ -96,11 +97,11 @@ func (r *Recorded) openPlayer(a *Attempt) error {
 	var stop context.CancelFunc
 	r.unrecorded, stop = context.WithCancel(context.Background())
 	a.onClose(func() error { stop(); fence.Close(); return nil })
-	player, err := traffic.NewPlayer(r.exchanges, traffic.Options{Dir: a.entry.Dir, OnMiss: func(traffic.Miss) { stop() }})
+	player, err := traffic.NewPlayer(r.Exchanges, traffic.Options{Dir: a.entry.Dir, OnMiss: func(traffic.Miss) { stop() }})
 	if err != nil {
 		return err
 	}
-	r.player, a.env = player, fence.Env(os.Environ(), nil)
+	r.Player, a.env = player, fence.Env(os.Environ(), nil)
 	a.providerEnv = func(provider string, env []string) []string {
 		// A provider is starting, so serve replies from the first.
 		player.Rewind()
@@ -128,7 +129,7 @@ func (r *Recorded) describeMisses(a *Attempt, misses []traffic.Miss) error {
 	}
 	text := strings.Join(slices.Sorted(maps.Keys(lines)), "\n")
 	for _, provider := range slices.Sorted(maps.Keys(providers)) {
-		running, recorded := a.Session.Versions()[provider], r.take.Providers[provider]
+		running, recorded := a.Session.Versions()[provider], r.Take.Providers[provider]
 		if !slices.Contains(recorded, running) {
 			text += fmt.Sprintf("\nIt was recorded with %s %s, not %s; record again into the same folder with that release.",
 				provider, strings.Join(recorded, ", "), running)
@@ -137,13 +138,13 @@ func (r *Recorded) describeMisses(a *Attempt, misses []traffic.Miss) error {
 	return errors.New(text)
 }
 
-// steps repeats what the recorded command did, and stops at the first unrecorded call.
-func (r *Recorded) steps(ctx context.Context, a *Attempt) error {
+// Steps repeats what the recorded command did, and stops at the first unrecorded call.
+func (r *Recorded) Steps(ctx context.Context, a *Attempt) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(r.unrecorded, cancel)()
 	if r.Folder.Command == archive.ByCheck {
-		return (&Check{All: r.take.All, Resources: r.take.Resources, Upgrade: r.Upgrade}).Steps(ctx, a)
+		return (&Check{All: r.Take.All, Resources: r.Take.Resources, Upgrade: r.Upgrade}).Steps(ctx, a)
 	}
 	return r.repeatRun(ctx, a)
 }
@@ -159,9 +160,9 @@ func (r *Recorded) repeatRun(ctx context.Context, a *Attempt) (err error) {
 	if err := a.StartProviders(ctx); err != nil {
 		return err
 	}
-	stage := r.take.Baseline
+	stage := r.Take.Baseline
 	a.Clock.Stage(string(stage))
-	baseline, err := verify.PlanAndTally(ctx, a.Root(), &a.Tally, stage, plan.Request{State: a.State, Targets: r.take.Resources})
+	baseline, err := verify.PlanAndTally(ctx, a.Root(), &a.Tally, stage, plan.Request{State: a.State, Targets: r.Take.Resources})
 	if err != nil {
 		return err
 	}
@@ -174,7 +175,7 @@ func (r *Recorded) repeatRun(ctx context.Context, a *Attempt) (err error) {
 		verify.SetOtherChanges(&a.Result, verify.ChangesOf(baseline))
 	}
 	recorded := map[string]bool{}
-	for _, im := range r.take.Imports {
+	for _, im := range r.Take.Imports {
 		recorded[im.Address] = true
 		if baseline.Changes[im.Address] == nil && a.Tally.Status(im.Address) == "" {
 			a.Tally.Block(im.Address, "it was recorded, but is not in the plan")

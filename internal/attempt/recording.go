@@ -12,6 +12,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/sensitive"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -32,6 +33,11 @@ type Recording struct {
 	engine  string
 	choices map[string]string
 	saved   *archive.Saved
+}
+
+// NewRecording gives the recording that a command makes of a scenario.
+func NewRecording(dir, command string, s *scenario.Scenario) *Recording {
+	return &Recording{Dir: dir, Origin: archive.Origin{Command: command, Name: s.Name, Description: s.Description, Tags: s.Tags}}
 }
 
 // CheckTarget refuses a folder that the configuration of a spec cannot be recorded into.

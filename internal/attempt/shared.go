@@ -1,11 +1,15 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"os"
+	"runtime"
 	"time"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
@@ -13,47 +17,93 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// Shared is what all attempts of one command have in common. The fields that
-// runner.Options has too mean the same.
+// Settings are what the user has chosen. runner.Options documents them, and converts to this type.
+type Settings struct {
+	Engines                    []string
+	Providers, Vars            map[string]string
+	VarFiles                   []string
+	Source, CacheDir, StateDir string
+	ImportMethod               string
+	FailOn                     result.Severity
+	Parallel                   int
+	Timeout, DestroyTimeout    time.Duration
+	NoHost, NoProbe, NoAdvice  bool
+	Rehearse, AllowStateOnly   bool
+	Keep                       bool
+	Approve                    func(ctx context.Context, risks []string) bool
+	Abort                      <-chan struct{}
+	Progress                   Progress
+}
+
+// Shared is what all attempts of one command have in common.
 type Shared struct {
-	Providers, Vars         map[string]string
-	VarFiles                []string
-	Source, StateDir        string
-	ImportMethod            string
-	FailOn                  result.Severity
-	ImportsOnly             bool
-	Timeout, DestroyTimeout time.Duration
-	NoHost, Keep            bool
-	NoProbe, NoAdvice       bool
-	Rehearse                bool
-	AllowStateOnly          bool
-	Progress                Progress
+	// Settings have their defaults filled in.
+	Settings
+	// ImportsOnly makes any change but an import fail a root module.
+	ImportsOnly bool
 
 	Cache    *install.Cache
 	Services *service.Pool
 	Start    time.Time
-	// Abort ends when even destroying must stop.
-	Abort context.Context
+
+	// aborted ends when even destroying must stop.
+	aborted context.Context
+	abort   context.CancelCauseFunc
 }
 
-// Progress is told what is going on, from several goroutines at once.
-type Progress interface {
-	Stage(scenario, stage string)
-	Log(scenario, text string)
-	Done(*result.Scenario)
+// memoryPerScenario allows for a large provider, twice, and the engine.
+const memoryPerScenario = 1 << 30
+
+// NewShared opens the cache and the pool of services. Close must follow.
+func NewShared(settings Settings) (*Shared, error) {
+	s := &Shared{Settings: settings, Start: time.Now()}
+	source, err := install.ParseSource(cmp.Or(s.Source, os.Getenv("TFROUNDTRIP_SOURCE")))
+	if err != nil {
+		return nil, err
+	}
+	s.Source, s.CacheDir = string(source), cmp.Or(s.CacheDir, os.Getenv("TFROUNDTRIP_CACHE_DIR"))
+	s.Rehearse = s.Rehearse || s.AllowStateOnly
+	if s.Progress == nil {
+		s.Progress = Silent{}
+	}
+	if s.Parallel == 0 {
+		// Scenarios spend much of their time waiting for a cloud.
+		s.Parallel = 2 * runtime.GOMAXPROCS(0)
+		if memory := proc.AvailableMemory(); memory > 0 {
+			s.Parallel = max(min(s.Parallel, int(memory/memoryPerScenario)), 1)
+		}
+	}
+
+	log := func(line string) { s.Progress.Log("", line) }
+	if s.Cache, err = install.Open(install.Options{Dir: s.CacheDir, Source: source, Progress: log}); err != nil {
+		return nil, err
+	}
+	s.Services = service.NewPool(service.PoolOptions{Packages: s.Cache.Packages, Log: log})
+	s.aborted, s.abort = context.WithCancelCause(context.Background())
+	go func() {
+		select {
+		case <-s.Abort:
+			s.abort(errors.New("it was interrupted a second time"))
+		case <-s.aborted.Done():
+		}
+	}()
+	return s, nil
 }
 
-// Silent is a Progress that shows nothing.
-type Silent struct{}
+// Close stops the services, and releases the cache.
+func (s *Shared) Close() {
+	s.abort(nil)
+	if err := errors.Join(s.Services.Close(), s.Cache.Close()); err != nil {
+		s.Progress.Log("", err.Error())
+	}
+}
 
-// Stage implements Progress.
-func (Silent) Stage(_, _ string) {}
-
-// Log implements Progress.
-func (Silent) Log(_, _ string) {}
-
-// Done implements Progress.
-func (Silent) Done(*result.Scenario) {}
+// With gives a copy with some settings changed, which shares the cache and the services.
+func (s *Shared) With(change func(*Settings)) *Shared {
+	other := *s
+	change(&other.Settings)
+	return &other
+}
 
 // Inputs are the user's values of variables.
 func (s *Shared) Inputs() tfconfig.Inputs {
@@ -62,9 +112,17 @@ func (s *Shared) Inputs() tfconfig.Inputs {
 
 // Settle gives a result with its fingerprints and statuses.
 func (s *Shared) Settle(scenario result.Scenario) result.Scenario {
-	r := result.Report{FailOn: s.FailOn, ImportsOnly: s.ImportsOnly, Scenarios: []result.Scenario{scenario}}
+	return s.NewReport(context.Background(), "", []result.Scenario{scenario}).Scenarios[0]
+}
+
+// NewReport gives the settled report of a command.
+func (s *Shared) NewReport(ctx context.Context, command string, scenarios []result.Scenario) *result.Report {
+	r := &result.Report{
+		Command: command, FailOn: s.FailOn, ImportsOnly: s.ImportsOnly, Interrupted: ctx.Err() != nil,
+		DurationMS: time.Since(s.Start).Milliseconds(), Scenarios: scenarios,
+	}
 	r.Settle()
-	return r.Scenarios[0]
+	return r
 }
 
 // SessionOptions are those of a session on a spec's folder, less its work folder.

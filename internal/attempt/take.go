@@ -39,12 +39,12 @@ func (r *Recorded) SessionOptions(s *Shared, spec Spec) (options session.Options
 	if options = s.SessionOptions(spec); spec.Err != nil {
 		return options, spec.Err
 	}
-	if r.take, err = r.chooseTake(options.Providers); err != nil {
+	if r.Take, err = r.chooseTake(options.Providers); err != nil {
 		return options, err
 	}
-	options.Dir, options.Engine = r.take.RootDir(), cmp.Or(spec.Engine, r.take.Engine)
+	options.Dir, options.Engine = r.Take.RootDir(), cmp.Or(spec.Engine, r.Take.Engine)
 	options.DefaultProviders, options.Locks, options.NoHost = map[string]string{}, tfconfig.Locks{}, false
-	for source, releases := range r.take.Providers {
+	for source, releases := range r.Take.Providers {
 		if releases[0] != archive.LocalBuild {
 			options.DefaultProviders[source] = releases[0]
 		}

@@ -50,7 +50,7 @@ func (a *Attempt) startTerragrunt(ctx context.Context, options *session.Options)
 	// The limit is for preparing only, since Terragrunt then waits for the whole check.
 	running, stop := context.WithCancelCause(ctx)
 	a.onClose(func() error { stop(nil); return nil })
-	limit := time.AfterFunc(a.timeLimit, func() { stop(fmt.Errorf("terragrunt did not start the plan within %s (timeout)", a.timeLimit)) })
+	limit := time.AfterFunc(a.TimeLimit, func() { stop(fmt.Errorf("terragrunt did not start the plan within %s (timeout)", a.TimeLimit)) })
 	paused, err := terragrunt.Start(running, program, options.Dir, engine.Path, entry.Dir)
 	limit.Stop()
 	if errors.Is(err, terragrunt.ErrExcluded) {
@@ -62,7 +62,7 @@ func (a *Attempt) startTerragrunt(ctx context.Context, options *session.Options)
 		return nil, errors.New(secrets.Scrub(err.Error()))
 	}
 	a.onClose(func() error {
-		limit.Reset(a.timeLimit)
+		limit.Reset(a.TimeLimit)
 		defer limit.Stop()
 		if err := paused.Resume(); err != nil && ctx.Err() == nil {
 			a.Result.Notes = append(a.Result.Notes, "An after hook failed, perhaps because it needs a plan file: "+err.Error())

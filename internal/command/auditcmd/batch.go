@@ -1,4 +1,4 @@
-package attempt
+package auditcmd
 
 import (
 	"cmp"
@@ -10,9 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/samber/lo"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/audit"
-	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -21,22 +22,23 @@ import (
 // drops the variants that the provider refused.
 const maxApplies = 6
 
-// pack is one round trip that many variants share. An error of one does not stop the others.
-type pack struct {
-	*Live
-	all []audit.Copy
+// variantBatch is one round trip that many variants share. An error of one does not stop the others.
+type variantBatch struct {
+	*attempt.Live
+	attempt *attempt.Attempt
+	all     []audit.Copy
 	// began is set once a failure can be due to a variant.
 	began bool
 	// applied is the plan after the apply.
 	applied *plan.Snapshot
 }
 
-// RunVariants takes variants through one round trip beside a scenario's provider settings,
+// runBatch takes variants through one round trip beside a scenario's provider settings,
 // and fills in their outcomes. The error is one that no variant can be to blame for.
-func (s *Shared) RunVariants(ctx context.Context, spec Spec, live *Live, variants []audit.Copy) ([]result.Leftover, error) {
-	p := &pack{Live: live, all: variants}
-	live.AfterDestroy = p.readVerdicts
-	outcome := s.Run(ctx, spec, live, p.steps)
+func runBatch(ctx context.Context, s *attempt.Shared, spec attempt.Spec, live *attempt.Live, variants []audit.Copy) ([]result.Leftover, error) {
+	b := &variantBatch{Live: live, all: variants}
+	live.AfterDestroy = b.readVerdicts
+	outcome := s.Run(ctx, spec, live, b.steps)
 	for _, c := range variants {
 		c.Outcome.Suffix, c.Outcome.Failure = c.Suffix, outcome.Reason
 		for _, f := range outcome.Findings {
@@ -51,39 +53,37 @@ func (s *Shared) RunVariants(ctx context.Context, spec Spec, live *Live, variant
 			c.Outcome.Undeleted = outcome.Leftovers[i].Reason
 		}
 	}
-	if live.throwaway {
+	if live.Throwaway {
 		outcome.Leftovers = nil
 	}
-	if !p.began {
+	if !b.began {
 		return outcome.Leftovers, errors.New(cmp.Or(outcome.Reason, "the provider crashed as it started"))
 	}
 	return outcome.Leftovers, nil
 }
 
-func (p *pack) steps(ctx context.Context, a *Attempt) (err error) {
+func (b *variantBatch) steps(ctx context.Context, a *attempt.Attempt) (err error) {
+	b.attempt = a
 	// Only the types that the configuration has now are served.
-	if err := errors.Join(p.write(p.all, false), p.checkCopy()); err != nil {
+	if err := errors.Join(b.write(b.all, false), b.CheckCopy()); err != nil {
 		return err
 	}
-	if p.throwaway {
+	if b.Throwaway {
 		// One data source that waits for ever would keep all variants from being created.
-		a.callLimit = a.timeLimit / 6
+		a.CallLimit = a.TimeLimit / 6
 	}
 	if err := a.StartProviders(ctx); err != nil {
 		return err
 	}
-	if err := a.Rules.RunBeforeApply(ctx, scenario.HookContext{Run: p.run, Dir: a.Session.Workspace.Dir, Env: a.env}); err != nil {
+	if err := b.BeforeApply(ctx); err != nil {
 		return err
 	}
-	a.Clock.Stage("apply")
-	if err := p.writeLedger(); err != nil {
-		return err
-	}
-	updated, err := p.apply(ctx, slices.DeleteFunc(slices.Clone(p.all), func(c audit.Copy) bool { return !c.Updates() }), true)
+	updates, creates := lo.FilterReject(b.all, func(c audit.Copy, _ int) bool { return c.Updates() })
+	updated, err := b.apply(ctx, updates, true)
 	if err != nil {
 		return err
 	}
-	created, err := p.apply(ctx, append(updated, slices.DeleteFunc(slices.Clone(p.all), audit.Copy.Updates)...), false)
+	created, err := b.apply(ctx, append(updated, creates...), false)
 	if len(created) == 0 || err != nil {
 		return err
 	}
@@ -92,44 +92,42 @@ func (p *pack) steps(ctx context.Context, a *Attempt) (err error) {
 		c.Outcome.Created, addresses = true, append(addresses, c.Address())
 	}
 
-	a.Clock.Stage("replan")
-	if p.applied, err = p.plan(ctx, result.StageReplan, addresses); err != nil {
+	if b.applied, err = b.Replan(ctx, addresses); err != nil {
 		return err
 	}
-	verify.ReportChanges(&a.Tally, result.StageReplan, p.applied)
-	return a.VerifyImports(ctx, p.applied, addresses)
+	return a.VerifyImports(ctx, b.applied, addresses)
 }
 
-func (p *pack) file(c audit.Copy) string { return "variant" + c.Tag + ".tf" }
+func (b *variantBatch) file(c audit.Copy) string { return "variant" + c.Tag + ".tf" }
 
 // write makes these the only variants in the copy.
-func (p *pack) write(variants []audit.Copy, earlier bool) error {
-	dir := p.a.Session.Workspace.Dir
-	for _, c := range p.all {
-		if err := os.Remove(filepath.Join(dir, p.file(c))); err != nil && !errors.Is(err, os.ErrNotExist) {
+func (b *variantBatch) write(variants []audit.Copy, earlier bool) error {
+	dir := b.attempt.Session.Workspace.Dir
+	for _, c := range b.all {
+		if err := os.Remove(filepath.Join(dir, b.file(c))); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err
 		}
 	}
 	for _, c := range variants {
-		if err := os.WriteFile(filepath.Join(dir, p.file(c)), c.Text(earlier), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, b.file(c)), c.Text(earlier), 0o600); err != nil {
 			return err
 		}
 	}
-	return p.a.Session.Reload()
+	return b.attempt.Session.Reload()
 }
 
 // apply gives the variants whose resources are now as they are configured.
-func (p *pack) apply(ctx context.Context, variants []audit.Copy, earlier bool) ([]audit.Copy, error) {
-	a := p.a
+func (b *variantBatch) apply(ctx context.Context, variants []audit.Copy, earlier bool) ([]audit.Copy, error) {
+	a := b.attempt
 	for range maxApplies {
 		if len(variants) == 0 {
 			break
-		} else if err := p.write(variants, earlier); err != nil {
+		} else if err := b.write(variants, earlier); err != nil {
 			return nil, err
 		}
 		// A create that never ends must leave time to judge the others.
-		limited, cancel := withTimeLimit(ctx, a.timeLimit/2, "half of timeout")
-		run, err := p.creator.Apply(limited)
+		limited, cancel := attempt.WithTimeLimit(ctx, a.TimeLimit/2, "half of timeout")
+		run, err := b.Creator.Apply(limited)
 		timedOut := limited.Err() != nil && ctx.Err() == nil
 		if cancel(); err != nil && !timedOut {
 			return nil, err
@@ -140,36 +138,36 @@ func (p *pack) apply(ctx context.Context, variants []audit.Copy, earlier bool) (
 		}
 		// What the time limit cut off is told from the events, in plainer words.
 		run.Problems = slices.DeleteFunc(run.Problems, func(problem plan.Problem) bool { return timedOut && problem.Cancelled })
-		others := p.refuse(variants, earlier, a.Tally.AddFaults(stage, run))
+		others := b.refuse(variants, earlier, a.Tally.AddFaults(stage, run))
 		before := len(variants)
 		variants = slices.DeleteFunc(variants, func(c audit.Copy) bool {
 			blocked := slices.ContainsFunc(a.Tally.Addresses(), c.Owns)
 			return blocked || len(c.Outcome.Refusals) > 0
 		})
 		if stage == result.StageApply || !run.Failed {
-			p.began = true
-			return slices.DeleteFunc(variants, func(c audit.Copy) bool { return !finished(c, run, earlier, timedOut, a.timeLimit/2) }), nil
+			b.began = true
+			return slices.DeleteFunc(variants, func(c audit.Copy) bool { return !finished(c, run, earlier, timedOut, a.TimeLimit/2) }), nil
 		}
 		// An error in the provider's own block is no variant's.
 		ofProvider := slices.ContainsFunc(others, func(problem plan.Problem) bool { return problem.Location != nil })
-		if p.began = p.began || !ofProvider; ofProvider || len(variants) == before {
+		if b.began = b.began || !ofProvider; ofProvider || len(variants) == before {
 			return nil, cmp.Or(err, errors.New(plan.Explain(others)))
 		}
 	}
 	// The destroy needs a configuration that is valid.
-	return nil, p.write(nil, false)
+	return nil, b.write(nil, false)
 }
 
 // refuse gives each variant its errors, and returns those that are nobody's.
-func (p *pack) refuse(variants []audit.Copy, earlier bool, problems []plan.Problem) (others []plan.Problem) {
+func (b *variantBatch) refuse(variants []audit.Copy, earlier bool, problems []plan.Problem) (others []plan.Problem) {
 	for _, problem := range problems {
-		i := slices.IndexFunc(variants, func(c audit.Copy) bool { return p.file(c) == problem.File || c.Owns(problem.Resource) })
+		i := slices.IndexFunc(variants, func(c audit.Copy) bool { return b.file(c) == problem.File || c.Owns(problem.Resource) })
 		switch {
 		case problem.LostProvider || problem.Cancelled && problem.File == "":
 		case i < 0:
 			others = append(others, problem)
 		default:
-			variants[i].Refuse(earlier, problem.Line, problem.Resource, p.a.Session.Secrets.Scrub(problem.Text()))
+			variants[i].Refuse(earlier, problem.Line, problem.Resource, b.attempt.Session.Secrets.Scrub(problem.Text()))
 		}
 	}
 	return others

@@ -1,4 +1,6 @@
-package attempt
+// Package auditcmd runs the audit command: it takes the variants that package audit makes
+// through round trips, and reports on them.
+package auditcmd
 
 import (
 	"cmp"
@@ -14,14 +16,17 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/audit"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/shard"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// AuditOptions are runner.AuditOptions.
-type AuditOptions struct {
+// Options say what to audit. runner.AuditOptions documents them, and converts to this type.
+type Options struct {
 	Provider         string
 	Paths            []string
 	Examples, Values string
@@ -40,17 +45,16 @@ const (
 	auditDestroyTimeout = time.Minute
 )
 
-// Audit takes the variants of a provider's types through many round trips.
-type Audit struct {
-	*Shared
-	What     AuditOptions
-	Parallel int
-	// Inspect reads the folder of a scenario, and applies the guards to it.
-	Inspect func(*scenario.Scenario) Job
+// auditor takes the variants of a provider's types through many round trips.
+type auditor struct {
+	*attempt.Shared
+	What Options
 
 	auditBase
 	search audit.Audit
 	shard  *result.Shard
+	// inspected are all the scenarios that were read, whose names --provider and --var may use.
+	inspected []*attempt.Job
 	// prefix keeps the names of this audit's objects apart from any others.
 	prefix string
 	// shown is the last tenth of the types that was logged.
@@ -61,39 +65,59 @@ type Audit struct {
 	leftovers      []result.Leftover
 }
 
-func (au *Audit) label() string { return "audit " + au.What.Provider }
+func (au *auditor) label() string { return "audit " + au.What.Provider }
 
-// Open reads the inputs, asks the provider for its schema and chooses the types. It
-// creates nothing, and gives the job that needs approval. Close must follow.
-func (au *Audit) Open(ctx context.Context) (_ Job, err error) {
-	au.search = audit.Audit{Shuffle: au.What.Seed, Parallel: au.Parallel, Run: au.run, Done: au.showProgress}
-	if au.What.Examples != "" {
-		if au.search.Examples, err = audit.ReadExamples(au.What.Examples); err != nil {
-			return Job{}, err
+// Run audits a provider. It asks for approval before it creates anything.
+func Run(ctx context.Context, shared *attempt.Shared, what Options) (report *result.Report, err error) {
+	au := &auditor{Shared: shared, What: what}
+	au.search = audit.Audit{Shuffle: what.Seed, Parallel: shared.Parallel, Run: au.run, Done: au.showProgress}
+	defer au.close()
+	if what.Examples != "" {
+		if au.search.Examples, err = audit.ReadExamples(what.Examples); err != nil {
+			return nil, err
 		}
 	}
 	if err := au.openBase(ctx); err != nil {
-		return Job{}, err
+		return nil, err
 	}
-	au.shard, err = au.selectTypes()
-	return au.base, err
+	if au.shard, err = au.selectTypes(); err != nil {
+		return nil, err
+	}
+	if err := au.CheckNames("scenario", au.inspected); err != nil {
+		return nil, err
+	}
+	if au.base.Risk != "" {
+		au.base.Risk += ", and would create, change and destroy every type that is audited, settings of the whole account too"
+	}
+	if err := au.AskApproval(ctx, au.base); err != nil {
+		return nil, err
+	}
+	return au.auditTypes(ctx)
 }
 
-// Search audits the types within the budget, and adds to what report makes of their scenarios.
-func (au *Audit) Search(ctx context.Context, report func([]result.Scenario) *result.Report) (*result.Report, error) {
+// inspect reads a scenario on the audit's one engine.
+func (au *auditor) inspect(s *scenario.Scenario) *attempt.Job {
+	j := au.Inspect(attempt.Spec{Scenario: s, Engine: lo.FirstOr(au.Engines, s.Engine), Label: s.Name, SkipSearches: true})
+	au.inspected = append(au.inspected, j)
+	return j
+}
+
+// auditTypes audits the chosen types within the budget.
+func (au *auditor) auditTypes(ctx context.Context) (*result.Report, error) {
+	searchCtx := ctx
 	if err := au.openJournal(); err != nil {
 		return nil, err
 	}
 	if budget := au.What.Budget; budget > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, budget, fmt.Errorf("the budget of %s ran out", budget))
+		searchCtx, cancel = context.WithTimeoutCause(ctx, budget, fmt.Errorf("the budget of %s ran out", budget))
 		defer cancel()
 	}
 	au.prefix = "x" + strings.ToLower(rand.Text()[:3])
 	au.showProgress(0)
-	results, stopped := au.search.All(ctx)
+	results, stopped := au.search.All(searchCtx)
 	au.finished = stopped == nil
-	r := au.report(report, results, stopped)
+	r := au.report(ctx, results, stopped)
 	r.Shard = au.shard
 	au.compare(r)
 	au.Progress.Done(&result.Scenario{Name: au.label(), Status: []result.Status{result.Passed, result.Errored, result.Failed}[r.ExitCode()]})
@@ -101,12 +125,12 @@ func (au *Audit) Search(ctx context.Context, report func([]result.Scenario) *res
 }
 
 // selectTypes chooses the types, and gives the shard's record if there is one.
-func (au *Audit) selectTypes() (*result.Shard, error) {
+func (au *auditor) selectTypes() (*result.Shard, error) {
 	all := slices.Sorted(maps.Keys(au.search.Schema.ResourceSchemas))
 	for _, pattern := range au.What.Types {
-		matching := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
+		matching := lo.Filter(all, func(name string, _ int) bool {
 			matched, _ := path.Match(pattern, name) // A bad pattern matches nothing.
-			return !matched
+			return matched
 		})
 		if len(matching) == 0 {
 			return nil, fmt.Errorf("--type %q matches none of the %d resource types, such as %s", pattern, len(all), all[0])
@@ -129,7 +153,7 @@ func (au *Audit) selectTypes() (*result.Shard, error) {
 }
 
 // run takes variants through one round trip.
-func (au *Audit) run(ctx context.Context, variants []*audit.Variant) error {
+func (au *auditor) run(ctx context.Context, variants []*audit.Variant) error {
 	au.mu.Lock()
 	first := au.variants
 	au.runs, au.variants = au.runs+1, au.variants+len(variants)
@@ -143,18 +167,19 @@ func (au *Audit) run(ctx context.Context, variants []*audit.Variant) error {
 		}
 		copies = append(copies, c)
 	}
-	shared := *au.Shared
-	shared.Progress, shared.Timeout = Silent{}, cmp.Or(au.Timeout, au.base.Scenario.Timeout, auditTimeout)
-	if au.throwaway {
-		shared.DestroyTimeout = cmp.Or(au.DestroyTimeout, au.base.Scenario.DestroyTimeout, auditDestroyTimeout)
-	}
+	shared := au.With(func(s *attempt.Settings) {
+		s.Progress, s.Timeout = attempt.Silent{}, cmp.Or(s.Timeout, au.base.Scenario.Timeout, auditTimeout)
+		if au.throwaway {
+			s.DestroyTimeout = cmp.Or(s.DestroyTimeout, au.base.Scenario.DestroyTimeout, auditDestroyTimeout)
+		}
+	})
 	// Starting a server costs as much as a small round trip.
-	live := au.base.disposable()
+	live := au.base.Disposable()
 	live.OwnServices = !variants[0].SharesServices()
-	left, err := shared.RunVariants(ctx, au.base.Spec, live, copies)
+	left, err := runBatch(ctx, shared, au.base.Spec, live, copies)
 	if err != nil && !live.OwnServices && len(left) == 0 && ctx.Err() == nil {
 		// An earlier variant may have killed the shared one.
-		left, err = shared.RunVariants(ctx, au.base.Spec, au.base.disposable(), copies)
+		left, err = runBatch(ctx, shared, au.base.Spec, au.base.Disposable(), copies)
 	}
 	if len(left) > 0 {
 		au.mu.Lock()
@@ -167,12 +192,10 @@ func (au *Audit) run(ctx context.Context, variants []*audit.Variant) error {
 	return err
 }
 
-func (au *Audit) showProgress(done int) {
-	const width = 20
+func (au *auditor) showProgress(done int) {
 	total := max(len(au.search.Types), 1)
 	counts := fmt.Sprintf("%d of %d types, %d variants in %d runs", done, len(au.search.Types), au.variants, au.runs)
-	bar := strings.Repeat("#", width*done/total)
-	au.Progress.Stage(au.label(), fmt.Sprintf("[%-*s] %s", width, bar, counts))
+	au.Progress.Stage(au.label(), attempt.ProgressBar(done, total)+" "+counts)
 	if tenth := 10 * done / total; tenth > au.shown {
 		au.shown = tenth
 		au.Progress.Log(au.label(), counts)

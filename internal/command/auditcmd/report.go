@@ -1,6 +1,7 @@
-package attempt
+package auditcmd
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,7 +21,7 @@ import (
 )
 
 // report gives each type a scenario and a row, and writes the bug reports.
-func (au *Audit) report(settle func([]result.Scenario) *result.Report, results []audit.Result, stopped error) *result.Report {
+func (au *auditor) report(ctx context.Context, results []audit.Result, stopped error) *result.Report {
 	var scenarios []result.Scenario
 	var rows []result.Coverage
 	var unwritten error
@@ -46,20 +47,20 @@ func (au *Audit) report(settle func([]result.Scenario) *result.Report, results [
 			Name: strings.TrimSpace(au.label() + " " + au.What.Shard), Engine: au.started.Engine, Status: result.Errored, Reason: au.secrets.Scrub(err.Error()), Leftovers: au.leftovers,
 		})
 	}
-	report := settle(scenarios)
+	report := au.NewReport(ctx, "audit", scenarios)
 	report.Coverage = result.MergeCoverage(rows...)
 	report.Notes = append(slices.Clone(au.started.Notes), fmt.Sprintf("Tried %d variants in %d runs.", au.variants, au.runs))
 	if n := au.search.Journal.Len(); n > 0 {
 		report.Notes = append(report.Notes, fmt.Sprintf("Resumed an audit that had tried %d variants; --restart forgets those.", n))
 	}
 	if stopped != nil {
-		report.Notes = append(report.Notes, "The same command goes on from where this stopped.")
+		report.Notes = append(report.Notes, "The same command continues from where this stopped.")
 	}
 	return report
 }
 
 // write writes the bug report of a fault, and gives the place of its fixture.
-func (au *Audit) write(typeName string, fault audit.Fault) (*result.Location, error) {
+func (au *auditor) write(typeName string, fault audit.Fault) (*result.Location, error) {
 	config, err := session.Read(au.dir, au.base.Engine)
 	if err != nil {
 		return nil, err
@@ -90,7 +91,7 @@ func (au *Audit) write(typeName string, fault audit.Fault) (*result.Location, er
 
 // compare marks the findings against the baseline. A type that was out of reach then too
 // is nothing new, and only an argument that has now been verified is fixed.
-func (au *Audit) compare(report *result.Report) {
+func (au *auditor) compare(report *result.Report) {
 	baseline := au.What.Baseline
 	if baseline == nil {
 		return

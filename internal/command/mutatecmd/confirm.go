@@ -1,4 +1,4 @@
-package attempt
+package mutatecmd
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/mutate"
@@ -21,7 +22,7 @@ import (
 )
 
 // report adds the finding for a crash, with the first trigger that the engine confirms.
-func (m *Mutation) report(ctx context.Context, a *Attempt, found mutate.Crash) error {
+func (m *Mutation) report(ctx context.Context, a *attempt.Attempt, found mutate.Crash) error {
 	found.Report.Version = a.Session.Versions()[found.Report.Provider]
 	finding, trigger := crash.Finding(found.Report, result.StageImport, ""), found.Triggers[0]
 	for _, candidate := range found.Triggers {
@@ -95,16 +96,16 @@ func folderName(c result.Crash) string {
 	return strings.Trim(notInFolderName.ReplaceAllString(name, "-"), "-")
 }
 
-func (m *Mutation) save(a *Attempt, dir string, trigger mutate.Trigger) error {
+func (m *Mutation) save(a *attempt.Attempt, dir string, trigger mutate.Trigger) error {
 	origin := m.Folder.Origin
 	origin.Description = "Changed by mutate: " + mutate.Describe(trigger.Mutation)
-	return m.take.CopyWith(dir, origin, m.exchanges.With(trigger.Substitutes), a.Session.Versions())
+	return m.Take.CopyWith(dir, origin, m.Exchanges.With(trigger.Substitutes), a.Session.Versions())
 }
 
 // confirm replays a changed recording under the engine. It returns the finding if the
 // same crash or hang comes again, and otherwise nil.
-func (m *Mutation) confirm(ctx context.Context, a *Attempt, want result.Crash, trigger mutate.Trigger) (*result.Finding, error) {
-	dir := filepath.Join(a.entry.Dir, "mutated")
+func (m *Mutation) confirm(ctx context.Context, a *attempt.Attempt, want result.Crash, trigger mutate.Trigger) (*result.Finding, error) {
+	dir := filepath.Join(a.WorkDir(), "mutated")
 	defer os.RemoveAll(dir)
 	if err := m.save(a, dir, trigger); err != nil {
 		return nil, err
@@ -113,12 +114,12 @@ func (m *Mutation) confirm(ctx context.Context, a *Attempt, want result.Crash, t
 	if err != nil {
 		return nil, err
 	}
-	own, spec, changed := *a.Shared, a.Spec, Recorded{Folder: folder, Requirements: m.Requirements}
-	own.Timeout, own.Keep = 2*m.HangLimit+3*m.replayTook, false
+	spec, changed := a.Spec, attempt.Recorded{Folder: folder, Requirements: m.Requirements}
+	own := a.With(func(s *attempt.Settings) { s.Timeout, s.Keep = 2*m.HangLimit+3*m.replayTook, false })
 	spec.Scenario = &scenario.Scenario{Name: spec.Scenario.Name, Recording: true}
 	timedOut := false
-	replayed := own.Run(ctx, spec, &changed, func(ctx context.Context, a *Attempt) error {
-		err := changed.steps(ctx, a)
+	replayed := own.Run(ctx, spec, &changed, func(ctx context.Context, a *attempt.Attempt) error {
+		err := changed.Steps(ctx, a)
 		timedOut = errors.Is(ctx.Err(), context.DeadlineExceeded)
 		return err
 	})

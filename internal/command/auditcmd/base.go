@@ -1,4 +1,4 @@
-package attempt
+package auditcmd
 
 import (
 	"cmp"
@@ -18,6 +18,7 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
@@ -35,7 +36,7 @@ const settingsFile = "providers.tf"
 // auditBase is the scenario that an audit's variants are added to. It has the provider's
 // settings and no resources. Its folder, in the state folder, has the journal too.
 type auditBase struct {
-	base Job
+	base *attempt.Job
 	dir  string
 	lock *flock.Flock
 	// finished is set when nothing is left to resume or to clean up.
@@ -43,7 +44,7 @@ type auditBase struct {
 
 	// origin is the user's scenario or suite, and seeds are all that use the provider.
 	origin   *scenario.Scenario
-	seeds    []Job
+	seeds    []*attempt.Job
 	required tfconfig.Requirement
 	settings *audit.Settings
 	files    shrink.Fixture
@@ -58,7 +59,7 @@ type auditBase struct {
 }
 
 // openBase writes the base, and asks the provider for its schema. It creates nothing.
-func (au *Audit) openBase(ctx context.Context) error {
+func (au *auditor) openBase(ctx context.Context) error {
 	values, err := au.findOrigin()
 	if err != nil {
 		return err
@@ -82,7 +83,7 @@ func (au *Audit) openBase(ctx context.Context) error {
 		return err
 	}
 	loaded.Name = au.label()
-	if au.base = au.Inspect(loaded); au.base.Err != nil {
+	if au.base = au.inspect(loaded); au.base.Err != nil {
 		return au.base.Err
 	}
 	if err := au.startProvider(ctx); err != nil {
@@ -92,7 +93,7 @@ func (au *Audit) openBase(ctx context.Context) error {
 }
 
 // findOrigin finds the scenarios, and gives the values of the variables of the provider's block.
-func (au *Audit) findOrigin() (map[string]cty.Value, error) {
+func (au *auditor) findOrigin() (map[string]cty.Value, error) {
 	name := au.What.Provider
 	scenarios, suite, err := scenario.DiscoverOrSuite(au.What.Paths)
 	if err != nil {
@@ -108,7 +109,7 @@ func (au *Audit) findOrigin() (map[string]cty.Value, error) {
 	for _, s := range scenarios {
 		if s.Recording {
 			continue
-		} else if j := au.Inspect(s); j.Err != nil {
+		} else if j := au.inspect(s); j.Err != nil {
 			return nil, j.Err
 		} else if slices.ContainsFunc(j.Requirements, matches) {
 			au.seeds = append(au.seeds, j)
@@ -124,7 +125,7 @@ func (au *Audit) findOrigin() (map[string]cty.Value, error) {
 	if err == nil {
 		au.settings, err = audit.ReadSettings(config, au.required)
 	}
-	values := first.givenValues()
+	values := first.GivenValues()
 	maps.DeleteFunc(values, func(name string, _ cty.Value) bool {
 		return err != nil || !slices.Contains(au.settings.Variables, name)
 	})
@@ -132,7 +133,7 @@ func (au *Audit) findOrigin() (map[string]cty.Value, error) {
 }
 
 // rules writes what the origin's files say of services, and of the import IDs of the wanted types.
-func (au *Audit) rules(engine string, releases map[string]string, wanted func(typeName string) bool) ([]byte, error) {
+func (au *auditor) rules(engine string, releases map[string]string, wanted func(typeName string) bool) ([]byte, error) {
 	elsewhere := *au.origin
 	elsewhere.Dir = ""
 	return elsewhere.Flatten(engine, releases, func(blockType, label string, inSuite bool) bool {
@@ -140,12 +141,12 @@ func (au *Audit) rules(engine string, releases map[string]string, wanted func(ty
 	})
 }
 
-func (au *Audit) setSettings(localName, versions string) {
+func (au *auditor) setSettings(localName, versions string) {
 	au.files[settingsFile] = shrink.File{Data: au.settings.Text(localName, tfconfig.Name(au.required.Source), versions)}
 }
 
 // lockBase writes the base into the folder that the same audit gets again.
-func (au *Audit) lockBase() error {
+func (au *auditor) lockBase() error {
 	stateDir, err := ledger.Dir(au.StateDir)
 	if err != nil {
 		return err
@@ -167,9 +168,9 @@ func (au *Audit) lockBase() error {
 }
 
 // journalDir is hidden, so that no run copies it.
-func (au *Audit) journalDir() string { return filepath.Join(au.dir, ".journal") }
+func (au *auditor) journalDir() string { return filepath.Join(au.dir, ".journal") }
 
-func (au *Audit) openJournal() (err error) {
+func (au *auditor) openJournal() (err error) {
 	if au.What.Restart {
 		err = os.RemoveAll(au.journalDir())
 	}
@@ -180,8 +181,8 @@ func (au *Audit) openJournal() (err error) {
 	return err
 }
 
-// Close removes the audit's folder, unless there is something to resume.
-func (au *Audit) Close() {
+// close removes the audit's folder, unless there is something to resume.
+func (au *auditor) close() {
 	var errs []error
 	if au.search.Journal != nil {
 		errs = append(errs, au.search.Journal.Close())
@@ -197,11 +198,10 @@ func (au *Audit) Close() {
 	}
 }
 
-func (au *Audit) startProvider(ctx context.Context) error {
-	shared := *au.Shared
-	shared.Progress = Silent{}
-	au.started = shared.Run(ctx, au.base.Spec, au.base.disposable(), func(ctx context.Context, a *Attempt) (err error) {
-		au.releases, au.secrets, au.throwaway = a.Releases(), a.Session.Secrets, a.Throwaway()
+func (au *auditor) startProvider(ctx context.Context) error {
+	shared, live := au.With(func(s *attempt.Settings) { s.Progress = attempt.Silent{} }), au.base.Disposable()
+	au.started = shared.Run(ctx, au.base.Spec, live, func(ctx context.Context, a *attempt.Attempt) (err error) {
+		au.releases, au.secrets, au.throwaway = a.Releases(), a.Session.Secrets, live.Throwaway
 		for _, p := range a.Session.Providers {
 			au.build += p.Key
 		}
@@ -226,7 +226,7 @@ func (au *Audit) startProvider(ctx context.Context) error {
 }
 
 // readSeeds puts the user's scenarios before the examples, without their secrets.
-func (au *Audit) readSeeds() error {
+func (au *auditor) readSeeds() error {
 	var own []audit.Example
 	for _, j := range au.seeds {
 		config, err := session.Read(j.Scenario.Dir, j.Engine)
@@ -261,7 +261,7 @@ func (au *Audit) readSeeds() error {
 }
 
 // readValues reads the maintainer's values, and learns which are secrets.
-func (au *Audit) readValues() (err error) {
+func (au *auditor) readValues() (err error) {
 	if au.What.Values == "" {
 		return nil
 	}
@@ -270,7 +270,7 @@ func (au *Audit) readValues() (err error) {
 		for name, schema := range au.search.Schema.ResourceSchemas {
 			for _, a := range coverage.Arguments(schema.Block) {
 				if matched, _ := path.Match(pattern, name+"."+a.Path); matched && a.Attribute != nil {
-					matches, isSecret[pattern] = true, isSecret[pattern] || a.Attribute.Sensitive || a.Attribute.WriteOnly || secret.IsCredentialArgument(a.Name())
+					matches, isSecret[pattern] = true, isSecret[pattern] || a.Attribute.Sensitive || a.Attribute.WriteOnly || secret.IsSecretField(a.Name())
 				} else if matched {
 					matches = true
 				}

@@ -1,4 +1,6 @@
-package attempt
+// Package mutatecmd runs the mutate command on one recording: it replays it, lets package
+// mutate search for crashes, and confirms each under the engine.
+package mutatecmd
 
 import (
 	"cmp"
@@ -6,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/mutate"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -17,7 +19,7 @@ import (
 
 // Mutation looks for replies that crash the providers of one recording.
 type Mutation struct {
-	Recorded
+	attempt.Recorded
 	Seed uint64
 	// Deadline is asked, once the recording has been replayed, when the search must end.
 	// The crashes that it has found by then are still confirmed. A zero time is no limit.
@@ -31,27 +33,26 @@ type Mutation struct {
 	replayTook time.Duration
 }
 
-// Mutate replays a recording, searches, and confirms each crash under the engine.
-func (s *Shared) Mutate(ctx context.Context, spec Spec, m Mutation) result.Scenario {
-	own := *s
-	// A search has no natural length, so only the user's own limit applies to it.
-	own.NoProbe, own.NoAdvice, own.Rehearse, own.Timeout = true, true, false, cmp.Or(s.Timeout, math.MaxInt64)
-	outcome := own.Run(ctx, spec, &m.Recorded, m.search)
-	outcome.Notes = slices.DeleteFunc(outcome.Notes, func(note string) bool { return note == noProbeNote })
-	return outcome
+// Run replays the recording, searches, and confirms each crash under the engine.
+func (m *Mutation) Run(ctx context.Context, shared *attempt.Shared, spec attempt.Spec) result.Scenario {
+	spec.SkipSearches = true
+	return shared.With(func(s *attempt.Settings) {
+		// A search has no natural length, so only the user's own limit applies to it.
+		s.Rehearse, s.Timeout = false, cmp.Or(s.Timeout, math.MaxInt64)
+	}).Run(ctx, spec, &m.Recorded, m.search)
 }
 
-func (m *Mutation) search(ctx context.Context, a *Attempt) error {
+func (m *Mutation) search(ctx context.Context, a *attempt.Attempt) error {
 	if err := m.replay(ctx, a); err != nil {
 		return err
 	}
 	var shown time.Time
 	search := mutate.Search{
-		Replies: m.exchanges.Replies(), Divert: m.player.Divert, Seed: m.Seed, Deadline: m.Deadline(), HangLimit: m.HangLimit,
+		Replies: m.Exchanges.Replies(), Divert: m.Player.Divert, Seed: m.Seed, Deadline: m.Deadline(), HangLimit: m.HangLimit,
 		Progress: func(tried, total int) {
 			if time.Since(shown) >= redrawBarEvery {
 				shown = time.Now()
-				a.Progress.Stage(a.Spec.Label, progressBar(tried, total))
+				a.Progress.Stage(a.Spec.Label, fmt.Sprintf("%s %d/%d", attempt.ProgressBar(tried, total), tried, total))
 			}
 		},
 	}
@@ -84,12 +85,12 @@ func (m *Mutation) search(ctx context.Context, a *Attempt) error {
 
 // replay runs the recording unchanged, and keeps the engine's calls. Its findings are
 // dropped, since run reports those.
-func (m *Mutation) replay(ctx context.Context, a *Attempt) error {
-	ctx, cancel := withTimeLimit(ctx, defaultTimeout, "timeout")
+func (m *Mutation) replay(ctx context.Context, a *attempt.Attempt) error {
+	ctx, cancel := attempt.WithTimeLimit(ctx, attempt.DefaultTimeout, "timeout")
 	defer cancel()
-	a.afterStart = func() { a.Session.KeepCalls(mutate.Methods...) }
+	a.AfterStart = func() { a.Session.KeepCalls(mutate.Methods...) }
 	start := time.Now()
-	err := m.steps(ctx, a)
+	err := m.Steps(ctx, a)
 	m.replayTook = time.Since(start)
 
 	var replayed result.Scenario
@@ -111,19 +112,13 @@ func (m *Mutation) replay(ctx context.Context, a *Attempt) error {
 		}
 		a.Tally.Set(r)
 	}
-	if err == nil && len(m.player.Misses()) > 0 {
+	if err == nil && len(m.Player.Misses()) > 0 {
 		return verify.ErrStoppedByFinding // The clean-up names the calls.
 	}
 	return err
 }
 
 const redrawBarEvery = 200 * time.Millisecond
-
-func progressBar(tried, total int) string {
-	const width = 20
-	done := width * tried / max(total, 1)
-	return fmt.Sprintf("[%s%s] %d/%d", strings.Repeat("=", done), strings.Repeat(" ", width-done), tried, total)
-}
 
 func searchNotes(counts result.MutationSearch) []string {
 	notes := []string{fmt.Sprintf("Tried all %d mutations.", counts.Total)}

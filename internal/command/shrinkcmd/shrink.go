@@ -1,4 +1,6 @@
-package attempt
+// Package shrinkcmd runs the shrink command: it takes the fixtures that package shrink proposes
+// through round trips, and writes the bug report.
+package shrinkcmd
 
 import (
 	"cmp"
@@ -11,6 +13,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
@@ -24,13 +27,10 @@ import (
 
 // Shrink reduces one scenario through many round trips, and writes its bug report.
 type Shrink struct {
-	*Shared
-	Original Job
-	// Finding and Out are as in runner.ShrinkOptions.
+	*attempt.Shared
+	Original *attempt.Job
+	// Finding selects the finding to keep, and Out is the folder to write.
 	Finding, Out string
-	// RoundTrip runs or replays a scenario as run does, with the approval of the original
-	// and with services of its own. It records into a folder that is not empty.
-	RoundTrip func(ctx context.Context, spec Spec, recording string, observe func(*Attempt)) result.Scenario
 
 	config  *tfconfig.Config
 	finding result.Finding
@@ -59,15 +59,15 @@ func (s *Shrink) Check() (err error) {
 // Run gives the result of the fixture that it wrote, and notes for the report. An error
 // says why the result is not that of a minimal fixture.
 func (s *Shrink) Run(ctx context.Context) (outcome result.Scenario, notes []string, err error) {
-	s.NoAdvice = true
+	s.Shared = s.With(func(o *attempt.Settings) { o.NoAdvice = true })
 	var secrets *secret.Set
-	observe := func(a *Attempt) {
-		secrets, s.releases, s.throwaway = a.Session.Secrets, a.Releases(), a.Throwaway()
+	observe := func(a *attempt.Attempt) {
+		secrets, s.releases = a.Session.Secrets, a.Releases()
 		if a.Session.Started() {
 			s.schemas, _ = a.Session.Schemas(ctx) // Without them, the finding is a crash at the start.
 		}
 	}
-	outcome = s.Settle(s.RoundTrip(ctx, s.Original.Spec, "", observe))
+	outcome = s.roundTrip(ctx, s.Original.Spec, "", observe)
 	i := slices.IndexFunc(outcome.Findings, func(f result.Finding) bool {
 		return f.Kind != result.KindStaleRule && bisect.Selects(s.Finding, f) && (s.Finding != "" || f.Severity == result.Error)
 	})
@@ -88,7 +88,8 @@ func (s *Shrink) Run(ctx context.Context) (outcome result.Scenario, notes []stri
 	expressions.AddTo(secrets, s.Original.Values)
 
 	s.Vars, s.VarFiles, s.Keep = nil, nil, false
-	s.NoProbe = s.finding.Kind != result.KindExclusive && s.finding.Kind != result.KindInvalidState
+	// The probe is slow, and only these two kinds of finding come from it.
+	s.NoProbe = s.NoProbe || s.finding.Kind != result.KindExclusive && s.finding.Kind != result.KindInvalidState
 	var left []result.Leftover
 	search := shrink.Search{Config: s.config, Fixture: whole, Schemas: s.schemas, Resource: s.finding.Resource}
 	search.Keeps = func(fixture shrink.Fixture) (bool, error) {
@@ -130,7 +131,7 @@ func (s *Shrink) read(engine string) (shrink.Fixture, error) {
 	if err != nil {
 		return nil, err
 	}
-	return shrink.Read(s.config, rules, s.Original.givenValues())
+	return shrink.Read(s.config, rules, s.Original.GivenValues())
 }
 
 // try runs a fixture as run would, with the approval of the original.
@@ -151,7 +152,7 @@ func (s *Shrink) try(ctx context.Context, fixture shrink.Fixture, recording stri
 	}
 	s.runs++
 	loaded.Name = s.Original.Scenario.Name
-	outcome := s.Settle(s.RoundTrip(ctx, s.spec(loaded), recording, func(a *Attempt) { s.importID = a.ImportID(s.finding.Resource) }))
+	outcome := s.roundTrip(ctx, s.spec(loaded), recording, func(a *attempt.Attempt) { s.importID = a.ImportID(s.finding.Resource) })
 	for _, f := range outcome.Findings {
 		if f.Location == nil {
 			continue
@@ -165,8 +166,25 @@ func (s *Shrink) try(ctx context.Context, fixture shrink.Fixture, recording stri
 	return outcome, nil
 }
 
-func (s *Shrink) spec(of *scenario.Scenario) Spec {
-	return Spec{Scenario: of, Engine: s.Original.Engine, Label: s.Original.Label}
+// roundTrip runs or replays a fixture under the approval of the original. If recordInto is not empty, it
+// records the run into that folder. afterDestroy may be nil.
+func (s *Shrink) roundTrip(ctx context.Context, spec attempt.Spec, recordInto string, afterDestroy func(*attempt.Attempt)) result.Scenario {
+	j := s.Inspect(spec)
+	j.Risk = s.Original.Risk
+	live := j.Disposable()
+	live.AfterDestroy = afterDestroy
+	if recordInto != "" {
+		live.Recording = attempt.NewRecording(recordInto, archive.ByRun, j.Scenario)
+	}
+	outcome, _ := s.RoundTrip(ctx, j, live)
+	if s.runs == 0 {
+		s.throwaway = live.Throwaway
+	}
+	return s.Settle(outcome)
+}
+
+func (s *Shrink) spec(of *scenario.Scenario) attempt.Spec {
+	return attempt.Spec{Scenario: of, Engine: s.Original.Engine, Label: s.Original.Label}
 }
 
 func (s *Shrink) find(outcome result.Scenario) int {
@@ -199,7 +217,7 @@ func (s *Shrink) confirm(ctx context.Context, bug *shrink.Report) (result.Scenar
 			// A replay runs most providers only when they are named.
 			spec := s.spec(replay.Scenarios[0])
 			spec.Providers = s.releases
-			bug.Recorded = s.shows(s.Settle(s.RoundTrip(ctx, spec, "", nil)))
+			bug.Recorded = s.shows(s.roundTrip(ctx, spec, "", nil))
 		}
 	}
 	if !bug.Recorded {

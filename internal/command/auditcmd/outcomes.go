@@ -1,7 +1,6 @@
-package attempt
+package auditcmd
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -10,23 +9,24 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/audit"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // readVerdicts fills in the outcomes from the tally, once the objects are destroyed.
-func (p *pack) readVerdicts(a *Attempt) {
-	for _, c := range p.all {
+func (b *variantBatch) readVerdicts(a *attempt.Attempt) {
+	for _, c := range b.all {
 		o, addr := &c.Outcome, c.Address()
 		switch verdict := a.Tally.Resource(addr); {
-		case p.serviceDied:
+		case b.ServiceDied:
 			*o = audit.Outcome{}
 		case slices.Contains(a.Tally.NoImporter, addr):
 			o.NoImporter = true
 		case verdict.Status == result.Passed:
 			o.Imported, o.ImportID = true, a.ImportID(addr)
-			describe(a, p.applied.Resources[addr], o)
+			describe(a, b.applied.Resources[addr], o)
 		case verdict.Status == result.Errored || c.Alone() && o.Created:
 			// The help on a guessed ID names a block that only this run has.
 			reason, _, _ := strings.Cut(verdict.Reason, "\n"+verify.ScenarioBlockHelp(verify.Target{Address: addr}))
@@ -36,7 +36,7 @@ func (p *pack) readVerdicts(a *Attempt) {
 }
 
 // describe notes what the search needs of an applied resource.
-func describe(a *Attempt, r *tfjson.StateResource, o *audit.Outcome) {
+func describe(a *attempt.Attempt, r *tfjson.StateResource, o *audit.Outcome) {
 	o.Values = map[string]string{}
 	for name, value := range r.AttributeValues {
 		switch value.(type) {
@@ -49,13 +49,4 @@ func describe(a *Attempt, r *tfjson.StateResource, o *audit.Outcome) {
 		identity = r.AttributeValues
 	}
 	o.Object = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, identity)))
-}
-
-// AllSchemas starts the providers, and gives the schemas of all their types by source.
-func (a *Attempt) AllSchemas(ctx context.Context) (map[string]*tfjson.ProviderSchema, error) {
-	a.allTypes = true
-	if err := a.StartProviders(ctx); err != nil {
-		return nil, err
-	}
-	return a.Session.Schemas(ctx)
 }
