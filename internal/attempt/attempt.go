@@ -122,6 +122,7 @@ func (s *Shared) Run(ctx context.Context, spec Spec, source Source, steps Steps)
 			Engine: spec.Engine, StartMS: time.Since(s.Start).Milliseconds(),
 		},
 	}
+	defer a.Clock.Watch(func(text string) { s.Progress.Log(spec.Label, text) })()
 	err := catchPanic(func() error {
 		a.Clock.Stage("install")
 		if err := source.Open(ctx, a); err != nil {

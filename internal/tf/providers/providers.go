@@ -31,16 +31,17 @@ const (
 
 // Facts are what is known about one provider. providers.hcl explains the fields.
 type Facts struct {
-	Sources     []string       `hcl:"sources,optional"`
-	Variables   []string       `hcl:"variables,optional"`
-	Files       []string       `hcl:"files,optional"`
-	Endpoints   *hcl.Attribute `hcl:"endpoints"`
-	Isolation   *hcl.Attribute `hcl:"isolation"`
-	Credentials []string       `hcl:"credentials,optional"`
-	Calls       Calls          `hcl:"calls,optional"`
-	GlobalIDs   []string       `hcl:"global_ids,optional"`
-	Scope       []string       `hcl:"scope,optional"`
-	RegionInID  string         `hcl:"region_in_id,optional"`
+	Sources     []string          `hcl:"sources,optional"`
+	Variables   []string          `hcl:"variables,optional"`
+	Files       []string          `hcl:"files,optional"`
+	Endpoints   *hcl.Attribute    `hcl:"endpoints"`
+	Isolation   *hcl.Attribute    `hcl:"isolation"`
+	Credentials []string          `hcl:"credentials,optional"`
+	Calls       Calls             `hcl:"calls,optional"`
+	GlobalIDs   []string          `hcl:"global_ids,optional"`
+	Scope       []string          `hcl:"scope,optional"`
+	AddedKeys   map[string]string `hcl:"added_keys,optional"`
+	RegionInID  string            `hcl:"region_in_id,optional"`
 }
 
 type factsFile struct {

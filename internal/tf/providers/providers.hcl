@@ -14,6 +14,7 @@
 #               (it writes local files) or "none" (its objects exist only in state).
 # global_ids    Attributes that name one object among those of all accounts.
 # scope         Attributes that say where an `id` holds.
+# added_keys    Keys that it adds to each resource's labels or tags, with the setting that turns each off.
 # region_in_id  The releases that import from another region by "ID@REGION".
 #
 # `calls` is a matter of trust, so it holds only for the exact source. The rest also holds for a fork
@@ -69,6 +70,7 @@ provider {
   endpoints   = { GCE_METADATA_HOST = refused, GCE_METADATA_IP = refused }
   isolation   = { NO_GCE_CHECK = "true", CLOUDSDK_CONFIG = "${home}/gcloud" }
   credentials = ["GOOGLE_OAUTH_ACCESS_TOKEN"]
+  added_keys  = { "goog-terraform-provisioned" = "add_terraform_attribution_label" }
   calls       = "http"
 }
 
