@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
@@ -32,6 +33,9 @@ func (s *Search) planCreates(ctx context.Context, request plan.Request) (*plan.S
 	snapshot, run, creates, err := s.planWatched(ctx, request)
 	if err != nil {
 		return nil, run, err
+	}
+	if s.sources == nil {
+		s.sources = depgraph.FromConfig(s.Config).Search(func(string) bool { return true })
 	}
 	s.owners = owners{}
 	for addr, e := range s.entries {

@@ -85,7 +85,7 @@ type Result struct {
 
 // Run searches until no plan makes more known.
 func (s *Search) Run(ctx context.Context) (*Result, error) {
-	s.sources, s.contested = depgraph.FromConfig(s.Config).Search(func(string) bool { return true }), owners{}
+	s.contested = owners{}
 	for {
 		s.entries, s.mustRestart = map[string]*entry{}, false
 		problems, err := s.planAndMatch(ctx)
