@@ -26,8 +26,8 @@ func Named(text string) map[string]string {
 		return nil
 	})
 	for value := range names {
-		// A value with escapes has been found a second time without them.
-		if plain := unescape(value).text; plain != value && names[plain] != "" {
+		// A value with escapes has been found a second time without them, and a search for that finds both.
+		if plain := unescape(value).text; plain != value && names[plain] != "" && slices.Contains(spellings(plain), value) {
 			delete(names, value)
 		}
 	}
@@ -165,7 +165,9 @@ func valueAt(text string, at int, hasOwnLine bool) (f field, quoted bool) {
 			}
 			end++
 		}
-		end = min(end, len(rest))
+		if end = min(end, len(rest)); end == len(rest) || rest[end] == '\n' {
+			end = 1 + len(beforeClosingTag(rest[1:end]))
+		}
 		f = field{value: rest[1:end], span: span{at + 1, at + end}}
 		if rest[0] == '"' && shellVariable.MatchString(f.value) {
 			f.value = ""
@@ -181,10 +183,16 @@ func valueAt(text string, at int, hasOwnLine bool) (f field, quoted bool) {
 	if end := strings.IndexAny(rest, stops); end >= 0 {
 		rest = rest[:end]
 	}
-	if expression.MatchString(rest) {
+	if rest = beforeClosingTag(rest); expression.MatchString(rest) {
 		rest = ""
 	}
 	return field{value: rest, span: span{at, at + len(rest)}}, false
+}
+
+// beforeClosingTag ends a value that has no end of its own with the XML element that it is in.
+func beforeClosingTag(value string) string {
+	value, _, _ = strings.Cut(value, "</")
+	return value
 }
 
 // element reads <NAME>VALUE</NAME> around the end of its first tag.

@@ -1,13 +1,14 @@
 package traffic
 
 import (
-	"bytes"
 	"encoding/base64"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
@@ -81,8 +82,9 @@ func (p *placeholders) addSecrets(secrets []string) {
 	for _, text := range secrets {
 		pieces = append(pieces, p.split(text)...)
 	}
+	index := secret.NewIndex(slices.Clone(pieces))
 	for _, piece := range pieces {
-		if !p.isBuiltFrom(piece, pieces) && !p.addSecret(piece) {
+		if !p.isBuiltFrom(piece, index) && !p.addSecret(piece) {
 			p.tooShort++
 		}
 	}
@@ -116,15 +118,15 @@ func (p *placeholders) split(text string) (pieces []string) {
 
 // isBuiltFrom reports whether a text, or what it holds in base64, consists of other
 // secrets, public values, filler and punctuation.
-func (p *placeholders) isBuiltFrom(text string, secrets []string) bool {
+func (p *placeholders) isBuiltFrom(text string, secrets *secret.Index) bool {
 	decoded, err := base64.StdEncoding.DecodeString(text)
 	if err != nil || !utf8.Valid(decoded) {
 		decoded = nil
 	}
 	const gap = "\x00"
 	parts := map[string]string{}
-	for _, part := range secrets {
-		if part != text && isReplaceable(part) && (strings.Contains(text, part) || bytes.Contains(decoded, []byte(part))) {
+	for _, part := range secrets.Find(text + gap + string(decoded)) {
+		if part != text && isReplaceable(part) {
 			parts[part] = gap
 		}
 	}
@@ -163,17 +165,31 @@ func isPlaceholder(text string) bool {
 	return strings.HasSuffix(text, DummyCredential) || countedPlaceholder.FindString(text) == text
 }
 
-// addFields takes the values of well-known secret fields and signed URLs for secrets.
-func (p *placeholders) addFields(exchanges []exchange, known []string) {
+// addFields takes the values under a credential's name, and those in signed URLs, for secrets.
+func (p *placeholders) addFields(exchanges []exchange, secrets []string) {
 	var found []string
+	known := lo.Keyify(secrets)
+	add := func(values ...string) {
+		for _, value := range values {
+			decoded, _ := base64.StdEncoding.DecodeString(value)
+			if !lo.HasKey(known, value) && !lo.HasKey(known, string(decoded)) {
+				found = append(found, value)
+			}
+		}
+	}
 	eachMessage(exchanges, func(header map[string]string, data []byte) {
 		p.addCredentials(signatures(data))
 		p.addCredentials(signatures([]byte(header["location"] + " " + header["link"])))
+		// The fields of a form or of CBOR can be told apart only once it is parsed.
+		isText := !isCBOR(header) && (request{Header: header, Body: data}).form() == nil
+		if isText {
+			add(lo.Keys(secret.Named(string(data)))...)
+		}
 		eachField(header, data, func(name, value string) {
-			decoded, _ := base64.StdEncoding.DecodeString(value)
-			masked := !plainRun.MatchString(value)
-			if secret.IsSecretField(name) && !masked && !slices.Contains(known, value) && !slices.Contains(known, string(decoded)) {
-				found = append(found, value)
+			if secret.IsNamedSecret(name, value) {
+				add(value)
+			} else if !isText {
+				add(lo.Keys(secret.Named(value))...)
 			}
 		})
 	})

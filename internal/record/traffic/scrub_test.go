@@ -221,6 +221,16 @@ func TestRequestsAnswersAndConfigurationStillAgree(t *testing.T) {
 	}
 }
 
+func TestAValueUnderACredentialsNameIsNotStored(t *testing.T) {
+	definitions := `[{"environment":[{"name":"DB_PASSWORD","value":"planted%41pair"},{"name":"ROLE","value":"visible"}]}]`
+	s := record(t, answering(`{"definitions":`+asJSON(definitions)+`,"userData":"`+asBase64("export PW=planted-script\n")+`"}`))
+	ask{url: "$ENDPOINT_URL/"}.send(t, s.env)
+	dir, summary := s.saved(t, Redaction{})
+	expectAbsent(t, stored(dir), append(base64Forms("planted-script"), "planted")...)
+	expectAbsent(t, summary.Replace(`user_data = "export PW=planted-script"`), "planted")
+	expect(t, "the other value stays", strings.Contains(stored(dir), "visible"), true)
+}
+
 func TestAccountsAreReplacedConsistently(t *testing.T) {
 	const identity = `<Account>555555555551</Account><OwnerId>333333333331</OwnerId><P>arn%3Aaws%3Aiam%3A%3A111111111112%3Aroot</P><Size>123456789012</Size>`
 	s := record(t, answering(identity))
