@@ -3,7 +3,6 @@ package planfile
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -73,30 +72,21 @@ func Read(path string) (*Plan, error) {
 }
 
 func readJSON(data []byte) (*Plan, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, err
-	}
-	var head struct {
-		Errored       *bool
-		PlannedValues *struct{} `json:"planned_values"`
-	}
+	plan, head, err := decodeShown(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
 	const want = "this is neither a saved plan nor the output of `show -json PLAN`"
-	if err := json.Unmarshal(data, &head); err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", want, err)
-	} else if head.PlannedValues == nil && head.Errored == nil {
+	} else if !head.hasPlannedValues && head.errored == nil {
 		return nil, errors.New(want)
 	}
-	plan := &tfjson.Plan{}
-	plan.UseJSONNumber(true)
-	if err := json.Unmarshal(data, plan); err != nil {
+	if err := plan.Validate(); err != nil {
 		return nil, err
 	}
-	if head.Errored == nil {
+	if head.errored == nil {
 		// Terraform 1.5 does not say that a plan failed.
 		return &Plan{Plan: plan, Errored: plan.Config != nil && lacksResource(plan, "", plan.Config.RootModule)}, nil
 	}
-	return &Plan{Plan: plan, Errored: *head.Errored}, nil
+	return &Plan{Plan: plan, Errored: *head.errored}, nil
 }
 
 // lacksResource reports whether a plan lacks a resource that is sure to have an instance.
