@@ -29,6 +29,13 @@ type Change struct {
 	Before, After json.RawMessage
 	// Unknown says that the new value, or part of it, is known only after apply.
 	Unknown bool
+	// KnownPartsDiffer says of an Unknown value that it changes whatever its unknown parts turn out to be.
+	// KnownAfter is then the new value without those parts, unless it is Sensitive.
+	KnownPartsDiffer bool
+	KnownAfter       json.RawMessage
+	// NotComputed says of an Unknown value that the schema leaves some unknown part of it to
+	// the configuration, so that it is not unknown merely because the resource changes.
+	NotComputed bool
 	// Sensitive says that the value, or part of it, is sensitive on either side
 	// or in the schema, or is a copy of such a value in the same resource.
 	Sensitive bool

@@ -56,10 +56,16 @@ func (p pair) change() Change {
 		c.OnlyEmptiness = p.equal(ignoreEmptiness)
 		c.OnlyJSONForm = p.equal(ignoreJSONForm)
 	}
+	if c.Unknown {
+		c.KnownPartsDiffer = !mayBecome(p.before, p.after, p.unknown, p.shape)
+		c.NotComputed = hasConfiguredUnknown(p.unknown, p.shape)
+	}
 	if !c.Sensitive {
 		c.Before = encode(p.before)
 		if !c.Unknown {
 			c.After = encode(p.after)
+		} else if c.KnownPartsDiffer {
+			c.KnownAfter = encode(p.after)
 		}
 	}
 	return c

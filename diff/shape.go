@@ -23,6 +23,8 @@ const (
 type shape struct {
 	kind      kind
 	sensitive bool
+	// configured is set for an attribute that the provider cannot compute, and for its parts.
+	configured bool
 	// Either block describes the object, or the objects in the collection, or
 	// ctyType describes the whole value. Neither is set without a schema.
 	block   *tfjson.SchemaBlock
@@ -61,13 +63,20 @@ func typeShape(t cty.Type) shape {
 	return s
 }
 
+// inner is the shape of a part of an attribute.
+func (s shape) inner(t cty.Type) shape {
+	part := typeShape(t)
+	part.configured = s.configured
+	return part
+}
+
 // member is the shape of what a JSON object holds under name.
 func (s shape) member(name string) shape {
 	switch {
 	case s.kind == kindMap, s.kind == kindDocument:
 		return s.element(0)
 	case s.ctyType.IsObjectType() && s.ctyType.HasAttribute(name):
-		return typeShape(s.ctyType.AttributeType(name))
+		return s.inner(s.ctyType.AttributeType(name))
 	case s.block == nil:
 		return shape{}
 	}
@@ -83,6 +92,7 @@ func (s shape) member(name string) shape {
 		member = nestedShape(nested.NestingMode, &tfjson.SchemaBlock{Attributes: nested.Attributes})
 	}
 	member.sensitive = attribute.Sensitive
+	member.configured = !attribute.Computed && attribute.AttributeNestedType == nil
 	return member
 }
 
@@ -92,9 +102,9 @@ func (s shape) element(index int) shape {
 	case s.kind == kindDocument:
 		return s
 	case s.ctyType.IsCollectionType():
-		return typeShape(s.ctyType.ElementType())
+		return s.inner(s.ctyType.ElementType())
 	case s.ctyType.IsTupleType() && index < s.ctyType.Length():
-		return typeShape(s.ctyType.TupleElementType(index))
+		return s.inner(s.ctyType.TupleElementType(index))
 	default:
 		// With no schema, an object in an array is most likely a nested block.
 		return blockShape(s.block)

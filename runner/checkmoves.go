@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,7 +16,7 @@ import (
 // another imports. The root that an object leaves usually has no import block.
 type holder struct {
 	*job
-	// importers are the roots whose objects its state may hold.
+	// importers are the roots whose objects its state may hold: all of them until that state has been read.
 	importers []*job
 	planned   *verify.RootObjects
 	// failure says why its state could not be read, or why it could not be planned.
@@ -31,7 +30,7 @@ func (c *command) compareRoots(ctx context.Context, sel *rootSelection, report *
 	group.SetLimit(c.Parallel)
 	for _, h := range holders {
 		group.Go(func() error {
-			c.planHolder(ctx, h, sel.importersBeside(h.job))
+			c.planHolder(ctx, h)
 			return nil
 		})
 	}
@@ -52,14 +51,8 @@ func (c *command) compareRoots(ctx context.Context, sel *rootSelection, report *
 		for _, h := range holders {
 			if h.failure != "" && slices.Contains(h.importers, j) && s.Status != result.Errored {
 				s.Status = result.Errored
-				s.Reason = fmt.Sprintf("the root %s may hold an object that this one imports, and could not be planned: %s", h.Scenario.Name, h.failure)
+				s.Reason = fmt.Sprintf("the root %s may hold an object that this one imports, and could not be read or planned: %s", h.Scenario.Name, h.failure)
 			}
-		}
-	}
-	for _, h := range holders {
-		if h.failure != "" && len(h.importers) == 0 {
-			cause, _, _ := strings.Cut(h.failure, "\n")
-			report.Notes = append(report.Notes, fmt.Sprintf("Whether %s manages an imported object too is not known: %s", h.Label, cause))
 		}
 	}
 }
@@ -70,7 +63,7 @@ func (sel *rootSelection) holders(report *result.Report) (holders []*holder) {
 		i := slices.Index(sel.jobs, j)
 		unplanned := i < 0 || j.objects == nil && report.Scenarios[i].Status == result.Skipped
 		if unplanned && j.root.HasState && len(sel.importersBeside(j)) > 0 {
-			holders = append(holders, &holder{job: j})
+			holders = append(holders, &holder{job: j, importers: sel.importersBeside(j)})
 		}
 	}
 	return holders
@@ -94,11 +87,11 @@ func (sel *rootSelection) objectsBeside(j *job) (others []*verify.RootObjects) {
 }
 
 // planHolder reads a holder's state, and plans it only if that may hold an imported object.
-func (c *command) planHolder(ctx context.Context, h *holder, importers []*job) {
+func (c *command) planHolder(ctx context.Context, h *holder) {
 	spec := h.Spec
 	spec.Label += " (looking for imported objects)"
 	outcome := c.Run(ctx, spec, attempt.Root{OneOfMany: true, DeferProviders: true}, func(ctx context.Context, a *attempt.Attempt) error {
-		h.importers = slices.DeleteFunc(importers, func(j *job) bool { return !j.objects.MayImportFrom(a.State) })
+		h.importers = slices.DeleteFunc(h.importers, func(j *job) bool { return !j.objects.MayImportFrom(a.State) })
 		if len(h.importers) == 0 {
 			return nil
 		}

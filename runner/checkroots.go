@@ -166,7 +166,11 @@ func (c *command) checkRoots(ctx context.Context, sel *rootSelection, check Chec
 	// Only now are the names in Terragrunt units and remote modules known.
 	if sel.many {
 		if err := c.checkNames(sel.allShards); err != nil {
-			report.Notes = append(report.Notes, "A flag had no effect: "+err.Error()+".")
+			for i := range report.Scenarios {
+				if s := &report.Scenarios[i]; s.Status != result.Errored {
+					s.Status, s.Reason = result.Errored, "a flag had no effect: "+err.Error()
+				}
+			}
 		}
 	}
 	if sel.many && check.Upgrade == nil && !report.Interrupted {

@@ -30,7 +30,10 @@ type Check struct {
 func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 	var to string
 	if c.Upgrade != nil {
-		if _, to, err = ResolveUpgrade(ctx, a.Session, *c.Upgrade); err != nil {
+		_, to, err = ResolveUpgrade(ctx, a.Session, *c.Upgrade)
+		if errors.Is(err, errSameRelease) {
+			return fmt.Errorf("%w %s; name the old release with --provider %s=VERSION", errSameRelease, to, c.Upgrade.Provider)
+		} else if err != nil {
 			return err
 		}
 	} else if !c.reimports() && !c.Discover && len(a.Session.Config.Imports()) == 0 {
@@ -50,9 +53,10 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 		return errors.Join(own.Err, err)
 	}
 	c.baseline, a.OwnPlan = own.Snapshot, own.Snapshot
+	var empty []verify.EmptyImport
 	if err = c.judge(ctx, a, own); err == nil && c.Upgrade == nil {
-		skipped := verify.SkippedImports{Root: a.Root(), Snapshot: own.Snapshot, State: a.State, Rules: a.Rules, Variables: a.Variables}
-		err = skipped.Run(ctx, &a.Tally, c.covers)
+		verify.RequireNoReplacement(&a.Tally, own.Snapshot, c.inState)
+		empty, err = c.judgeSkipped(ctx, a, own)
 	}
 	if err == nil && own.Err == nil {
 		err = a.reportUntargeted(ctx, own.Snapshot, c.covers)
@@ -61,6 +65,7 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 		err = a.findMissingImports(ctx, own.Snapshot, c.Discover, c.Resources)
 	}
 	a.ApplyRules()
+	verify.RequireAbsent(&a.Tally, empty, a.Result.Discovered)
 	if err = errors.Join(own.Failure(&a.Tally), err); err != nil || c.Upgrade == nil {
 		return err
 	}
@@ -80,6 +85,19 @@ func (c *Check) judge(ctx context.Context, a *Attempt, own *verify.OwnPlan) erro
 		return err
 	}
 	return a.VerifyImports(ctx, own.Snapshot, c.inState, imported...)
+}
+
+// judgeSkipped reports the import blocks that the plan does not act on, and returns those that are empty.
+func (c *Check) judgeSkipped(ctx context.Context, a *Attempt, own *verify.OwnPlan) ([]verify.EmptyImport, error) {
+	skipped := verify.SkippedImports{Root: a.Root(), Snapshot: own.Snapshot, State: a.State, Rules: a.Rules, Variables: a.Variables}
+	if err := skipped.Run(ctx, &a.Tally, c.covers); err != nil || own.Snapshot.Partial {
+		return nil, err
+	}
+	empty, err := skipped.FindEmpty(ctx, &a.Tally, c.covers)
+	if len(empty) > 0 && len(c.pending)+len(c.inState) == 0 {
+		a.Result.Reason = "it imports nothing: " + empty[0].String()
+	}
+	return empty, err
 }
 
 // repeatImports judges the same imports with a new provider release, whose plan is after.

@@ -8,6 +8,7 @@ package overlap
 import (
 	"cmp"
 	"encoding/json"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -34,8 +35,10 @@ type Object struct {
 	Delta  plan.Delta
 	Reason tfjson.ActionReason
 
-	root               *Root
-	provider, typeName string
+	root *Root
+	// source is the provider's address. provider is equal for all providers of one cloud, such as a beta and its stable twin.
+	source, provider string
+	typeName         string
 	// block tells apart the provider blocks of a root.
 	block    string
 	facts    *parts.Provider
@@ -67,7 +70,7 @@ func (o *Object) newSide(known, unknown any) side {
 		}),
 		globalName: sync.OnceValue(func() string {
 			unknown, _ := values.Unknown.(map[string]any)
-			for _, attribute := range providers.For(o.provider).GlobalIDs {
+			for _, attribute := range providers.For(o.source).GlobalIDs {
 				if text, _ := values.Known[attribute].(string); text != "" {
 					return text
 				} else if unknown[attribute] == true {
@@ -84,8 +87,12 @@ func (o *Object) newSide(known, unknown any) side {
 func NewObject(rc *tfjson.ResourceChange, stored tfstate.Object) *Object {
 	o := &Object{
 		Address: rc.Address, Deposed: rc.DeposedKey != "", Imported: rc.Change.Importing != nil, Reason: rc.ActionReason,
-		provider: rc.ProviderName, typeName: rc.Type, facts: parts.For(rc.ProviderName),
+		source: rc.ProviderName, provider: path.Base(rc.ProviderName), typeName: rc.Type,
 	}
+	if family := providers.For(o.source).Sources; len(family) > 0 && !o.IsOffline() {
+		o.provider = path.Base(family[0])
+	}
+	o.facts = parts.For(o.provider)
 	o.before, o.after = o.newSide(rc.Change.Before, nil), o.newSide(rc.Change.After, rc.Change.AfterUnknown)
 	if o.Imported {
 		o.importID = rc.Change.Importing.ID
@@ -116,11 +123,11 @@ func (o *Object) Forgets() bool { return o.Delta.Action == plan.Forget || o.Delt
 
 // IsOffline reports whether the object exists only in state.
 func (o *Object) IsOffline() bool {
-	return strings.HasPrefix(o.provider, tfaddr.BuiltInProviderHost.String()+"/") || providers.For(o.provider).Calls == providers.CallsNone
+	return strings.HasPrefix(o.source, tfaddr.BuiltInProviderHost.String()+"/") || providers.For(o.source).Calls == providers.CallsNone
 }
 
 // scopeAttributes say where a name holds, between two resources of one type.
-func (o *Object) scopeAttributes() []string { return providers.For(o.provider).Scope }
+func (o *Object) scopeAttributes() []string { return providers.For(o.source).Scope }
 
 func (o *Object) exists() bool { return o.before.Known != nil }
 
@@ -197,7 +204,7 @@ func (o *Object) hasIDOf(other *Object) bool {
 
 // isSurelyWith reports whether equal names are sure to mean the same thing to both objects.
 func (o *Object) isSurelyWith(other *Object) bool {
-	if o.sharesGlobalName(other) || o.root == other.root && o.block == other.block {
+	if o.sharesGlobalName(other) || o.root == other.root && o.source == other.source && o.block == other.block {
 		return true
 	}
 	// Two provider blocks may or may not reach the same server, so the values must decide.
@@ -249,7 +256,7 @@ func (o *Object) scopes() []parts.Scope {
 	scopes := slices.Clone(o.current().scopes())
 	for i, s := range scopes {
 		if s.ByProviderBlock && o.root != nil && o.block != unknownBlock {
-			scopes[i].Value = cmp.Or(s.Value, o.root.blockScopes()[[3]string{o.provider, o.block, s.Name}])
+			scopes[i].Value = cmp.Or(s.Value, o.root.blockScopes()[[3]string{o.source, o.block, s.Name}])
 		}
 	}
 	return scopes

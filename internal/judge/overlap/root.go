@@ -103,7 +103,7 @@ func (r *Root) findBlockScopes() map[[3]string]string {
 	values := map[[3]string]string{}
 	for _, o := range r.objects {
 		for _, s := range o.before.scopes() {
-			key := [3]string{o.provider, o.block, s.Name}
+			key := [3]string{o.source, o.block, s.Name}
 			switch earlier, seen := values[key]; {
 			case !s.ByProviderBlock || s.Value == "":
 			case seen && earlier != s.Value:

@@ -84,18 +84,30 @@ func (s *instanceSearch) from(addr string) (found []string) {
 // with no change passes nothing on, so the search ends at any resource.
 type causeSearch struct {
 	changing  instances
+	graph     *depgraph.Graph
 	resources *depgraph.Search
 }
 
 func newCauseSearch(w WholePlan) *causeSearch {
 	changing := slices.DeleteFunc(w.Snapshot.Addresses(), func(addr string) bool { return w.Snapshot.Changes[addr].Change.Actions.NoOp() })
-	return &causeSearch{groupInstances(changing), w.Graph().Search(func(block string) bool {
+	return &causeSearch{groupInstances(changing), w.Graph(), w.Graph().Search(func(block string) bool {
 		_, local := address.Split(block)
 		return strings.Count(local, ".") == 1
 	})}
 }
 
 func isUnknown(c diff.Change) bool { return c.Unknown }
+
+// isConfigured reports whether the configuration gives an unknown value, as with a reference or
+// timestamp(). That is a change, unlike a value that the provider computes.
+func (s *causeSearch) isConfigured(addr string, c diff.Change) bool {
+	if len(c.Path) == 0 {
+		return false
+	}
+	isArgument := len(c.Path) == 1 || len(c.Path) == 2 && c.Path[1].Kind == diff.Key
+	set, _ := s.graph.Sets(addr, c.Path[0].Name)
+	return isArgument && set || len(s.of(addr, plan.Delta{Changes: []diff.Change{c}}, isUnknown)) > 0
+}
 
 // of lists what the changed arguments that pass a test refer to, and what triggers a replacement.
 func (s *causeSearch) of(addr string, delta plan.Delta, test func(diff.Change) bool) (found []string) {

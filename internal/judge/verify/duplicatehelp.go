@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/overlap"
@@ -21,7 +22,7 @@ func overlapHelp(f *result.Finding, o overlap.Overlap, otherRoot string) string 
 	if o.Doubt != "" {
 		help = "If it does concern the imported object: " + strings.ToLower(help[:1]) + help[1:] +
 			" If you know that it does not, put the `expect` block in scenario.hcl."
-		blocks = strings.TrimSpace(blocks + "\n\n" + expectBlock(f))
+		blocks = strings.TrimSpace(blocks + "\n\n" + expectBlock(f.Kind, f.Resource, f.Paths, "It is another object."))
 	}
 	if otherRoot != "" && f.Severity == result.Error {
 		help = "Do not apply " + otherRoot + " as it is. " + help
@@ -84,15 +85,13 @@ func removedBlocks(o *overlap.Object) string {
 	return fmt.Sprintf("moved {\n  from = %s\n  to   = %s\n}\n"+removed, o.Address, free, free)
 }
 
-func expectBlock(f *result.Finding) string {
+func expectBlock(kind result.Kind, resource string, paths []string, reason string) string {
 	file := hclwrite.NewEmptyFile()
-	body := file.Body().AppendNewBlock("expect", []string{string(f.Kind)}).Body()
-	paths := make([]cty.Value, len(f.Paths))
-	for i, path := range f.Paths {
-		paths[i] = cty.StringVal(path)
+	body := file.Body().AppendNewBlock("expect", []string{string(kind)}).Body()
+	body.SetAttributeValue("resource", cty.StringVal(resource))
+	if len(paths) > 0 {
+		body.SetAttributeValue("paths", cty.TupleVal(lo.Map(paths, func(path string, _ int) cty.Value { return cty.StringVal(path) })))
 	}
-	body.SetAttributeValue("resource", cty.StringVal(f.Resource))
-	body.SetAttributeValue("paths", cty.TupleVal(paths))
-	body.SetAttributeValue("reason", cty.StringVal("It is another object."))
+	body.SetAttributeValue("reason", cty.StringVal(reason))
 	return strings.TrimSpace(string(file.Bytes()))
 }

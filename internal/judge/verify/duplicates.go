@@ -19,6 +19,12 @@ func (w WholePlan) judgeDuplicates(t *Tally, judged map[string]bool) map[string]
 	if len(judged) == 0 {
 		return reported
 	}
+	drifts := map[string]int{}
+	for i, f := range t.Findings {
+		if f.Kind == result.KindDrift && f.Stage == result.StageImport {
+			drifts[f.Resource] = i
+		}
+	}
 	root := overlap.NewRoot(w.Snapshot, w.Graph)
 	for _, o := range root.Imports() {
 		if !judged[o.Address] {
@@ -29,23 +35,35 @@ func (w WholePlan) judgeDuplicates(t *Tally, judged map[string]bool) map[string]
 			return !found.Harms && found.Other.Forgets() && found.Other.Type() != o.Type()
 		})
 		t.Findings = append(t.Findings, duplicateFindings(o.Address, found, "")...)
-		updated := o.Delta.Action != plan.NoChange
 		for _, same := range found {
 			other := same.Other
 			if same.Relation != overlap.Same || same.Doubt != "" {
 				continue
 			}
 			reported[other.Address] = reported[other.Address] || !other.Deposed && (same.Harms || other.Forgets())
-			// An update at the other address changes the imported object just as well.
-			if same.Harms && other.Delta.Action == plan.Update && !judged[other.Address] && !updated {
-				f := ChangeFinding(other.Delta, result.StageImport, o.Address)
-				f.Cause, f.Summary = []string{other.Address}, "the plan would update the same object at "+other.Address
-				f.Help, updated = "Keep one of the two resources.", true
-				t.Add(f)
+			if same.Harms && other.Delta.Action == plan.Update && !judged[other.Address] && !o.Delta.Action.Destroys() {
+				addUpdateElsewhere(t, drifts, o.Address, other)
 			}
 		}
 	}
 	return reported
+}
+
+// addUpdateElsewhere reports an update at another address, which changes the imported object just as well.
+// drifts has the position of each import's drift among the findings.
+func addUpdateElsewhere(t *Tally, drifts map[string]int, addr string, other *overlap.Object) {
+	f := ChangeFinding(other.Delta, result.StageImport, addr)
+	f.Cause, f.Summary = []string{other.Address}, "the plan would update the same object at "+other.Address
+	f.Help = "Keep one of the two resources."
+	i, drifted := drifts[addr]
+	if !drifted {
+		drifts[addr] = len(t.Findings)
+		t.Add(f)
+		return
+	}
+	own := &t.Findings[i]
+	own.Paths, own.Attributes = append(own.Paths, f.Paths...), append(own.Attributes, f.Attributes...)
+	own.Detail = strings.TrimSpace(own.Detail + "\nAlso, " + f.Summary + ".")
 }
 
 // duplicateFindings gives one finding for the overlaps that are shown, and one for those in doubt.

@@ -42,7 +42,7 @@ func ExpandImports(ctx context.Context, root *plan.Root, state *tfstate.State, b
 	request.Files, request.Edits = map[string][]byte{}, plan.RemoveImports(root.Config.Root.Imports)
 	holders := map[string]tfconfig.Import{}
 	for i, block := range blocks {
-		if block.Instance != "" && block.ID != "" {
+		if block.Instance != "" && block.ID != "" && forEachOf(block) == nil {
 			instances = append(instances, ImportInstance{Block: block, Address: block.Instance, ID: block.ID})
 			continue
 		}

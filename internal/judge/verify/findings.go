@@ -59,6 +59,8 @@ func Attribute(c diff.Change) result.Attribute {
 		Unknown: c.Unknown, Sensitive: c.Sensitive, ForcesReplacement: c.ForcesReplacement,
 	}
 	switch {
+	case c.KnownAfter != nil:
+		a.After, a.Note = c.KnownAfter, "some parts are known only after apply"
 	case c.OnlyJSONForm:
 		a.Note = "the same JSON in another form"
 	case c.OnlyEmptiness:

@@ -10,6 +10,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
+	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // ReimportRequest asks for a plan of the whole root that makes some imports again, with
@@ -39,4 +40,23 @@ func Freeze(root *plan.Root, frozen []string) map[string][]byte {
 		files[path] = append(files[path], file.Bytes()...)
 	}
 	return files
+}
+
+// RequireNoReplacement marks as not verified the resources in state that passed only because the root's own
+// plan replaces them too. Imported into that configuration, their objects would be destroyed.
+func RequireNoReplacement(t *Tally, own *plan.Snapshot, reimported []string) {
+	failed := map[string]bool{}
+	for _, f := range t.Findings {
+		failed[f.Resource] = failed[f.Resource] || f.Kind == result.KindReplace
+	}
+	for _, addr := range reimported {
+		if delta := own.Deltas[addr]; delta.Action == plan.Replace && t.Status(addr) == result.Passed && !failed[addr] {
+			forced := ChangeFinding(delta, result.StageImport, addr).Paths
+			reason := "your own plan would " + verbFor(delta)
+			if len(forced) > 0 {
+				reason += " because of " + strings.Join(forced, ", ")
+			}
+			t.Error(addr, reason+", so its import cannot be called clean. Apply or undo that change, and check again")
+		}
+	}
 }

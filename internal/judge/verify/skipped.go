@@ -85,22 +85,39 @@ func (s SkippedImports) Run(ctx context.Context, t *Tally, covers func(addr stri
 // allImported reports whether the plan is seen to make as many imports as the blocks
 // ask for. That saves the plan that evaluates them.
 func (s SkippedImports) allImported() bool {
-	tracer := origin.New(origin.Root{Config: s.Root.Config, Variables: s.Variables, Read: func(path string) (string, error) {
+	tracer, asked := s.newTracer(), 0
+	for _, block := range s.Root.Config.Imports() {
+		count, known := countImports(tracer, block)
+		if !known {
+			return false
+		}
+		asked += count
+	}
+	return asked == len(s.Snapshot.Importing())
+}
+
+func (s SkippedImports) newTracer() *origin.Tracer {
+	return origin.New(origin.Root{Config: s.Root.Config, Variables: s.Variables, Read: func(path string) (string, error) {
 		text, err := os.ReadFile(path)
 		return string(text), err
 	}})
-	asked := 0
-	for _, block := range s.Root.Config.Imports() {
-		content, _, _ := block.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "for_each"}}})
-		count, known := 1, true
-		if forEach := content.Attributes["for_each"]; forEach != nil {
-			count, known = tracer.Length(forEach.Expr)
-		}
-		if asked += count; !known || block.Module != "" {
-			return false
-		}
+}
+
+// forEachOf is nil for a block with no for_each.
+func forEachOf(block tfconfig.Import) *hcl.Attribute {
+	content, _, _ := block.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "for_each"}}})
+	return content.Attributes["for_each"]
+}
+
+// countImports tells how many imports a block asks for, if that can be told with no plan.
+func countImports(tracer *origin.Tracer, block tfconfig.Import) (count int, known bool) {
+	switch forEach := forEachOf(block); {
+	case block.Module != "":
+		return 0, false
+	case forEach != nil:
+		return tracer.Length(forEach.Expr)
 	}
-	return asked == len(s.Snapshot.Importing())
+	return 1, true
 }
 
 func namesStored(imp ImportInstance, stored tfstate.Object) bool {

@@ -6,7 +6,6 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -88,9 +87,8 @@ func importFinding(addr string, delta plan.Delta, causes *causeSearch) result.Fi
 	f := ChangeFinding(delta, result.StageImport, addr)
 	f.Cause = causes.of(addr, delta, isUnknown)
 	for _, c := range delta.Changes {
-		// An unknown value that another resource gives is a change, unlike one that the provider computes.
-		if path := c.Path.String(); delta.Action == plan.Update && c.Unknown && !slices.Contains(f.Paths, path) &&
-			len(causes.of(addr, plan.Delta{Changes: []diff.Change{c}}, isUnknown)) > 0 {
+		path := c.Path.String()
+		if delta.Action == plan.Update && c.Unknown && !slices.Contains(f.Paths, path) && causes.isConfigured(addr, c) {
 			f.Paths, f.Attributes = append(f.Paths, path), append(f.Attributes, Attribute(c))
 		}
 	}

@@ -53,7 +53,7 @@ func (o Options) attributeRows(f *result.Finding) []row {
 		switch before, after := parseValue(a.Before), parseValue(a.After); {
 		case a.Sensitive:
 			head.Text += " = (sensitive value)"
-		case a.Unknown:
+		case a.Unknown && len(a.After) == 0:
 			head.Text, body = o.change(head.Text, before, value{inline: unknownValue, block: unknownValue})
 		case len(a.Before) == 0 && len(a.After) == 0:
 		case inState && len(a.After) == 0:

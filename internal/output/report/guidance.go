@@ -170,6 +170,11 @@ var (
 		"Applying the import would destroy this resource's real object and whatever it holds.",
 		"Do not apply such a plan. Fix the import's own findings first. If it has none, see which imported value this resource reads.",
 	}
+	emptyImport = guidance{
+		"The import block has an empty for_each, so the plan creates its target.",
+		"If the object exists, the apply would fail half-way, make a second object, or overwrite it.",
+		"Give the for_each its values. If the object is meant to be new, accept this with an expect block.",
+	}
 	finishedImport = guidance{
 		kindGuidance[result.KindSkippedImport].meaning,
 		"The block does nothing.",
@@ -244,6 +249,8 @@ func plainGuidance(f *result.Finding) guidance {
 	switch {
 	case f.Kind == result.KindExclusive && warning:
 		return exclusiveWarning
+	case f.Kind == result.KindSkippedImport && f.Action == "create":
+		return emptyImport
 	case f.Kind == result.KindSkippedImport && warning:
 		return finishedImport
 	case f.Kind == result.KindDuplicate && len(f.Paths) > 0:

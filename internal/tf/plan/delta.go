@@ -97,7 +97,7 @@ func (d Delta) Minus(earlier Delta) Delta {
 	}
 	rest := slices.DeleteFunc(slices.Clone(d.Changes), func(c diff.Change) bool {
 		return slices.ContainsFunc(earlier.Changes, func(e diff.Change) bool {
-			return slices.Equal(e.Path, c.Path) && (c.Unknown && e.Unknown || bytes.Equal(e.Before, c.Before))
+			return slices.Equal(e.Path, c.Path) && (!known(c) && e.Unknown || bytes.Equal(e.Before, c.Before))
 		})
 	})
 	if d.Action == Replace && (earlier.Action != Replace || slices.ContainsFunc(rest, forces)) {
@@ -127,11 +127,15 @@ func (d Delta) WithoutCopyPaths(unmirror func(string) string) Delta {
 }
 
 func forces(c diff.Change) bool { return c.ForcesReplacement }
-func known(c diff.Change) bool  { return !c.Unknown }
+
+// known reports whether a value is sure to change.
+func known(c diff.Change) bool { return !c.Unknown || c.KnownPartsDiffer }
 
 // Causes lists the changes, less the values that are unknown only because the resource changes.
 func (d Delta) Causes() []diff.Change {
-	causes := slices.DeleteFunc(slices.Clone(d.Changes), func(c diff.Change) bool { return c.Unknown && !c.ForcesReplacement })
+	causes := slices.DeleteFunc(slices.Clone(d.Changes), func(c diff.Change) bool {
+		return !known(c) && !c.NotComputed && !c.ForcesReplacement
+	})
 	if len(causes) == 0 && d.Action == Update {
 		return d.Changes
 	}
