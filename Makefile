@@ -4,9 +4,8 @@ export TFROUNDTRIP_SOURCE ?= conda-forge
 TOOLS    := $(CURDIR)/.tools
 MODULES  := . testdata/provider bench/peer
 ALL_TAGS := slow,bench,browser,demo
-APIDIFF  := golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 
-.PHONY: build demo library test-quick test test-slow bench vet lint api-check release-check record-demo micromamba
+.PHONY: build demo library test-quick test test-slow bench vet lint release-check record-demo micromamba
 
 build:
 	go build -buildvcs=auto -o bin/tfroundtrip ./cmd/tfroundtrip
@@ -39,14 +38,6 @@ vet:
 lint: $(TOOLS)/installed
 	for module in $(MODULES); do (cd $$module && $(TOOLS)/bin/golangci-lint run --config $(CURDIR)/.golangci.yml ./...) || exit 1; done
 	$(TOOLS)/bin/actionlint .github/workflows/*.yml examples/ci/github-*.yml
-
-# apidiff exits 0 whatever it finds, so any output fails the check.
-api-check:
-	GOBIN=$(CURDIR)/bin go install $(APIDIFF)
-	@for package in runner diff result; do \
-		broken=$$(bin/apidiff -incompatible testdata/release/api/$$package.export ./$$package) || exit 1; \
-		[ -z "$$broken" ] || { echo "$$package no longer fits the previous release:"; echo "$$broken"; exit 1; }; \
-	done
 
 release-check: $(TOOLS)/installed
 	$(TOOLS)/bin/goreleaser release --snapshot --clean

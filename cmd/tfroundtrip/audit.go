@@ -24,12 +24,13 @@ func newAuditCommand() *cobra.Command {
 and takes them through the round trip of run. It creates and destroys thousands of objects.
 
 PATH holds a suite.hcl with the services to use, and any scenarios to start from.
-A stopped audit goes on from where it was when the same command is given again.`,
+A stopped audit continues where it stopped when the same command is given again.`,
 		Example: `  tfroundtrip audit vault scenarios/vault --examples ../terraform-provider-vault --out findings
   tfroundtrip audit aws scenarios/aws --type 'aws_iam_*' --budget 30m --output html=audit.html`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
-			if what.Provider, what.Paths = args[0], args[1:]; baseline != "" {
+			what.Provider, what.Paths = args[0], args[1:]
+			if baseline != "" {
 				if what.Baseline, err = report.Read(baseline); err != nil {
 					return err
 				}
@@ -39,7 +40,7 @@ A stopped audit goes on from where it was when the same command is given again.`
 			})
 		},
 	}
-	set.registerCreate(cmd)
+	set.register(cmd, "run", createFlags, "parallel")
 	out.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&what.Examples, "examples", "", "a `checkout` of the provider, whose examples and documentation are read")
@@ -47,12 +48,9 @@ A stopped audit goes on from where it was when the same command is given again.`
 	flags.StringSliceVar(&what.Types, "type", nil, "only the types that match this `pattern`, such as 'aws_iam_*'; may be repeated")
 	flags.DurationVar(&what.Budget, "budget", 0, "stop after this long")
 	flags.BoolVar(&what.Restart, "restart", false, "forget the progress of a stopped audit")
-	flags.Uint64Var(&what.Seed, "seed", 0, "set other arguments together, for each `number`")
+	flags.Uint64Var(&what.Seed, "seed", 0, "a `number` that chooses which arguments are set together")
 	flags.StringVar(&what.Shard, "shard", "", "audit part `I/N` of the types")
-	flags.StringVar(&baseline, "baseline", "", "an earlier JSON `report`; only what is new against it fails")
+	flags.StringVar(&baseline, "baseline", "", baselineUsage)
 	flags.StringVar(&what.Out, "out", "", "write a scenario and a bug report for each finding into this new or empty `folder`")
-	// An audit never probes or advises.
-	cobra.CheckErr(flags.MarkHidden("no-probe"))
-	cobra.CheckErr(flags.MarkHidden("no-advice"))
 	return cmd
 }

@@ -18,12 +18,13 @@ func newBisectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bisect NAME [PATH] --from VERSION --to VERSION",
 		Short: "Find the first release of a provider in which a result changes",
-		Long: `Bisect searches the releases between two versions for the first in which a finding appears or goes.
-A fault that comes and goes between the two ends can be missed.`,
+		Long: `Bisect searches the releases between two versions for the first in which a finding appears or disappears.
+It can miss a fault that appears and disappears again between the two.`,
 		Example: "  tfroundtrip bisect aws scenarios/aws/lb-listener --from 5.46.0 --to 5.100.0 --finding exclusive",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if span.Provider = args[0]; len(args) == 2 {
+			span.Provider = args[0]
+			if len(args) == 2 {
 				span.Path = args[1]
 			}
 			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
@@ -31,7 +32,7 @@ A fault that comes and goes between the two ends can be missed.`,
 			})
 		},
 	}
-	set.registerCreate(cmd)
+	set.register(cmd, "release", createFlags, "keep", "no-probe")
 	out.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&span.From, "from", "", "the older `VERSION` (default: the lock file or the pin)")

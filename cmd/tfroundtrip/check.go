@@ -26,7 +26,7 @@ func newCheckCommand() *cobra.Command {
 		Short: "Verify the imports of existing root modules, changing nothing",
 		Long: `Check plans a root module as it is written, on a private copy of the folder and its state.
 Exit status 0 says that this plan succeeds, and changes no object that it imports.
-It takes no lock, and changes nothing in the backend or the cloud, nor without --fix in the folder.`,
+It takes no lock, and changes nothing in the backend or the cloud. Only --fix changes your files.`,
 		Example: `  tfroundtrip check
   tfroundtrip check --fix                             write the live values that the configuration lacks
   tfroundtrip check --recursive envs --allow-empty    every root below envs
@@ -54,22 +54,29 @@ It takes no lock, and changes nothing in the backend or the cloud, nor without -
 			})
 		},
 	}
-	set.registerVerify(cmd)
-	set.registerRehearse(cmd)
+	set.register(cmd, "root", planFlags, "keep", "no-probe", "no-advice", "parallel", "rehearse", "allow-state-only")
 	registerRecord(cmd, &check.Record)
 	out.register(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&check.All, "all", false, "also import again all that is in state")
-	flags.StringArrayVar(&check.Resources, "resource", nil, "check only this resource or module `ADDRESS`, pending or in state; may be repeated")
-	flags.BoolVar(&check.Discover, "discover", false, "also report each planned create whose object exists")
+	flags.BoolVar(&check.All, "all", false, "also test whether each resource in state could be imported again")
+	flags.StringArrayVar(&check.Resources, "resource", nil, "verify only the resource or module at this `ADDRESS`; may be repeated")
+	flags.BoolVar(&check.Discover, "discover", false, "also report each resource to be created whose object already exists")
 	flags.BoolVar(&check.ImportsOnly, "imports-only", false, "fail if the plan does anything but import")
-	flags.StringArrayVar(&plans, "plan", nil, "judge a saved plan or its show -json `FILE` instead; - is standard input; may be repeated")
-	flags.StringVar(&upgrade, "upgrade", "", "tell what another provider release changes, as `NAME=VERSION|PATH`")
-	flags.StringVar(&set.options.ImportMethod, "import-method", "", "import what is in state by id (default) or identity")
+	flags.StringArrayVar(&plans, "plan", nil, "verify this saved plan or JSON plan `FILE` (- for standard input); may be repeated")
+	flags.StringVar(&upgrade, "upgrade", "", "show what the provider release `NAME=VERSION|PATH` would change")
+	flags.StringVar(&set.options.ImportMethod, "import-method", "", "how --all and --resource import: by id (default) or by identity")
 	fix.register(cmd)
 	choose.register(cmd)
 	for _, other := range []string{"all", "resource", "upgrade", "record", "discover"} {
 		cmd.MarkFlagsMutuallyExclusive("plan", other)
 	}
+	groupFlags(cmd,
+		flagGroup{"What to verify", []string{"all", "resource", "discover", "upgrade", "plan", "import-method"}},
+		flagGroup{"What fails the check", []string{"fail-on", "imports-only", "allow-state-only", "allow-empty", "baseline"}},
+		flagGroup{"Explaining and fixing", []string{"fix", "dry-run", "rehearse", "no-advice", "no-probe"}},
+		flagGroup{"Many roots", []string{"recursive", "changed-since", "shard", "parallel"}},
+		flagGroup{"Variables and programs", []string{"var", "var-file", "engine", "provider", "source", "cache-dir"}},
+		flagGroup{"Reports and recordings", []string{"format", "output", "verbose", "timings", "record", "anonymize-accounts"}},
+	)
 	return cmd
 }

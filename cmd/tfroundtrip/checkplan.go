@@ -11,8 +11,8 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
-// planFlags are the flags of check that mean something with --plan.
-var planFlags = []string{"plan", "fail-on", "imports-only", "allow-empty", "format", "output", "verbose", "timings"}
+// savedPlanFlags are the flags of check that mean something with --plan.
+var savedPlanFlags = []string{"plan", "fail-on", "imports-only", "allow-empty", "format", "output", "verbose", "timings"}
 
 // checkPlans is check --plan. Each argument is one more plan, or the root module's folder.
 func checkPlans(cmd *cobra.Command, args []string, out *output, options runner.PlanOptions) error {
@@ -26,7 +26,7 @@ func checkPlans(cmd *cobra.Command, args []string, out *output, options runner.P
 		}
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if !slices.Contains(planFlags, flag.Name) {
+		if !slices.Contains(savedPlanFlags, flag.Name) {
 			cmd.PrintErrf("tfroundtrip: --%s has no effect with --plan\n", flag.Name)
 		}
 	})

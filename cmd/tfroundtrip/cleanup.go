@@ -17,9 +17,9 @@ func newCleanupCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "cleanup",
-		Short: "Destroy what an earlier run created and left",
+		Short: "Destroy what an interrupted run left behind",
 		Long: `Cleanup finishes the destroy of runs that were killed or gave up. It acts only on their records,
-leaves living runs alone, and refuses when the endpoint, profile or credentials have changed.`,
+skips runs that are still in progress, and refuses when the endpoint, profile or credentials have changed.`,
 		Example: "  tfroundtrip cleanup --dry-run\n  tfroundtrip cleanup",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -28,13 +28,10 @@ leaves living runs alone, and refuses when the endpoint, profile or credentials 
 			})
 		},
 	}
-	set.registerCache(cmd)
+	set.register(cmd, "run", nil, "source", "cache-dir", "no-host", "destroy-timeout")
 	out.register(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&cleanup.DryRun, "dry-run", false, "only name what is left")
-	flags.BoolVar(&cleanup.CredentialsRotated, "credentials-rotated", false, "the credentials have changed, but lead to the same account")
-	flags.BoolVar(&set.options.NoHost, "no-host", false, "use the plain engine, without the provider host")
-	flags.DurationVar(&set.options.DestroyTimeout, "destroy-timeout", 0, "the time limit of one destroy (default 15m)")
-	flags.BoolVar(&set.autoApprove, "auto-approve", false, "has no effect: cleanup never asks")
+	flags.BoolVar(&cleanup.DryRun, "dry-run", false, "list what is left, and destroy nothing")
+	flags.BoolVar(&cleanup.CredentialsRotated, "credentials-rotated", false, "confirm that changed credentials still belong to the same account")
 	return cmd
 }

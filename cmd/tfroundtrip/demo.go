@@ -40,7 +40,7 @@ It exits 0 when it shows the bug or, with --provider, when that release could be
 			}
 			var report *result.Report
 			var shown bool
-			if err := set.attend(func(ctx context.Context, options runner.Options) (err error) {
+			if err := set.runInteractive(func(ctx context.Context, options runner.Options) (err error) {
 				report, shown, err = runner.Demo(ctx, options)
 				return err
 			}); err != nil {
@@ -52,7 +52,7 @@ It exits 0 when it shows the bug or, with --provider, when that release could be
 			return exitStatus(result.ExitUnverified)
 		},
 	}
-	set.registerInstall(cmd)
+	set.register(cmd, "scenario", installFlags)
 	out.register(cmd)
 	cmd.Flags().StringVar(&save, "save", "", "only write the recording into a new `folder`, to edit, run or bisect")
 	for _, other := range []string{"provider", "engine", "format", "output"} {

@@ -32,7 +32,7 @@ Where several objects fit, it lists them and writes no block. It only reads: it 
 			})
 		},
 	}
-	set.registerVerify(cmd)
+	set.register(cmd, "root", planFlags, "keep", "no-probe", "no-advice")
 	out.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&request.Out, "out", "", "the `FILE` to write, relative to the current folder")

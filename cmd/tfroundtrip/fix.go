@@ -21,7 +21,7 @@ type fixFlags struct {
 
 func (f *fixFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.level, "fix", "", "write the advised edits that fill in a value; --fix=all also those that replace what you wrote")
+	flags.StringVar(&f.level, "fix", "", "write the edits that add a missing value; --fix=all also replaces values that you wrote")
 	flags.Lookup("fix").NoOptDefVal = "fills"
 	flags.BoolVar(&f.dryRun, "dry-run", false, "with --fix, print the edits as a patch and change nothing")
 	complete(cmd, "fix", "fills", "all")

@@ -2,17 +2,19 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/spf13/pflag"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report"
 	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
-// settings holds the flags that become runner.Options. A command registers the
-// groups that it takes.
+// settings holds the flags that become runner.Options. A command registers only those that it uses.
 type settings struct {
 	options         runner.Options
 	providers, vars []string
@@ -22,43 +24,51 @@ type settings struct {
 	creates bool
 }
 
-func (s *settings) registerCache(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&s.options.Source, "source", "", "where programs come from: official (default) or conda-forge [$TFROUNDTRIP_SOURCE]")
-	flags.StringVar(&s.options.CacheDir, "cache-dir", "", "the `folder` for engines and providers [$TFROUNDTRIP_CACHE_DIR]")
-	complete(cmd, "source", "official", "conda-forge")
+// The shared flags of the commands that install programs, that also plan, and that also create.
+var (
+	installFlags = []string{"source", "cache-dir", "engine", "provider"}
+	planFlags    = slices.Concat(installFlags, []string{"var", "var-file", "fail-on", "no-host", "timeout"})
+	createFlags  = slices.Concat(planFlags, []string{"auto-approve", "destroy-timeout", "import-method"})
+)
+
+// completions are the values that a shell offers for the shared flags.
+var completions = map[string][]string{
+	"source": {"official", "conda-forge"}, "fail-on": {"error", "warning"}, "import-method": {"id", "command", "identity"},
 }
 
-func (s *settings) registerInstall(cmd *cobra.Command) {
-	s.registerCache(cmd)
-	flags := cmd.Flags()
-	flags.StringArrayVar(&s.options.Engines, "engine", nil, "the `engine`: terraform@1.7.5, tofu@1.11.5 or a path; run takes several")
-	flags.StringArrayVar(&s.providers, "provider", nil, "use this provider whatever the pins say, as `NAME=VERSION|PATH`; may be repeated")
+// register gives a command a list of shared flags, and some more. noun is what the command works on.
+func (s *settings) register(cmd *cobra.Command, noun string, list []string, more ...string) {
+	all := s.flags(noun)
+	for _, name := range slices.Concat(list, more) {
+		cmd.Flags().AddFlag(all.Lookup(name))
+		if values := completions[name]; values != nil {
+			complete(cmd, name, values...)
+		}
+	}
+	s.creates = slices.Contains(list, "auto-approve")
 }
 
-func (s *settings) registerVerify(cmd *cobra.Command) {
-	s.registerInstall(cmd)
-	flags := cmd.Flags()
-	flags.StringArrayVar(&s.vars, "var", nil, "set a variable, as `NAME=VALUE`; may be repeated")
-	flags.StringArrayVar(&s.options.VarFiles, "var-file", nil, "read variables from a `file`; may be repeated")
-	flags.StringVar(&s.failOn, "fail-on", "error", "the lowest `severity` that fails: error or warning")
-	flags.BoolVar(&s.options.NoHost, "no-host", false, "use the plain engine, without the provider host")
-	flags.BoolVar(&s.options.NoProbe, "no-probe", false, "do not look for exclusive attributes")
-	flags.BoolVar(&s.options.NoAdvice, "no-advice", false, "do not look for a configuration that plans empty")
-	flags.BoolVar(&s.options.Keep, "keep", false, "keep the work folder, which may hold secrets")
-	flags.DurationVar(&s.options.Timeout, "timeout", 0, "the time limit of one scenario (default: its own, or 30m)")
-	flags.IntVar(&s.options.Parallel, "parallel", 0, "run `N` scenarios at once (default: by cores and memory)")
-	complete(cmd, "fail-on", "error", "warning")
-}
-
-func (s *settings) registerCreate(cmd *cobra.Command) {
-	s.creates = true
-	s.registerVerify(cmd)
-	flags := cmd.Flags()
-	flags.BoolVar(&s.autoApprove, "auto-approve", false, "create and destroy without asking")
-	flags.DurationVar(&s.options.DestroyTimeout, "destroy-timeout", 0, "the time limit of one destroy (default: the scenario's, or 15m)")
-	flags.StringVar(&s.options.ImportMethod, "import-method", "", "import by id (an import block; default), command or identity")
-	complete(cmd, "import-method", "id", "command", "identity")
+func (s *settings) flags(noun string) *pflag.FlagSet {
+	f, o := &pflag.FlagSet{}, &s.options
+	f.StringVar(&o.Source, "source", "", "download from official sites (default) or conda-forge [$TFROUNDTRIP_SOURCE]")
+	f.StringVar(&o.CacheDir, "cache-dir", "", "keep engines and providers in this `folder` [$TFROUNDTRIP_CACHE_DIR]")
+	f.StringArrayVar(&o.Engines, "engine", nil, "use this `engine`: terraform@1.7.5, tofu@1.11.5 or a path")
+	f.StringArrayVar(&s.providers, "provider", nil, "use the provider `NAME=VERSION|PATH`, whatever the lock file says; may be repeated")
+	f.StringArrayVar(&s.vars, "var", nil, "set a variable, as `NAME=VALUE`; may be repeated")
+	f.StringArrayVar(&o.VarFiles, "var-file", nil, "read variables from this `file`; may be repeated")
+	f.StringVar(&s.failOn, "fail-on", "error", "fail on findings of this `severity` or higher: error or warning")
+	f.BoolVar(&o.NoHost, "no-host", false, "let the engine start the providers itself, which is slower")
+	f.BoolVar(&o.NoProbe, "no-probe", false, "skip the search for attributes that the provider refuses together")
+	f.BoolVar(&o.NoAdvice, "no-advice", false, "skip the search for an edit after which the plan shows no changes")
+	f.BoolVar(&o.Keep, "keep", false, "keep the work folder, which may hold secrets")
+	f.DurationVar(&o.Timeout, "timeout", 0, "the time limit for one "+noun+" (default: from scenario.hcl, or 30m)")
+	f.IntVar(&o.Parallel, "parallel", 0, "work on `N` "+noun+"s at once (default: as many as cores and memory allow)")
+	f.BoolVar(&s.autoApprove, "auto-approve", false, "create and destroy without asking")
+	f.DurationVar(&o.DestroyTimeout, "destroy-timeout", 0, "the time limit for one destroy (default: from scenario.hcl, or 15m)")
+	f.StringVar(&o.ImportMethod, "import-method", "", "import by id (an import block; default), command or identity")
+	f.BoolVar(&o.Rehearse, "rehearse", false, "show which calls each update would send, without sending them")
+	f.BoolVar(&o.AllowStateOnly, "allow-state-only", false, "rehearse, and only warn about an update that would change nothing but the state")
+	return f
 }
 
 func (s *settings) resolve() (options runner.Options, err error) {
@@ -85,9 +95,11 @@ func pairs(usage string, entries []string, mayBeEmpty bool) (map[string]string, 
 }
 
 func registerRecord(cmd *cobra.Command, record *runner.Record) {
-	cmd.Flags().StringVar(&record.Dir, "record", "", "keep the providers' calls in a `folder`, which run can replay with no cloud")
+	cmd.Flags().StringVar(&record.Dir, "record", "", "save the providers' calls in this `folder`, so that run can replay them without a cloud")
 	cmd.Flags().BoolVar(&record.AnonymizeAccounts, "anonymize-accounts", false, "replace AWS account numbers in the recording")
 }
+
+const baselineUsage = "fail only on findings that this earlier JSON `report` does not have"
 
 // selector holds the flags that become a runner.Suite.
 type selector struct {
@@ -104,13 +116,14 @@ func (s *selector) register(cmd *cobra.Command) {
 	s.registerFilter(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&s.suite.Shard, "shard", "", "run part `I/N` of the suite")
-	flags.StringVar(&s.baseline, "baseline", "", "an earlier JSON `report`; only what is new against it fails")
-	flags.IntVar(&s.suite.Retries, "retries", 0, "try `N` more times what could not be verified")
+	flags.StringVar(&s.baseline, "baseline", "", baselineUsage)
+	flags.IntVar(&s.suite.Retries, "retries", 0, "try a scenario that could not be verified up to `N` more times")
 }
 
 func (s *selector) resolve(paths []string) (suite runner.Suite, err error) {
 	suite = s.suite
-	if suite.Paths = paths; s.baseline != "" {
+	suite.Paths = paths
+	if s.baseline != "" {
 		suite.Baseline, err = report.Read(s.baseline)
 	}
 	return suite, err

@@ -17,7 +17,7 @@ func newGenerateCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "generate [DIR] --out FILE",
-		Short: "Write configuration that plans empty, for import blocks that have none",
+		Short: "Write the missing resource blocks for your import blocks",
 		Long: `Generate imports the objects on a private copy of the folder and its state, asks the provider which
 arguments it takes and needs, and confirms the result with a last plan. It writes FILE and changes nothing else.`,
 		Example: `  tfroundtrip generate --out imported.tf
@@ -32,13 +32,10 @@ arguments it takes and needs, and confirms the result with a last plan. It write
 			})
 		},
 	}
-	set.registerVerify(cmd)
+	set.register(cmd, "root", planFlags, "keep")
 	out.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&request.Out, "out", "", "the `FILE` to write, relative to the current folder")
 	flags.BoolVar(&request.Force, "force", false, "replace FILE if it exists")
-	for _, idle := range []string{"no-probe", "no-advice", "parallel"} {
-		flags.Lookup(idle).Hidden = true
-	}
 	return cmd
 }

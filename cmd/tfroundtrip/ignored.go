@@ -11,15 +11,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 )
 
-// idleFlags lists, by command, the flags that it accepts and does not use. Scripts
-// pass them, so they draw a warning and no error.
-var idleFlags = map[string][]string{
-	"generate": {"no-probe", "no-advice", "parallel"},
-	"discover": {"parallel"},
-	"bisect":   {"parallel"},
-	"cleanup":  {"auto-approve"},
-}
-
 // overriddenFlags maps a flag to those that have no effect beside it.
 var overriddenFlags = map[string][]string{
 	"save": {"source", "cache-dir", "verbose", "timings"},
@@ -34,7 +25,7 @@ func warnOfIgnored(cmd *cobra.Command, commandLine []string) error {
 		return err
 	}
 	if differ(given["upgrade"]) {
-		// Going on would pass an upgrade that was never tried.
+		// Continuing would pass an upgrade that was never tried.
 		return fmt.Errorf("--upgrade is given more than once, and %s tries one release at a time", cmd.Name())
 	}
 	warn := func(flag, text string) { cmd.PrintErrln("Warning: --"+flag, inert.Line(text)) }
@@ -47,9 +38,6 @@ func warnOfIgnored(cmd *cobra.Command, commandLine []string) error {
 			for _, name := range reassigned(values) {
 				warn(flag.Name, "sets "+name+" more than once; the last one wins.")
 			}
-		}
-		if slices.Contains(idleFlags[cmd.Name()], flag.Name) {
-			warn(flag.Name, "has no effect on "+cmd.Name()+".")
 		}
 		for _, other := range overriddenFlags[flag.Name] {
 			if given[other] != nil && flag.Value.String() != "false" {

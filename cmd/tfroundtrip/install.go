@@ -24,7 +24,7 @@ func newInstallCommand() *cobra.Command {
 				return err
 			}
 			var installed []string
-			err = set.attend(func(ctx context.Context, options runner.Options) (err error) {
+			err = set.runInteractive(func(ctx context.Context, options runner.Options) (err error) {
 				installed, err = runner.Install(ctx, suite, options)
 				return err
 			})
@@ -34,7 +34,7 @@ func newInstallCommand() *cobra.Command {
 			return err
 		},
 	}
-	set.registerInstall(cmd)
+	set.register(cmd, "scenario", installFlags)
 	choose.registerFilter(cmd)
 	return cmd
 }

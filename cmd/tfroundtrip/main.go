@@ -50,14 +50,18 @@ func execute() (status int) {
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tfroundtrip",
-		Short: "Verify that Terraform and OpenTofu imports plan clean",
-		Long: `tfroundtrip imports resources with the real engine and the real provider, plans,
-and reports any change, any attributes that the provider refuses together, and any crash.
+		Short: "Verify that Terraform and OpenTofu imports change nothing",
+		Long: `tfroundtrip imports resources with the real engine and the real provider, and then plans.
+It reports any change in that plan, any attributes that the provider refuses together, and any crash.
 
-Exit status: 0 verified and clean, 2 findings, 1 something could not be verified or was left behind.`,
-		Example: `  tfroundtrip demo                  see a real import bug, with no cloud account
-  tfroundtrip check                 verify this root module's import blocks, read-only
-  tfroundtrip run ./fixtures/queue  create, import, plan and destroy a fixture`,
+Exit status:
+  0  everything was verified, and there are no findings
+  2  there are findings
+  1  something could not be verified, or something that was created could not be destroyed`,
+		Example: `  tfroundtrip demo                             see a real import bug, without a cloud account
+  tfroundtrip check                            verify the import blocks of this root module
+  tfroundtrip run ./fixtures/queue             create a fixture, import it, plan, and destroy it
+  tfroundtrip check --upgrade aws=6.46.0       see what a provider upgrade would change`,
 		Version:       toolVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -71,10 +75,13 @@ Exit status: 0 verified and clean, 2 findings, 1 something could not be verified
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		newDemoCommand(), newRunCommand(), newCheckCommand(), newGenerateCommand(), newDiscoverCommand(), newUpgradeCommand(), newBisectCommand(),
-		newMutateCommand(), newAuditCommand(), newShrinkCommand(), newListCommand(), newReportCommand(), newTriageCommand(),
-		newInstallCommand(), newCleanupCommand(), newCacheCommand(), newVersionCommand(),
-	)
+	cobra.EnableCommandSorting = false
+	addGroup(root, "Import into a root module (these only read the cloud)",
+		newCheckCommand(), newDiscoverCommand(), newGenerateCommand())
+	addGroup(root, "Test a provider with scenarios (these create and destroy objects)",
+		newRunCommand(), newUpgradeCommand(), newBisectCommand(), newAuditCommand(), newShrinkCommand(), newCleanupCommand())
+	addGroup(root, "Work with recordings, logs and reports (these need no cloud)",
+		newDemoCommand(), newMutateCommand(), newTriageCommand(), newReportCommand(), newListCommand())
+	addGroup(root, "Manage the installation", newInstallCommand(), newCacheCommand(), newVersionCommand())
 	return root
 }

@@ -37,7 +37,7 @@ A RECORDING is a folder made by --record, or a folder above several. No cloud is
 			})
 		},
 	}
-	set.registerInstall(cmd)
+	set.register(cmd, "recording", installFlags, "parallel")
 	choose.registerFilter(cmd)
 	flags := cmd.Flags()
 	flags.DurationVar(&mutate.Budget, "budget", 0, "stop searching after this long, over all recordings (default: try everything)")
@@ -46,7 +46,6 @@ A RECORDING is a folder made by --record, or a folder above several. No cloud is
 	flags.StringVar(&mutate.Out, "out", "", "write a recording of each crash into this new `folder`")
 	flags.StringVar(&choose.suite.Shard, "shard", "", "search part `I/N` of the recordings")
 	flags.StringVar(&choose.baseline, "baseline", "", "an earlier JSON `report`; only a crash that is new against it fails")
-	flags.IntVar(&set.options.Parallel, "parallel", 0, "search `N` recordings at once (default: by cores and memory)")
 	out.register(cmd)
 	return cmd
 }

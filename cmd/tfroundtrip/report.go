@@ -16,7 +16,7 @@ func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "report FILE...",
 		Short:   "Merge JSON reports, and render them in any format",
-		Long:    "Report exits as the whole run would have. It fails on a missing or repeated shard.",
+		Long:    "Report exits with the status that the whole run would have had. A missing or repeated shard is an error.",
 		Example: "  tfroundtrip report shard-*.json --output html=report.html",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) (err error) {
@@ -44,6 +44,6 @@ func newReportCommand() *cobra.Command {
 		},
 	}
 	out.register(cmd)
-	cmd.Flags().StringVar(&baseline, "baseline", "", "an earlier JSON `report`; only what is new against it fails")
+	cmd.Flags().StringVar(&baseline, "baseline", "", baselineUsage)
 	return cmd
 }

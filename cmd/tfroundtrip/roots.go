@@ -17,9 +17,9 @@ type rootFlags struct {
 func (r *rootFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&r.roots.Recursive, "recursive", false, "check every root module and Terragrunt unit below each DIR")
-	flags.StringVar(&r.roots.ChangedSince, "changed-since", "", "only the roots that this branch has changed since it left the git `REF`")
+	flags.StringVar(&r.roots.ChangedSince, "changed-since", "", "skip the roots that this branch has not changed since the git `REF`")
 	flags.StringVar(&r.roots.Shard, "shard", "", "check part `I/N` of the roots")
-	flags.StringVar(&r.baseline, "baseline", "", "an earlier JSON `report`; only what is new against it fails")
+	flags.StringVar(&r.baseline, "baseline", "", baselineUsage)
 	flags.BoolVar(&r.roots.AllowEmpty, "allow-empty", false, "exit 0 when there is nothing to import")
 	for _, name := range []string{"recursive", "changed-since", "shard", "baseline"} {
 		cmd.MarkFlagsMutuallyExclusive("plan", name)
@@ -28,7 +28,8 @@ func (r *rootFlags) register(cmd *cobra.Command) {
 
 func (r *rootFlags) resolve(dirs []string) (roots runner.Roots, err error) {
 	roots = r.roots
-	if roots.Dirs = dirs; r.baseline != "" {
+	roots.Dirs = dirs
+	if r.baseline != "" {
 		roots.Baseline, err = report.Read(r.baseline)
 	}
 	return roots, err

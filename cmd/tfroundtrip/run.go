@@ -46,8 +46,7 @@ A folder made by --record is replayed: nothing is created, and no cloud is reach
 			})
 		},
 	}
-	set.registerCreate(cmd)
-	set.registerRehearse(cmd)
+	set.register(cmd, "scenario", createFlags, "keep", "no-probe", "no-advice", "parallel", "rehearse", "allow-state-only")
 	choose.register(cmd)
 	registerRecord(cmd, &choose.suite.Record)
 	cmd.Flags().StringArrayVar(&also, "record-also", nil, "record this release too, on the same objects, as `NAME=VERSION`; may be repeated")

@@ -31,7 +31,7 @@ its finding. It writes that fixture, a recording where one can be made, and REPO
 			})
 		},
 	}
-	set.registerCreate(cmd)
+	set.register(cmd, "run", createFlags, "keep", "no-probe")
 	out.register(cmd)
 	cmd.Flags().StringVar(&what.Out, "out", "", "the new or empty `folder` to write")
 	cmd.Flags().StringVar(&what.Finding, "finding", "", "keep this KIND, RESOURCE, KIND:RESOURCE or fingerprint (default: the first error)")

@@ -20,9 +20,9 @@ import (
 
 var errInterrupted = errors.New("it was interrupted")
 
-// attend runs a workflow with progress on standard error, approval from the
+// runInteractive runs a workflow with progress on standard error, approval from the
 // terminal, and interrupts: the first stops the work, the second the clean-up.
-func (s *settings) attend(workflow func(context.Context, runner.Options) error) error {
+func (s *settings) runInteractive(workflow func(context.Context, runner.Options) error) error {
 	options, err := s.resolve()
 	if err != nil {
 		return err
@@ -83,13 +83,13 @@ func rememberLogins() *login.Cache {
 	return logins
 }
 
-// report is attend for a workflow that ends in a report.
+// report is runInteractive for a workflow that ends in a report.
 func (s *settings) report(out *output, workflow func(context.Context, runner.Options) (*result.Report, error)) error {
 	if err := out.check(); err != nil {
 		return err
 	}
 	var r *result.Report
-	if err := s.attend(func(ctx context.Context, options runner.Options) (err error) {
+	if err := s.runInteractive(func(ctx context.Context, options runner.Options) (err error) {
 		r, err = workflow(ctx, options)
 		return err
 	}); err != nil {
@@ -109,7 +109,7 @@ func (s *settings) approve(ctx context.Context, risks []string) bool {
 	if !isTerminal(os.Stdin) {
 		return false
 	}
-	fmt.Fprint(os.Stderr, "Only 'yes' will go on: ")
+	fmt.Fprint(os.Stderr, "Only 'yes' will be accepted to continue: ")
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // The end of input is not "yes".

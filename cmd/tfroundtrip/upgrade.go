@@ -18,7 +18,7 @@ func newUpgradeCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "upgrade NAME [PATH...] --to VERSION",
-		Short: "Tell what an upgrade of a provider breaks or fixes",
+		Short: "Show what an upgrade of a provider breaks or fixes",
 		Long: `Upgrade applies each scenario with the old provider, plans that state with the new one,
 and runs the import round trip under both. Only new findings fail.`,
 		Example: `  tfroundtrip upgrade aws scenarios --from 5.100.0 --to 6.46.0
@@ -35,7 +35,7 @@ and runs the import round trip under both. Only new findings fail.`,
 			})
 		},
 	}
-	set.registerCreate(cmd)
+	set.register(cmd, "scenario", createFlags, "keep", "no-probe", "no-advice", "parallel")
 	choose.register(cmd)
 	out.register(cmd)
 	cmd.Flags().StringVar(&upgrade.From, "from", "", "the old `VERSION`, latest, or a path (default: the lock file or the pin)")
