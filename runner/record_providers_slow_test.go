@@ -11,12 +11,14 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,7 +49,7 @@ func TestRecordingVaultOverTLS(t *testing.T) {
 		t.Setenv("VAULT_CACERT", "")
 		t.Setenv("VAULT_MAX_RETRIES", "0")
 		report := recordFolder(t, dir, runner.Record{Dir: t.TempDir()}, options)
-		wantText(t, report, "While recording, the recorder got no answer from 127.0.0.1")
+		wantText(t, report, "were not recorded, because the recorder could not connect")
 		wantText(t, report, "certificate signed by unknown authority")
 	})
 }
@@ -110,24 +112,21 @@ relay = "LEAKED-in-the-template"
 `), options, result.ExitClean)
 }
 
-// useMockCloud puts a proxy on loopback between this process and every host. It
-// answers from replies, which are by host and path, and forwards nothing.
-func useMockCloud(t *testing.T, replies map[string]string) {
+// mockProxy is a proxy on loopback, behind which every host is one TLS server with this handler. It refuses
+// the hosts that isKnown does not accept. roots is the file of the server's authority.
+func mockProxy(t *testing.T, handler http.Handler, isKnown func(host string) bool) (proxyURL, roots string) {
 	t.Helper()
 	signer, err := authority.New()
 	must(t, err)
-	cloud := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		reply, known := replies[r.Host+r.URL.Path]
-		if w.Header().Set("Content-Type", "application/json"); !known {
-			t.Errorf("the mock has no reply to %s %s%s", r.Method, r.Host, r.URL)
-			w.WriteHeader(http.StatusForbidden)
-		}
-		_, _ = io.WriteString(w, reply)
-	}))
+	cloud := httptest.NewUnstartedServer(handler)
 	cloud.Listener = tls.NewListener(cloud.Listener, signer.ServerConfig("127.0.0.1"))
 	cloud.Start()
 	t.Cleanup(cloud.Close)
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !isKnown(r.URL.Hostname()) {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
 		far, err := net.Dial("tcp", cloud.Listener.Addr().String())
 		if err != nil {
 			return
@@ -141,6 +140,26 @@ func useMockCloud(t *testing.T, replies map[string]string) {
 		}
 	}))
 	t.Cleanup(proxy.Close)
+	roots, err = signer.WriteFile(t.TempDir())
+	must(t, err)
+	return proxy.URL, roots
+}
+
+// useMockCloud puts a proxy on loopback between this process and every host. It answers from replies,
+// which are by host and path, refuses the hosts that have none, and forwards nothing.
+func useMockCloud(t *testing.T, replies map[string]string) {
+	t.Helper()
+	proxy, roots := mockProxy(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		reply, known := replies[r.Host+r.URL.Path]
+		if !known {
+			t.Errorf("the mock has no reply to %s %s%s", r.Method, r.Host, r.URL)
+			w.WriteHeader(http.StatusForbidden)
+		}
+		_, _ = io.WriteString(w, reply)
+	}), func(host string) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(replies)), func(key string) bool { return strings.HasPrefix(key, host+"/") })
+	})
 
 	// The fence switches the metadata look-ups off, and hides any real credentials.
 	fence, err := service.NewFence(t.TempDir())
@@ -152,9 +171,7 @@ func useMockCloud(t *testing.T, replies map[string]string) {
 		}
 	}
 	useEnv(t, fence.Env(os.Environ(), nil))
-	roots, err := signer.WriteFile(t.TempDir())
-	must(t, err)
-	useEnv(t, []string{"HTTPS_PROXY=" + proxy.URL, "https_proxy=" + proxy.URL, "SSL_CERT_FILE=" + roots})
+	useEnv(t, []string{"HTTPS_PROXY=" + proxy, "https_proxy=" + proxy, "SSL_CERT_FILE=" + roots})
 }
 
 // serviceAccountKey is a Google key file for an account that does not exist.

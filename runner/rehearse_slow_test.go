@@ -73,6 +73,47 @@ func TestCheckRehearsesAWSDrifts(t *testing.T) {
 	}
 }
 
+// As in the public Lambda module, the package and its hash come from resources that the apply creates first.
+func TestAnUpdateThatNeedsTheApplysOwnWorkIsRehearsed(t *testing.T) {
+	cloud := useMoto(t, recentEngine, "6.46.0")
+	cloud.python(t, `
+import boto3, io, zipfile
+code = io.BytesIO()
+with zipfile.ZipFile(code, "w") as z:
+    z.writestr("main.py", "pass")
+trust = '{"Statement": [{"Effect": "Allow", "Principal": {"Service": "lambda.amazonaws.com"}, "Action": "sts:AssumeRole"}]}'
+role = boto3.client("iam").create_role(RoleName="f", AssumeRolePolicyDocument=trust)["Role"]["Arn"]
+for name in ("hashed", "built"):
+    boto3.client("lambda", "us-east-1").create_function(
+        FunctionName=name, Role=role, Runtime="python3.12", Handler="main.run", Code={"ZipFile": code.getvalue()})`)
+	config := awsRequirement + `
+provider "aws" { region = "us-east-1" }
+resource "terraform_data" "package" { input = "hash" }`
+	for name, hash := range map[string]string{"hashed": "terraform_data.package.output", "built": "null"} {
+		config += fmt.Sprintf(`
+import {
+  to = aws_lambda_function.%[1]s
+  id = "%[1]s"
+}
+resource "aws_lambda_function" "%[1]s" {
+  function_name    = "%[1]s"
+  role             = "arn:aws:iam::123456789012:role/f"
+  runtime          = "python3.12"
+  handler          = "main.run"
+  filename         = "./builds/code.zip"
+  source_code_hash = %[2]s
+}`, name, hash)
+	}
+	options := testOptions(t)
+	options.Rehearse, options.NoProbe = true, true
+	report, err := runner.Check(t.Context(), runner.CheckOptions{Dir: writeFiles(t, t.TempDir(), config)}, options)
+	must(t, err)
+	wantEffects(t, report, map[string]string{
+		"aws_lambda_function.hashed": "write lambda:PUT /2015-03-31/functions/hashed/code",
+		"aws_lambda_function.built":  "write lambda:PUT /2015-03-31/functions/built/code",
+	})
+}
+
 // The provider reaches its real host names, over TLS, and takes its project from the environment.
 func TestCheckRehearsesGoogleDrifts(t *testing.T) {
 	const topics = "pubsub.googleapis.com/v1/projects/shop-1/topics/"

@@ -1,6 +1,9 @@
 package runner_test
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -55,6 +58,50 @@ resource "faulty_thing" "a" {
 	wantErrors(t, report, result.ExitFindings, "drift import faulty_thing.a value")
 	wantEffects(t, report, map[string]string{"faulty_thing.a": "unknown"})
 	wantText(t, report, "store is required")
+}
+
+// Both blocks ask one server for the same object, and each token gets its own.
+func TestTwoLoginsToOneServerAreKeptApart(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		value := "dev"
+		if strings.Contains(r.Header.Get("Authorization"), "LEAKED-one") {
+			value = "prod"
+		}
+		fmt.Fprintf(w, `{"value": %q}`, value)
+	}))
+	defer server.Close()
+	var config string
+	for alias, token := range map[string]string{"prod": "LEAKED-one", "dev": "LEAKED-two"} {
+		config += fmt.Sprintf(`
+provider "faulty" {
+  alias = "%[1]s"
+  store = "unused"
+  token = "%[2]s"
+}
+import {
+  to = faulty_remote.%[1]s
+  id = "app"
+}
+resource "faulty_remote" "%[1]s" {
+  provider = faulty.%[1]s
+  name     = "app"
+  value    = "dev"
+  label    = "new"
+}`, alias, token)
+	}
+	root, recording := newFaultyRoot(t, config+"\n-- providers.tf --\n$REQUIRE"), t.TempDir()
+	t.Setenv("FAULTY_URL", server.URL)
+	root.Options.AllowStateOnly, root.Options.NoProbe = true, true
+	live, err := runner.Check(t.Context(), runner.CheckOptions{Dir: root.Dir, Record: runner.Record{Dir: recording}}, root.Options)
+	must(t, err)
+	wantText(t, live, sameFindings)
+	for _, report := range []*result.Report{live, runFolder(t, recording, root.Options)} {
+		wantEffects(t, report, map[string]string{"faulty_remote.prod": "write PUT /objects/app", "faulty_remote.dev": "state-only"})
+		wantErrors(t, report, result.ExitFindings, "drift import faulty_remote.prod label value")
+	}
+	if all := fmt.Sprint(contents(t, recording)); strings.Contains(all, "LEAKED") {
+		t.Errorf("a token was kept:\n%s", all)
+	}
 }
 
 func TestAReplayIsRehearsed(t *testing.T) {

@@ -101,7 +101,7 @@ func (r *Recorded) openPlayer(a *Attempt) error {
 	if err != nil {
 		return err
 	}
-	r.Player, a.env = player, fence.Env(os.Environ(), nil)
+	r.Player, a.player, a.env = player, player, fence.Env(os.Environ(), nil)
 	a.providerEnv = func(provider string, env []string) []string {
 		// A provider is starting, so serve replies from the first.
 		player.Rewind()

@@ -30,7 +30,8 @@ func (a *Attempt) startForRehearsal(ctx context.Context, options session.StartOp
 			}
 			return env
 		}
-		options.ProviderEnv, options.ProviderBlock = a.providerEnv, a.recorder.Block
+		options.ProviderEnv = a.providerEnv
+		a.routeBlocks(&options)
 	}
 	if err := a.Session.Start(ctx, options); err != nil {
 		return err
@@ -89,6 +90,9 @@ func (a *Attempt) rehearse(ctx context.Context, entries map[string]*tfjson.Resou
 	r := rehearse.Rehearsal{
 		Config: a.Session.Config, Providers: a.Session, Replies: a.recordedReplies, Recorded: a.replies != nil, Named: a.isNamed,
 		Secrets: a.Session.Secrets, Dir: a.Session.Workspace.Base,
+	}
+	if a.recorder != nil {
+		r.Unrecorded = a.recorder.ProblemsOf
 	}
 	return r.Run(ctx, a.Tally.Findings, entries)
 }

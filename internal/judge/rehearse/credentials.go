@@ -14,7 +14,6 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
-	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
@@ -49,29 +48,21 @@ func (in *instance) learnSecrets(secrets *secret.Set) {
 // block, is a credential. A gateway may take one in a header of any name.
 func holdsCredential(block *tfjson.SchemaBlock, name string, path cty.Path) bool {
 	a := block.Attributes[name]
-	if a == nil || isLabels(name) {
+	if a == nil || traffic.IsLabels(name) {
 		return false
 	}
 	for _, step := range path {
-		if index, ok := step.(cty.IndexStep); ok && index.Key.Type() == cty.String && secret.IsCredentialArgument(index.Key.AsString()) {
+		if index, ok := step.(cty.IndexStep); ok && index.Key.Type() == cty.String && secret.IsSecretField(index.Key.AsString()) {
 			return true
 		}
 	}
-	return a.Sensitive || secret.IsCredentialArgument(name) || strings.HasSuffix(name, "headers")
+	return a.Sensitive || secret.IsSecretField(name) || strings.HasSuffix(name, "headers")
 }
 
-// isLabels reports whether an argument only holds text to put on resources.
-func isLabels(name string) bool {
-	return strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels")
-}
-
-// withoutCredentials rewrites a ConfigureProvider request, so that the provider block
-// holds no credential and no way to find one. Its error says why that cannot be done.
-func withoutCredentials(schemas *protocol.Schemas, configure protocol.Request, replace func(string) string) (protocol.Request, error) {
-	config, err := schemas.ProviderConfig(configure)
-	if err != nil {
-		return protocol.Request{}, err
-	}
+// withoutCredentials returns the ConfigureProvider request for a provider block, changed so that it holds no
+// credential and no way to find one. Its error says why that cannot be done.
+func (in *instance) withoutCredentials(config cty.Value, replace func(string) string) (protocol.Request, error) {
+	schemas, configure := in.schemas, in.Configure
 	if !config.IsWhollyKnown() {
 		return protocol.Request{}, errors.New("its provider block is not known until apply")
 	}
@@ -93,16 +84,19 @@ func withoutCredentials(schemas *protocol.Schemas, configure protocol.Request, r
 // to each credential that replace does not know, such as a short one.
 func stripArgument(block *tfjson.SchemaBlock, name string, value cty.Value, replace func(string) string) (cty.Value, error) {
 	a := block.Attributes[name]
-	if value.IsNull() || isLabels(name) {
+	if value.IsNull() || traffic.IsLabels(name) {
 		return value, nil
 	}
 	// The player has its own authority, and asks for no client certificate.
-	leadsOutside := archive.LeadsOutside(name) || traffic.IsTLSArgument(name)
+	// The address of a server is kept, since the calls to it go to the player under that name.
+	isServer := traffic.IsServerArgument(name) && !traffic.IsMetadataArgument(name) && !strings.HasPrefix(name, "oidc_")
+	leadsOutside := traffic.LeadsOutside(name) && !isServer || traffic.IsTLSArgument(name)
 	for _, text := range stringsIn(value) {
-		if loopback.IsURL(text) || text != "" && strings.HasSuffix(name, "proxy") {
-			return value, fmt.Errorf("%s in its provider block would send calls past the recorded replies; set that address in the environment instead", name)
-		}
 		leadsOutside = leadsOutside || a != nil && namesFile(name, text)
+		if !leadsOutside && loopback.IsURL(replace(text)) {
+			return value, fmt.Errorf("%s in its provider block would send calls past the recorded replies; "+
+				"set that address in the environment instead", name)
+		}
 	}
 	switch {
 	case leadsOutside && a != nil && a.Required:

@@ -60,7 +60,7 @@ func TestProviderBlocksLoseTheirCredentials(t *testing.T) {
 		"an authority":             {argument: "cluster_ca_certificate", value: cty.StringVal("HIDE")},
 		"a required file":          {"login", oneBlock("key_file", "key.pem"), "cannot be stripped"},
 		"a server on loopback":     {"address", cty.StringVal("http://127.0.0.1:8200"), "in the environment instead"},
-		"a proxy":                  {"http_proxy", cty.StringVal("http://proxy.example.com"), "in the environment instead"},
+		"a proxy":                  {argument: "http_proxy", value: cty.StringVal("http://HIDE.example.com")},
 		"an unknown value":         {"region", cty.UnknownVal(cty.String), "not known until apply"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -74,7 +74,7 @@ func TestProviderBlocksLoseTheirCredentials(t *testing.T) {
 			}
 			var secrets secret.Set
 			in.learnSecrets(&secrets)
-			stripped, err := withoutCredentials(in.schemas, in.Configure, secrets.Scrub)
+			stripped, err := in.withoutCredentials(config, secrets.Scrub)
 			if (err != nil) != (test.refusal != "") || err != nil && !strings.Contains(err.Error(), test.refusal) {
 				t.Fatalf("error = %v, want %q", err, test.refusal)
 			}

@@ -142,7 +142,9 @@ resource "faulty_remote" "a" {
 	t.Cleanup(p.recorder.Close)
 	t.Cleanup(p.Stop)
 	p.recorder.Start()
-	must(t, p.Start(t.Context(), session.StartOptions{Env: p.env, ProviderEnv: p.recorder.Env}))
+	must(t, p.Start(t.Context(), session.StartOptions{
+		Env: p.env, ProviderEnv: p.recorder.Env, ProviderBlock: p.recorder.Block, BlockEnv: p.recorder.BlockEnv,
+	}))
 	p.KeepCalls(protocol.PlanResourceChange)
 	snapshot, run, err := p.PlanAndShow(t.Context(), plan.Request{})
 	if err != nil || run.Failed {
@@ -179,6 +181,9 @@ func TestVerdicts(t *testing.T) {
 		"a write":                            {setUp{arguments: newValue}, result.Effect{Verdict: result.EffectWrite, Calls: []string{"PUT /objects/a"}}},
 		"a write that is retried": {
 			setUp{arguments: newValue, fault: "retried-write"}, result.Effect{Verdict: result.EffectWrite, Calls: []string{"PUT /objects/a"}},
+		},
+		"a write, whatever the argument that is not known": {
+			setUp{arguments: newValue + "\nlabel = timestamp()"}, result.Effect{Verdict: result.EffectWrite, Calls: []string{"PUT /objects/a"}},
 		},
 		"an argument that is known only at apply": {
 			setUp{arguments: "value = \"live\"\nlabel = timestamp()"}, result.Effect{Verdict: result.EffectUnknown, Reason: "not known until apply"},

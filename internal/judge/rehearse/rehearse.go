@@ -7,12 +7,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -36,6 +38,8 @@ type Rehearsal struct {
 	// Replies returns the HTTP calls of the plans with all credentials and these
 	// secrets replaced, and a function that makes the same replacements in any text.
 	Replies func(secrets []string) (*traffic.Recording, func(string) string, error)
+	// Unrecorded may be nil. It says why calls of a provider block were not recorded, if any were not.
+	Unrecorded func(provider string, block cty.Value) []string
 	// Named reports whether the user has named a provider, and so vouches for it.
 	Named func(provider string) bool
 	// Recorded says that the providers of the plans reach only a recording, and so
@@ -91,19 +95,28 @@ func (r *Rehearsal) rehearse(ctx context.Context, instances []*instance) {
 	}
 }
 
-func (r *Rehearsal) rehearseInstance(ctx context.Context, in *instance, replies *traffic.Recording, replace func(string) string) error {
+func (r *Rehearsal) rehearseInstance(
+	ctx context.Context, in *instance, replies *traffic.Recording, replace func(string) string,
+) error {
 	trust := trustIn(in.Provider, r.Named(in.Provider))
 	if err := trust.refusal(in.Provider); err != nil {
 		return err
 	}
-	configure, err := withoutCredentials(in.schemas, in.Configure, replace)
+	block, err := in.schemas.ProviderConfig(in.Configure)
 	if err != nil {
 		return err
 	}
-	if trust != offline && !replies.HasCalls(in.Provider) {
-		return fmt.Errorf("%s made no HTTP call that could be recorded", in.Provider)
+	own, unmarked := replies.Of(in.Provider, block)
+	configure, err := in.withoutCredentials(unmarked, replace)
+	if err != nil {
+		return err
 	}
-	player, err := traffic.NewPlayer(replies, traffic.Options{Dir: r.Dir})
+	if trust != offline {
+		if err := r.checkReplies(own, in.Provider, block); err != nil {
+			return err
+		}
+	}
+	player, err := traffic.NewPlayer(own, traffic.Options{Dir: r.Dir})
 	if err != nil {
 		return err
 	}
@@ -113,10 +126,26 @@ func (r *Rehearsal) rehearseInstance(ctx context.Context, in *instance, replies 
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		var change protocol.Change
-		if change, u.doubt = scrubChange(u.change, replace); u.doubt == nil {
-			u.effect, u.doubt = s.rehearse(ctx, change, u.ignored)
+		change, partial := withoutUnknowns(u.change)
+		if change, u.doubt = scrubChange(change, replace); u.doubt == nil {
+			u.effect, u.doubt = s.rehearsePart(ctx, change, partial, u.ignored, r.Dir)
 		}
+	}
+	return nil
+}
+
+// checkReplies says why some replies are not known to be those of one provider instance, or not all of them.
+func (r *Rehearsal) checkReplies(own *traffic.Recording, provider string, block cty.Value) error {
+	if r.Unrecorded != nil {
+		if problems := r.Unrecorded(provider, block); len(problems) > 0 {
+			return errors.New(problems[0])
+		}
+	}
+	if !own.HasCalls(provider) {
+		return fmt.Errorf("%s made no HTTP call that could be recorded", provider)
+	}
+	if !own.TellsInstancesApart() && archive.HasSeveralInstances(r.Config, provider) {
+		return errors.New("this recording does not say which provider block each reply was given to; record it again")
 	}
 	return nil
 }
@@ -126,7 +155,7 @@ func (r *Rehearsal) rehearseInstance(ctx context.Context, in *instance, replies 
 // object from its ID alone, and with a whole state a provider may read it differently.
 func (r *Rehearsal) refreshUnrecorded(ctx context.Context, instances []*instance) (again []*instance) {
 	for _, in := range instances {
-		updates := slices.DeleteFunc(slices.Clone(in.updates), func(u *update) bool { return !errors.Is(u.doubt, errUnrecorded) })
+		updates := lo.Filter(in.updates, func(u *update, _ int) bool { return errors.Is(u.doubt, errUnrecorded) })
 		if len(updates) == 0 {
 			continue
 		}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -119,12 +121,16 @@ func (s *sandbox) update(ctx context.Context, change protocol.Change, ignored []
 	}
 
 	applied, calls, err := s.apply(ctx, change, isWrite)
-	s.noteReads(slices.DeleteFunc(slices.Clone(calls), isWrite))
-	if writes := slices.DeleteFunc(slices.Clone(calls), func(c traffic.Call) bool { return !isWrite(c) }); len(writes) > 0 {
+	writes, reads := lo.FilterReject(calls, func(c traffic.Call, _ int) bool { return isWrite(c) })
+	s.noteReads(reads)
+	if len(writes) > 0 {
 		return written(writes), nil
 	}
 	if err := trouble(ctx, calls, err); err != nil {
 		return nil, fmt.Errorf("the update could not be followed to its end: %w", err)
+	}
+	if failed, found := lo.Find(reads, func(c traffic.Call) bool { return c.Failed }); found {
+		return nil, fmt.Errorf("the update sent no write, but it asked for %s, which had failed in the plan", failed.Operation)
 	}
 
 	perpetual, err := s.plansAgain(ctx, change, applied, ignored)

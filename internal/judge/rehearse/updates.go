@@ -35,6 +35,10 @@ type update struct {
 	doubt  error
 }
 
+func (u *update) writes() bool {
+	return u.doubt == nil && u.effect != nil && u.effect.Verdict == result.EffectWrite
+}
+
 // instance is one configuration of a provider, with the updates that it planned.
 type instance struct {
 	protocol.Instance
@@ -55,7 +59,7 @@ func (d *drift) effect() *result.Effect {
 	switch {
 	case d.finding.Action != "update":
 		return unknown(errors.New("only updates are rehearsed"))
-	case len(d.finding.Cause) > 0:
+	case len(d.finding.Cause) > 0 && !slices.ContainsFunc(d.updates, (*update).writes):
 		return unknown(fmt.Errorf("it follows from the change of %s, which would be applied first", strings.Join(d.finding.Cause, ", ")))
 	case d.entry != nil && !d.isUpdate():
 		return unknown(errors.New("the same plan would also replace it, and only updates are rehearsed"))
@@ -100,7 +104,7 @@ func keyOfObject(o protocol.Object) objectKey {
 func (r *Rehearsal) findUpdates(drifts []*drift) (instances []*instance) {
 	byObject := map[objectKey][]*drift{}
 	for _, d := range drifts {
-		if d.isUpdate() && len(d.finding.Cause) == 0 {
+		if d.isUpdate() {
 			key := keyOfEntry(d.entry)
 			byObject[key] = append(byObject[key], d)
 		}

@@ -6,14 +6,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
-	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -29,6 +27,7 @@ type Config struct {
 	files map[string]file
 	// servers are the URLs on loopback in its provider blocks.
 	servers []string
+	blocks  []providerBlock
 }
 
 type file struct {
@@ -80,6 +79,7 @@ func Capture(config *tfconfig.Config, variables map[string]cty.Value, isGenerate
 	for path, f := range c.files {
 		captured.files[relative(top, c.place(path))] = f
 	}
+	captured.blocks = providerBlocks(config, variables, func(dir string) string { return relative(top, c.place(dir)) })
 	return captured, nil
 }
 
@@ -132,9 +132,6 @@ func (c *capture) module(key string, module *tfconfig.Module, isGenerated func(s
 	return nil
 }
 
-// switchArgument matches the arguments that are about a credential and hold none, such as skip_child_token.
-var switchArgument = regexp.MustCompile(`^(skip|use|disable|enable)_`)
-
 // edit removes or rewrites a setting that cannot be replayed, and reports whether it was kept.
 func (c *capture) edit(e *editor, key string, module *tfconfig.Module, s setting.Setting) bool {
 	switch server := loopbackServer(s); {
@@ -144,7 +141,7 @@ func (c *capture) edit(e *editor, key string, module *tfconfig.Module, s setting
 		return true
 	case forbidden(s), s.Is("module", "*", "version"), s.InProvider() && traffic.IsTLSArgument(s.Name()):
 		e.remove(s)
-	case s.InProvider() && s.Expr != nil && secret.IsCredentialArgument(s.Name()) && !switchArgument.MatchString(s.Name()):
+	case s.InProvider() && s.Expr != nil && traffic.GetsDummy(s.Name()):
 		e.set(s, strconv.Quote(traffic.DummyCredential))
 	case s.Is("module", "*", "source"):
 		called := c.config.Modules[strings.TrimPrefix(key+"."+s.Path[1], ".")]
@@ -168,7 +165,7 @@ func (c *capture) edit(e *editor, key string, module *tfconfig.Module, s setting
 
 // loopbackServer returns the URL that a provider argument gives, if it names a port on loopback.
 func loopbackServer(s setting.Setting) string {
-	if !s.InProvider() || !traffic.IsServerArgument(s.Name()) || LeadsOutside(s.Name()) {
+	if !s.InProvider() || !traffic.IsServerArgument(s.Name()) || traffic.LeadsOutside(s.Name()) {
 		return ""
 	}
 	text, _ := s.Text(nil)

@@ -57,6 +57,9 @@ func (d Draft) write(dir string, summary traffic.Summary) (*Take, error) {
 	for name, f := range d.Config.files {
 		files[path.Join(configDir, replace(name))] = f
 	}
+	for name, text := range markFiles(d.Config.blocks, summary.Marks) {
+		files[path.Join(configDir, replace(name))] = file{data: text}
+	}
 	for name, f := range files {
 		target, mode := filepath.Join(dir, name), os.FileMode(0o644)
 		if f.executable {

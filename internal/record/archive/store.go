@@ -103,6 +103,9 @@ func Save(dir string, draft Draft, recorder *traffic.Recorder, redaction traffic
 	defer os.RemoveAll(staging)
 	fresh := filepath.Join(staging, "new")
 	redaction.Secrets, redaction.Servers = draft.withoutIDs(redaction.Secrets), draft.Config.servers
+	for _, b := range draft.Config.blocks {
+		redaction.Blocks = append(redaction.Blocks, b.ProviderBlock)
+	}
 	for _, im := range draft.Take.Imports {
 		redaction.ImportIDs = append(redaction.ImportIDs, im.ID)
 	}

@@ -5,24 +5,16 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
-)
-
-var (
-	// outsideArgument matches the provider settings that find credentials, run a
-	// program or send calls elsewhere than the environment says.
-	outsideArgument = regexp.MustCompile(`^(profile|shared_(config|credentials)_files?|(external_)?credentials|config_paths?|exec|` +
-		`custom_ca_bundle|endpoints|\w+_custom_endpoint|\w*(metadata_service|msi)_endpoint\w*|metadata_host|(\w+_)?proxy(_\w+)?|` +
-		`assume_role_with_web_identity|use_(cli|msi|oidc|aks_workload_identity)|oidc_\w+|client_\w+_path)$`)
 )
 
 // forbidden reports whether a setting is taken out when recording, and refused on replay.
@@ -35,7 +27,7 @@ func forbidden(s setting.Setting) bool {
 		return s.Path[3] == "provisioner" || s.Path[3] == "connection" && s.Expr == nil
 	case s.InProvider():
 		text, _ := s.Text(nil)
-		return LeadsOutside(s.Name()) || loopback.IsURL(text)
+		return traffic.LeadsOutside(s.Name()) || loopback.IsURL(text)
 	}
 	return false
 }

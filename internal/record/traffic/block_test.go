@@ -2,7 +2,6 @@ package traffic
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,7 +71,7 @@ users:
 			trusts := block.GetAttr("insecure").RawEquals(cty.True)
 			for name, value := range block.AsValueMap() {
 				if authorityVariable.MatchString(asVariable(name)) && !value.IsNull() {
-					trusts = string(must(readPEM(value.AsString()))) == string(s.listeners.authority.PEM())
+					trusts = string(certificatesIn(value.AsString())) == string(s.listeners.authority.PEM())+root
 				}
 			}
 			expect(t, "the provider trusts the recorder", trusts, true)
@@ -92,32 +91,24 @@ users:
 
 func TestABlockNeverLendsItsCertificateToAnother(t *testing.T) {
 	clients := must(authority.New())
-	server, other := mutualTLSServer(t, clients), mutualTLSServer(t, clients)
+	server := mutualTLSServer(t, clients)
 	s := recordWith(t, []string{"SSL_CERT_FILE=" + certificateFile(t, server)})
-	configure := func(host, client string) (cty.Value, error) {
-		arguments := map[string]string{"host": host}
+	for _, client := range []string{"admin", "reader", ""} {
+		arguments := map[string]string{"host": server.URL}
 		if client != "" {
 			arguments["client_certificate"], arguments["client_key"] = clientPair(clients, client)
 		}
-		return s.Block("example", "", kubernetesBlock(arguments))
+		host := must(s.Block("example", "", kubernetesBlock(arguments))).GetAttr("host").AsString()
+		got, _ := ask{url: host}.try(t, s.env)
+		expect(t, "the caller that the server saw", got.header.Get("Client"), client)
 	}
-	must(configure(server.URL, "admin"))
-	renewed := must(configure(server.URL, "admin")).GetAttr("host").AsString()
-	expect(t, "with a renewed certificate", ask{url: renewed}.send(t, s.env).body, "recorded")
-	for _, client := range []string{"reader", ""} {
-		if _, err := configure(server.URL, client); err == nil || !strings.Contains(err.Error(), "different client certificates") {
-			t.Errorf("as %q: got %v", client, err)
-		}
-	}
-	elsewhere := must(configure(other.URL, "")).GetAttr("host").AsString()
-	expect(t, "another server, with no certificate", ask{url: elsewhere}.send(t, s.env).status, http.StatusTeapot)
 }
 
 func TestWhatABlockKeeps(t *testing.T) {
 	s := recordWith(t, nil)
 	const local = "http://127.0.0.1:1"
 	block := cty.ObjectVal(map[string]cty.Value{
-		"host": cty.UnknownVal(cty.String), "proxy_url": cty.StringVal(local), "default_ca": cty.StringVal("a name"),
+		"host": cty.UnknownVal(cty.String), "default_ca": cty.StringVal("a name"),
 		"tags": cty.MapVal(map[string]cty.Value{"url": cty.StringVal(local)}), "config_path": cty.StringVal("missing"),
 	})
 	expect(t, "unchanged", must(s.Block("example", t.TempDir(), block)).RawEquals(block), true)

@@ -11,32 +11,18 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/env"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 type variables map[string]string
 
-func parseEnv(env []string) variables {
-	parsed := variables{}
-	for _, entry := range env {
-		// Windows has variables whose names begin with "=".
-		if i := strings.Index(entry[min(1, len(entry)):], "="); i >= 0 {
-			parsed[entry[:i+1]] = entry[i+2:]
-		}
-	}
-	return parsed
-}
+func parseEnv(entries []string) variables { return env.Map(entries) }
 
 func (v variables) names() []string { return slices.Sorted(maps.Keys(v)) }
 
-func (v variables) list() []string {
-	var env []string
-	for _, name := range v.names() {
-		env = append(env, name+"="+v[name])
-	}
-	return env
-}
+func (v variables) list() []string { return env.List(v) }
 
 func (v variables) remove(matches func(name string) bool) {
 	maps.DeleteFunc(v, func(name, _ string) bool { return matches(name) })
@@ -53,15 +39,19 @@ func (v variables) of(provider string) variables {
 	return lo.PickBy(v, func(name, _ string) bool { return providers.For(provider).Reads(name) })
 }
 
-func isProxySetting(name string) bool {
-	// Go ignores HTTP_PROXY when REQUEST_METHOD is set.
-	return slices.Contains([]string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "REQUEST_METHOD"}, strings.ToUpper(name))
+// removeProxies takes out the general settings for a proxy, and a provider's own.
+func (v variables) removeProxies(provider string) {
+	own := providers.For(provider)
+	v.remove(func(name string) bool {
+		return env.IsProxySetting(name) || own.Reads(name) && proxyVariable.MatchString(name)
+	})
 }
 
 // serverURL parses a variable that names an HTTP server, and returns nil for any other.
 func serverURL(name, value string) *url.URL {
 	parsed, err := url.Parse(value)
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || strings.HasSuffix(strings.ToUpper(name), "_PROXY") {
+	isProxy := strings.HasSuffix(strings.ToUpper(name), "_PROXY") || proxyVariable.MatchString(name)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || isProxy {
 		return nil
 	}
 	return parsed
@@ -80,6 +70,8 @@ func isAlias(host string) bool { return strings.HasSuffix(host, ".invalid") }
 
 var (
 	metadataVariable = regexp.MustCompile(`METADATA|CONTAINER_CREDENTIALS|MSI_ENDPOINT|IDENTITY_(ENDPOINT|AUTHORITY)`)
+	// proxyVariable matches a provider's own setting for a proxy, such as VAULT_PROXY_ADDR.
+	proxyVariable = regexp.MustCompile(`^[A-Z0-9]+_(HTTPS?_)?PROXY(_URL|_ADDR)?$`)
 	// A recording may be untrusted, so it can set only variables with these names.
 	// Of an endpoint it chooses only the path, and of a credential nothing.
 	endpointVariable   = regexp.MustCompile(`^[A-Z][A-Z0-9_]*_(URL|URI|ADDR|ADDRESS|ENDPOINT|HOST|SERVER)$`)
@@ -133,6 +125,7 @@ func (e environment) merge(older environment) environment {
 		Endpoints:   overlay(older.Endpoints, e.Endpoints),
 		Settings:    overlay(older.Settings, e.Settings),
 		Token:       cmp.Or(e.Token, older.Token),
+		Unreachable: overlay(older.Unreachable, e.Unreachable),
 	}
 }
 

@@ -19,7 +19,8 @@ import (
 const FileName = "exchanges.json"
 
 const (
-	formatVersion = 1
+	// formatVersion 2 says which provider instance each reply was given to. Version 1 is still read.
+	formatVersion = 2
 	// endMark shows that the file is complete. A checksum would stop people from
 	// editing out what they do not want to share.
 	endMark = "end of recording"
@@ -37,8 +38,20 @@ type Recording struct {
 type file struct {
 	Format      int         `json:"format"`
 	Environment environment `json:"environment,omitzero"`
-	Exchanges   []exchange  `json:"exchanges"`
-	End         string      `json:"end"`
+	// Instances has the environment of each provider instance that has a name.
+	Instances map[string]environment `json:"instances,omitempty"`
+	Exchanges []exchange             `json:"exchanges"`
+	End       string                 `json:"end"`
+
+	// exact is set if the instances are named by nameExactly. Such a file is never stored.
+	exact bool
+}
+
+func (f file) environmentOf(instance string) environment {
+	if own, named := f.Instances[instance]; named {
+		return own
+	}
+	return f.Environment
 }
 
 // environment is what providers took from their environment and need again.
@@ -53,13 +66,17 @@ type environment struct {
 	// Token is the dummy of a web token that came from outside the recorded calls, as
 	// from `az login`. It answers the requests for a token that a replay makes instead.
 	Token string `json:"token,omitempty"`
+	// Unreachable maps the hosts that could not be reached to the reason. A provider may do without one.
+	Unreachable map[string]string `json:"unreachable,omitempty"`
 }
 
 // exchange is one request with its answers, in the order in which they came.
 type exchange struct {
-	// Call and Provider are for readers; neither takes part in matching.
-	Call     string   `json:"call"`
-	Provider string   `json:"provider"`
+	// Call is for readers, and takes no part in matching.
+	Call     string `json:"call"`
+	Provider string `json:"provider"`
+	// Instance is empty if the provider has only one.
+	Instance string   `json:"instance,omitempty"`
 	Request  request  `json:"request"`
 	Answers  []answer `json:"answers"`
 }
@@ -104,7 +121,7 @@ func Load(dir string) (*Recording, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return &Recording{f}, nil
+	return &Recording{file: f}, nil
 }
 
 var errCutShort = errors.New("the recording is cut short: its end mark is missing; copy or record it again")
@@ -136,6 +153,11 @@ func parse(text []byte) (f file, err error) {
 			return f, fmt.Errorf("the recording is damaged: exchange %d (%q) %w", i+1, e.Call, err)
 		}
 	}
+	for _, own := range f.Instances {
+		if err := own.validate(); err != nil {
+			return f, err
+		}
+	}
 	return f, f.Environment.validate()
 }
 
@@ -155,7 +177,7 @@ func (e exchange) validate() error {
 }
 
 func (f file) write(dir string) error {
-	f.Format, f.End = formatVersion, endMark
+	f.End = endMark
 	if f.Exchanges == nil {
 		f.Exchanges = []exchange{}
 	}

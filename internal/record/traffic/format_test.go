@@ -49,7 +49,7 @@ func TestBadRecordingsAreRefusedByName(t *testing.T) {
 	sample := stored("testdata/v1")
 	edited := func(old, with string) string { return strings.Replace(sample, old, with, 1) }
 	for _, c := range []struct{ name, text, want string }{
-		{"newer format", `{"format": 2, "exchanges": {}}`, "newer format 2"},
+		{"newer format", `{"format": 3, "exchanges": {}}`, "newer format 3"},
 		{"other JSON", `[]`, "not a recording"},
 		{"no end mark", edited(endMark, ""), "cut short"},
 		{"merge conflict", edited(`  "exchanges"`, "<<<<<<< HEAD\n  \"exchanges\""), "line 12: the recording is damaged"},

@@ -43,6 +43,9 @@ type ask struct {
 	accessKey string
 	header    map[string]string
 	body      string
+	// connectHeader goes to the proxy, and certificates to the server.
+	connectHeader http.Header
+	certificates  []tls.Certificate
 }
 
 type reply struct {
@@ -70,13 +73,23 @@ func (a ask) at(url string) ask {
 // send obeys the proxy and the roots of env, as a provider does.
 func (a ask) send(t *testing.T, env []string) reply {
 	t.Helper()
+	got, err := a.try(t, env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return got
+}
+
+// try is send for a call that may get no answer.
+func (a ask) try(t *testing.T, env []string) (reply, error) {
 	v := parseEnv(env)
 	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(must(os.ReadFile(v["SSL_CERT_FILE"])))
+	roots.AppendCertsFromPEM(certificatesIn(v["SSL_CERT_FILE"]))
 	proxyFor := (&httpproxy.Config{HTTPProxy: v["HTTP_PROXY"], HTTPSProxy: v["HTTPS_PROXY"], NoProxy: v.proxySetting("NO_PROXY")}).ProxyFunc()
 	transport := &http.Transport{
-		Proxy:           func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) },
-		TLSClientConfig: &tls.Config{RootCAs: roots},
+		Proxy:              func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) },
+		TLSClientConfig:    &tls.Config{RootCAs: roots, Certificates: a.certificates},
+		ProxyConnectHeader: a.connectHeader,
 	}
 	defer transport.CloseIdleConnections()
 
@@ -95,10 +108,10 @@ func (a ask) send(t *testing.T, env []string) reply {
 	}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
-		t.Fatal(err)
+		return reply{}, err
 	}
 	defer response.Body.Close()
-	return reply{response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
+	return reply{response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}, nil
 }
 
 // refusingProxy is a fence: it answers everything with 403.
@@ -123,8 +136,13 @@ func record(t *testing.T, serve http.HandlerFunc, env ...string) session {
 
 func recordWith(t *testing.T, env []string) session {
 	t.Helper()
+	return recordOn(t, "linux", env)
+}
+
+func recordOn(t *testing.T, system string, env []string) session {
+	t.Helper()
 	env = append(refusingProxy(t), env...)
-	recorder := must(NewRecorder(Options{Dir: t.TempDir(), Env: env}))
+	recorder := must(NewRecorder(Options{Dir: t.TempDir(), Env: env, System: system}))
 	t.Cleanup(recorder.Close)
 	recorder.Start()
 	return session{recorder, recorder.Env("example", env)}

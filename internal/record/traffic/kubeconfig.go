@@ -29,6 +29,7 @@ type kubeEntry struct {
 		AuthorityData string `yaml:"certificate-authority-data"`
 		Insecure      bool   `yaml:"insecure-skip-tls-verify"`
 		ServerName    string `yaml:"tls-server-name"`
+		Proxy         string `yaml:"proxy-url"`
 	}
 	User struct {
 		CertificateFile string `yaml:"client-certificate"`
@@ -83,10 +84,10 @@ func (b *blockEditor) addKubeconfig(_ cty.Path, object cty.Value) (cty.Value, er
 	if !object.Type().IsObjectType() || !object.Type().HasAttribute("config_path") || object.IsNull() || !object.IsWhollyKnown() {
 		return object, nil
 	}
-	arguments, env := object.AsValueMap(), b.providerEnv[b.provider]
+	arguments, env := object.AsValueMap(), b.in.env
 	setting := func(argument, variable string) string {
 		if value, has := arguments[argument]; has && !value.IsNull() {
-			return primitiveText(value)
+			return PrimitiveText(value)
 		}
 		return env[variable]
 	}
@@ -98,16 +99,17 @@ func (b *blockEditor) addKubeconfig(_ cty.Path, object cty.Value) (cty.Value, er
 		return object, nil
 	}
 	setDefault := func(argument, variable string, value cty.Value) {
-		if object.Type().HasAttribute(argument) && arguments[argument].Type() == value.Type() && primitiveText(value) != "" && setting(argument, variable) == "" {
+		if object.Type().HasAttribute(argument) && arguments[argument].Type() == value.Type() && PrimitiveText(value) != "" && setting(argument, variable) == "" {
 			arguments[argument] = value
 		}
 	}
 	if setting("host", "KUBE_HOST") == "" {
 		// A replay has no kubeconfig.
-		b.foundEnv["KUBE_HOST"] = cluster.Cluster.Server
+		b.in.foundEnv["KUBE_HOST"] = cluster.Cluster.Server
 		setDefault("host", "KUBE_HOST", cty.StringVal(cluster.Cluster.Server))
 		setDefault("tls_server_name", "KUBE_TLS_SERVER_NAME", cty.StringVal(cluster.Cluster.ServerName))
 	}
+	setDefault("proxy_url", "KUBE_PROXY_URL", cty.StringVal(cluster.Cluster.Proxy))
 	if insecure, _ := strconv.ParseBool(setting("insecure", "KUBE_INSECURE")); !insecure {
 		if cluster.Cluster.Insecure && setting("cluster_ca_certificate", "KUBE_CLUSTER_CA_CERT_DATA") == "" {
 			setDefault("insecure", "KUBE_INSECURE", cty.True)
@@ -120,7 +122,7 @@ func (b *blockEditor) addKubeconfig(_ cty.Path, object cty.Value) (cty.Value, er
 			"client_certificate": user.pem(user.User.CertificateData, user.User.CertificateFile), "client_key": user.pem(user.User.KeyData, user.User.KeyFile),
 		} {
 			if pem != "" {
-				b.tls[asVariable(name)] = pem
+				b.settings[asVariable(name)] = pem
 			}
 		}
 	}
@@ -133,10 +135,10 @@ func (b *blockEditor) kubeconfigPaths(one string, several cty.Value) (paths []st
 		paths = []string{one}
 	case !several.IsNull() && several.CanIterateElements() && several.LengthInt() > 0:
 		for _, path := range several.Elements() {
-			paths = append(paths, primitiveText(path))
+			paths = append(paths, PrimitiveText(path))
 		}
 	default:
-		paths = filepath.SplitList(b.providerEnv[b.provider]["KUBE_CONFIG_PATHS"])
+		paths = filepath.SplitList(b.in.env["KUBE_CONFIG_PATHS"])
 	}
 	for i, path := range paths {
 		paths[i] = b.resolve(path)

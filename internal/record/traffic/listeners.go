@@ -18,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/authority"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 )
 
 // Options configure a Recorder or a Player.
@@ -27,19 +28,21 @@ type Options struct {
 	// Env is the environment that providers would have with no Recorder. Its
 	// proxy settings and trusted roots are used to reach the real servers.
 	Env []string
+	// System is the operating system that the providers run on, spelt as runtime.GOOS. Empty means this one.
+	System string
 	// OnMiss is called by a Player before it refuses a request, once for each
 	// Miss and possibly from several goroutines.
 	OnMiss func(Miss)
 }
 
-// destination is the provider and the server that a listener serves.
+// destination is the provider instance and the server that a listener serves.
 type destination struct {
-	provider string
+	caller
 	// host is the server's name in the recording.
 	host string
 	// prefix is the path of the endpoint's URL, with no final slash.
 	prefix string
-	// metadata is set for an endpoint that hands out a machine's credentials.
+	// metadata is set for a server that hands out credentials. Its calls are not kept.
 	metadata bool
 }
 
@@ -54,17 +57,21 @@ type endpoint struct {
 
 // listeners are the loopback servers that pass all requests of providers to handle.
 type listeners struct {
-	handle        func(destination, *http.Request) *http.Response
+	// handle returns nil to have the provider's connection closed with no answer.
+	handle func(destination, *http.Request) *http.Response
+	// openTunnel may be nil. It is asked about each TLS connection before the handshake. It returns an
+	// error to refuse the connection, a connection to pass the bytes to unread, or neither.
+	openTunnel func(context.Context, tunnel) (net.Conn, error)
+	// onDistrust may be nil. It is called when a client has refused our certificate.
+	onDistrust    func(tunnel)
 	authority     *authority.Authority
 	authorityFile string
 	// open is cancelled by close, which ends every connection and request.
 	open     context.Context
 	closeAll context.CancelFunc
-	// distrust holds the providers that have refused our certificate.
-	distrust sync.Map
 
 	mu        sync.Mutex
-	proxies   map[string]string
+	proxies   map[caller]string
 	endpoints []endpoint
 	servers   []*http.Server
 	err       error
@@ -80,8 +87,7 @@ func newListeners(dir string, handle func(destination, *http.Request) *http.Resp
 	if err != nil {
 		return nil, err
 	}
-	l := &listeners{handle: handle, authority: signer, proxies: map[string]string{}}
-	// The file has a folder to itself, for the providers that take a folder of certificates.
+	l := &listeners{handle: handle, authority: signer, proxies: map[caller]string{}}
 	if l.authorityFile, err = signer.WriteFile(filepath.Join(dir, "authority-"+rand.Text())); err != nil {
 		return nil, err
 	}
@@ -89,40 +95,35 @@ func newListeners(dir string, handle func(destination, *http.Request) *http.Resp
 	return l, nil
 }
 
-// route sends a provider's traffic through its own proxy.
-func (l *listeners) route(provider string, env variables) {
+// proxyOf returns the address of a provider instance's own proxy.
+func (l *listeners) proxyOf(c caller) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.proxies[provider] == "" {
-		l.proxies[provider] = l.listen(provider, false, l.proxy(provider))
+	if l.proxies[c] == "" {
+		l.proxies[c] = l.listen(func(listener net.Listener) { l.serve(listener, l.proxy(c)) })
 	}
-	env.remove(isProxySetting)
+	return l.proxies[c]
+}
+
+// route sends the traffic of a provider instance through its own proxy.
+func (l *listeners) route(c caller, env variables) {
+	env.removeProxies(c.provider)
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
-		env[name] = "http://" + l.proxies[provider]
-	}
-	env["SSL_CERT_FILE"], env["AWS_CA_BUNDLE"] = l.authorityFile, l.authorityFile
-	for name, value := range env.of(provider) {
-		if authorityVariable.MatchString(name) && value != "" {
-			env[name] = l.authorityLike(value)
-		}
+		env[name] = "http://" + l.proxyOf(c)
 	}
 }
 
-// proxy answers plain requests, and those inside a tunnel, whose TLS it ends itself.
-func (l *listeners) proxy(provider string) http.Handler {
-	plain := l.handler(func(r *http.Request) destination { return l.locate(provider, r.URL) })
-	tunnels := &tunnelListener{conns: make(chan net.Conn), closed: l.open.Done()}
-	l.start(tunnels, provider, l.handler(func(r *http.Request) destination {
+// proxy answers plain requests, and those inside a tunnel. The caller holds l.mu.
+func (l *listeners) proxy(c caller) http.Handler {
+	plain := l.handler(func(r *http.Request) destination { return l.locate(c, r.URL) })
+	inside := l.serveTunnels(l.handler(func(r *http.Request) destination {
 		r.URL.Scheme, r.URL.Host = "https", r.Host
-		return l.locate(provider, r.URL)
+		return l.locate(c, r.URL)
 	}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.Method == http.MethodConnect:
-			if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
-				_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n") // A failure shows in the handshake.
-				tunnels.add(tls.Server(conn, l.tlsConfig(r.URL.Hostname())))
-			}
+			l.connect(c, w, r, inside)
 		case r.URL.IsAbs():
 			plain.ServeHTTP(w, r)
 		default:
@@ -131,6 +132,9 @@ func (l *listeners) proxy(provider string) http.Handler {
 	})
 }
 
+// connKey is the context key of the connection that a request came on.
+type connKey struct{}
+
 // handler passes requests to l.handle. aim sets the server in a request's URL.
 func (l *listeners) handler(aim func(*http.Request) destination) http.Handler {
 	return &httputil.ReverseProxy{
@@ -138,55 +142,30 @@ func (l *listeners) handler(aim func(*http.Request) destination) http.Handler {
 		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
 		Transport: transportFunc(func(r *http.Request) *http.Response { return l.handle(aim(r), r) }),
 		ErrorLog:  discardLog,
+		ErrorHandler: func(_ http.ResponseWriter, r *http.Request, _ error) {
+			// A request that the provider has given up may share its connection with others.
+			if conn, ok := r.Context().Value(connKey{}).(net.Conn); ok && r.Context().Err() == nil {
+				conn.Close()
+			}
+			panic(http.ErrAbortHandler)
+		},
 	}
 }
 
-// tlsConfig offers HTTP/2, in which a client reads its request's body to the end
-// before the last byte is sent. In HTTP/1.1 it does so afterwards. An answer from
-// memory can come in between; older AWS SDKs then close the body, Go takes that for
-// a failed request, and closes the connection from which the answer is being read.
-func (l *listeners) tlsConfig(host string) *tls.Config {
-	config := l.authority.ServerConfig(host)
-	config.NextProtos = []string{"h2", "http/1.1"}
-	return config
-}
-
-// tunnelListener hands the connections that a proxy has taken over to a server.
-type tunnelListener struct {
-	conns  chan net.Conn
-	closed <-chan struct{}
-}
-
-func (t *tunnelListener) add(conn net.Conn) {
-	select {
-	case t.conns <- conn:
-	case <-t.closed:
-	}
-}
-
-func (t *tunnelListener) Accept() (net.Conn, error) {
-	select {
-	case conn := <-t.conns:
-		return conn, nil
-	case <-t.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (t *tunnelListener) Close() error   { return nil }
-func (t *tunnelListener) Addr() net.Addr { return &net.TCPAddr{} }
-
-// locate names the server that a proxied request is for. An SDK may put a name,
-// such as a bucket's, before an endpoint's host: target is then pointed back at
-// the endpoint's own port.
-func (l *listeners) locate(provider string, target *url.URL) destination {
+// locate names the server that a proxied request is for. If the request is for one of our endpoints, or for
+// a name below it such as a bucket's, target is pointed back at the real server.
+func (l *listeners) locate(c caller, target *url.URL) destination {
 	for _, e := range l.allEndpoints() {
 		if name, found := strings.CutSuffix(target.Host, "."+e.address); found {
 			target.Host = name + "." + e.target.Host
-			return destination{provider: provider, host: name + "." + e.host, prefix: e.prefix}
+			return destination{caller: c, host: name + "." + e.host, prefix: e.prefix}
+		}
+		if target.Host == e.address {
+			target.Host = e.target.Host
 		}
 	}
-	return destination{provider: provider, host: recordedHost(target)}
+	// Go uses no proxy for loopback, so such a call comes from a login program.
+	return destination{caller: c, host: recordedHost(target), metadata: loopback.IsURL(target.String())}
 }
 
 func recordedHost(target *url.URL) string {
@@ -207,10 +186,17 @@ func (l *listeners) intercept(at destination, target *url.URL) string {
 			return replaced.String()
 		}
 	}
-	replaced.Host = l.listen(at.provider, target.Scheme == "https", l.handler(func(r *http.Request) destination {
+	handler := l.handler(func(r *http.Request) destination {
 		r.URL.Scheme, r.URL.Host = target.Scheme, target.Host
 		return at
-	}))
+	})
+	replaced.Host = l.listen(func(listener net.Listener) {
+		if target.Scheme == "https" {
+			go l.acceptTLS(listener, tunnel{destination: at, server: target, client: goClient}, l.serveTunnels(handler))
+		} else {
+			l.serve(listener, handler)
+		}
+	})
 	if target.Hostname() == "localhost" {
 		// S3 puts a bucket before a name, but not before an address.
 		replaced.Host = "localhost:" + replaced.Port()
@@ -227,39 +213,54 @@ func (l *listeners) allEndpoints() []endpoint {
 
 type transportFunc func(*http.Request) *http.Response
 
-func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r), nil }
+func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) {
+	if response := f(r); response != nil {
+		return response, nil
+	}
+	return nil, net.ErrClosed
+}
 
-// listen starts a server on loopback; the caller holds l.mu. If that fails, it returns
+// listen opens a port on loopback; the caller holds l.mu. If that fails, it returns
 // an address that nothing listens on, so that the provider cannot reach the real server.
-func (l *listeners) listen(provider string, secure bool, handler http.Handler) (address string) {
+func (l *listeners) listen(use func(net.Listener)) (address string) {
 	const anyPort = "127.0.0.1:0"
 	listener, err := net.Listen("tcp", anyPort)
 	if err != nil {
 		l.err = fmt.Errorf("listening on loopback: %w", err)
 		return anyPort
 	}
-	if secure {
-		listener = tls.NewListener(listener, l.tlsConfig("127.0.0.1"))
-	}
-	l.start(listener, provider, handler)
+	context.AfterFunc(l.open, func() { listener.Close() })
+	use(listener)
 	return listener.Addr().String()
 }
 
-func (l *listeners) start(listener net.Listener, provider string, handler http.Handler) {
-	server := &http.Server{Handler: handler, ErrorLog: discardLog, ConnState: func(conn net.Conn, state http.ConnState) {
-		secured, isTLS := conn.(*tls.Conn)
-		switch {
-		case state == http.StateHijacked:
-			context.AfterFunc(l.open, func() { conn.Close() })
-		case state == http.StateClosed && isTLS:
-			// Handshake repeats its first result. A client that refuses a certificate sends an alert.
-			if failed, ok := errors.AsType[*net.OpError](secured.Handshake()); ok && failed.Op == "remote error" {
-				l.distrust.Store(provider, true)
+// serve starts a server. The caller holds l.mu.
+func (l *listeners) serve(listener net.Listener, handler http.Handler) {
+	server := &http.Server{
+		Handler: handler, ErrorLog: discardLog,
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return context.WithValue(ctx, connKey{}, conn)
+		},
+		ConnState: func(conn net.Conn, state http.ConnState) {
+			if state == http.StateHijacked {
+				context.AfterFunc(l.open, func() { conn.Close() })
 			}
-		}
-	}}
+		},
+	}
 	l.servers = append(l.servers, server)
 	go func() { _ = server.Serve(listener) }()
+}
+
+// tlsConfig offers HTTP/2, in which a client reads its request's body to the end
+// before the last byte is sent. In HTTP/1.1 it does so afterwards. An answer from
+// memory can come in between; older AWS SDKs then close the body, Go takes that for
+// a failed request, and closes the connection from which the answer is being read.
+func (l *listeners) tlsConfig(host string) *tls.Config {
+	config := l.authority.ServerConfig(host)
+	config.NextProtos = []string{"h2", "http/1.1"}
+	// Asking shows whether the provider has a client certificate that the recorder lacks.
+	config.ClientAuth = tls.RequestClientCert
+	return config
 }
 
 func (l *listeners) failure() error {

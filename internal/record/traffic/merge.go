@@ -9,7 +9,7 @@ import (
 
 // identity tells apart the exchanges of one recording.
 func (e exchange) identity() string {
-	return e.Request.key() + e.Request.Role
+	return fmt.Sprintf("%s%q", e.Request.key(), []string{e.Request.Role, e.Provider, e.Instance})
 }
 
 // group joins the exchanges that ask the same, and puts them in a stable order.
@@ -21,7 +21,6 @@ func group(exchanges []exchange) []exchange {
 		identity := e.identity()
 		if first := byIdentity[identity]; first != nil {
 			first.Answers = append(slices.Clip(first.Answers), e.Answers...)
-			first.Provider = min(first.Provider, e.Provider)
 		} else {
 			byIdentity[identity], identities = &e, append(identities, identity)
 		}
@@ -47,7 +46,11 @@ func group(exchanges []exchange) []exchange {
 // older exchange with any other placeholder is dropped, to avoid a wrong answer.
 func merge(newer, older []exchange) (merged []exchange, dropped []string) {
 	asked, places := map[string]bool{}, map[placeholderPlace]bool{}
+	instances := map[string][]string{}
 	for _, e := range newer {
+		if !slices.Contains(instances[e.Provider], e.Instance) {
+			instances[e.Provider] = append(instances[e.Provider], e.Instance)
+		}
 		asked[e.identity()] = true
 		for _, place := range e.placeholderPlaces() {
 			places[place] = true
@@ -63,6 +66,9 @@ func merge(newer, older []exchange) (merged []exchange, dropped []string) {
 	for _, e := range older {
 		switch {
 		case asked[e.identity()]:
+		case len(instances[e.Provider]) > 0 && !slices.Contains(instances[e.Provider], e.Instance):
+			// No provider block of the new configuration is known to be the one that asked.
+			dropped = append(dropped, e.Call)
 		case slices.ContainsFunc(e.placeholderPlaces(), func(place placeholderPlace) bool { return !confirmed[place.placeholder] }):
 			dropped = append(dropped, e.Call)
 		default:

@@ -7,18 +7,22 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
-// environment returns the variables that a replay of the kept calls needs.
-func (r *Recorder) environment(s *scrubber) environment {
-	e := environment{AWSRegion: r.awsRegion(), Endpoints: map[string]string{}, Settings: map[string]string{}}
-	hosts, providers := map[string]bool{}, map[string]bool{}
-	for _, o := range r.kept {
+// environment returns what a replay of the calls of some provider instances needs.
+func (r *Recorder) environment(s *scrubber, isWanted func(caller) bool) environment {
+	kept := lo.Filter(r.kept, func(o keptCall, _ int) bool { return isWanted(o.caller) })
+	e := environment{AWSRegion: r.awsRegion(kept), Endpoints: variables{}, Settings: variables{}, Unreachable: variables{}}
+	hosts, providers, env := map[string]bool{}, map[string]bool{}, maps.Clone(r.originalEnv)
+	for _, o := range kept {
 		if o.request.Service == "" {
 			hosts[o.request.Host], providers[o.provider] = true, true
+			maps.Copy(env, r.instances[o.caller].foundEnv)
 		}
 	}
-	for name, value := range overlay(r.originalEnv, r.foundEnv) {
+	for name, value := range env {
 		if server := serverURL(name, value); server != nil && maySet(name, endpointVariable) {
 			if host := cmp.Or(r.aliases[server.Host], recordedHost(server)); hosts[host] {
 				e.Endpoints[name] = s.text((&url.URL{Scheme: server.Scheme, Host: host, Path: server.Path}).String())
@@ -29,46 +33,77 @@ func (r *Recorder) environment(s *scrubber) environment {
 	}
 	for provider := range providers {
 		for name, value := range r.originalEnv.of(provider) {
-			if value = s.text(value); maySet(name, settingVariable) && settingValue.MatchString(value) && !slices.Contains(e.Credentials, name) {
+			value = s.text(value)
+			if maySet(name, settingVariable) && settingValue.MatchString(value) && !slices.Contains(e.Credentials, name) {
 				e.Settings[name] = value
 			}
 		}
 	}
-	r.addAzureLogin(&e, s)
+	for _, f := range r.failed {
+		if f.unreachable != "" && isWanted(f.caller) {
+			e.Unreachable[s.text(f.request.Host)] = s.text(f.unreachable)
+		}
+	}
+	for _, o := range kept {
+		delete(e.Unreachable, s.text(o.request.Host))
+	}
+	addAzureLogin(&e, s, kept)
+	e.Credentials = sortedSet(e.Credentials)
 	return e
 }
 
-func (r *Recorder) awsRegion() (most string) {
-	calls := map[string]int{}
-	for _, o := range r.kept {
+func (r *Recorder) awsRegion(kept []keptCall) string {
+	var regions []string
+	for _, o := range kept {
 		if service := o.request.Service; service == "sts" || service != "" && !slices.Contains(globalServices, service) {
-			calls[o.request.Region]++
+			regions = append(regions, o.request.Region)
 		}
 	}
-	if len(calls) == 0 {
+	if len(regions) == 0 {
 		return ""
 	}
-	// A region that came from a profile shows only in the signatures.
-	for _, region := range slices.Sorted(maps.Keys(calls)) {
-		if calls[region] > calls[most] || most == "" {
-			most = region
-		}
-	}
-	return cmp.Or(r.originalEnv["AWS_REGION"], r.originalEnv["AWS_DEFAULT_REGION"], most)
+	// A region that came from a profile shows only in the signatures. A login is not signed.
+	return cmp.Or(r.originalEnv["AWS_REGION"], r.originalEnv["AWS_DEFAULT_REGION"], commonest(regions))
 }
 
-var azureSubscription = regexp.MustCompile(`^/subscriptions/([\w-]+)`)
+// commonest returns the value that occurs most often, leaving out empty ones.
+func commonest(values []string) (most string) {
+	counts := map[string]int{}
+	for _, value := range values {
+		if value != "" {
+			counts[value]++
+		}
+	}
+	for _, value := range slices.Sorted(maps.Keys(counts)) {
+		if counts[value] > counts[most] {
+			most = value
+		}
+	}
+	return most
+}
+
+var azureSubscription = regexp.MustCompile(`(?i)^/subscriptions/([\w-]+)`)
 
 // addAzureLogin lets a replay log in with a client secret, however the recorded run
 // did: the Azure CLI, a managed identity and a certificate are all missing there. The
 // tenant and the client come from the token that was used.
-func (r *Recorder) addAzureLogin(e *environment, s *scrubber) {
+func addAzureLogin(e *environment, s *scrubber, kept []keptCall) {
 	setDefault := func(name, value string) {
 		if e.Settings[name] == "" && settingValue.MatchString(value) {
 			e.Settings[name] = value
 		}
 	}
-	for _, token := range slices.Sorted(maps.Keys(r.credentials)) {
+	var tokens, subscriptions, listed []string
+	for _, o := range kept {
+		tokens = append(tokens, o.bearer)
+		if match := azureSubscription.FindStringSubmatch(o.request.Path); match != nil {
+			subscriptions = append(subscriptions, match[1])
+			if strings.TrimPrefix(o.request.Path, match[0]) == "/providers" {
+				listed = append(listed, match[1])
+			}
+		}
+	}
+	for _, token := range sortedSet(tokens) {
 		if !webToken.MatchString(token) || claimsOf(token).Tenant == "" {
 			continue
 		}
@@ -76,10 +111,9 @@ func (r *Recorder) addAzureLogin(e *environment, s *scrubber) {
 		setDefault("ARM_TENANT_ID", s.text(claimsOf(token).Tenant))
 		setDefault("ARM_CLIENT_ID", s.text(claimsOf(token).App))
 	}
-	for _, o := range r.kept {
-		// The provider lists these when it starts, for its own subscription.
-		if match := azureSubscription.FindStringSubmatch(o.request.Path); match != nil && e.Token != "" && strings.TrimPrefix(o.request.Path, match[0]) == "/providers" {
-			setDefault("ARM_SUBSCRIPTION_ID", s.text(match[1]))
-		}
+	if e.Token != "" {
+		// A provider that lists the resource providers does so for its own subscription. Other calls may be
+		// about another one.
+		setDefault("ARM_SUBSCRIPTION_ID", s.text(cmp.Or(commonest(listed), commonest(subscriptions))))
 	}
 }

@@ -24,6 +24,9 @@ type Call struct {
 	Reads bool
 	// Recorded says that the Player had an answer.
 	Recorded bool
+	// Failed says that the answer is a failure that need not come again: a server error, or a host that
+	// could not be reached.
+	Failed bool
 	// Body is for a person to read. Well-known secret fields are masked, and an
 	// uploaded file is given only by its size.
 	Body string
@@ -32,18 +35,32 @@ type Call struct {
 // Observe has each request reported before it is answered, possibly from several
 // goroutines. Call it before Env.
 func (p *Player) Observe(report func(Call)) {
-	answer := p.listeners.handle
+	p.listeners.onDistrust = func(t tunnel) {
+		report(Call{Operation: "a call to " + t.host + ", for which it refused the player's certificate", Reads: true})
+	}
+	handle := p.listeners.handle
 	p.listeners.handle = func(at destination, live *http.Request) *http.Response {
 		c, err := describe(live, at)
 		r := c.request
-		recorded := err == nil && p.find(c) != nil || p.issuesToken(r) && r.reads()
-		report(Call{Operation: r.operation(), Key: r.key(), Reads: r.reads(), Recorded: recorded, Body: r.readableBody()})
-		return answer(at, live)
+		seen := Call{Operation: r.operation(), Key: r.key(), Reads: r.reads(), Body: r.readableBody()}
+		switch e := p.find(c); {
+		case err != nil:
+		case e != nil:
+			seen.Recorded, seen.Failed = true, slices.ContainsFunc(e.Answers, answer.transient)
+		case p.issuesToken(c):
+			seen.Recorded = seen.Reads
+		case p.whyUnreachable(c) != "":
+			seen.Recorded, seen.Failed = seen.Reads, true
+		}
+		report(seen)
+		return handle(at, live)
 	}
 }
 
 // issuesToken reports whether the Player answers a login itself, if it was not recorded.
-func (p *Player) issuesToken(r request) bool { return p.environment.Token != "" && r.isOAuth() }
+func (p *Player) issuesToken(c call) bool {
+	return p.environmentOf(c.caller).Token != "" && c.request.isOAuth()
+}
 
 // Ports lists the loopback ports of the addresses that Env has given out.
 func (p *Player) Ports() (ports []uint16) {

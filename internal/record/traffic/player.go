@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
@@ -43,10 +45,10 @@ func (m Miss) String() string {
 // Player answers the HTTP calls of providers from a recording. It never forwards
 // a call. It is safe for concurrent use.
 type Player struct {
-	environment environment
-	listeners   *listeners
-	onMiss      func(Miss)
-	// exchanges holds, under the key of a request, an exchange for each role that made it.
+	recording *Recording
+	listeners *listeners
+	onMiss    func(Miss)
+	// exchanges holds, under the key of a request, an exchange for each instance and role that made it.
 	exchanges map[string][]*exchange
 	calls     map[string]bool
 	// ids are the positions of the exchanges in the recording.
@@ -56,12 +58,18 @@ type Player struct {
 	served map[*exchange]int
 	misses []Miss
 	choose Chooser
+	// givenEnv holds the environment that Env was given for each provider.
+	givenEnv map[string][]string
+	blocks   blockDigests
+	// names are those that the recording has for the provider instances.
+	names map[caller]string
 }
 
 // NewPlayer makes a Player, which the caller must Close.
 func NewPlayer(recording *Recording, options Options) (*Player, error) {
 	p := &Player{
-		environment: recording.file.Environment, onMiss: options.OnMiss,
+		recording: recording, onMiss: options.OnMiss,
+		givenEnv: map[string][]string{}, blocks: blockDigests{}, names: map[caller]string{},
 		exchanges: map[string][]*exchange{}, calls: map[string]bool{}, served: map[*exchange]int{}, ids: map[*exchange]int{},
 	}
 	for id, e := range recording.file.Exchanges {
@@ -73,45 +81,84 @@ func NewPlayer(recording *Recording, options Options) (*Player, error) {
 	if p.listeners, err = newListeners(options.Dir, p.answer); err != nil {
 		return nil, err
 	}
+	p.listeners.onDistrust = func(t tunnel) {
+		p.miss(Miss{Provider: t.provider, Call: "any call to " + t.host + ", since the provider refused the player's certificate"})
+	}
 	return p, nil
 }
 
 // Env turns a provider's environment into one with dummy credentials, whose
 // HTTP calls end at the Player. If no listener can be started, that is a Miss.
 func (p *Player) Env(provider string, env []string) []string {
-	changed := parseEnv(env)
+	p.mu.Lock()
+	p.givenEnv[provider] = env
+	p.mu.Unlock()
+	return p.routedEnv(caller{provider: provider}, env)
+}
+
+// Block takes the Mark out of a provider block.
+func (p *Player) Block(_, _ string, block cty.Value) (cty.Value, error) {
+	block, _ = withoutMark(block)
+	return block, nil
+}
+
+// BlockEnv is Env for the process of one provider block, which then gets the replies that were given to
+// that block.
+func (p *Player) BlockEnv(provider string, block cty.Value) []string {
+	p.mu.Lock()
+	c, env := p.blocks.caller(provider, block), p.givenEnv[provider]
+	p.names[c], _ = p.recording.nameOf(provider, block)
+	p.mu.Unlock()
+	return p.routedEnv(c, env)
+}
+
+func (p *Player) nameOf(c caller) string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.names[c]
+}
+
+func (p *Player) environmentOf(c caller) environment {
+	return p.recording.file.environmentOf(p.nameOf(c))
+}
+
+func (p *Player) routedEnv(c caller, env []string) []string {
+	provider, needs, changed := c.provider, p.environmentOf(c), parseEnv(env)
 	changed.remove(func(name string) bool {
 		// The SDK's other settings would make it look for credentials, or ask other things.
 		return strings.HasPrefix(name, "AWS_") && !strings.HasPrefix(name, "AWS_ENDPOINT_URL") ||
 			holdsCredential(name, changed[name]) && !strings.HasPrefix(name, "TF_")
 	})
-	for name := range changed.of(provider) {
-		// A client certificate is of no use without its key.
-		if clientVariable.MatchString(name) && !authorityVariable.MatchString(name) {
+	for name, value := range changed.of(provider) {
+		if authorityVariable.MatchString(name) && value != "" {
+			changed[name] = p.listeners.authorityLike(value, nil)
+		} else if clientVariable.MatchString(name) {
+			// A client certificate is of no use without its key.
 			delete(changed, name)
 		}
 	}
-	maps.Copy(changed, p.environment.Settings)
+	changed["SSL_CERT_FILE"], changed[awsAuthority] = p.listeners.authorityFile, p.listeners.authorityFile
+	maps.Copy(changed, needs.Settings)
 	for name, value := range changed {
 		if server := serverURL(name, value); server != nil && loopback.IsURL(server.String()) {
-			changed[name] = p.listeners.intercept(destination{provider: provider, host: alias(1)}, server)
+			changed[name] = p.listeners.intercept(destination{caller: c, host: alias(1)}, server)
 		}
 	}
-	for name, value := range p.environment.Endpoints {
+	for name, value := range needs.Endpoints {
 		server := serverURL(name, value)
-		changed[name] = p.listeners.intercept(destination{provider: provider, host: recordedHost(server)}, server)
+		changed[name] = p.listeners.intercept(destination{caller: c, host: recordedHost(server)}, server)
 	}
-	p.listeners.route(provider, changed)
+	p.listeners.route(c, changed)
 
-	for _, name := range append(providers.RequiredCredentials(), p.environment.Credentials...) {
+	for _, name := range append(providers.RequiredCredentials(), needs.Credentials...) {
 		changed[name] = DummyCredential
 	}
-	if p.environment.AWSRegion != "" {
-		changed["AWS_REGION"] = p.environment.AWSRegion
+	if needs.AWSRegion != "" {
+		changed["AWS_REGION"] = needs.AWSRegion
 	}
 	refused := strings.TrimPrefix(changed["HTTP_PROXY"], "http://")
 	for name, value := range providers.Isolate(refused, filepath.Dir(p.listeners.authorityFile)) {
-		if _, recorded := p.environment.Endpoints[name]; !recorded {
+		if _, recorded := needs.Endpoints[name]; !recorded {
 			changed[name] = value
 		}
 	}
@@ -152,8 +199,10 @@ func (p *Player) answer(at destination, live *http.Request) *http.Response {
 
 	var a answer
 	switch {
-	case e == nil && p.issuesToken(c.request):
-		a = tokenAnswer(p.environment.Token)
+	case e == nil && p.issuesToken(c):
+		a = tokenAnswer(p.environmentOf(c.caller).Token)
+	case e == nil && p.whyUnreachable(c) != "":
+		a = errorAnswer(c.request, "Unreachable", "tfroundtrip: "+at.host+" could not be reached: "+p.whyUnreachable(c))
 	case choose != nil:
 		a = p.chosenAnswer(choose, c.request, e)
 	case e == nil:
@@ -183,8 +232,29 @@ func accessKeyOf(role string) string {
 	return DummyCredential + hex.EncodeToString(sum[:6])
 }
 
+// whyUnreachable is empty unless the call's host could not be reached when the recording was made.
+func (p *Player) whyUnreachable(c call) string {
+	return p.environmentOf(c.caller).Unreachable[c.request.Host]
+}
+
+// candidates returns the exchanges that ask what a call asks, and may answer its provider instance.
+func (p *Player) candidates(c call) []*exchange {
+	all, name := p.exchanges[c.request.key()], p.nameOf(c.caller)
+	if !p.recording.TellsInstancesApart() {
+		return all
+	}
+	// A block that was edited since has no name. It gets an answer that only one instance got.
+	own := slices.DeleteFunc(slices.Clone(all), func(e *exchange) bool {
+		return e.Provider != c.provider || name != "" && e.Instance != name
+	})
+	if slices.ContainsFunc(own, func(e *exchange) bool { return e.Instance != own[0].Instance }) {
+		return nil
+	}
+	return own
+}
+
 func (p *Player) find(c call) *exchange {
-	candidates := p.exchanges[c.request.key()]
+	candidates := p.candidates(c)
 	accessKey := DummyCredential
 	if strings.HasPrefix(c.accessKey, DummyCredential) {
 		accessKey = c.accessKey

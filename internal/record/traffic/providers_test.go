@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -32,7 +33,10 @@ func clientPair(clients *authority.Authority, name string) (certificate, key str
 
 // mutualTLSServer answers "recorded" to the clients of an authority, and to nobody else.
 func mutualTLSServer(t *testing.T, clients *authority.Authority) *httptest.Server {
-	server := httptest.NewUnstartedServer(answering("recorded"))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Client", r.TLS.PeerCertificates[0].DNSNames[0])
+		answering("recorded")(w, r)
+	}))
 	server.Config.ErrorLog, server.TLS = discardLog, &tls.Config{ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: x509.NewCertPool(), MaxVersion: tls.VersionTLS12}
 	server.TLS.ClientCAs.AppendCertsFromPEM(clients.PEM())
 	server.StartTLS()
@@ -72,16 +76,17 @@ func TestAProvidersOwnTLSSettings(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := recordWith(t, append([]string{"EXAMPLE_ADDR=" + server.URL, c.name + "=" + c.value}, c.client...))
-			live := ask{url: "$EXAMPLE_ADDR/x"}.send(t, s.env)
+			live, err := ask{url: "$EXAMPLE_ADDR/x"}.try(t, s.env)
 			if c.problem != "" {
-				if problems := fmt.Sprint(s.Problems()); live.status != http.StatusTeapot || !strings.Contains(problems, c.problem) || !strings.Contains(live.body, `"errors":["tfroundtrip`) {
+				if problems := fmt.Sprint(s.Problems()); err == nil || !strings.Contains(problems, c.problem) {
 					t.Errorf("got %v, and the problems %s", live, problems)
 				}
 				return
 			}
 			expect(t, "live", live.body, "recorded")
 			if authorityVariable.MatchString(c.name) {
-				expect(t, "the provider trusts the recorder", strings.TrimSpace(string(must(readPEM(parseEnv(s.env)[c.name])))), strings.TrimSpace(string(s.listeners.authority.PEM())))
+				trusted := certificatesIn(parseEnv(s.env)[c.name])
+				expect(t, "the provider's authorities", string(trusted), string(s.listeners.authority.PEM())+root)
 			}
 			dir, _ := s.saved(t, Redaction{})
 			_, env := replay(t, dir, c.client...)
@@ -92,10 +97,11 @@ func TestAProvidersOwnTLSSettings(t *testing.T) {
 }
 
 func TestAProviderThatRefusesTheRecorderIsNamed(t *testing.T) {
-	s := recordWith(t, nil)
+	_, env := exampleCloud(t)
+	s := recordWith(t, env)
 	proxy := must(url.Parse(parseEnv(s.env)["HTTPS_PROXY"]))
 	transport := &http.Transport{Proxy: http.ProxyURL(proxy), TLSClientConfig: &tls.Config{RootCAs: x509.NewCertPool()}}
-	if response, err := transport.RoundTrip(must(http.NewRequestWithContext(t.Context(), http.MethodGet, "https://example.test/", nil))); err == nil {
+	if response, err := transport.RoundTrip(must(http.NewRequestWithContext(t.Context(), http.MethodGet, "https://example.com/", nil))); err == nil {
 		response.Body.Close()
 		t.Fatal("the certificate was accepted")
 	}
@@ -103,25 +109,25 @@ func TestAProviderThatRefusesTheRecorderIsNamed(t *testing.T) {
 	for deadline := time.Now().Add(time.Minute); len(s.Problems()) == 0 && time.Now().Before(deadline); {
 		time.Sleep(time.Millisecond)
 	}
-	if got := fmt.Sprint(s.Problems()); !strings.Contains(got, "example refused the recorder's certificate") {
+	if got := fmt.Sprint(s.Problems()); !strings.Contains(got, "example to example.com were not recorded, because it refused the recorder's certificate") {
 		t.Errorf("got %s", got)
 	}
 }
 
-// sdkBody is a request body as older AWS SDKs have it: reading it after Close is an
-// error. Its last read is late, as on a busy machine.
+// sdkBody notes when a request's body has been read to its end. Older AWS SDKs close the body as soon as the
+// answer comes, and a read after that is an error. The last read is late, as on a busy machine.
 type sdkBody struct {
 	io.Reader
-	closed atomic.Bool
+	ended atomic.Bool
 }
 
 func (b *sdkBody) Read(p []byte) (int, error) {
 	n, err := b.Reader.Read(p)
 	if err != nil {
-		time.Sleep(100 * time.Millisecond)
-	}
-	if b.closed.Load() {
-		return 0, os.ErrClosed
+		for range 10000 {
+			runtime.Gosched()
+		}
+		b.ended.Store(true)
 	}
 	return n, err
 }
@@ -148,8 +154,8 @@ func TestAnAnswerDoesNotOvertakeItsRequest(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer response.Body.Close()
-	body.closed.Store(true)
-	time.Sleep(200 * time.Millisecond)
+	expect(t, "the request was read to its end", body.ended.Load(), true)
+	expect(t, "protocol", response.Proto, "HTTP/2.0")
 	if got, err := io.ReadAll(response.Body); err != nil || string(got) != answer {
 		t.Errorf("got %d bytes: %v", len(got), err)
 	}
@@ -194,7 +200,7 @@ func TestSettingsComeBackOnReplay(t *testing.T) {
 func TestALoginThatAReplayCannotRepeat(t *testing.T) {
 	payload := base64.RawURLEncoding.EncodeToString([]byte(`{"oid":"object-1","tid":"tenant-1","appid":"app-1","upn":"planted@example.com"}`))
 	s := record(t, answering("{}"))
-	ask{url: "$ENDPOINT_URL/subscriptions/sub-1/providers", header: map[string]string{"Authorization": "Bearer eyJhbGciOi." + payload + ".planted"}}.send(t, s.env)
+	ask{url: "$ENDPOINT_URL/subscriptions/sub-1/resourceGroups/shop", header: map[string]string{"Authorization": "Bearer eyJhbGciOi." + payload + ".planted"}}.send(t, s.env)
 	dir, _ := s.saved(t, Redaction{})
 	expectAbsent(t, stored(dir), "planted", payload)
 

@@ -1,17 +1,12 @@
 package traffic
 
 import (
-	"crypto/tls"
-	"errors"
-	"fmt"
 	"maps"
-	"net"
-	"net/http"
 	"net/url"
-	"regexp"
-	"slices"
 	"strings"
 	"sync"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
@@ -22,18 +17,17 @@ import (
 type Recorder struct {
 	baseEnv   variables
 	listeners *listeners
+	// readsCertFile says that SSL_CERT_FILE makes a provider trust the recorder.
+	readsCertFile bool
 
-	mu        sync.Mutex
-	keeping   bool
-	upstreams map[string]*http.Transport
-	// blockUpstreams take the place of upstreams once a provider is configured.
-	blockUpstreams map[route]blockUpstream
-	// providerEnv holds each provider's own variables, before Env changed them.
-	providerEnv map[string]variables
-	// foundEnv holds the variables that stand, in a replay, for a provider's own files.
-	foundEnv variables
+	mu      sync.Mutex
+	keeping bool
+	// givenEnv holds each provider's own variables, before Env changed them.
+	givenEnv map[string]variables
 	// originalEnv holds the variables of all providers as they were before Env changed them.
 	originalEnv variables
+	blocks      blockDigests
+	instances   map[caller]*instance
 	// aliases maps the servers on loopback to their names in the recording.
 	aliases map[string]string
 	// credentials are those seen in any call, also while paused.
@@ -43,10 +37,43 @@ type Recorder struct {
 	kept  []keptCall
 	// failed holds the calls that got no usable answer. A retry may still get one.
 	failed []failure
-	// tlsErrors are those of all calls, also while paused.
-	tlsErrors []string
-	// err says why the recording cannot be trusted.
-	err error
+}
+
+// instance is what the Recorder knows of one caller. Its fields are guarded by Recorder.mu.
+type instance struct {
+	caller
+	// block is as the engine gave it. It is null until the provider is configured.
+	block cty.Value
+	// env is the environment that it would have with no Recorder.
+	env variables
+	// addedEnv holds the variables that stand for its own files while it is recorded, and foundEnv
+	// those that do in a replay.
+	addedEnv, foundEnv variables
+	// upstream makes its own calls, and loginUpstream those of its login programs, which do not see the block.
+	upstream, loginUpstream upstream
+	// servers are the hosts that its block names.
+	servers []string
+	// hasOwnTrust is set if it has a setting for an authority, or verifies no certificate.
+	hasOwnTrust bool
+	// hasOwnProxy is set if its block names the recorder as the proxy, and hasCalled once it has used that.
+	hasOwnProxy, hasCalled bool
+	hosts                  map[string]*hostState
+}
+
+// connect sets how the instance reaches servers, given the settings of its block.
+func (in *instance) connect(block variables) {
+	in.closeConnections()
+	in.upstream, in.loginUpstream = newUpstream(in.provider, in.env, block), newUpstream("", in.env, nil)
+	in.hasOwnTrust = in.upstream.TLSClientConfig.InsecureSkipVerify
+	for name, value := range overlay(in.env.of(in.provider), block) {
+		in.hasOwnTrust = in.hasOwnTrust || authorityVariable.MatchString(name) && value != ""
+	}
+}
+
+func (in *instance) closeConnections() {
+	if in.upstream.Transport != nil {
+		in.upstream.CloseIdleConnections()
+	}
 }
 
 type keptCall struct {
@@ -57,50 +84,76 @@ type keptCall struct {
 type failure struct {
 	call
 	reason string
+	// unreachable is set if no connection could be made. It is the reason without any address.
+	unreachable string
 }
 
 // NewRecorder makes a Recorder, which the caller must Close.
 func NewRecorder(options Options) (*Recorder, error) {
 	r := &Recorder{
-		baseEnv: parseEnv(options.Env), originalEnv: parseEnv(options.Env), upstreams: map[string]*http.Transport{},
+		baseEnv: parseEnv(options.Env), originalEnv: parseEnv(options.Env), readsCertFile: readsCertFile(options.System),
+		givenEnv: map[string]variables{}, blocks: blockDigests{}, instances: map[caller]*instance{},
 		aliases: map[string]string{}, credentials: map[string]bool{}, roles: map[string]string{},
-		blockUpstreams: map[route]blockUpstream{}, providerEnv: map[string]variables{}, foundEnv: variables{},
-	}
-	if _, err := newUpstream("", r.baseEnv, nil); err != nil {
-		return nil, err
 	}
 	var err error
 	if r.listeners, err = newListeners(options.Dir, r.forward); err != nil {
 		return nil, err
 	}
+	r.listeners.openTunnel, r.listeners.onDistrust = r.openTunnel, r.noteDistrust
 	return r, nil
 }
 
-// Env turns a provider's environment into one whose HTTP calls pass through the
-// Recorder. A provider gets the same addresses each time. If no listener can be
-// started, the provider's calls fail and Save says why.
+// Env turns a provider's environment into one whose HTTP calls pass through the Recorder. It is the
+// environment of the provider's first instance; BlockEnv gives that of any. An instance gets the same
+// addresses each time. If no listener can be started, the provider's calls fail and Save says why.
 func (r *Recorder) Env(provider string, env []string) []string {
-	changed := parseEnv(env)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	maps.Copy(r.originalEnv, changed)
-	if _, known := r.upstreams[provider]; !known {
-		r.providerEnv[provider] = overlay(r.baseEnv, changed)
-		upstream, err := newUpstream(provider, r.providerEnv[provider], nil)
-		r.upstreams[provider], r.err = upstream, errors.Join(r.err, err)
+	r.givenEnv[provider] = parseEnv(env)
+	maps.Copy(r.originalEnv, r.givenEnv[provider])
+	return r.routedEnv(r.instance(caller{provider: provider}))
+}
+
+// instance finds or adds the instance of a caller. The caller of the function holds r.mu.
+func (r *Recorder) instance(c caller) *instance {
+	if r.instances[c] == nil {
+		in := &instance{
+			caller: c, block: cty.NullVal(cty.EmptyObject), env: overlay(r.baseEnv, r.givenEnv[c.provider]),
+			addedEnv: variables{}, foundEnv: variables{}, hosts: map[string]*hostState{},
+		}
+		in.connect(nil)
+		r.instances[c] = in
 	}
-	for _, name := range changed.names() {
-		if server := serverURL(name, changed[name]); server != nil && loopback.IsURL(server.String()) {
-			changed[name] = r.intercept(provider, name, server)
+	return r.instances[c]
+}
+
+// routedEnv adds our authority to those that the provider trusts, and takes none away: its login programs
+// inherit the variables, and verify real servers with them. The caller holds r.mu.
+func (r *Recorder) routedEnv(in *instance) []string {
+	env := variables(overlay(r.givenEnv[in.provider], in.addedEnv))
+	for _, name := range env.names() {
+		if server := serverURL(name, env[name]); server != nil && loopback.IsURL(server.String()) {
+			env[name] = r.intercept(in.caller, name, server)
 		}
 	}
-	r.listeners.route(provider, changed)
-	return changed.list()
+	for name, value := range env.of(in.provider) {
+		if !authorityVariable.MatchString(name) {
+			continue
+		}
+		if own := certificatesIn(value); len(own) > 0 {
+			env[name] = r.listeners.authorityLike(value, own)
+		}
+	}
+	if r.readsCertFile {
+		env["SSL_CERT_FILE"] = r.listeners.bundle(systemRoots(in.env))
+	}
+	r.listeners.route(in.caller, env)
+	return env.list()
 }
 
 // intercept returns the URL that a provider gets for a server on loopback. The caller holds r.mu.
-func (r *Recorder) intercept(provider, variable string, server *url.URL) string {
-	at := destination{provider: provider, host: "metadata.invalid", metadata: metadataVariable.MatchString(variable)}
+func (r *Recorder) intercept(c caller, variable string, server *url.URL) string {
+	at := destination{caller: c, host: "metadata.invalid", metadata: metadataVariable.MatchString(variable)}
 	if !at.metadata {
 		at.host = r.alias(server)
 	}
@@ -126,107 +179,30 @@ func (r *Recorder) keep(keeping bool) {
 	r.keeping = keeping
 }
 
+// Forget drops the calls that were kept so far. The credentials in them stay known.
+func (r *Recorder) Forget() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.kept, r.failed = nil, nil
+}
+
 // Close stops the listeners. Save still works afterwards.
 func (r *Recorder) Close() {
 	r.listeners.close()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, upstream := range r.upstreams {
-		if upstream != nil {
-			upstream.CloseIdleConnections()
-		}
+	for in := range maps.Values(r.instances) {
+		in.closeConnections()
 	}
-	for _, upstream := range r.blockUpstreams {
-		upstream.CloseIdleConnections()
-	}
-}
-
-// metadataHost matches the services that give cloud machines their credentials.
-// Calls to them are never kept, since a replay uses dummy credentials.
-var metadataHost = regexp.MustCompile(`^(169\.254\.|fd00:ec2::|metadata(\.google\.internal)?\.?$)`)
-
-func (r *Recorder) forward(at destination, live *http.Request) *http.Response {
-	c, requestErr := describe(live, at)
-	metadata := at.metadata || metadataHost.MatchString(hostname(at.host))
-	r.mu.Lock()
-	upstream, keeping := r.upstreamTo(at.provider, live.URL), r.keeping && !metadata
-	r.mu.Unlock()
-	if upstream == nil {
-		return errorAnswer(c.request, "RecorderFailure", "tfroundtrip could not set up its recorder").response(live)
-	}
-	r.remember(requestCredentials(live, c))
-	r.remember(c.secretFields)
-
-	response, err := upstream.RoundTrip(outgoing(live, c.request))
-	if err != nil {
-		return r.fail(c, live.URL.Host, keeping, err).response(live)
-	}
-	r.remember(cookieValues(response.Cookies()))
-	issuesCredentials := metadata || c.request.tokenExchange()
-	if response.StatusCode == http.StatusSwitchingProtocols || !keeping && !issuesCredentials {
-		return response
-	}
-	a, answerErr := capture(response, c.request)
-	if answerErr != nil && !errors.Is(answerErr, errTooLarge) && !errors.Is(answerErr, errEncoding) {
-		response.Body.Close()
-		return r.fail(c, live.URL.Host, keeping, answerErr).response(live)
-	}
-	if issuesCredentials {
-		r.noteIssued(c, a)
-	}
-	if keeping {
-		r.add(c, a, errors.Join(requestErr, answerErr))
-	}
-	return response
-}
-
-// fail notes a call that got no answer, and returns an error for the provider.
-// Its status invites a retry, unless either side refused a certificate.
-func (r *Recorder) fail(c call, server string, keeping bool, err error) answer {
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	alert, _ := errors.AsType[*net.OpError](err)
-	refused := untrusted || alert != nil && alert.Op == "remote error"
-	message := fmt.Sprintf("the recorder got no answer from %s: %v", server, err)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if keeping {
-		r.failed = append(r.failed, failure{c, err.Error()})
-	}
-	if refused {
-		message += "; " + tlsHint
-		r.tlsErrors = append(r.tlsErrors, message)
-	}
-	a := errorAnswer(c.request, "RecorderFailure", "tfroundtrip: "+message)
-	if !refused {
-		a.Status = http.StatusBadGateway
-	}
-	return a
-}
-
-const tlsHint = "give a private authority or a client certificate in the provider's block, or in its variables, such as VAULT_CACERT"
-
-// Problems explains the TLS failures that recording has caused, which a provider
-// may report as a bare status.
-func (r *Recorder) Problems() []string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	problems := slices.Clone(r.tlsErrors)
-	for provider := range r.listeners.distrust.Range {
-		problems = append(problems, fmt.Sprintf("%s refused the recorder's certificate; %s", provider, tlsHint))
-	}
-	return sortedSet(problems)
 }
 
 func (r *Recorder) add(c call, a answer, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	c.request.Role = r.roles[c.accessKey]
-	switch {
-	case err != nil:
-		r.failed = append(r.failed, failure{c, err.Error()})
-	case a.transient():
-		r.failed = append(r.failed, failure{c, fmt.Sprintf("the server answered only with status %d", a.Status)})
-	default:
+	if err != nil {
+		r.failed = append(r.failed, failure{call: c, reason: err.Error()})
+	} else {
 		r.kept = append(r.kept, keptCall{c, a})
 	}
 }
@@ -251,13 +227,5 @@ func (r *Recorder) noteIssued(c call, a answer) {
 		if accessKey {
 			r.roles[value] = c.request.parameters().Get("RoleArn")
 		}
-	})
-}
-
-// silent lists the providers that made no call while the Recorder kept them.
-func (r *Recorder) silent() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.upstreams)), func(provider string) bool {
-		return slices.ContainsFunc(r.kept, func(o keptCall) bool { return o.provider == provider }) ||
-			slices.ContainsFunc(r.failed, func(f failure) bool { return f.provider == provider })
 	})
 }

@@ -42,26 +42,16 @@ func TestRecordingOverTLS(t *testing.T) {
 	for _, c := range []struct {
 		name, url string
 		env       []string
-		refused   string
 	}{
-		{"through the user's proxy", "https://example.com/x", []string{proxy, "SSL_CERT_FILE=" + roots}, ""},
-		{"trusted by AWS_CA_BUNDLE", "https://example.com/x", []string{proxy, "AWS_CA_BUNDLE=" + roots}, ""},
-		{"named by a variable", "$VAULT_ADDR/x", []string{proxy, "SSL_CERT_FILE=" + roots, "VAULT_ADDR=https://example.com/v1"}, ""},
-		{"on loopback", "$VAULT_ADDR/x", []string{"SSL_CERT_FILE=" + roots, "VAULT_ADDR=" + server.URL + "/v1"}, ""},
-		{"unknown authority", "https://example.com/x", []string{proxy}, "unknown authority"},
-		{"wrong name", "https://other.test/x", []string{proxy, "SSL_CERT_FILE=" + roots}, "not other.test"},
-		{"behind the fence", "https://other.test/x", nil, "Forbidden"},
+		{"through the user's proxy", "https://example.com/x", []string{proxy, "SSL_CERT_FILE=" + roots}},
+		{"trusted by the provider's variable", "https://example.com/x", []string{proxy, "EXAMPLE_CA_BUNDLE=" + roots}},
+		{"named by a variable", "$VAULT_ADDR/x", []string{proxy, "SSL_CERT_FILE=" + roots, "VAULT_ADDR=https://example.com/v1"}},
+		{"on loopback", "$VAULT_ADDR/x", []string{"SSL_CERT_FILE=" + roots, "VAULT_ADDR=" + server.URL + "/v1"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := recordWith(t, c.env)
 			live := ask{url: c.url}.send(t, s.env)
-			dir, summary := s.saved(t, Redaction{})
-			if c.refused != "" {
-				if summary.Exchanges != 0 || !strings.Contains(live.body, c.refused) || !strings.Contains(fmt.Sprint(summary.Unrecorded), c.refused) {
-					t.Errorf("got %s and %+v", live.body, summary)
-				}
-				return
-			}
+			dir, _ := s.saved(t, Redaction{})
 			expect(t, "live", live.body, "recorded")
 			_, env := replay(t, dir)
 			expect(t, "replayed", ask{url: c.url}.send(t, env).body, "recorded")
@@ -106,10 +96,10 @@ func TestSummary(t *testing.T) {
 
 	_, summary := s.saved(t, Redaction{Secrets: []string{"on"}})
 	summary.Replace = nil
+	kept := []string{"GET endpoint.invalid/broken", "GET endpoint.invalid/kept"}
 	expect(t, "summary", fmt.Sprintf("%+v", summary), fmt.Sprintf("%+v", Summary{
-		Exchanges: 1, Hosts: []string{"endpoint.invalid"}, Calls: []string{"GET endpoint.invalid/kept"}, Binary: []string{"GET endpoint.invalid/kept"},
+		Exchanges: 2, Hosts: []string{"endpoint.invalid"}, Calls: kept, Binary: kept,
 		Silent: []string{"hashicorp/random"}, ShortSecrets: 1, Unrecorded: []string{
-			"GET endpoint.invalid/broken: the server answered only with status 500",
 			`GET endpoint.invalid/brotli: a body cannot be searched for secrets: it has the encoding "br"`,
 			"GET endpoint.invalid/large: a body is larger than the limit of 16 MiB",
 		},
@@ -171,11 +161,12 @@ func TestOnlyTheAuthoritysCertificateIsWritten(t *testing.T) {
 	expect(t, "files after Close", len(must(os.ReadDir(dir))), 0)
 }
 
-func TestUnreadableRootsAreRefusedByName(t *testing.T) {
-	_, err := NewRecorder(Options{Dir: t.TempDir(), Env: []string{"AWS_CA_BUNDLE=" + filepath.Join(t.TempDir(), "missing.pem")}})
-	if !strings.Contains(fmt.Sprint(err), "AWS_CA_BUNDLE") {
-		t.Error(err)
-	}
+// The plan may not need the setting, and if it does, the provider reports it.
+func TestUnreadableRootsAreLeftToTheProvider(t *testing.T) {
+	missing := filepath.Join(t.TempDir(), "missing.pem")
+	s := record(t, answering("recorded"), "EXAMPLE_CA_BUNDLE="+missing, "SSL_CERT_FILE="+missing)
+	expect(t, "the setting", parseEnv(s.env)["EXAMPLE_CA_BUNDLE"], missing)
+	expect(t, "the answer", ask{url: "$ENDPOINT_URL/"}.send(t, s.env).body, "recorded")
 }
 
 func TestSavingAddsToTheFolder(t *testing.T) {

@@ -36,10 +36,12 @@ var (
 
 // call is a request as a provider made it.
 type call struct {
-	provider string
-	request  request
+	caller
+	request request
 	// accessKey is the ID of the AWS key that signed it.
 	accessKey string
+	// bearer is the token that came with it.
+	bearer string
 	// secretFields are the credentials in the body of a request for a token.
 	secretFields []string
 }
@@ -54,7 +56,10 @@ func describe(live *http.Request, at destination) (call, error) {
 		}
 	}
 	query := live.URL.Query()
-	c := call{provider: at.provider}
+	c := call{caller: at.caller}
+	if token, found := strings.CutPrefix(live.Header.Get("Authorization"), "Bearer "); found {
+		c.bearer = token
+	}
 	if scope := credentialScope.FindStringSubmatch(cmp.Or(query.Get("X-Amz-Credential"), live.Header.Get("Authorization"))); scope != nil {
 		c.accessKey, r.Region, r.Service = scope[1], scope[2], scope[3]
 	} else if sdk := sdkService.FindStringSubmatch(live.UserAgent()); sdk != nil {

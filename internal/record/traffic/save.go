@@ -4,8 +4,11 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"net/http"
 	"slices"
 	"sync"
+
+	"github.com/zclconf/go-cty/cty"
 )
 
 // Redaction says what Save replaces besides credentials and well-known secret fields.
@@ -23,6 +26,8 @@ type Redaction struct {
 	// Servers are the URLs on loopback that provider blocks name. They get an alias
 	// even if no block was used.
 	Servers []string
+	// Blocks are the provider blocks of the configuration that is stored with the calls.
+	Blocks []ProviderBlock
 	// AnonymizeAccounts replaces AWS account numbers.
 	AnonymizeAccounts bool
 }
@@ -39,9 +44,11 @@ type Summary struct {
 	Silent []string
 	// Unrecorded names, each with the reason, the calls that will be misses.
 	Unrecorded []string
-	// Dropped names the calls of an earlier recording that were taken out,
-	// because their placeholders may now stand for other values.
+	// Dropped names the calls of an earlier recording that were taken out, because their placeholders may
+	// now stand for other values, or because it is not known which provider instance made them.
 	Dropped []string
+	// Marks must be added to the stored configuration. They are keyed by ProviderBlock.Address.
+	Marks map[string]Mark
 	// ShortSecrets counts the secrets left as they are: those of under four
 	// characters, true, false and null.
 	ShortSecrets int
@@ -59,32 +66,36 @@ func (r *Recorder) Save(dir string, redaction Redaction) (Summary, error) {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return Summary{}, err
 	}
-	f, summary, err := r.scrubbed(older, redaction)
+	f, summary, err := r.scrubbed(older, redaction, false)
 	if err != nil {
 		return Summary{}, err
 	}
 	return summary, f.write(dir)
 }
 
-// Snapshot is Save without a file. It also returns Summary.Replace.
+// Snapshot is Save without a file, for Recording.Of to take the replies of one provider instance from. It
+// also returns Summary.Replace.
 func (r *Recorder) Snapshot(redaction Redaction) (*Recording, func(string) string, error) {
-	f, summary, err := r.scrubbed(file{}, redaction)
+	f, summary, err := r.scrubbed(file{}, redaction, true)
 	if err != nil {
 		return nil, nil, err
 	}
-	return &Recording{f}, summary.Replace, nil
+	return &Recording{file: f}, summary.Replace, nil
 }
 
-// scrubbed returns the kept calls, merged with those of an older file.
-func (r *Recorder) scrubbed(older file, redaction Redaction) (file, Summary, error) {
+// scrubbed returns the kept calls, merged with those of an older file. exact is as in file.
+func (r *Recorder) scrubbed(older file, redaction Redaction, exact bool) (file, Summary, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err := errors.Join(r.err, r.listeners.failure()); err != nil {
+	if err := r.listeners.failure(); err != nil {
 		return file{}, Summary{}, err
 	}
 	var newer []exchange
-	for _, o := range r.kept {
+	var callers []caller
+	blocks := map[caller]cty.Value{}
+	for _, o := range r.usable() {
 		newer = append(newer, exchange{Call: o.request.name(), Provider: o.provider, Request: o.request, Answers: []answer{o.answer}})
+		callers, blocks[o.caller] = append(callers, o.caller), r.instances[o.caller].block
 	}
 	p := r.placeholders(newer, older.Exchanges, redaction)
 	s, err := newScrubber(p.of)
@@ -99,13 +110,53 @@ func (r *Recorder) scrubbed(older file, redaction Redaction) (file, Summary, err
 			}
 		}
 	}
-	merged, dropped := merge(group(newer), older.Exchanges)
+	n := nameExactly(blocks)
+	if !exact {
+		n = nameForReplay(blocks, redaction.Blocks, s.text)
+	}
+	newer, mixed := n.apply(newer, callers)
 
-	summary := summarize(merged)
-	summary.Silent, summary.Unrecorded, summary.Dropped = r.silent(), r.unrecorded(s), dropped
+	f := file{Format: formatVersion, Instances: map[string]environment{}, exact: exact}
+	f.Environment = r.environment(s, func(caller) bool { return true }).merge(older.Environment)
+	for _, name := range sortedSet(slices.Collect(maps.Values(n.names))) {
+		f.Instances[name] = r.environment(s, func(c caller) bool { return n.names[c] == name }).merge(older.Instances[name])
+	}
+	var dropped []string
+	f.Exchanges, dropped = merge(group(newer), older.Exchanges)
+
+	summary := summarize(f.Exchanges)
+	summary.Silent, summary.Unrecorded = r.silent(), sortedSet(append(r.unrecorded(s), mixed...))
+	summary.Dropped, summary.Marks = dropped, n.marks
 	summary.ShortSecrets, summary.Replace = p.tooShort, replacer(p, s, redaction.AnonymizeAccounts)
-	return file{Environment: r.environment(s).merge(older.Environment), Exchanges: merged}, summary, nil
+	return f, summary, nil
 }
+
+// usable leaves out the answers after which a provider tries again, since a replay would only be slowed by
+// them. A server error stays if it was the only answer: the provider may have gone on without the call.
+func (r *Recorder) usable() (usable []keptCall) {
+	answered := map[asked]bool{}
+	for _, o := range r.kept {
+		if !o.answer.transient() {
+			answered[o.asked()] = true
+		}
+	}
+	for _, o := range r.kept {
+		if !o.answer.transient() {
+			usable = append(usable, o)
+		} else if o.answer.Status >= http.StatusInternalServerError && !answered[o.asked()] {
+			usable, answered[o.asked()] = append(usable, o), true
+		}
+	}
+	return usable
+}
+
+// asked is equal for two calls in which one provider instance asks the same.
+type asked struct {
+	caller
+	key string
+}
+
+func (c call) asked() asked { return asked{c.caller, c.request.key() + c.request.Role} }
 
 func (r *Recorder) placeholders(newer, older []exchange, redaction Redaction) *placeholders {
 	p := newPlaceholders(redaction)
@@ -159,16 +210,29 @@ func replacer(p *placeholders, s *scrubber, accounts bool) func(string) string {
 }
 
 func (r *Recorder) unrecorded(s *scrubber) (calls []string) {
-	answered := map[string]bool{}
-	for _, o := range r.kept {
-		answered[o.request.key()] = true
+	answered, reached := map[asked]bool{}, map[asked]bool{}
+	for _, o := range r.usable() {
+		answered[o.asked()], reached[asked{o.caller, o.request.Host}] = true, true
 	}
 	for _, f := range r.failed {
-		if !answered[f.request.key()] {
+		if !answered[f.asked()] && (f.request.Method != http.MethodConnect || !reached[asked{f.caller, f.request.Host}]) {
 			calls = append(calls, s.text(f.request.name()+": "+f.reason))
 		}
 	}
-	return sortedSet(calls)
+	for _, o := range r.kept {
+		if !answered[o.asked()] {
+			calls = append(calls, s.text(o.request.name()+": the server only asked for fewer calls"))
+		}
+	}
+	return calls
+}
+
+// silent lists the providers that made no call while the Recorder kept them.
+func (r *Recorder) silent() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.givenEnv)), func(provider string) bool {
+		return slices.ContainsFunc(r.kept, func(o keptCall) bool { return o.provider == provider }) ||
+			slices.ContainsFunc(r.failed, func(f failure) bool { return f.provider == provider })
+	})
 }
 
 func summarize(exchanges []exchange) Summary {

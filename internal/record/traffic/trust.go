@@ -2,13 +2,18 @@ package traffic
 
 import (
 	"bytes"
+	"cmp"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
-	"fmt"
+	"encoding/hex"
+	"encoding/pem"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,27 +28,30 @@ var (
 	serverNameVariable = regexp.MustCompile(`_TLS_SERVER_NAME$`)
 )
 
-// clientTLS returns the TLS settings that a provider with this environment would use.
-// The settings of its block come before those of the environment.
-func clientTLS(provider string, env, block variables) (*tls.Config, error) {
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		return nil, fmt.Errorf("reading the system's trusted certificates: %w", err)
+// readsCertFile reports whether Go programs on a system trust the authorities that SSL_CERT_FILE names.
+// On macOS and Windows they ask the system instead.
+func readsCertFile(system string) bool {
+	return !slices.Contains([]string{"darwin", "windows"}, cmp.Or(system, runtime.GOOS))
+}
+
+// clientTLS returns the TLS settings that a provider with this environment would use. The settings of its
+// block come before those of the environment. A setting that cannot be read is left for the provider to report.
+func clientTLS(provider string, env, block variables) *tls.Config {
+	config, own, ownRoots := &tls.Config{}, env.of(provider), x509.NewCertPool()
+	if roots, err := x509.SystemCertPool(); err == nil {
+		certificates, _ := readPEM(env["SSL_CERT_FILE"])
+		roots.AppendCertsFromPEM(certificates)
+		config.RootCAs = roots
 	}
-	config, own := &tls.Config{RootCAs: roots}, env.of(provider)
-	own["SSL_CERT_FILE"], own["AWS_CA_BUNDLE"] = env["SSL_CERT_FILE"], env["AWS_CA_BUNDLE"]
 	var clientParts [][]byte
 	settings := overlay(own, block)
 	for _, name := range append(own.names(), block.names()...) {
 		switch value := settings[name]; {
 		case value == "":
-		case name == "SSL_CERT_FILE" || authorityVariable.MatchString(name):
-			certificates, err := readPEM(value)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-			if !roots.AppendCertsFromPEM(certificates) {
-				return nil, fmt.Errorf("%s holds no certificate", name)
+		case authorityVariable.MatchString(name):
+			// A provider that is given an authority trusts no other.
+			if certificates, _ := readPEM(value); ownRoots.AppendCertsFromPEM(certificates) {
+				config.RootCAs = ownRoots
 			}
 		case clientVariable.MatchString(name):
 			// The variable may as well hold an API key, which is no PEM.
@@ -63,14 +71,14 @@ func clientTLS(provider string, env, block variables) (*tls.Config, error) {
 			}
 		}
 	}
-	return config, nil
+	return config
 }
 
 const pemStart = "-----BEGIN "
 
 // readPEM reads a setting that holds PEM, plainly or in base64, or that names a
 // file or a folder of files.
-func readPEM(value string) (pem []byte, err error) {
+func readPEM(value string) (text []byte, err error) {
 	if strings.Contains(value, pemStart) {
 		return []byte(value), nil
 	} else if decoded, isBase64 := base64PEM(value); isBase64 {
@@ -83,9 +91,9 @@ func readPEM(value string) (pem []byte, err error) {
 	for _, entry := range entries {
 		// What cannot be read, such as a subfolder, holds no certificate.
 		data, _ := os.ReadFile(filepath.Join(value, entry.Name()))
-		pem = append(append(pem, data...), '\n')
+		text = append(append(text, data...), '\n')
 	}
-	return pem, nil
+	return text, nil
 }
 
 func base64PEM(value string) ([]byte, bool) {
@@ -93,14 +101,55 @@ func base64PEM(value string) ([]byte, bool) {
 	return decoded, err == nil && bytes.Contains(decoded, []byte(pemStart))
 }
 
-// authorityLike gives our authority in the form in which a setting gave another.
-func (l *listeners) authorityLike(value string) string {
-	if strings.Contains(value, pemStart) {
-		return string(l.authority.PEM())
-	} else if _, isBase64 := base64PEM(value); isBase64 {
-		return base64.StdEncoding.EncodeToString(l.authority.PEM())
-	} else if info, err := os.Stat(value); err == nil && info.IsDir() {
-		return filepath.Dir(l.authorityFile)
+// systemRoots returns the authorities that a program trusts if it has no setting of its own, as far as a
+// file holds them.
+func systemRoots(env variables) []byte {
+	for _, path := range []string{
+		env["SSL_CERT_FILE"], "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+		"/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
+	} {
+		if roots, err := os.ReadFile(path); err == nil {
+			return roots
+		}
 	}
-	return l.authorityFile
+	return nil
+}
+
+// bundle returns a file with our authority and some others. It has a folder to itself, for the providers
+// that take a folder of certificates.
+func (l *listeners) bundle(others []byte) (path string) {
+	sum := sha256.Sum256(others)
+	path = filepath.Join(filepath.Dir(l.authorityFile), hex.EncodeToString(sum[:8]), "bundle.pem")
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if _, err := os.Stat(path); err != nil {
+		text := slices.Concat(l.authority.PEM(), others)
+		l.err = errors.Join(l.err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, text, 0o600))
+	}
+	return path
+}
+
+// authorityLike gives our authority and some others in the form that a setting has.
+func (l *listeners) authorityLike(setting string, others []byte) string {
+	if strings.Contains(setting, pemStart) {
+		return string(l.authority.PEM()) + string(others)
+	} else if _, isBase64 := base64PEM(setting); isBase64 {
+		return base64.StdEncoding.EncodeToString(slices.Concat(l.authority.PEM(), others))
+	} else if info, err := os.Stat(setting); err == nil && info.IsDir() {
+		return filepath.Dir(l.bundle(others))
+	}
+	return l.bundle(others)
+}
+
+// certificatesIn returns only the certificates of a setting, since its folder may hold private keys too.
+func certificatesIn(setting string) (certificates []byte) {
+	rest, _ := readPEM(setting)
+	for {
+		var block *pem.Block
+		if block, rest = pem.Decode(rest); block == nil {
+			return certificates
+		} else if block.Type == "CERTIFICATE" {
+			certificates = append(certificates, pem.EncodeToMemory(block)...)
+		}
+	}
 }
