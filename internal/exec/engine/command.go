@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"os/exec"
 	"slices"
@@ -84,6 +85,10 @@ func (r *Reader) run(ctx context.Context, stdout io.Writer, name string, args ..
 			proc.KillOrphans(cmd.Process.Pid)
 		}
 		return Outcome{}, context.Cause(ctx)
+	}
+	// A login program may leave an agent running that holds the engine's output open.
+	if errors.Is(err, exec.ErrWaitDelay) {
+		err = nil
 	}
 	return newOutcome(err, stderr.String()), nil
 }
