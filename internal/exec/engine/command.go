@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/console"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/env"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
@@ -27,12 +28,7 @@ const (
 
 // environment gives the engine's whole environment.
 func environment(config Config) ([]string, error) {
-	values := map[string]string{}
-	for _, entry := range proc.WithoutWorkflowFiles(config.Env) {
-		name, value, _ := strings.Cut(entry, "=")
-		values[name] = value
-	}
-	values = tfexec.CleanEnv(values)
+	values := tfexec.CleanEnv(env.Map(proc.WithoutWorkflowFiles(config.Env)))
 	delete(values, "TF_DATA_DIR")
 	delete(values, "TF_PLUGIN_CACHE_DIR")
 	values["CHECKPOINT_DISABLE"], values["TF_IN_AUTOMATION"] = "1", "1"
@@ -51,16 +47,10 @@ func environment(config Config) ([]string, error) {
 		}
 		values["TF_REATTACH_PROVIDERS"] = string(reattach)
 	}
-	var env []string
-	for name, value := range values {
-		env = append(env, name+"="+value)
-	}
-	return env, nil
+	return env.List(values), nil
 }
 
-// command builds a command such as "state pull". terraform-exec is not used for this:
-// it cannot pass on the user's own options or TF_WORKSPACE, cannot reattach for every
-// command, and leaves colour codes in some errors.
+// command builds a command such as "state pull".
 func (r *Reader) command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, r.config.Binary, slices.Concat(strings.Fields(name), []string{"-no-color"}, args)...)
 	cmd.Dir, cmd.Env = r.config.Dir, r.env
@@ -102,11 +92,17 @@ func (r *Reader) waitDelay() time.Duration {
 	return killGrace
 }
 
-// output runs a command that must succeed, and gives its standard output.
-func (r *Reader) output(ctx context.Context, name string, args ...string) ([]byte, error) {
+// output runs a command that must succeed, and gives its standard output. call, if set,
+// is the same command, and is preferred where terraform-exec suits.
+func (r *Reader) output(ctx context.Context, call libraryCall, name string, args ...string) (_ []byte, err error) {
 	defer r.observe(name, nil)()
 	var stdout bytes.Buffer
-	outcome, err := r.run(ctx, &stdout, name, args...)
+	var outcome Outcome
+	if call != nil && r.suitsLibrary() {
+		outcome, err = r.runLibrary(ctx, &stdout, call)
+	} else {
+		outcome, err = r.run(ctx, &stdout, name, args...)
+	}
 	if err == nil && outcome.Failed {
 		outcome.readText()
 		return nil, &Failure{Command: name, Outcome: outcome}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
@@ -32,8 +34,11 @@ type Outcome struct {
 // the engine opens every command.
 var clutter = regexp.MustCompile(`\x1b\[[0-9;]*m|There are some problems with the CLI configuration:\s+(╷\n│ Warning:[^╵]*╵\s*)+`)
 
+// frame is the box around an error of a command that ran without -no-color.
+var frame = regexp.MustCompile(`(?m)^(?:[╷╵]|│ ?)`)
+
 func newOutcome(err error, stderr string) Outcome {
-	stderr = clutter.ReplaceAllString(stderr, "")
+	stderr = frame.ReplaceAllString(clutter.ReplaceAllString(stderr, ""), "")
 	outcome := Outcome{Failed: err != nil, Stderr: stderr}
 	var exit *exec.ExitError
 	if errors.As(err, &exit) {
@@ -57,13 +62,8 @@ func (o Outcome) Explain() string {
 // message is a line of the engine's -json output.
 type message struct {
 	Type       string
-	Diagnostic struct {
-		Severity, Summary, Detail, Address string
-		Range                              struct {
-			Filename string
-			Start    struct{ Line int }
-		}
-	}
+	Diagnostic tfjson.Diagnostic
+	// terraform-json has no type for these.
 	Hook, Change struct {
 		Resource struct{ Addr string }
 		Action   string
@@ -115,9 +115,10 @@ func (l *eventLog) reader() io.Reader {
 func (l *eventLog) events() []plan.Event { return eventsIn(l.reader()) }
 
 func (o *Outcome) add(m message) {
-	if d := m.Diagnostic; d.Severity == "error" {
+	if d := m.Diagnostic; d.Severity == tfjson.DiagnosticSeverityError {
+		at := cmp.Or(d.Range, &tfjson.Range{})
 		o.Errors = append(o.Errors, plan.Diagnostic{
-			Summary: d.Summary, Detail: d.Detail, Address: d.Address, File: d.Range.Filename, Line: d.Range.Start.Line,
+			Summary: d.Summary, Detail: d.Detail, Address: d.Address, File: at.Filename, Line: at.Start.Line,
 		})
 	}
 	if step := cmp.Or(m.Hook, m.Change); step.Resource.Addr != "" {

@@ -63,20 +63,20 @@ func NewReader(config Config) (*Reader, error) {
 
 // Get fetches the modules.
 func (r *Reader) Get(ctx context.Context) error {
-	_, err := r.output(ctx, "get")
+	_, err := r.output(ctx, func(tf *tfexec.Terraform) error { return tf.Get(ctx) }, "get")
 	return err
 }
 
 // Init initialises the folder with the providers in pluginDir and no others.
 // It never migrates state.
 func (r *Reader) Init(ctx context.Context, pluginDir string) error {
-	_, err := r.output(ctx, "init", "-input=false", "-plugin-dir="+pluginDir)
+	_, err := r.output(ctx, nil, "init", "-input=false", "-plugin-dir="+pluginDir)
 	return err
 }
 
 // Workspaces lists the workspaces in the backend.
 func (r *Reader) Workspaces(ctx context.Context) ([]string, error) {
-	out, err := r.output(ctx, "workspace list")
+	out, err := r.output(ctx, nil, "workspace list")
 	var names []string
 	for line := range strings.Lines(string(out)) {
 		names = append(names, strings.TrimPrefix(strings.TrimSpace(line), "* "))
@@ -86,7 +86,10 @@ func (r *Reader) Workspaces(ctx context.Context) ([]string, error) {
 
 // PullState reads the state from the backend, with no lock.
 func (r *Reader) PullState(ctx context.Context) (*tfstate.State, error) {
-	out, err := r.output(ctx, "state pull")
+	out, err := r.output(ctx, func(tf *tfexec.Terraform) error {
+		_, err := tf.StatePull(ctx)
+		return err
+	}, "state pull")
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +136,7 @@ func (r *Reader) Plan(ctx context.Context, request plan.Request, options ...stri
 
 // Show decodes a saved plan, with exact numbers.
 func (r *Reader) Show(ctx context.Context, file string) (*tfjson.Plan, error) {
-	out, err := r.output(ctx, "show", "-json", file)
+	out, err := r.output(ctx, nil, "show", "-json", file)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 // Schemas gives the schemas of those resource and data source types that keep
 // accepts, keyed by provider source.
 func (r *Reader) Schemas(ctx context.Context, keep func(typeName string) bool) (map[string]*tfjson.ProviderSchema, error) {
-	out, err := r.output(ctx, "providers schema", "-json")
+	out, err := r.output(ctx, nil, "providers schema", "-json")
 	if err != nil {
 		return nil, err
 	}

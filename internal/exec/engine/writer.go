@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/hashicorp/terraform-exec/tfexec"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/console"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -148,12 +150,15 @@ func (w *Writer) Import(ctx context.Context, state *tfstate.State, addr, id stri
 	if err := state.Write(path); err != nil {
 		return nil, Outcome{}, err
 	}
-	defer r.observe("import", nil)()
-	outcome, err := r.run(ctx, io.Discard, "import", "-input=false", "-lock=false", "-backup=-", "-state="+path, addr, id)
-	if err != nil || outcome.Failed {
-		outcome.readText()
-		return nil, outcome, err
+	_, err := r.output(ctx, func(tf *tfexec.Terraform) error {
+		return tf.Import(ctx, addr, id,
+			tfexec.Lock(false), tfexec.Backup("-"), tfexec.State(path), tfexec.Reattach(r.config.Reattach))
+	}, "import", "-input=false", "-lock=false", "-backup=-", "-state="+path, addr, id)
+	if failure, failed := errors.AsType[*Failure](err); failed {
+		return nil, failure.Outcome, nil
+	} else if err != nil {
+		return nil, Outcome{}, err
 	}
 	state, err = tfstate.Read(path)
-	return state, outcome, err
+	return state, Outcome{}, err
 }
