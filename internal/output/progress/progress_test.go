@@ -81,6 +81,24 @@ func TestLiveLines(t *testing.T) {
 	})
 }
 
+func TestNothingIsDrawnOverAQuestion(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var s screen
+		d := New(&s, true, false)
+		defer d.Close()
+		d.Stage("a", "import")
+		d.Pause()
+		d.Log("a", "held back")
+		time.Sleep(time.Second)
+		s.want(t)
+		d.Resume(false)
+		time.Sleep(time.Second)
+		s.want(t, "a: held back")
+		d.Resume(true)
+		s.want(t, "a: held back", "a: import 2s")
+	})
+}
+
 func TestLiveLinesFitTheScreen(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var s screen
