@@ -109,8 +109,9 @@ resource "faulty_thing" "a" {
   name  = "a"
   value = terraform.workspace
   fault = "slow-on-import"
-  delay = "1s"
+  delay = "$DIR/release"
 }
+-- release --
 -- fixture/terraform.tfvars --
 store = "$DIR/store"
 `, s3.env...)
@@ -152,6 +153,7 @@ terraform {
 			if got := s.start(check...).ends(0).Scenarios[0]; len(got.Resources) != 1 || len(got.UnrelatedChanges) > 0 {
 				t.Errorf("want the one resource, unchanged: %+v", got)
 			}
+			s.must(os.Remove(filepath.Join(s.dir, "release")))
 			for _, end := range []func(*running){func(r *running) { r.ctrlC(); r.ends(1) }, (*running).kill} {
 				s.write("-- store/calls.log --")
 				r := s.start(check...)

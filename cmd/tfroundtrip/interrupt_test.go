@@ -38,9 +38,20 @@ resource "faulty_thing" "first" { name = "first" }
 resource "faulty_thing" "second" {
   name       = "second"
   fault      = "`+fault+`"
+  delay      = "$DIR/release"
   depends_on = [faulty_thing.first]
 }
 `)
+}
+
+// release lets the slow calls go on, and later ones too.
+func (s *stage) release() { s.write("-- release --") }
+
+// releaseOnceInterrupted is release, after the applying engine has had its interrupt.
+func (s *stage) releaseOnceInterrupted() {
+	s.t.Helper()
+	s.waitForText(filepath.Join(s.dir, "home/.local/state/tfroundtrip/runs/*/journal.jsonl"), "Interrupt received")
+	s.release()
 }
 
 func (s *stage) run(engine string, more ...string) *running {
@@ -81,6 +92,7 @@ func TestInterrupts(t *testing.T) {
 			r := s.run(engine, append(flags, "--output", "junit=report.xml")...)
 			s.waitForCall("create thing-second")
 			r.ctrlC()
+			s.releaseOnceInterrupted()
 			report := r.ends(1)
 			if _, err := os.Stat(filepath.Join(s.dir, "report.xml")); err != nil || !report.Interrupted || len(report.Scenarios[0].Leftovers) > 0 {
 				t.Errorf("%v; %+v", err, report)
@@ -109,6 +121,7 @@ func TestInterrupts(t *testing.T) {
 				t.Errorf("cleanup touched a living run: %+v", alive)
 			}
 			r.kill()
+			s.release()
 			s.accountsFor(s.start("cleanup").ends(0), 0)
 			s.waitForNoProcess()
 		},
@@ -117,6 +130,7 @@ func TestInterrupts(t *testing.T) {
 			r := s.run(engine, flags...)
 			s.waitForCall("create thing-second")
 			r.kill()
+			s.release()
 			// The plain engine finishes its apply. The host's providers die with us.
 			s.accountsFor(s.start("cleanup").ends(1-len(flags)), 0)
 			s.waitForNoProcess()
@@ -147,6 +161,7 @@ func TestClosedOutputAndTerminationStillDestroy(t *testing.T) {
 	s.must(write.Close())
 	s.waitForCall("create thing-second")
 	s.must(cmd.Process.Signal(syscall.SIGTERM))
+	s.releaseOnceInterrupted()
 	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
 		t.Errorf("got %s", cmd.ProcessState)
 	}

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"crypto/rand"
+	"net"
 	"os"
 	"os/exec"
 	"runtime"
@@ -59,12 +60,17 @@ func TestKillGroupEndsChildrenAndNothingElse(t *testing.T) {
 func TestChildOutlivesTheThreadThatAskedForIt(t *testing.T) {
 	mark := rand.Text()
 	started := make(chan *exec.Cmd)
+	var thread int
 	go func() {
 		runtime.LockOSThread() // never unlocked, so the thread ends
+		thread = syscall.Gettid()
 		started <- startMarked(t, mark, "sleep", "60")
 	}()
 	cmd := <-started
-	time.Sleep(50 * time.Millisecond)
+	// Go keeps the main thread, whose ID is that of the process.
+	for thread != os.Getpid() && syscall.Tgkill(os.Getpid(), thread, 0) == nil {
+		runtime.Gosched()
+	}
 	if err := Interrupt(cmd.Process.Pid); err != nil {
 		t.Fatal(err)
 	}
@@ -85,6 +91,22 @@ func TestChildDiesWithItsParent(t *testing.T) {
 		t.Fatal(err)
 	}
 	awaitMarked(t, mark+"child", 0)
+}
+
+func TestPeers(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	conn, err := net.Dial("tcp", listener.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	if got := Peers([]int{os.Getpid()}); !slices.Equal(got, []string{listener.Addr().String()}) || Peers(nil) != nil {
+		t.Errorf("got %v, want %s", got, listener.Addr())
+	}
 }
 
 func TestPidsThatMeanManyProcessesAreRefused(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -118,7 +119,7 @@ resource "faulty_thing" "slow" {
 resource "faulty_thing" "first" {
   name  = "first"
   fault = "slow-on-create"
-  delay = "500ms"
+  delay = "release"
 }
 resource "faulty_thing" "bad" {
   name  = "${faulty_thing.first.id}-bad"
@@ -135,6 +136,12 @@ func TestWritesAreNeverRepeatedAndBlamedOnlyOnEvidence(t *testing.T) {
 		t.Run(effect, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, tofu, faultyConfig(t, 6), "main.tf", useFaulty+fmt.Sprintf(slowThings, effect))
+			go func() {
+				for len(r.logged("create")) < 5 && t.Context().Err() == nil {
+					time.Sleep(5 * time.Millisecond)
+				}
+				r.write("release", "")
+			}()
 			errs := r.failing("apply")
 			roles := r.byRole(errs, r.oneCrash())
 			for role, count := range want {

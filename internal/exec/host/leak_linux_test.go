@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"go.uber.org/goleak"
 
@@ -87,9 +86,16 @@ func TestSocketsArePrivateWhateverTheTemporaryFolder(t *testing.T) {
 
 func TestCancellingStartEndsTheProvider(t *testing.T) {
 	f := newFake(t, "hang-at-start")
-	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if _, err := Start(ctx, f.config); !errors.Is(err, context.DeadlineExceeded) || f.processes() > 0 {
+	failed := make(chan error, 1)
+	go func() {
+		_, err := Start(ctx, f.config)
+		failed <- err
+	}()
+	Eventually(t, "the provider runs", func() bool { return f.processes() == 1 })
+	cancel()
+	if err := <-failed; !errors.Is(err, context.Canceled) || f.processes() > 0 {
 		t.Errorf("error %v, %d processes", err, f.processes())
 	}
 }

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -77,15 +76,23 @@ func (o *object) triggerFault(ctx context.Context, call string) error {
 	case "stuck":
 		time.Sleep(time.Hour)
 	case "slow":
-		delay, err := time.ParseDuration(cmp.Or(text(o.Delay), "3s"))
-		time.Sleep(delay)
-		return err
+		awaitFile(text(o.Delay))
 	case "error":
 		return fmt.Errorf("%s of %s is not allowed", call, text(o.Name))
 	case "leak":
 		return fmt.Errorf("%s of %s is not allowed with %s", call, text(o.Name), text(o.Secret))
 	}
 	return nil
+}
+
+// awaitFile returns once a test has made the file.
+func awaitFile(path string) {
+	for {
+		if _, err := os.Stat(path); err == nil {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 func killSelf() error {
