@@ -123,6 +123,11 @@ func (s *Session) Plan(ctx context.Context, request plan.Request) (_ plan.Run, e
 			return plan.Run{}, applyErr
 		}
 	}
+	restoreCalls, editErr := s.Workspace.ReadOriginals(s.Config)
+	defer func() { err = errors.Join(err, restoreCalls()) }()
+	if editErr != nil {
+		return plan.Run{}, editErr
+	}
 	run, err := s.execute(ctx, func() (engine.Outcome, error) {
 		outcome, err := s.reader.Plan(ctx, request, options...)
 		if len(outcome.Errors) > 0 && s.movesLines(request.Overlay) {

@@ -96,6 +96,7 @@ func (s *Session) fallBack(ctx context.Context, why string) error {
 
 func (s *Session) startHosted(ctx context.Context) (err error) {
 	config := host.Config{Dir: s.Workspace.Dir, SchemaDir: s.options.Cache.SchemaDir(), Types: s.types(), ReadOnly: true, CallLimit: s.start.CallLimit}
+	config.BeforeCall = s.copyNamedFiles
 	for _, p := range s.Providers {
 		name, env := tfconfig.Name(p.Source), s.processEnv(s.start.Env)
 		if s.start.ProviderEnv != nil {
@@ -132,6 +133,9 @@ func (s *Session) startHosted(ctx context.Context) (err error) {
 func (s *Session) startPlain(ctx context.Context) error {
 	if s.start.ProviderEnv != nil {
 		return errors.New("this needs the provider host; leave out --no-host")
+	}
+	if err := s.Workspace.PrepareForUnseenCalls(); err != nil {
+		return err
 	}
 	// The rest of the user's CLI configuration could swap a provider by dev_overrides,
 	// or put ours into the user's plugin cache.
