@@ -82,7 +82,7 @@ func TestAdviceOnAWS(t *testing.T) {
 func TestAdviceShowsNoLineOfAVaultSecret(t *testing.T) {
 	root := newOwnedRoot(t, adviceCase("vault-secret-in-advice"), recentEngine, "vault", testenv.VaultProviderVersion, testenv.Vault(t).Env)
 	report := runFolder(t, root.Dir, root.Options)
-	wantClass(t, report, "vault_kv_secret_v2.mail", result.Overrides, "data_json; no diff is shown")
+	wantClass(t, report, "vault_kv_secret_v2.mail", result.Overrides, "data_json. No diff is shown")
 	wantClass(t, report, "vault_kv_secret_v2.neighbour", result.Overrides, "delete_all_versions")
 	if text := asJSON(t, report); strings.Contains(text, "LEAKED") {
 		t.Errorf("a secret is in the report:\n%s", text)

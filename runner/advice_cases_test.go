@@ -72,7 +72,7 @@ func TestAWorkaroundShowsNoLineOfASecret(t *testing.T) {
 	t.Parallel()
 	root := randomCase(t, "secret-in-advice")
 	report := runFolder(t, root.Dir, root.Options)
-	advice := wantClass(t, report, "random_id.rotate", result.Overrides, "import leaves keepers null", "emove keepers; no diff is shown")
+	advice := wantClass(t, report, "random_id.rotate", result.Overrides, "import leaves keepers null", "remove keepers. No diff is shown")
 	if text := asJSON(t, report); strings.Contains(text, "LEAKED") || !advice.Workaround {
 		t.Errorf("want a workaround with no secret:\n%s", text)
 	}

@@ -115,7 +115,7 @@ func TestAdviceOnTheListener(t *testing.T) {
 		}
 
 		// With ignore_changes the provider is handed both sides, and refuses them.
-		wantAdvice(t, report, listener, false, "does not give an empty plan either")
+		wantAdvice(t, report, listener, false, "does not help either")
 		for _, ignored := range []string{"default_action[0].target_group_arn", "default_action"} {
 			writeFiles(t, root.Dir, "-- override.tf --\nresource \"aws_lb_listener\" \"http\" {\n  lifecycle {\n    ignore_changes = ["+ignored+"]\n  }\n}\n")
 			if out, _ := engineCommand(t, root.Options.Engines[0], root.Dir, root.env, "plan").CombinedOutput(); !strings.Contains(string(out), "Only one of") {

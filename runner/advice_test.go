@@ -180,7 +180,7 @@ resource "faulty_thing" "it" {
 	root.Stock(t, things)
 	report := root.Advise(t)
 	wantAdvice(t, report, "faulty_thing.alike[29]", true, `+  value = "alike${count.index}"`)
-	wantClass(t, report, "module.a.faulty_thing.it", "", "the module has no input for value (", "thing/main.tf:8)")
+	wantClass(t, report, "module.a.faulty_thing.it", "", "The module has no input for value (", "thing/main.tf:8)")
 	if n := commandCount(report, "advice"); n > 10 {
 		t.Errorf("advice took %d commands", n)
 	}
@@ -221,7 +221,7 @@ resource "faulty_thing" "drops" {
 	}
 	wantAdvice(t, report, "faulty_thing.below", true, "--unidiff-zero")
 	wantAdvice(t, report, "faulty_thing.needs", false, "the live value of secret, which is sensitive")
-	wantAdvice(t, report, "faulty_thing.drops", true, "remove secret; no diff is shown")
+	wantAdvice(t, report, "faulty_thing.drops", true, "remove secret. No diff is shown")
 	takeAdvice(t, report, "patch", "-p1", "--fuzz=0")
 	wantCleanImports(t, root.Plain, "faulty_thing.above", "faulty_thing.below")
 }

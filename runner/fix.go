@@ -29,7 +29,8 @@ type Fixed struct {
 }
 
 // Fix is Check, and then writes the advised edits into the files in the root module's
-// own folder. It repeats until nothing more can be fixed. An error means that no file
+// own folder. It repeats until nothing more can be fixed. It writes an edit only if no other
+// workspace or var-file of the root module gets a worse plan from it. An error means that no file
 // was changed, unless it says otherwise.
 func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Options) (*Fixed, error) {
 	switch {
@@ -57,7 +58,7 @@ func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Option
 	patch := hcledit.Join(all.Diffs)
 	fixed := &Fixed{Report: report, Patch: patch.Text}
 	if fix.DryRun || len(all.Rewrites) == 0 {
-		found.Note(report, "--fix would edit ", "."+patchRemarks(patch))
+		found.Note(report, func(files string) string { return "--fix would edit " + files + "." + patchRemarks(patch) })
 		return fixed, nil
 	}
 
@@ -67,7 +68,9 @@ func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Option
 	if fixed.Report, err = Check(ctx, check, options); err != nil {
 		return nil, fmt.Errorf("--fix edited %s, and then could not check the result: %w", all.Files(), err)
 	}
-	found.Note(fixed.Report, "--fix edited ", ". This is the verdict on the edited files.")
+	found.Note(fixed.Report, func(files string) string {
+		return "--fix edited " + files + ". This is the result of checking the edited files."
+	})
 	return fixed, nil
 }
 

@@ -4,6 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/samber/lo"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/backend"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/environments"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/advice"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
@@ -18,6 +22,10 @@ func (a *Attempt) advise(ctx context.Context, baseline *plan.Snapshot, imported 
 		return nil
 	}
 	adviser.Imported = imported
+	if a.live == nil && a.replies == nil && slices.ContainsFunc(imported, func(im verify.Imported) bool { return im.Pending }) {
+		found := environments.Find(ctx, a.Session, a.env)
+		adviser.Others, adviser.OwnVarFile, adviser.PlanOthers = found.Others, found.OwnVarFile, a.AfterAdvice != nil
+	}
 	if err := adviser.Run(ctx, &a.Tally); err != nil || a.AfterAdvice == nil {
 		return err
 	}
@@ -35,12 +43,26 @@ func (a *Attempt) adviseUpgrade(ctx context.Context, before, after *plan.Snapsho
 
 // adviser returns nil if no finding of a stage wants advice.
 func (a *Attempt) adviser(baseline *plan.Snapshot, stage result.Stage) *advice.Adviser {
-	wanted := func(f result.Finding) bool { return f.Stage == stage && advice.Needs(f) && !a.coveredByRule(f) }
+	wanted := func(f result.Finding) bool { return f.Stage == stage && advice.Needs(f) && !a.isAccepted(f) }
 	if a.NoAdvice || !slices.ContainsFunc(a.Tally.Findings, wanted) {
 		return nil
 	}
 	a.Clock.Stage("advice")
-	return &advice.Adviser{Root: a.Root(), Inputs: a.Session.Inputs, Variables: a.Variables, UnitConfig: a.unitInputs.File, Baseline: baseline, Covered: a.coveredByRule}
+	return &advice.Adviser{
+		Root: a.Root(), Inputs: a.Session.Inputs, Variables: a.Variables, UnitConfig: a.unitInputs.File,
+		Workspace: backend.Selected(a.Session), Baseline: baseline, Covered: a.isAccepted,
+		AllowStateOnly: a.AllowStateOnly, IsStateOnly: a.Session.IsStateOnly,
+	}
+}
+
+// isAccepted reports whether a finding will not fail the command, so that it needs no edit.
+func (a *Attempt) isAccepted(f result.Finding) bool {
+	// Fix asks about findings of its own making, which have not been rehearsed.
+	stateOnly := func(other result.Finding) bool {
+		return other.Resource == f.Resource && other.Kind == f.Kind && lo.Every(other.Paths, f.Paths) &&
+			other.Effect != nil && other.Effect.Verdict == result.EffectStateOnly
+	}
+	return a.AllowStateOnly && slices.ContainsFunc(a.Tally.Findings, stateOnly) || a.coveredByRule(f)
 }
 
 // coveredByRule reports whether ApplyRules will mark a finding as expected, or drop it.

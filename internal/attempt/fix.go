@@ -60,7 +60,7 @@ func (c *FixCollector) DropShared(varFiles []string) {
 	for name, fixes := range c.byRoot {
 		for _, r := range fixes.Rewrites {
 			if i := slices.IndexFunc(users[r.Path], func(user string) bool { return user != name }); i >= 0 {
-				note := fmt.Sprintf("--fix left %s alone, as the root %s uses it too.", tfconfig.Display(r.Path), users[r.Path][i])
+				note := fmt.Sprintf("--fix did not edit %s, because the root %s uses it too.", tfconfig.Display(r.Path), users[r.Path][i])
 				c.byRoot[name] = advice.Fixes{Notes: []string{note}}
 			}
 		}
@@ -76,9 +76,9 @@ func (c *FixCollector) All(report *result.Report) (all advice.Fixes) {
 	return all
 }
 
-// Note adds to a report what was done in each root, and what was left. The names of the
-// edited files go between two texts.
-func (c *FixCollector) Note(report *result.Report, before, after string) {
+// Note adds notes to each root's result: which files were edited, what each edit does, and
+// what was not edited. describeFiles gives the first note from the names of the files.
+func (c *FixCollector) Note(report *result.Report, describeFiles func(files string) string) {
 	overrides := func(f result.Finding) bool {
 		return f.Advice != nil && f.Advice.Class == result.Overrides && !f.Advice.Workaround
 	}
@@ -86,12 +86,12 @@ func (c *FixCollector) Note(report *result.Report, before, after string) {
 		own := c.byRoot[s.Name]
 		var notes []string
 		if len(own.Rewrites) > 0 {
-			notes = append(notes, before+own.Files()+after)
+			notes = append(notes, describeFiles(own.Files()))
 		} else if s.Status == result.Failed {
-			notes = append(notes, "--fix found no edit that it may write.")
+			notes = append(notes, "--fix wrote nothing, because it found no edit that is safe to write.")
 		}
 		if notes = append(notes, own.Notes...); !c.Overrides && slices.ContainsFunc(s.Findings, overrides) {
-			notes = append(notes, "An edit that overrides what you wrote needs --fix=all.")
+			notes = append(notes, "Edits that override what you wrote, or a default, are written only by --fix=all.")
 		}
 		report.Scenarios[i].Notes = slices.Concat(notes, s.Notes)
 	}

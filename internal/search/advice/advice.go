@@ -16,6 +16,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -37,10 +38,24 @@ type Adviser struct {
 	// Baseline is a plan whose state holds all the imported addresses.
 	Baseline *plan.Snapshot
 	Imported []verify.Imported
-	// Covered reports whether an expect or ignore block accepts a finding.
+	// Covered reports whether a finding is accepted, as by an expect or ignore block.
 	Covered func(result.Finding) bool
+	// AllowStateOnly is set when a change that reaches only the state is accepted.
+	AllowStateOnly bool
+	// IsStateOnly, if set, is session.Session.IsStateOnly.
+	IsStateOnly func(ctx context.Context, object tfstate.Object, name string, other cty.Value) (stateOnly, known bool)
+
+	// Workspace is the selected workspace, and OwnVarFile the var-file that serves it alone, if any.
+	Workspace, OwnVarFile string
+	// Others are the other environments that read the root module's files. They are planned
+	// only if PlanOthers is set, as it must be for Fix. Otherwise the advice names them.
+	Others     []plan.Environment
+	PlanOthers bool
 
 	sources *sources
+	others  []*environment
+	// sourcesAsked holds the answers of IsStateOnly.
+	sourcesAsked map[string]valueSource
 	// pending is the search for the user's own import blocks, from which Fix goes on.
 	pending *round
 }

@@ -36,7 +36,7 @@ func (r *round) rejectHarmful(batch []*trial, harms []harm) (untraced []harm, re
 		case len(shared) > 0:
 			for tr, places := range shared {
 				for _, c := range where(tr.changes(), func(c origin.Change) bool { return slices.Contains(places, c.Place()) }) {
-					r.banned[c.Key()], rejected = obstacle{kind: doesHarm, harm: h.text + "; give each a value of its own"}, true
+					r.banned[c.Key()], rejected = obstacle{kind: sharedInput, harm: h.text}, true
 				}
 			}
 		case h.onlyIfShared:

@@ -30,14 +30,14 @@ func (r *round) conclude(t *target) {
 		edit = mainChange(t.fix.changes())
 		advice.Class, advice.Remaining, advice.Cautions = classOf(t.fix), result.ListOf(t.fix.remaining...), result.ListOf(r.cautions(t.fix)...)
 		remark := r.addEdits(&advice, t.fix)
-		advice.Summary = sentences(r.describeImport(t), clauses(r.describeChanges(t.fix), remark), r.describeRemaining(t))
+		advice.Summary = paragraph(r.describeImport(t), r.describeEdit(t.fix), remark, r.describeRemaining(t))
 	case t.ignore.isConfirmed():
 		edit = mainChange(t.ignore.changes())
 		advice.Class, advice.Remaining, advice.Cautions = result.Ignores, result.ListOf(t.ignore.remaining...), result.ListOf(r.ignoreCautions(t.ignore)...)
 		remark := r.addEdits(&advice, t.ignore)
-		advice.Summary = sentences(r.describeImport(t), brief.Summary, r.describeApply(t), clauses(describeIgnore(t), remark))
+		advice.Summary = paragraph(r.describeImport(t), brief.Summary, describeApply(t), describeIgnore(t), remark)
 	default:
-		advice.Summary = sentences(r.describeImport(t), brief.Summary, r.describeApply(t), describeIgnore(t))
+		advice.Summary = paragraph(r.describeImport(t), brief.Summary, describeApply(t), describeIgnore(t))
 	}
 
 	changed := slices.ContainsFunc(t.findings, func(f *result.Finding) bool { return f.Kind != result.KindExclusive })
@@ -76,16 +76,6 @@ func (t *target) cause() *origin.Change {
 	return nil
 }
 
-func classOf(tr *trial) result.AdviceClass {
-	switch option := origin.Option(tr.changes()); {
-	case len(option) == 0:
-		return ""
-	case option.Overrides():
-		return result.Overrides
-	}
-	return result.Fills
-}
-
 // tried counts the configurations that were planned.
 func (t *target) tried() int {
 	switch {
@@ -107,7 +97,8 @@ func (r *round) downgradeConflicts(t *verify.Tally) {
 	for i := range t.Findings {
 		if f := &t.Findings[i]; f.Kind == result.KindExclusive && f.Severity == result.Error && fixed[f.Resource] && r.occasion != providerUpgrade {
 			f.Severity = result.Warning
-			f.Summary = "the imported state holds attributes that the provider refuses together; the advised edit plans empty all the same"
+			f.Summary = "the imported state holds attributes that the provider refuses together, " +
+				"but with the advised edit the plan has no changes"
 		}
 	}
 }

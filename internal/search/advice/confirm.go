@@ -23,15 +23,16 @@ func (r *round) confirm(ctx context.Context, trials []*trial) {
 		}
 		batches[0] = batch
 		edited, harms, err := r.planTrials(ctx, batch, budget)
+		var untraced []harm
+		var rejected bool
+		if err == nil {
+			untraced, rejected, err = r.judge(ctx, batch, edited, harms)
+		}
 		if err != nil {
 			for _, tr := range slices.Concat(batches...) {
 				tr.target.stopped = err
 			}
 			return
-		}
-		untraced, rejected := r.rejectHarmful(batch, harms)
-		if !rejected && (len(untraced) == 0 || edited.snapshot != nil) {
-			rejected = r.rejectUseless(batch, edited, len(untraced) > 0)
 		}
 		switch {
 		case rejected:
@@ -40,10 +41,30 @@ func (r *round) confirm(ctx context.Context, trials []*trial) {
 		default:
 			for _, tr := range batch {
 				tr.confirmed, tr.remaining = true, r.remaining(tr.target, edited.snapshot)
+				tr.replacedFor = replacedFor(edited.snapshot.Deltas[tr.target.address()], tr.remaining)
 			}
 			r.confirmed, r.last, batches = append(r.confirmed, batch...), edited, batches[1:]
 		}
 	}
+}
+
+// judge rejects the trials that a plan shows to be harmful or useless, and gives the harms
+// that it cannot trace to one. Other environments are planned only once this one has no fault.
+func (r *round) judge(ctx context.Context, batch []*trial, edited *outcome, harms []harm) (
+	untraced []harm, rejected bool, err error,
+) {
+	untraced, rejected = r.rejectHarmful(batch, harms)
+	if !rejected && (len(untraced) == 0 || edited.snapshot != nil) {
+		rejected = r.rejectUseless(batch, edited, len(untraced) > 0)
+	}
+	if rejected || len(untraced) > 0 || !r.plansOthers {
+		return untraced, rejected, nil
+	}
+	if harms, err = r.harmsElsewhere(ctx, slices.Concat(r.confirmed, batch)); len(harms) > 0 {
+		shared := where(batch, func(tr *trial) bool { return len(r.readers(tr.changes())) > 0 })
+		untraced, rejected = r.rejectHarmful(shared, harms)
+	}
+	return untraced, rejected, err
 }
 
 // ready advances trials until their changes can all be made together.
@@ -71,8 +92,12 @@ func (r *round) planTrials(ctx context.Context, batch []*trial, budget int) (*ou
 		return nil, nil, lab.ErrBudget
 	}
 	changes := changesOf(slices.Concat(r.confirmed, batch))
-	if name, err := r.changedSetting(changes); name != "" || err != nil {
-		return &outcome{}, []harm{{text: "change " + name}}, err
+	revised, err := r.revise(changes)
+	if err != nil {
+		return nil, nil, err
+	}
+	if name := changedSetting(r.tracer, r.newTracer(revised)); name != "" {
+		return &outcome{}, []harm{{text: "change " + name}}, nil
 	}
 	edited, err := r.planChanges(ctx, r.request, changes)
 	if err != nil {
@@ -138,6 +163,18 @@ func (r *round) remaining(t *target, snapshot *plan.Snapshot) []string {
 		}
 	}
 	return paths
+}
+
+// replacedFor gives those of the remaining paths that force a replacement.
+func replacedFor(delta plan.Delta, remaining []string) []string {
+	if delta.Action != plan.Replace {
+		return nil
+	}
+	forcing := where(delta.Changes, func(c diff.Change) bool { return c.ForcesReplacement })
+	if len(forcing) == 0 {
+		return remaining
+	}
+	return where(remaining, func(path string) bool { return changesPath(forcing, path) })
 }
 
 // fails reports whether a step has not done its part. A replacement is planned as a

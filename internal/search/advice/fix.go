@@ -32,12 +32,11 @@ type Fixes struct {
 func (a *Adviser) Fix(ctx context.Context, overrides bool, checked func(addr string) bool) (Fixes, error) {
 	var fixes Fixes
 	r, done, graph := a.pending, revision{}, depgraph.FromConfig(a.Root.Config)
+	// left says, by address, why an edit is not written. A later round may still find one.
+	left := map[string]string{}
 	for n := 0; r != nil && n < maxFixRounds; n++ {
-		chosen, dependent := r.keepWritable(ctx, overrides)
+		chosen := r.keepWritable(ctx, overrides, left)
 		if len(chosen) == 0 {
-			for _, addr := range dependent {
-				fixes.Notes = append(fixes.Notes, addr+": its edit was not taken, as a plan confirmed it only together with one that --fix leaves out.")
-			}
 			break
 		}
 		var err error
@@ -45,11 +44,15 @@ func (a *Adviser) Fix(ctx context.Context, overrides bool, checked func(addr str
 			return Fixes{}, err
 		}
 		for _, tr := range chosen {
-			note := tr.target.address() + ": " + r.describeChanges(tr)
-			fixes.Notes = append(fixes.Notes, sentences(note, r.describeLoss(tr), describeCreates(tr))+".")
+			delete(left, tr.target.address())
+			edit := tr.target.address() + ": " + r.instructions(tr) + "."
+			fixes.Notes = append(fixes.Notes, paragraph(edit, r.describeLoss(tr), describeSources(tr), describeCreates(tr)))
 		}
 		r = a.newRound(pendingImports, r.last.snapshot, r.request, done, a.stillChanged(r.last.snapshot, graph, checked))
 		r.findFixes(ctx)
+	}
+	for _, addr := range slices.Sorted(maps.Keys(left)) {
+		fixes.Notes = append(fixes.Notes, paragraph("--fix did not edit "+addr+".", left[addr]))
 	}
 	if err := context.Cause(ctx); err != nil {
 		return Fixes{}, err
@@ -66,33 +69,54 @@ func (a *Adviser) Fix(ctx context.Context, overrides bool, checked func(addr str
 	return fixes, nil
 }
 
-// keepWritable gives the confirmed trials that may be written. If it leaves any out, the
-// others are confirmed again by themselves, and dependent lists those that then fail.
-func (r *round) keepWritable(ctx context.Context, overrides bool) (chosen []*trial, dependent []string) {
-	writable := func(tr *trial) bool { return (overrides || classOf(tr) == result.Fills) && r.whyNotWritten(tr) == "" }
-	editing := where(r.confirmed, func(tr *trial) bool { return len(tr.changes()) > 0 })
-	first := where(editing, writable)
-	for chosen = first; len(chosen) < len(editing); chosen = where(editing, writable) {
+// keepWritable gives the confirmed trials that may be written. If it leaves any edit out, the
+// others are confirmed again by themselves. It adds to left the reasons that no advice gives.
+func (r *round) keepWritable(ctx context.Context, overrides bool, left map[string]string) []*trial {
+	for _, t := range r.targets {
+		if t.fix != nil && !t.fix.isConfirmed() && t.fix.obstacle.kind == harmsElsewhere {
+			left[t.address()] = r.describeObstacle(t, t.fix.obstacle)
+		}
+	}
+	for {
 		var again []*trial
-		for _, tr := range chosen {
-			steps := slices.Clone(tr.steps())
-			for i := range steps {
-				steps[i].options = steps[i].options[:1]
+		editing, whole := where(r.confirmed, func(tr *trial) bool { return len(tr.changes()) > 0 }), true
+		for _, tr := range editing {
+			part := r.writablePart(tr, overrides, left)
+			if whole = whole && part != nil && len(part.steps()) == len(tr.steps()); part != nil {
+				again = append(again, part)
 			}
-			again = append(again, &trial{target: tr.target, candidates: [][]step{steps}})
+		}
+		if whole {
+			return editing
 		}
 		r.confirmed = nil
 		r.confirm(ctx, again)
-		editing = r.confirmed
+		for _, tr := range where(again, func(tr *trial) bool { return !tr.confirmed }) {
+			left[tr.target.address()] = "Its edit works only together with another edit that --fix does not write."
+		}
 	}
-	kept := map[*target]bool{}
-	for _, tr := range chosen {
-		kept[tr.target] = true
+}
+
+// writablePart gives a new trial of the steps that may be written, or nil. Only settings that
+// live in the state are left out singly. Of the other steps, it takes all or none.
+func (r *round) writablePart(tr *trial, overrides bool, left map[string]string) *trial {
+	steps := where(tr.steps(), func(s step) bool {
+		return s.source == fromCloud || overrides && (s.source != stateOnly || !r.AllowStateOnly)
+	})
+	for i := range steps {
+		steps[i].options = steps[i].options[:1]
 	}
-	for _, tr := range where(first, func(tr *trial) bool { return !kept[tr.target] }) {
-		dependent = append(dependent, tr.target.address())
+	part := &trial{target: tr.target, candidates: [][]step{steps}}
+	switch class := classOf(part); {
+	case class == "" || class == result.Overrides && !overrides:
+	case class == result.Overrides && len(tr.replacedFor) > 0:
+		left[tr.target.address()] = "The edit gives up what you wrote, and the resource is still replaced."
+	case r.whyNotWritten(part) == "":
+		return part
+	case r.describeUnplannable(part) != "":
+		left[tr.target.address()] = r.describeUnplannable(part)
 	}
-	return chosen, dependent
+	return nil
 }
 
 // stillChanged gives the checked imports that a plan changes. Some could not be judged

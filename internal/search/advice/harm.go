@@ -25,17 +25,22 @@ func (o *outcome) refuses(addr string) bool {
 	return slices.ContainsFunc(o.run.Problems, func(p plan.Problem) bool { return p.Resource == addr || p.Resource == address.Config(addr) })
 }
 
-// harm is an error or a change that edits add to the plan.
+// harm is one way in which a plan with some edits is worse than the plan without them.
 type harm struct {
-	// address is that of the resource, if there is one. text completes "the edit would".
-	address, text string
+	// address is the resource that is harmed. It is empty for an output, or an error that names none.
+	address string
+	// text completes the sentence "The edit would ...".
+	text string
 	// places are the inputs that give the resource's changed values.
 	places []string
-	// onlyIfShared is set for other values in a change that was planned anyway. Those
-	// are right if they come from the fixed resource, and wrong if from an edited input.
+	// onlyIfShared is set when the resource was going to change anyway, and now gets other
+	// values. That is a harm only if it takes them from an edited input. It is none if it
+	// takes them from the resource that the edit fixes.
 	onlyIfShared bool
-	// created is set too if that change is a create. Nothing that exists is harmed then.
+	// created is set together with onlyIfShared when the resource does not exist yet.
 	created bool
+	// elsewhere is set when the plan is that of another environment.
+	elsewhere bool
 }
 
 // harms compares a plan of some trials with the plan without them.
@@ -167,27 +172,23 @@ func replacedOtherwise(was, now *tfjson.ResourceChange, delta plan.Delta) bool {
 	})
 }
 
-// changedSetting names a provider's setting that some changes give another value, or gives
-// "". No plan may try those: the provider could turn to another region, account or host.
-func (r *round) changedSetting(changes []origin.Change) (string, error) {
-	before := r.tracer.Settings()
+// changedSetting names a provider's setting that differs between two revisions, or gives "".
+// No plan may try such an edit: the provider could turn to another region, account or host.
+func changedSetting(unedited, edited *origin.Tracer) string {
+	before := unedited.Settings()
 	if len(before) == 0 {
-		return "", nil
+		return ""
 	}
-	revised, err := r.revise(changes)
-	if err != nil {
-		return "", err
-	}
-	after := r.newTracer(revised).Settings()
+	after := edited.Settings()
 	for i := range max(len(before), len(after)) {
 		if i >= len(before) {
-			return after[i].Name, nil
+			return after[i].Name
 		}
 		if i >= len(after) || !before[i].Value.RawEquals(after[i].Value) {
-			return before[i].Name, nil
+			return before[i].Name
 		}
 	}
-	return "", nil
+	return ""
 }
 
 // places finds the inputs behind the values that two plans of a resource differ in.

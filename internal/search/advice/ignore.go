@@ -9,8 +9,8 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
-// ignoreTrials try ignore_changes where nothing else is left. All instances of a
-// block share its lifecycle, so they share the list.
+// ignoreTrials try ignore_changes where there is no edit, or where the edit leaves a
+// replacement. All instances of a block share its lifecycle, so they share the list.
 func (r *round) ignoreTrials() []*trial {
 	var blocks []*tfconfig.Resource
 	byBlock := map[*tfconfig.Resource][]*target{}
@@ -23,7 +23,9 @@ func (r *round) ignoreTrials() []*trial {
 	}
 	var trials []*trial
 	for _, block := range blocks {
-		left := where(byBlock[block], func(t *target) bool { return !t.fix.isConfirmed() && t.stopped == nil })
+		left := where(byBlock[block], func(t *target) bool {
+			return (!t.fix.isConfirmed() || len(t.fix.replacedFor) > 0) && t.stopped == nil
+		})
 		// A provider may refuse the mix that exact paths give, and take whole arguments.
 		exact := ignorablePaths(left, byBlock[block], func(p diff.Path) diff.Path { return p })
 		whole := ignorablePaths(left, byBlock[block], func(p diff.Path) diff.Path { return p[:1] })
@@ -68,7 +70,7 @@ func ignorablePaths(targets, instances []*target, widen func(diff.Path) diff.Pat
 	}
 	slices.Sort(explained)
 	explained = slices.Compact(explained)
-	for _, t := range where(targets, func(t *target) bool { return len(t.screened.hits()) == 0 }) {
+	for _, t := range where(targets, func(t *target) bool { return len(t.screened.hits()) == 0 || t.fix.isConfirmed() }) {
 		for _, c := range t.delta.Changes {
 			incidental := c.Unknown || c.OnlyEmptiness && t.delta.Action == plan.Replace && !c.ForcesReplacement
 			if len(c.Path) == 0 || incidental {

@@ -101,7 +101,7 @@ func movesOf(root *draft, delta plan.Delta, secrets *secret.Set) []*move {
 		m.sensitive = changesPath(where(delta.Changes, func(c diff.Change) bool { return c.Sensitive }), m.path)
 		switch m.verb {
 		case setArgument:
-			m.secret = m.secret || m.sensitive || secrets.In(literal(m.value))
+			m.secret = m.secret || m.sensitive || secrets.InArgument(m.name, m.value)
 		case addBlock:
 			m.secret = secrets.In(render(m.body, hclgen.Style{})) ||
 				slices.ContainsFunc(m.body.Items(), func(item hclgen.Item) bool { return item.Sensitive })

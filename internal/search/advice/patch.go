@@ -12,9 +12,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// NoContextRemark explains a patch that lacks context.
-const NoContextRemark = "the next line may hold a secret, so the diff has no context, and git apply needs --unidiff-zero"
-
 // fileEdits are the edits of one file.
 type fileEdits struct {
 	file  *hcledit.File
@@ -42,6 +39,10 @@ func (r *round) showsSecret(tr *trial) bool {
 func (r *round) addEdits(advice *result.Advice, tr *trial) (remark string) {
 	changes, secret := tr.changes(), r.showsSecret(tr)
 	files := r.editsOf(changes)
+	advice.Variables = result.ListOf(r.outsideVariables(changes, secret)...)
+	if slices.ContainsFunc(files, func(f fileEdits) bool { return r.isUnitSource(f.file.Path) }) {
+		return "Make this edit in the source that " + r.UnitConfig + " names, because Terragrunt overwrites its cache."
+	}
 	var edits []result.Edit
 	for _, f := range files {
 		for _, e := range f.edits {
@@ -49,12 +50,11 @@ func (r *round) addEdits(advice *result.Advice, tr *trial) (remark string) {
 			edits = append(edits, result.Edit{File: tfconfig.Display(r.sources.userPath(e.File)), Range: span, NewText: e.Text})
 		}
 	}
-	if !slices.ContainsFunc(edits, func(e result.Edit) bool { return r.sources.looksSecret(e.NewText) }) {
+	if !slices.ContainsFunc(edits, func(e result.Edit) bool { return r.Root.Secrets.In(e.NewText) }) {
 		advice.Edits = result.ListOf(edits...)
 	}
-	advice.Variables = result.ListOf(r.outsideVariables(changes, secret)...)
 	if secret && len(files) > 0 {
-		return "no diff is shown, as it would hold a sensitive value"
+		return "No diff is shown, because it would hold a sensitive value."
 	}
 	// Other advice may change the inside of another block, so that is no context either.
 	unfit := func(file *hcledit.File, line int) bool {
@@ -66,7 +66,7 @@ func (r *round) addEdits(advice *result.Advice, tr *trial) (remark string) {
 	}
 	patch := hcledit.Join(diffs)
 	if advice.Diff, advice.DiffRoot = patch.Text, patch.Root; patch.LacksContext {
-		return NoContextRemark
+		return "The next line may hold a secret, so the diff has no context. Use git apply --unidiff-zero."
 	}
 	return ""
 }
@@ -86,7 +86,7 @@ func (r *round) outsideVariables(changes []origin.Change, secret bool) []result.
 	var variables []result.Variable
 	for _, name := range slices.Sorted(maps.Keys(revised.variables)) {
 		v := result.Variable{Name: name, Value: literal(revised.variables[name])}
-		if secret || r.Root.Config.Root.Variables[name].Sensitive || r.Root.Secrets.In(v.Value) {
+		if secret || r.Root.Config.Root.Variables[name].Sensitive || r.Root.Secrets.InArgument(name, revised.variables[name]) {
 			v.Value = ""
 		}
 		variables = append(variables, v)

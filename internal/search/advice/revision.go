@@ -50,7 +50,7 @@ func (r *round) planChanges(ctx context.Context, request plan.Request, changes [
 	if err != nil {
 		return nil, err
 	}
-	edits, err := r.overlayEdits(revised)
+	edits, err := r.overlayEdits(revised, r.Root)
 	if err != nil {
 		return nil, err
 	}
@@ -67,9 +67,9 @@ func (r *round) planChanges(ctx context.Context, request plan.Request, changes [
 	return &outcome{snapshot, run}, nil
 }
 
-// overlayEdits gives a revision as edits of the private copy. They are of whole lines,
+// overlayEdits gives a revision as edits of a private copy. They are of whole lines,
 // since the copy's lines keep their numbers but not always their lengths.
-func (r *round) overlayEdits(revised revision) ([]plan.Edit, error) {
+func (r *round) overlayEdits(revised revision, root *plan.Root) ([]plan.Edit, error) {
 	var edits []plan.Edit
 	for _, path := range slices.Sorted(maps.Keys(revised.edits)) {
 		if !r.sources.isConfiguration(path) {
@@ -79,7 +79,11 @@ func (r *round) overlayEdits(revised revision) ([]plan.Edit, error) {
 		if err != nil {
 			return nil, err
 		}
-		copied, err := os.ReadFile(path)
+		twin, err := r.sources.twin(path, root)
+		if err != nil {
+			return nil, err
+		}
+		copied, err := os.ReadFile(twin)
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +99,7 @@ func (r *round) overlayEdits(revised revision) ([]plan.Edit, error) {
 			return hcl.Pos{Line: line, Column: 1, Byte: starts[line-1]}
 		}
 		for _, e := range file.WholeLines(revised.edits[path]) {
-			at := hcl.Range{Filename: path, Start: position(e.Start), End: position(e.End)}
+			at := hcl.Range{Filename: twin, Start: position(e.Start), End: position(e.End)}
 			edits = append(edits, plan.Edit{Range: at, Text: e.Text})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
@@ -72,13 +73,17 @@ type round struct {
 	last      *outcome
 	// banned has, by key, the changes that did harm or that conflict with another.
 	banned map[string]obstacle
+	// plansOthers is set if an edit is confirmed only once no other environment gets worse.
+	plansOthers bool
 }
 
 func (a *Adviser) newRound(occasion occasion, snapshot *plan.Snapshot, request plan.Request, base revision, targets []*target) *round {
 	if a.sources == nil {
 		a.sources = newSources(a.Root, snapshot)
+		a.others, a.sourcesAsked = a.newEnvironments(), map[string]valueSource{}
 	}
-	r := &round{Adviser: a, occasion: occasion, snapshot: snapshot, request: request, base: base, targets: targets, banned: map[string]obstacle{}}
+	r := &round{Adviser: a, occasion: occasion, snapshot: snapshot, request: request, base: base, targets: targets}
+	r.banned, r.plansOthers = map[string]obstacle{}, a.PlanOthers && occasion == pendingImports
 	r.tracer, r.speller = r.newTracer(base), &speller{round: r}
 	for _, t := range targets {
 		r.prepare(t)
@@ -88,17 +93,17 @@ func (a *Adviser) newRound(occasion occasion, snapshot *plan.Snapshot, request p
 
 func (r *round) prepare(t *target) {
 	if t.delta.Action == plan.NoChange && !t.refused() {
-		t.skipReason = "no edit was looked for, as the import adds no change to the plan"
+		t.skipReason = "No edit was looked for, because the import adds no change to the plan."
 		if r.Root.Config.Resource(t.address()).IgnoresChanges {
-			t.skipReason += "; ignore_changes in the block may be hiding one"
+			t.skipReason = paragraph(t.skipReason, "The block's ignore_changes may be hiding one.")
 		}
 		return
 	}
 	var err error
 	if t.block, err = r.tracer.Resource(t.address()); err != nil {
-		t.skipReason = "no edit was looked for, as " + err.Error()
+		t.skipReason = "No edit was looked for, because " + err.Error() + "."
 	} else if schema := r.schema(t.change); schema == nil {
-		t.skipReason = "no edit was looked for, as the provider has no such resource type"
+		t.skipReason = "No edit was looked for, because the provider has no such resource type."
 	} else if !t.refused() {
 		t.search = newSearch(newDraft(t.block, schema, t.change.Change), plan.DeltaOf(t.change, schema), r.Root.Secrets)
 	}
@@ -114,7 +119,7 @@ func (r *round) advise(ctx context.Context, t *verify.Tally) {
 	r.askProviders(ctx)
 	// ignore_changes is tried in plans of its own, so that no edit depends on it.
 	ignoring := *r
-	ignoring.confirmed = slices.Clone(r.confirmed)
+	ignoring.confirmed, ignoring.plansOthers = slices.Clone(r.confirmed), false
 	ignoring.confirm(ctx, r.ignoreTrials())
 	for _, target := range r.targets {
 		r.conclude(target)
@@ -144,6 +149,7 @@ func (r *round) findFixes(ctx context.Context) {
 	}
 	r.screen(ctx, rest)
 	r.confirm(ctx, r.fixTrials(rest))
+	r.findSources(ctx)
 }
 
 func (r *round) fixTrials(targets []*target) []*trial {
@@ -167,11 +173,14 @@ func (r *round) steps(t *target, e edit) []step {
 	steps := make([]step, len(e))
 	for i, screened := range e {
 		m := t.search.moves[screened.number]
-		steps[i] = step{path: m.path, direct: m.direct, sensitive: m.sensitive || m.secret}
+		steps[i] = step{move: m, path: m.path, direct: m.direct, sensitive: m.sensitive || m.secret}
 		if m.secret {
 			steps[i].obstacle = obstacle{kind: needsSecret, path: m.path}
 		} else if steps[i].options = r.speller.spell(t, m); len(steps[i].options) == 0 {
 			steps[i].obstacle = obstacle{kind: notFollowed, path: m.path, at: m.source()}
+			if m.in.block.ByWorkspace(m.name) {
+				steps[i].obstacle.kind = byWorkspace
+			}
 		}
 	}
 	return steps
@@ -179,5 +188,5 @@ func (r *round) steps(t *target, e edit) []step {
 
 // where gives the elements that pass a test, in a new slice.
 func where[T any](elements []T, test func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(elements), func(element T) bool { return !test(element) })
+	return lo.Filter(elements, func(element T, _ int) bool { return test(element) })
 }

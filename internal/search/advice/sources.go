@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -8,10 +9,10 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/sensitive"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
 // sources reads the user's own files, once each, and knows which lines hold secrets.
@@ -70,6 +71,16 @@ func (s *sources) userPath(path string) string {
 	return s.root.Original(path)
 }
 
+// twin gives the place of a configuration file in another private copy of the root module.
+func (s *sources) twin(path string, other *plan.Root) (string, error) {
+	for key, module := range s.root.Config.Each() {
+		if twin := other.Config.Modules[key]; twin != nil && slices.Contains(module.Files, path) {
+			return filepath.Join(twin.Dir, filepath.Base(path)), nil
+		}
+	}
+	return "", fmt.Errorf("it does not read %s", tfconfig.Display(s.userPath(path)))
+}
+
 // text gives a file as the user has it. A module that was fetched for the copy alone is read there.
 func (s *sources) text(path string) (string, error) {
 	if text, done := s.texts[path]; done {
@@ -103,8 +114,6 @@ func (s *sources) file(path string) (_ *hcledit.File, err error) {
 	return s.files[path], err
 }
 
-var assignedText = regexp.MustCompile(`([\w-]+)"?\s*[=:]\s*"[^"$]`)
-
 // hidden is an hcledit.Hidden. It goes first by the place of sensitive expressions, since
 // a file may spell a secret otherwise than a plan does, as inside jsonencode.
 func (s *sources) hidden(file *hcledit.File, line int) bool {
@@ -116,13 +125,7 @@ func (s *sources) hidden(file *hcledit.File, line int) bool {
 			}
 		}
 	}
-	return s.sensitiveLines[file][line] || s.looksSecret(file.Line(line))
-}
-
-// looksSecret reports whether a text holds a known secret, or a string under a credential's name.
-func (s *sources) looksSecret(text string) bool {
-	return s.root.Secrets.In(text) ||
-		slices.ContainsFunc(assignedText.FindAllStringSubmatch(text, -1), func(m []string) bool { return secret.IsCredential(m[1]) })
+	return s.sensitiveLines[file][line] || s.root.Secrets.In(file.Line(line))
 }
 
 // touchesHidden reports whether the diff of some edits would remove a hidden line or add a secret.
@@ -133,7 +136,7 @@ func (s *sources) touchesHidden(file *hcledit.File, edits []hcledit.Edit) bool {
 				return true
 			}
 		}
-		if s.looksSecret(e.Text) {
+		if s.root.Secrets.In(e.Text) {
 			return true
 		}
 	}

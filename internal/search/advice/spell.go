@@ -12,12 +12,13 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // speller writes values as a person would: with a reference wherever one gives the same.
 type speller struct {
 	*round
-	// referents are by module address, and identifiers are the IDs and ARNs of them all.
+	// referents are by module address, and identifiers are the IDs and global IDs, such as ARNs, of them all.
 	referents   map[string]*hclgen.Referents
 	identifiers map[string]bool
 }
@@ -105,7 +106,7 @@ func (sp *speller) index() {
 	sp.referents, sp.identifiers = map[string]*hclgen.Referents{}, map[string]bool{}
 	for _, addr := range slices.Sorted(maps.Keys(sp.snapshot.Resources)) {
 		r := sp.snapshot.Resources[addr]
-		for _, name := range []string{"id", "arn"} {
+		for _, name := range append([]string{"id"}, providers.For(r.ProviderName).GlobalIDs...) {
 			if value, ok := r.AttributeValues[name].(string); ok {
 				sp.identifiers[value] = true
 			}

@@ -4,22 +4,31 @@ import (
 	"encoding/json"
 	"maps"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
 // newTracer lets package origin see a revision, and the round's plan.
 func (r *round) newTracer(revised revision) *origin.Tracer {
+	return r.tracerOf(r.Workspace, r.Inputs, r.Variables, revised)
+}
+
+// tracerOf is newTracer for any workspace and variables.
+func (r *round) tracerOf(workspace string, inputs tfconfig.Inputs, given map[string]cty.Value, revised revision) *origin.Tracer {
 	variables := map[string]cty.Value{}
-	maps.Copy(variables, r.Variables)
+	maps.Copy(variables, given)
 	maps.Copy(variables, revised.variables)
-	files, elsewhere := r.Root.Config.Root.VariableFiles(r.Inputs, r.Root.Original)
+	files, elsewhere := r.Root.Config.Root.VariableFiles(inputs, r.Root.Original)
+	own, _ := lo.Find(files, func(path string) bool { return r.sources.userPath(path) == r.OwnVarFile })
 	var instances map[string][]instance
 	return origin.New(origin.Root{
 		Config: r.Root.Config, Variables: variables, VariableFiles: files, Elsewhere: elsewhere,
+		OwnFile: own, Workspace: workspace, IsShared: r.isUnitSource,
 		Read: func(path string) (string, error) {
 			if text, edited := revised.texts[path]; edited {
 				return text, nil
@@ -33,6 +42,11 @@ func (r *round) newTracer(revised revision) *origin.Tracer {
 			return referenceValue(instances[block])
 		},
 	})
+}
+
+// isUnitSource reports whether a file is Terragrunt's copy of a source that other units may use.
+func (r *round) isUnitSource(path string) bool {
+	return r.UnitConfig != "" && isDownloaded(r.Root.Original(path))
 }
 
 // instance has the attributes that a reference to a resource instance sees.

@@ -18,13 +18,19 @@ const (
 	noInput
 	// notFollowed is an expression in a child module that could not be followed to an input.
 	notFollowed
+	// byWorkspace is an expression that depends on the workspace, and has no entry to change.
+	byWorkspace
 	needsSecret
 	// needsValue is a required argument for which the state has no value.
 	needsValue
 	// sharedText gives a value to several instances, which want different ones.
 	sharedText
+	// sharedInput gives its value to another resource too, which the edit would change.
+	sharedInput
 	// doesHarm adds an error or a change to the plan.
 	doesHarm
+	// harmsElsewhere adds an error or a change to the plan of another environment.
+	harmsElsewhere
 	// notPlanned is an instance that errors elsewhere keep out of the plan.
 	notPlanned
 )
@@ -48,6 +54,9 @@ type step struct {
 	// options holds those that have not been rejected. The first is on trial.
 	options  []origin.Option
 	obstacle obstacle
+	// move is what the step does, if it comes from a search, and source where its value is from.
+	move   *move
+	source valueSource
 }
 
 // trial takes the candidate edits of a target to plans, one after the other. All but
@@ -62,6 +71,8 @@ type trial struct {
 	confirmed bool
 	// remaining lists the paths that the confirming plan still changes.
 	remaining []string
+	// replacedFor lists the paths for which that plan still replaces the resource.
+	replacedFor []string
 	// creates lists the resources still to be created that get other values from the edit.
 	creates []string
 }
@@ -123,7 +134,11 @@ func (tr *trial) note(o obstacle) {
 }
 
 func (tr *trial) noteHarm(h harm) {
-	tr.note(obstacle{kind: doesHarm, path: tr.steps()[0].path, change: mainChange(tr.changes()), harm: h.text})
+	o := obstacle{kind: doesHarm, path: tr.steps()[0].path, change: mainChange(tr.changes()), harm: h.text}
+	if h.elsewhere {
+		o.kind = harmsElsewhere
+	}
+	tr.note(o)
 }
 
 // mainChange is the change that the user should look at first, or nil.

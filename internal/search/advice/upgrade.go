@@ -113,7 +113,7 @@ func (r *round) requiredStep(t *target, name string, value any) step {
 	s := step{path: name, direct: true}
 	d := &draft{schema: r.schema(t.change)}
 	switch converted, sensitive := d.convert(name, value); {
-	case sensitive || r.Root.Secrets.In(literal(converted)):
+	case sensitive || r.Root.Secrets.InArgument(name, converted):
 		s.obstacle = obstacle{kind: needsSecret, path: name}
 	case converted.IsNull():
 		s.obstacle = obstacle{kind: needsValue, path: name}

@@ -3,9 +3,11 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
@@ -16,53 +18,71 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// maxQuoted is the length of the longest value that a sentence quotes.
-const maxQuoted = 120
+// Each function called describe gives whole sentences, or "" if it has nothing to say.
 
-// describeChanges names what a confirmed edit does.
-func (r *round) describeChanges(tr *trial) string {
+const (
+	// maxQuoted is the length of the longest value that a sentence quotes.
+	maxQuoted = 120
+	// maxNamed keeps a long list of names from filling a sentence.
+	maxNamed = 5
+)
+
+// describeEdit says what to change, and what for.
+func (r *round) describeEdit(tr *trial) string {
+	switch {
+	case len(tr.changes()) == 0:
+		return "It needs no edit of its own. The edit for a resource that it refers to fixes it too."
+	case len(tr.remaining) > 0:
+		return "To avoid a part of this change, " + r.instructions(tr) + "."
+	case r.occasion == repeatedImports:
+		return "To work around this, " + r.instructions(tr) + "."
+	case r.occasion == providerUpgrade:
+		return "For the new release, " + r.instructions(tr) + "."
+	}
+	return "To import it with no changes, " + r.instructions(tr) + "."
+}
+
+// instructions names the changes of a trial, as in "set size to 3 (main.tf:4)".
+func (r *round) instructions(tr *trial) string {
 	// groups has the changes of one call, or of one other place, in one clause.
 	var groups []string
 	parts, places := map[string][]string{}, map[string]string{}
 	secret := r.showsSecret(tr)
 	for _, c := range tr.changes() {
-		value := "the live value"
-		if !secret && !c.Removes() && !c.AddsBlock() {
-			value = quote(c.Text, c.Value, value)
-		}
-		var text string
-		switch {
-		case c.Removes():
-			text = "remove " + c.Name
-		case c.Renames():
-			text = "rename " + c.Name + " to " + c.Text
-		case c.AddsBlock():
-			text = "add " + c.Name
-		case c.Appends():
-			text = "add " + value + " to " + c.Name
-		default:
-			text = "set " + c.Name + " to " + value
-		}
-		place := r.describePlace(c, tr.target)
+		place := r.placeClause(c, tr.target)
 		group := cmp.Or(c.Call, place)
 		if parts[group] == nil {
 			groups, places[group] = append(groups, group), place
 		}
-		if !slices.Contains(parts[group], text) {
-			parts[group] = append(parts[group], text)
-		}
-	}
-	if len(groups) == 0 {
-		return "it needs no edit of its own: the edit that is advised for a resource that it refers to fixes it too"
+		parts[group] = append(parts[group], instruction(c, secret))
 	}
 	for i, group := range groups {
-		groups[i] = list(parts[group]) + places[group]
+		groups[i] = list(lo.Uniq(parts[group])) + places[group]
 	}
-	return clauses(groups...)
+	return strings.Join(groups, ", and ")
 }
 
-// describePlace says where a change is, unless that is the resource's own block in the root module.
-func (r *round) describePlace(c origin.Change, t *target) string {
+func instruction(c origin.Change, secret bool) string {
+	switch {
+	case c.Removes():
+		return "remove " + c.Name
+	case c.Renames():
+		return "rename " + c.Name + " to " + c.Text
+	case c.AddsBlock():
+		return "add " + c.Name
+	}
+	value := "the live value"
+	if !secret {
+		value = quote(c.Text, c.Value, value)
+	}
+	if c.Appends() {
+		return "add " + value + " to " + c.Name
+	}
+	return "set " + c.Name + " to " + value
+}
+
+// placeClause says where a change is, unless that is the resource's own block in the root module.
+func (r *round) placeClause(c origin.Change, t *target) string {
 	switch {
 	case r.isUnitInput(c):
 		return " in the inputs of " + r.UnitConfig
@@ -85,8 +105,158 @@ func (r *round) place(c origin.Change) string {
 	if c.Owner == origin.Outside {
 		return "var." + c.Variable
 	}
-	return fmt.Sprintf("%s:%d", tfconfig.Display(r.sources.userPath(c.File.Path)), c.Line())
+	return r.fileLine(c.File.Path, c.Line())
 }
+
+// fileLine names a line of the user's. It gives no path in Terragrunt's cache, where edits are lost.
+func (r *round) fileLine(path string, line int) string {
+	if r.isUnitSource(path) {
+		return fmt.Sprintf("%s:%d of the unit's source", filepath.Base(path), line)
+	}
+	return fmt.Sprintf("%s:%d", tfconfig.Display(r.sources.userPath(path)), line)
+}
+
+// describeImport says what the provider fails to read back, when we know that the configuration made the object.
+func (r *round) describeImport(t *target) string {
+	if r.occasion != repeatedImports {
+		return ""
+	}
+	var unread, misread, all []string
+	for _, c := range t.delta.Causes() {
+		switch {
+		case c.Unknown || len(c.Path) == 0 || t.setting != nil && slices.Contains(t.setting.paths, c.Path.String()):
+		case t.importedValue(c.Path) == nil:
+			unread = append(unread, c.Path.String())
+		default:
+			misread = append(misread, c.Path.String())
+		}
+	}
+	if len(unread) > 0 {
+		all = append(all, "The import leaves "+list(unread)+" null.")
+	}
+	if len(misread) > 0 {
+		all = append(all, "The import does not read "+list(misread)+" back as it was applied.")
+	}
+	return paragraph(all...)
+}
+
+// describeFailure says why no edit gives a plan with no changes.
+func (r *round) describeFailure(t *target) string {
+	if t.skipReason != "" {
+		return t.skipReason
+	}
+	if reason := r.describeCause(t); reason != "" {
+		return reason
+	}
+	switch tried := t.tried(); {
+	case tried == 0 && t.stopped == nil:
+		return "No edit was tried, because none could bring the block closer to the live object."
+	case tried == 0:
+		return "No edit was tried."
+	case t.stopped != nil:
+		return "No edit was confirmed."
+	case t.screened != nil && len(t.screened.hits()) > 0:
+		return "The block needs the live values of " + list(t.screened.fixable()) +
+			", but no edit that was tried gives it those."
+	case tried == 1:
+		return "One edit was tried, and the plan still had changes."
+	default:
+		return fmt.Sprintf("%d edits were tried, and none gave a plan with no changes.", tried)
+	}
+}
+
+// describeCause says what the provider adds to the change, and what stood in the way of an edit.
+func (r *round) describeCause(t *target) string {
+	var setting, obstacle string
+	if s := t.setting; s != nil {
+		setting = fmt.Sprintf("The change of %s comes from %s in the provider block (%s). "+
+			"A plan without that setting does not have it.", list(s.paths), s.name, r.place(s.removal))
+	}
+	o := t.fix.obstacle
+	if !t.fix.isConfirmed() || slices.ContainsFunc(t.fix.remaining, func(path string) bool { return overlap(path, o.path) }) {
+		obstacle = r.describeObstacle(t, o)
+	}
+	return paragraph(setting, describeAddedKeys(t), obstacle)
+}
+
+func (r *round) describeObstacle(t *target, o obstacle) string {
+	source := cmp.Or(o.at, t.block.Syntax.Range())
+	at := r.fileLine(source.Filename, source.Start.Line)
+	if o.change != nil {
+		at = r.place(*o.change)
+	}
+	switch o.kind {
+	case noInput:
+		return fmt.Sprintf("The module has no input for %s (%s), so the call cannot give it the live value.", o.path, at)
+	case notFollowed:
+		return fmt.Sprintf("No input of the module was found that gives %s (%s) the live value.", o.path, at)
+	case byWorkspace:
+		return fmt.Sprintf("The value of %s (%s) depends on the workspace, and no entry was found to change for this one. "+
+			"Give it the live value in this workspace only.", o.path, at)
+	case needsSecret:
+		return fmt.Sprintf("An edit needs the live value of %s, which is sensitive, so you must write it yourself.", o.path)
+	case needsValue:
+		return fmt.Sprintf("The new release requires %s, and the state has no value for it.", o.path)
+	case sharedText:
+		return fmt.Sprintf("Several instances take %s from %s, and their live values differ. "+
+			"Give each instance its own value.", o.path, at)
+	case sharedInput:
+		return fmt.Sprintf("An edit of %s (%s) would %s. Give each resource its own value.", o.path, at, o.harm)
+	case doesHarm:
+		return fmt.Sprintf("An edit of %s (%s) is not advised, because it would %s.", o.path, at, o.harm)
+	case harmsElsewhere:
+		return fmt.Sprintf("An edit of %s (%s) would %s. Take the value from a variable or a lookup by workspace, "+
+			"and set it for this environment only.", o.path, at, o.harm)
+	case notPlanned:
+		return "No edit could be confirmed, because other errors keep this resource out of the plan."
+	}
+	return ""
+}
+
+// describeRemaining says what the plan still does after the target's edit.
+func (r *round) describeRemaining(t *target) string {
+	switch {
+	case len(t.fix.replacedFor) > 0:
+		return paragraph("With this edit the resource is still replaced, because of "+list(t.fix.replacedFor)+".",
+			r.describeCause(t), describeIgnore(t))
+	case len(t.fix.remaining) > 0:
+		return paragraph("The plan then still changes "+list(t.fix.remaining)+".", r.describeCause(t))
+	}
+	return ""
+}
+
+func describeApply(t *target) string {
+	switch f := verify.ChangeFinding(t.delta, result.StageImport, t.address()); {
+	case t.delta.Action == plan.NoChange:
+		return ""
+	case f.Kind == result.KindReplace && len(f.Paths) == 0:
+		return "An apply would destroy and recreate it."
+	case f.Kind == result.KindReplace:
+		return "An apply would destroy and recreate it, because of " + list(f.Paths) + "."
+	default:
+		return "An apply would change " + list(f.Paths) + " in place."
+	}
+}
+
+func describeIgnore(t *target) string {
+	switch tr := t.ignore; {
+	case tr.isConfirmed() && len(tr.replacedFor) > 0:
+		return "Even with ignore_changes = [" + tr.ignoredPaths() + "] it is still replaced, because of " +
+			list(tr.replacedFor) + "."
+	case tr.isConfirmed() && len(tr.remaining) > 0:
+		return "As a last resort, add ignore_changes = [" + tr.ignoredPaths() + "]. The plan then still changes " +
+			list(tr.remaining) + "."
+	case tr.isConfirmed() && t.fix.isConfirmed():
+		return "As a last resort, also add ignore_changes = [" + tr.ignoredPaths() + "]. The plan then has no changes for it."
+	case tr.isConfirmed():
+		return "As a last resort, add ignore_changes = [" + tr.ignoredPaths() + "]. The plan then has no changes for it."
+	case tr != nil && tr.planned && t.stopped == nil:
+		return "Adding ignore_changes = [" + strings.Join(t.ignored, ", ") + "] does not help either."
+	}
+	return ""
+}
+
+func (tr *trial) ignoredPaths() string { return strings.Join(tr.changes()[0].Ignores, ", ") }
 
 // quote gives a text or, without one, a value on one line. If that is long it gives the fallback.
 func quote(text string, value cty.Value, fallback string) string {
@@ -101,131 +271,6 @@ func quote(text string, value cty.Value, fallback string) string {
 
 func literal(value cty.Value) string { return string(hclgen.Tokens(value, hclgen.Style{}).Bytes()) }
 
-// describeImport says what the provider fails to read back, when we know that the configuration made the object.
-func (r *round) describeImport(t *target) string {
-	if r.occasion != repeatedImports {
-		return ""
-	}
-	var unread, misread []string
-	for _, c := range t.delta.Causes() {
-		switch {
-		case c.Unknown || len(c.Path) == 0 || t.setting != nil && slices.Contains(t.setting.paths, c.Path.String()):
-		case t.importedValue(c.Path) == nil:
-			unread = append(unread, c.Path.String())
-		default:
-			misread = append(misread, c.Path.String())
-		}
-	}
-	var parts []string
-	if len(unread) > 0 {
-		parts = append(parts, "leaves "+list(unread)+" null")
-	}
-	if len(misread) > 0 {
-		parts = append(parts, "does not read "+list(misread)+" back as applied")
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return "import " + strings.Join(parts, ", and ")
-}
-
-// describeFailure says why no edit plans empty.
-func (r *round) describeFailure(t *target) string {
-	if t.skipReason != "" {
-		return t.skipReason
-	}
-	if reason := r.describeCause(t); reason != "" {
-		return reason
-	}
-	switch tried := t.tried(); {
-	case tried == 0 && t.stopped == nil:
-		return "no edit was tried, as none could bring the block closer to the live object"
-	case tried == 0:
-		return "no edit was tried"
-	case t.stopped != nil:
-		return "no edit was confirmed"
-	case t.screened != nil && len(t.screened.hits()) > 0:
-		return "the block would plan empty with the live values of " + list(t.screened.fixable()) + ", but no edit that was tried gives it those"
-	case tried == 1:
-		return "the one edit tried does not plan empty"
-	default:
-		return fmt.Sprintf("none of the %d edits tried plans empty", tried)
-	}
-}
-
-// describeCause names a setting of the provider block, and what stood in the way of an edit.
-func (r *round) describeCause(t *target) string {
-	var setting string
-	if s := t.setting; s != nil {
-		setting = fmt.Sprintf("the change of %s comes from %s in the provider block (%s): a plan without that setting does not have it",
-			list(s.paths), s.name, r.place(s.removal))
-	}
-	o := t.fix.obstacle
-	if t.fix.isConfirmed() && !slices.ContainsFunc(t.fix.remaining, func(path string) bool { return overlap(path, o.path) }) {
-		return setting
-	}
-	return sentences(setting, r.describeObstacle(t, o))
-}
-
-func (r *round) describeObstacle(t *target, o obstacle) string {
-	location := r.Root.Location(cmp.Or(o.at, t.block.Syntax.Range()))
-	at := fmt.Sprintf("%s:%d", location.File, location.Line)
-	if o.change != nil {
-		at = r.place(*o.change)
-	}
-	switch o.kind {
-	case noInput:
-		return fmt.Sprintf("the module has no input for %s (%s), so the call cannot give it the live value", o.path, at)
-	case notFollowed:
-		return fmt.Sprintf("no input of the module was found that gives %s (%s) the live value", o.path, at)
-	case needsSecret:
-		return fmt.Sprintf("an edit would need the live value of %s, which is sensitive and so is not written here", o.path)
-	case needsValue:
-		return fmt.Sprintf("the new release requires %s, and the state has no value for it", o.path)
-	case sharedText:
-		return fmt.Sprintf("%s gives %s to several instances, whose live values differ; give each its own", at, o.path)
-	case doesHarm:
-		return fmt.Sprintf("an edit of %s (%s) is not advised, as it would %s", o.path, at, o.harm)
-	case notPlanned:
-		return "no edit could be confirmed, as errors elsewhere keep it out of the plan"
-	}
-	return ""
-}
-
-func (r *round) describeRemaining(t *target) string {
-	if len(t.fix.remaining) == 0 {
-		return ""
-	}
-	return sentences("the plan then still changes "+list(t.fix.remaining), r.describeCause(t))
-}
-
-func (r *round) describeApply(t *target) string {
-	switch f := verify.ChangeFinding(t.delta, result.StageImport, t.address()); {
-	case t.delta.Action == plan.NoChange:
-		return ""
-	case f.Kind == result.KindReplace && len(f.Paths) == 0:
-		return "an apply would destroy and recreate it"
-	case f.Kind == result.KindReplace:
-		return "an apply would destroy and recreate it, because of " + list(f.Paths)
-	default:
-		return "an apply would change " + list(f.Paths) + " in place"
-	}
-}
-
-func describeIgnore(t *target) string {
-	switch {
-	case t.ignore.isConfirmed() && len(t.ignore.remaining) > 0:
-		return "as a last resort, ignore_changes = [" + t.ignore.ignoredPaths() + "] silences all but " + list(t.ignore.remaining)
-	case t.ignore.isConfirmed():
-		return "as a last resort, ignore_changes = [" + t.ignore.ignoredPaths() + "] silences it"
-	case t.ignore != nil && t.ignore.planned && t.stopped == nil:
-		return "adding ignore_changes = [" + strings.Join(t.ignored, ", ") + "] does not give an empty plan either"
-	}
-	return ""
-}
-
-func (tr *trial) ignoredPaths() string { return strings.Join(tr.changes()[0].Ignores, ", ") }
-
 func list(items []string) string {
 	if len(items) < 2 {
 		return strings.Join(items, "")
@@ -233,17 +278,13 @@ func list(items []string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
-func clauses(parts ...string) string {
-	return strings.Join(where(parts, func(part string) bool { return part != "" }), "; ")
+// shortList is list with at most maxNamed names.
+func shortList(names []string) string {
+	if more := len(names) - maxNamed; more > 0 {
+		names = append(slices.Clone(names[:maxNamed]), fmt.Sprintf("%d more", more))
+	}
+	return list(names)
 }
 
-// sentences joins parts with full stops. All but the first get a capital, unless they start with a name.
-func sentences(parts ...string) string {
-	parts = where(parts, func(part string) bool { return part != "" })
-	for i, part := range parts {
-		if word, _, _ := strings.Cut(part, " "); i > 0 && !strings.ContainsAny(word, "._:/") {
-			parts[i] = strings.ToUpper(part[:1]) + part[1:]
-		}
-	}
-	return strings.Join(parts, ". ")
-}
+// paragraph joins whole sentences, and leaves out the empty ones.
+func paragraph(sentences ...string) string { return strings.Join(lo.Compact(sentences), " ") }

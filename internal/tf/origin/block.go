@@ -57,12 +57,13 @@ func (b *Block) Unset(name string) []Option {
 	if b.scope.constant(argument.Expr) {
 		return removed
 	}
-	if b.scope.owner != InRoot {
-		removed = nil // Other callers may set the variable.
+	if b.scope.owner != InRoot || b.scope.byWorkspace(argument.Expr) {
+		// Other callers, or other workspaces, may give it a value.
+		return ranked(b.scope.follow(argument.Expr, g))
 	}
 	// An input that serves one instance of many is the smaller edit.
-	if followed := b.scope.follow(argument.Expr, g); len(b.scope.bound) > 0 || b.scope.owner != InRoot {
-		return ranked(append(followed, removed...))
+	if len(b.scope.bound) > 0 {
+		return ranked(append(b.scope.follow(argument.Expr, g), removed...))
 	}
 	return removed
 }
@@ -105,7 +106,7 @@ func (b *Block) Remove() []Option {
 	if b.drop != nil {
 		return ranked(b.drop())
 	}
-	if b.scope.owner != InRoot && hasReferences(b.Syntax.Body) {
+	if b.scope.owner != InRoot && hasReferences(b.Syntax.Body) || b.scope.bodyByWorkspace(b.Syntax.Body) {
 		return nil
 	}
 	c := b.scope.change(removeMember, b.Syntax.Range(), goal{name: "the block " + b.path[:len(b.path)-1], value: null})

@@ -11,17 +11,21 @@ import (
 )
 
 // followMember is follow for the whole expression of an argument, a member or an
-// element. In the root module, such an expression may in the end be written over.
+// element. In the root module, such an expression may in the end be written over,
+// unless it depends on the workspace.
 func (s *scope) followMember(expr hclsyntax.Expression, g goal) []Option {
 	options := s.follow(expr, g)
 	if s.owner != InRoot || s.constant(expr) || g.operation != set || slices.ContainsFunc(options, Option.empty) {
 		return options
 	}
-	current := s.eval(expr)
+	current, byWorkspace := s.eval(expr), s.byWorkspace(expr)
 	if _, written := expr.(*hclsyntax.ObjectConsExpr); !written {
-		options = append(options, inheritOverriding(options, s.merged(expr, g, current))...)
+		merged := s.merged(expr, g, current)
+		if !byWorkspace || !slices.ContainsFunc(merged, Option.Overrides) {
+			options = append(options, inheritOverriding(options, merged)...)
+		}
 	}
-	if len(g.path) == 0 {
+	if len(g.path) == 0 && !byWorkspace {
 		options = append(options, s.replaced(expr, g))
 	}
 	return options
@@ -62,7 +66,7 @@ func (s *scope) replaced(expr hclsyntax.Expression, g goal) Option {
 // removed takes out a member or an element. In a child module, one that a
 // variable gives is never taken out, as other callers may set that variable.
 func (s *scope) removed(member hcl.Range, expr hclsyntax.Expression, g goal) []Option {
-	if s.owner != InRoot && !s.constant(expr) {
+	if s.owner != InRoot && !s.constant(expr) || s.byWorkspace(expr) {
 		return nil
 	}
 	return []Option{s.omitted(member, expr, g)}

@@ -71,12 +71,14 @@ type instance struct {
 	// named holds the values of the references that have been evaluated, such as "var.x".
 	named    map[string]cty.Value
 	children map[string]*instance
+	// perWorkspace holds the answers of namedByWorkspace.
+	perWorkspace map[string]bool
 }
 
 func (t *Tracer) newInstance(key string, owner Owner) *instance {
 	in := &instance{
 		tracer: t, module: t.module(t.root.Config.Modules[key]), key: key, owner: owner,
-		named: map[string]cty.Value{}, children: map[string]*instance{},
+		named: map[string]cty.Value{}, children: map[string]*instance{}, perWorkspace: map[string]bool{},
 	}
 	in.scope = &scope{instance: in}
 	return in
@@ -123,6 +125,10 @@ func (in *instance) value(names []string) cty.Value {
 		}
 	case "module":
 		value = in.outputs(name)
+	case "terraform", "tofu":
+		if workspace := in.tracer.root.Workspace; name == "workspace" && workspace != "" {
+			value = cty.StringVal(workspace)
+		}
 	default:
 		if resource := in.tracer.root.Resource; resource != nil {
 			value = resource(in.within(reference))

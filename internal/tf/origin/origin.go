@@ -28,6 +28,13 @@ type Root struct {
 	VariableFiles []string
 	// Elsewhere marks the variables whose value in those files, if any, does not win.
 	Elsewhere map[string]bool
+	// OwnFile, if set, is the one of VariableFiles that serves this environment alone.
+	OwnFile string
+	// IsShared, if set, reports whether a file is a copy of a source that other roots share.
+	// A variable that is declared in one is given its value from outside, never a new default.
+	IsShared func(path string) bool
+	// Workspace is the value of terraform.workspace. It is empty if that is not known.
+	Workspace string
 	// Resource gives what a reference to a block, such as module.a["x"].aws_vpc.this,
 	// evaluates to, or cty.DynamicVal. It may be nil.
 	Resource func(block string) cty.Value
@@ -53,7 +60,7 @@ func New(root Root) *Tracer {
 
 // file parses a file in native syntax, or returns nil.
 func (t *Tracer) file(path string) *hcledit.File {
-	if file, done := t.files[path]; done {
+	if file, done := t.files[path]; done || path == "" {
 		return file
 	}
 	t.files[path] = nil
@@ -64,7 +71,7 @@ func (t *Tracer) file(path string) *hcledit.File {
 }
 
 // Resource finds the block of a resource instance. The error completes the
-// sentence "it cannot be edited, as".
+// sentence "No edit was looked for, because".
 func (t *Tracer) Resource(addr string) (*Block, error) {
 	parsed, _ := address.Parse(addr)
 	if len(parsed) < 2 {

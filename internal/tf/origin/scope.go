@@ -26,6 +26,8 @@ type binding struct {
 	value cty.Value
 	// follow is nil for a value that no edit can change, such as an instance key.
 	follow func(goal) []Option
+	// byWorkspace is set if the value depends on terraform.workspace.
+	byWorkspace bool
 }
 
 func (s *scope) bind(name string, b binding) *scope {
@@ -37,17 +39,18 @@ func (s *scope) bind(name string, b binding) *scope {
 
 // element is one element of the collection that an expression gives.
 func (s *scope) element(collection hclsyntax.Expression, key cty.Value) binding {
-	whole := s.eval(collection)
-	if whole.Type().IsSetType() {
-		return binding{value: key}
+	whole, b := s.eval(collection), binding{value: key, byWorkspace: s.byWorkspace(collection)}
+	if !whole.Type().IsSetType() {
+		b.value, b.follow = valueAt(whole, key), func(g goal) []Option { return s.follow(collection, g.below(key)) }
 	}
-	return binding{value: valueAt(whole, key), follow: func(g goal) []Option { return s.follow(collection, g.below(key)) }}
+	return b
 }
 
 // pair is the object with a key and a value that for_each gives.
 func pair(key cty.Value, element binding) binding {
 	return binding{
-		value: cty.ObjectVal(map[string]cty.Value{"key": key, "value": element.value}),
+		value:       cty.ObjectVal(map[string]cty.Value{"key": key, "value": element.value}),
+		byWorkspace: element.byWorkspace,
 		follow: func(g goal) []Option {
 			if element.follow == nil || len(g.path) == 0 || keyText(g.path[0]) != "value" {
 				return nil

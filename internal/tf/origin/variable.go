@@ -60,35 +60,51 @@ func unsets(g goal, variable *hclsyntax.Block, fallback cty.Value) bool {
 
 func (in *instance) followRootVariable(syntax *hclsyntax.Block, fallback cty.Value, g goal) []Option {
 	t, s, name := in.tracer, in.scope, g.name
-	if given := t.assignment(name); given != nil {
+	given := t.assignment(name)
+	if given == nil && t.root.IsShared != nil && t.root.IsShared(syntax.TypeRange.Filename) {
+		given = t.outsideAssignment(name, fallback)
+	}
+	if given != nil {
 		g.variable = name
 		options := s.follow(given.Expr, g)
-		for _, option := range options {
-			for i := range option {
-				if given.outside {
+		if given.outside {
+			for _, option := range options {
+				for i := range option {
 					option[i].Owner = Outside
 				}
 			}
+			return options
+		}
+		// An earlier file, such as terraform.tfvars, serves other environments too.
+		files, own := t.root.VariableFiles, t.file(t.root.OwnFile)
+		if own != nil && slices.Index(files, own.Path) > slices.Index(files, given.SrcRange.Filename) &&
+			!t.root.Config.Root.Variables[name].Sensitive {
+			return append([]Option{in.assigned(own, s.eval(given.Expr), g)}, options...)
 		}
 		return options
 	}
 	// The default serves every environment, so a .tfvars file in use is the better place.
 	// An .auto.tfvars file is often written by a program, or kept out of version control.
-	for _, path := range slices.Backward(t.root.VariableFiles) {
+	for _, path := range slices.Backward(append(slices.Clone(t.root.VariableFiles), t.root.OwnFile)) {
 		if file := t.file(path); file != nil && !strings.HasSuffix(path, ".auto.tfvars") {
 			g.variable = name
-			option := s.added(hcledit.InFile(file), name, g)
-			if option[0].base = fallback; g.operation != push {
-				option[0].Old = valueAt(fallback, g.path...)
-			}
-			option[0].Overrides = !blank(option[0].Old)
-			return []Option{option}
+			return []Option{in.assigned(file, fallback, g)}
 		}
 	}
 	if written := syntax.Body.Attributes["default"]; written != nil {
 		return s.follow(written.Expr, g.at("the default of var."+name))
 	}
 	return nil
+}
+
+// assigned adds a variable to a .tfvars file. current is the value that it has so far.
+func (in *instance) assigned(file *hcledit.File, current cty.Value, g goal) Option {
+	option := in.scope.added(hcledit.InFile(file), g.variable, g)
+	if option[0].base = current; g.operation != push {
+		option[0].Old = valueAt(current, g.path...)
+	}
+	option[0].Overrides = !blank(option[0].Old)
+	return option
 }
 
 // assignment is the text that gives a root variable its value.
@@ -116,6 +132,10 @@ func (t *Tracer) assignment(name string) *assignment {
 		}
 		break
 	}
+	return t.outsideAssignment(name, value)
+}
+
+func (t *Tracer) outsideAssignment(name string, value cty.Value) *assignment {
 	file, err := hcledit.Parse("var."+name, name+" = "+string(hclgen.Tokens(value, hclgen.Style{}).Bytes())+"\n")
 	if err != nil {
 		return nil
@@ -124,22 +144,35 @@ func (t *Tracer) assignment(name string) *assignment {
 	return t.given[name]
 }
 
+// Assignments gives the values in the text of a .tfvars file.
+func Assignments(path, text string) (map[string]cty.Value, error) {
+	file, err := hcledit.Parse(path, text)
+	if err != nil {
+		return nil, err
+	}
+	values := map[string]cty.Value{}
+	for name, argument := range file.Body.Attributes {
+		values[name] = evalIn(nil, argument.Expr)
+	}
+	return values, nil
+}
+
 // Variables gives the new values of the root variables that some changes touch.
 // texts holds the edited files by path.
 func Variables(changes []Change, texts map[string]string) (map[string]cty.Value, error) {
-	values, parsed := map[string]cty.Value{}, map[string]*hcledit.File{}
+	values, byFile := map[string]cty.Value{}, map[string]map[string]cty.Value{}
 	for _, c := range changes {
-		if _, done := values[c.Variable]; done || c.Variable == "" {
+		if c.Variable == "" {
 			continue
 		}
-		if parsed[c.File.Path] == nil {
-			file, err := hcledit.Parse(c.File.Path, texts[c.File.Path])
+		if byFile[c.File.Path] == nil {
+			assigned, err := Assignments(c.File.Path, texts[c.File.Path])
 			if err != nil {
 				return nil, fmt.Errorf("the edited value of %s: %w", c.Variable, err)
 			}
-			parsed[file.Path] = file
+			byFile[c.File.Path] = assigned
 		}
-		values[c.Variable] = evalIn(nil, parsed[c.File.Path].Body.Attributes[c.Variable].Expr)
+		values[c.Variable] = byFile[c.File.Path][c.Variable]
 	}
 	return values, nil
 }
