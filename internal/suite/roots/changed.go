@@ -9,14 +9,20 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/samber/lo"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
-// ChangedSince keeps the roots whose files differ in git from where the current
-// branch left ref. Uncommitted and untracked files count. So do varFiles, for all roots.
+// ChangedSince leaves a root out only if each file that has changed in git, since the current
+// branch left ref, belongs to another root and is shown not to be read by this one.
+// Uncommitted and untracked files count. varFiles are those that all roots are planned with.
 func ChangedSince(ctx context.Context, all []Root, ref string, varFiles []string) ([]Root, error) {
-	changedIn := map[string][]string{}
+	changedIn := map[string][]change{}
+	owners := newOwners(all)
 	var kept []Root
 	for _, root := range all {
 		top := repository(root.Dir)
@@ -24,77 +30,82 @@ func ChangedSince(ctx context.Context, all []Root, ref string, varFiles []string
 			return nil, fmt.Errorf("--changed-since needs a git repository, and %s is in none", tfconfig.Display(root.Dir))
 		}
 		if _, listed := changedIn[top]; !listed {
-			var err error
-			if changedIn[top], err = changedFiles(ctx, top, ref); err != nil {
+			files, err := changedFiles(ctx, top, ref)
+			if err != nil {
 				return nil, err
 			}
+			changedIn[top] = lo.Map(files, func(file string, _ int) change { return change{file, owners.of(file, top)} })
 		}
-		inputs := root.inputs(varFiles)
-		if slices.ContainsFunc(changedIn[top], func(file string) bool { return root.reads(file, inputs, all) }) {
+		inputs := sync.OnceValue(func() inputs { return root.inputs(varFiles, owners) })
+		if slices.ContainsFunc(changedIn[top], func(c change) bool { return root.mayRead(c, inputs) }) {
 			kept = append(kept, root)
 		}
 	}
 	return kept, nil
 }
 
-// inputs lists the files and folders that a root is known to read.
-func (r Root) inputs(varFiles []string) []string {
-	paths := []string{r.Dir}
-	for _, file := range varFiles {
-		if file, err := filepath.Abs(file); err == nil {
-			paths = append(paths, file)
-		}
-	}
-	for _, config := range r.configs {
-		for _, module := range config.Each() {
-			paths = append(paths, module.Dir)
-			for _, path := range module.ParentPaths {
-				paths = append(paths, existingPart(filepath.Join(module.Dir, path)))
-			}
-			entries, _ := os.ReadDir(module.Dir) // It has just been loaded.
-			for _, entry := range entries {
-				if entry.Type()&os.ModeSymlink != 0 {
-					paths = append(paths, filepath.Join(module.Dir, entry.Name()))
-				}
-			}
-		}
-	}
-	for _, path := range paths {
-		if target, err := filepath.EvalSymlinks(path); err == nil && target != path {
-			paths = append(paths, target)
-		}
-	}
-	return paths
+// change is a changed file, and the innermost root whose folder holds it, if any.
+type change struct {
+	file  string
+	owner *Root
 }
 
-// existingPart gives the folder of a path that does not exist, such as the start of
-// "../config-${var.env}.yaml" or a deleted file.
-func existingPart(path string) string {
-	if exists(path) {
-		return path
+// owners holds the root in each folder, or nil where it is known that there is none.
+type owners map[string]*Root
+
+func newOwners(all []Root) owners {
+	o := owners{}
+	for i := range all {
+		o[all[i].Dir] = &all[i]
 	}
-	return filepath.Dir(path)
+	return o
 }
 
-// reads reports whether a changed file may be part of the root.
-func (r Root) reads(file string, inputs []string, all []Root) bool {
-	// owner is the innermost root whose folder holds the file. A folder with no state
-	// of its own owns nothing, as it may be a module in a way that we cannot see.
-	var owner string
-	for _, other := range all {
-		if other.HasState && within(other.Dir, file) && len(other.Dir) > len(owner) {
-			owner = other.Dir
+// of gives the owner of a file in the repository at top. A root that is not being checked counts if it has a state.
+func (o owners) of(file, top string) *Root {
+	if _, err := os.Readlink(file); err == nil {
+		return nil // Any chain of links may lead through it.
+	}
+	for dir := filepath.Dir(file); within(top, dir); dir = filepath.Dir(dir) {
+		if _, known := o[dir]; !known {
+			o[dir] = nil
+			if root := newRoot(dir, ""); root.HasState && !root.isShared() {
+				o[dir] = &root
+			}
+		}
+		if o[dir] != nil || dir == top {
+			return o[dir]
 		}
 	}
-	if len(r.configs) == 0 {
-		// A Terragrunt unit, or a root that cannot be loaded, may read any file that is shared.
-		return owner == "" || within(owner, r.Dir) || within(r.Dir, file)
+	return nil
+}
+
+// isShared reports whether a folder that seems to have a state may be a part of Terragrunt
+// units: a configuration that they include, or a module with an empty backend block.
+func (r Root) isShared() bool {
+	if r.Terragrunt {
+		return terragrunt.IsOnlyIncluded(r.Dir)
 	}
-	return slices.ContainsFunc(inputs, func(input string) bool {
-		inNestedRoot := owner != "" && owner != input && within(input, owner)
-		// git names a changed submodule by its folder.
-		return within(input, file) && !inNestedRoot || within(file, input)
+	return slices.ContainsFunc(r.configs, func(c *tfconfig.Config) bool {
+		if c.Root.Backend == nil {
+			return false
+		}
+		settings, constant := c.Root.Backend.Settings()
+		return constant && len(settings) == 0
 	})
+}
+
+// mayRead reports false if a changed file is shown to be no part of the root.
+func (r Root) mayRead(c change, inputs func() inputs) bool {
+	// The folder of a root may hold what the roots below it share, such as a suite.hcl.
+	if c.owner == nil || within(c.owner.Dir, r.Dir) {
+		return true
+	}
+	// A folder with no state may be the source of a unit in a way that we cannot see.
+	if r.Terragrunt && !c.owner.HasState {
+		return true
+	}
+	return inputs().include(c)
 }
 
 func changedFiles(ctx context.Context, top, ref string) ([]string, error) {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -51,12 +53,9 @@ func Find(dirs []string, recursive bool) (Found, error) {
 		} else if len(found) == 0 {
 			return Found{}, fmt.Errorf("no root module was found in or below %s", dir)
 		}
-		for _, root := range found {
-			if !slices.ContainsFunc(all, func(other Root) bool { return other.Dir == root.Dir }) {
-				all = append(all, root)
-			}
-		}
+		all = append(all, found...)
 	}
+	all = lo.UniqBy(all, func(root Root) string { return root.Dir })
 	if recursive {
 		all, notes = withoutChildModules(all)
 	}
@@ -104,9 +103,14 @@ func newRoot(dir, name string) Root {
 	return root
 }
 
-// MayImport reports false if the root is known to have no import block. That is
-// known only of the modules that are local or have been fetched.
+// MayImport reports false if the root is known to have no import block. Of a remote
+// module that is known only after `get`, as what init has fetched may be out of date.
 func (r Root) MayImport() bool {
+	return r.showsImports() || slices.ContainsFunc(r.configs, func(c *tfconfig.Config) bool { return c.HasRemoteModules })
+}
+
+// showsImports is MayImport for the files that are on disk.
+func (r Root) showsImports() bool {
 	return len(r.configs) == 0 || slices.ContainsFunc(r.configs, func(c *tfconfig.Config) bool { return len(c.Imports()) > 0 })
 }
 

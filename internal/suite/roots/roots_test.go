@@ -160,7 +160,8 @@ import {
 }
 
 func TestChangedSince(t *testing.T) {
-	const units = "live/.terragrunt-stack/dns live/bucket"
+	const all = "envs/prod/app envs/staging/app envs/staging/app/nested envs/staging/network " +
+		"live/.terragrunt-stack/dns live/bucket"
 	enterEstate(t)
 	runGit(t, "checkout -qb work")
 	// What main has gained since is no change of this branch.
@@ -171,13 +172,13 @@ func TestChangedSince(t *testing.T) {
 	}
 	for file, want := range map[string]string{
 		"envs/prod/app/.terraform/x":        "",
-		"envs/staging/app/new file.tfvars":  "envs/staging/app",
+		"envs/staging/app/new file.tfvars":  "envs/staging/app envs/staging/app/nested",
 		"envs/staging/app/nested/main.tofu": "envs/staging/app/nested",
 		"envs/staging/network/main.tf":      "envs/staging/app envs/staging/network",
 		"live/bucket/inputs.yaml":           "live/bucket",
-		"modules/inner/main.tf":             "envs/prod/app " + units,
-		"policies/a.json":                   "envs/staging/app " + units,
-		"policies/b.json":                   units,
+		"modules/inner/main.tf":             all,
+		"policies/a.json":                   all,
+		"policies/b.json":                   all,
 	} {
 		old, _ := os.ReadFile(file) // The file may be new.
 		write(t, "-- "+file+" --\n"+string(old)+"# changed")
@@ -191,7 +192,7 @@ func TestChangedSince(t *testing.T) {
 
 	runGit(t, "rm -q policies/a.json")
 	runGit(t, "commit -qm delete")
-	if kept, err := ChangedSince(t.Context(), find(t, "envs", true), "main", nil); err != nil || list(kept, name) != "staging/app" {
+	if kept, err := ChangedSince(t.Context(), find(t, "envs", true), "main", nil); err != nil || len(kept) != 4 {
 		t.Errorf("after a committed deletion: got %q and %v", list(kept, name), err)
 	}
 	for _, ref := range []string{"nowhere", "--all"} {

@@ -72,7 +72,7 @@ func withoutChildModules(found []Root) (kept []Root, notes []string) {
 	for _, root := range found {
 		if !isPart(root) {
 			kept = append(kept, root)
-		} else if !root.Terragrunt && root.MayImport() {
+		} else if !root.Terragrunt && root.showsImports() {
 			notes = append(notes, tfconfig.Display(root.Dir)+" was taken for a module of other roots, and not checked by itself.")
 		}
 	}
