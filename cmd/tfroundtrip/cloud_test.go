@@ -32,6 +32,8 @@ func cloudStage(t *testing.T, main string) *stage {
 			"workspaces/ws-1/current-state-version": `{"data": {"id": "sv-1", "type": "state-versions", "attributes": {"hosted-state-download-url": "` +
 				server.URL + `/api/v2/state"}}}`,
 			"state": cloudState,
+			"workspaces/ws-1/all-vars": `{"data": [{"attributes": {"key": "kept", "value": "1", "category": "terraform"}},
+				{"attributes": {"key": "password", "value": null, "category": "terraform", "sensitive": true}}]}`,
 		}[strings.TrimPrefix(r.URL.Path, "/api/v2/")]
 		w.Header().Set("TFP-API-Version", "2.6")
 		switch {
@@ -76,7 +78,8 @@ func TestCloudBlock(t *testing.T) {
     %s
   }
 }
-resource "terraform_data" "kept" { count = terraform.workspace == "prod" ? 1 : 0 }
+variable "kept" { default = 0 }
+resource "terraform_data" "kept" { count = terraform.workspace == "prod" ? var.kept : 0 }
 `, c.workspaces)+goodImport)
 				if c.selected != "" {
 					s.env = append(s.env, "TF_WORKSPACE="+c.selected)
@@ -86,7 +89,9 @@ resource "terraform_data" "kept" { count = terraform.workspace == "prod" ? 1 : 0
 				if other := report.Scenarios[0].UnrelatedChanges; len(other) > 0 {
 					t.Errorf("the state or the workspace is wrong, as these would change: %v", other)
 				}
-				s.says(report, "Variables that are stored in the remote workspace")
+
+				s.write("-- fixture/password.tf --\nvariable \"password\" { default = \"\" }")
+				s.says(s.start("check", "fixture", "--engine", engine).ends(1), "the remote workspace sets password")
 
 				// Reading the state of a workspace that does not exist would create it.
 				s.env = append(s.env, "TF_WORKSPACE=typo")

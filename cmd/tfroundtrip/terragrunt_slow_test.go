@@ -35,7 +35,7 @@ inputs = { max = nothing.here }
 -- live/old/terraform.tfstate --
 `+holding("db"))
 		report := s.start("check", "--recursive", "--engine", engine, "--no-probe", "--no-advice").ends(1)
-		s.hasRoots(report, "live/broken errored", "live/dependent passed", "live/inputs failed replace/error",
+		s.hasRoots(report, "live/broken errored", "live/dependent errored", "live/inputs failed replace/error",
 			"live/new failed duplicate/error", "live/old skipped", "live/own-files failed replace/error", "live/stack errored")
 		s.says(report, `"file":"live/new/terragrunt.hcl"`, "terragrunt stack generate")
 		if ran := s.files("hooks"); len(ran) != 3 {

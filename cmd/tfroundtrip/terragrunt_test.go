@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,4 +74,78 @@ func TestAdviceOnATerragruntUnit(t *testing.T) {
 		}
 		s.waitForNoProcess()
 	})
+}
+
+func TestATerragruntUnitLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	const credential = "not-a-real-credential-4711"
+	s := unitStage(t, units+`-- live/hooked/terragrunt.hcl --
+terraform {
+  source = "../../modules//port"
+  after_hook "search" {
+    commands = ["plan"]
+    execute  = ["sh", "-c", "grep -rls \"$SOME_TOKEN\" $DIR >$DIR/found; true"]
+  }
+}
+inputs = { max = 9000 }
+-- live/hooked/extra.tf --
+import {
+  to = random_integer.extra
+  id = "5,1,10"
+}
+`)
+	s.env = append(s.env, "SOME_TOKEN="+credential, "TFROUNDTRIP_STATE_DIR="+filepath.Join(s.dir, "home", "state"))
+	listing := func() []string {
+		paths, err := filepath.Glob(filepath.Join(s.dir, "*"))
+		s.must(err)
+		return slices.DeleteFunc(paths, func(path string) bool { return slices.Contains([]string{"home", "found"}, filepath.Base(path)) })
+	}
+	before := listing()
+	report := s.start("generate", "live/hooked", "--out", "live/hooked/imported.tf", "--engine", "terraform@1.15.5").ends(0)
+	if notes := strings.Join(report.Scenarios[0].Notes, "\n"); strings.Contains(notes, "reads it only once") {
+		t.Errorf("Terragrunt reads the file where it is, but the report says:\n%s", notes)
+	}
+	if after := listing(); !slices.Equal(before, after) {
+		t.Errorf("the working folder held %v, and now holds %v", before, after)
+	}
+	// The hook runs while Terragrunt's work folder still exists.
+	if found, err := os.ReadFile(filepath.Join(s.dir, "found")); err != nil || len(found) > 0 {
+		t.Errorf("the credential was on disk: %s (%v)", found, err)
+	}
+	s.waitForNoProcess()
+}
+
+func TestDependenciesOfATerragruntUnit(t *testing.T) {
+	t.Parallel()
+	dependent := func(on string) string {
+		return `-- live/on-` + on + `/terragrunt.hcl --
+dependency "network" {
+  config_path  = "../` + on + `"
+  mock_outputs = { name = "mock-name" }
+}
+inputs = { name = dependency.network.outputs.name }
+-- live/on-` + on + `/main.tf --
+variable "name" { type = string }
+import {
+  to = terraform_data.app
+  id = var.name
+}
+resource "terraform_data" "app" {}
+`
+	}
+	s := unitStage(t, units+dependent("empty")+dependent("applied")+dependent("gcs")+`-- live/empty/terragrunt.hcl --
+`+includeRoot+`-- live/applied/terragrunt.hcl --
+`+includeRoot+`-- live/applied/terraform.tfstate --
+{"version": 4, "serial": 1, "lineage": "x", "outputs": {"name": {"value": "mock-name", "type": "string"}}}
+-- live/gcs/terragrunt.hcl --
+remote_state {
+  backend  = "gcs"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { bucket = "states" }
+}
+`)
+	report := s.start("check", "live/on-applied", "live/on-empty", "live/on-gcs", "--engine", "terraform@1.15.5", "--no-probe").ends(1)
+	s.hasRoots(report, "on-applied passed", "on-empty errored", "on-gcs errored")
+	s.says(report, "mock outputs (dependency.network.outputs.name)", "would initialise the gcs backend of live/gcs")
+	s.waitForNoProcess()
 }

@@ -55,7 +55,7 @@ func (a *Attempt) AddFile(path string, text []byte) error {
 func (a *Attempt) NoteWritten(path string) {
 	note := "Wrote " + tfconfig.Display(path) + "."
 	if !a.isReadByEngine(path) {
-		note += " Your plan reads it only once it is a .tf file in the root's folder, " + tfconfig.Display(a.Session.Workspace.Source) + "."
+		note += " Your plan reads it only once it is a .tf file in the root's folder, " + tfconfig.Display(a.Spec.Scenario.Dir) + "."
 	}
 	a.Root().Note(note)
 }
@@ -63,5 +63,6 @@ func (a *Attempt) NoteWritten(path string) {
 func (a *Attempt) isReadByEngine(path string) bool {
 	name := filepath.Base(path)
 	isConfig := filepath.Ext(name) == ".tf" || filepath.Ext(name) == ".tofu" && a.Session.Engine.Kind == install.Tofu
-	return isConfig && filepath.Dir(path) == a.Session.Workspace.Source && !strings.HasPrefix(name, ".")
+	// Terragrunt copies the files of a unit's folder into the root module in its cache.
+	return isConfig && filepath.Dir(path) == a.Spec.Scenario.Dir && !strings.HasPrefix(name, ".")
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/backend"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
@@ -26,23 +26,22 @@ type Root struct {
 	OneOfMany bool
 	// DeferProviders is as in session.Options.
 	DeferProviders bool
+	// OnlyWithImports skips a root that has no import block once its modules are fetched.
+	// Such a root needs no providers, variables or state.
+	OnlyWithImports bool
 }
 
 // Open implements Source.
-func (r Root) Open(ctx context.Context, a *Attempt) (err error) {
-	options := a.SessionOptions(a.Spec)
-	options.DeferProviders = r.DeferProviders
-	var commandLine []string
-	isUnit := terragrunt.IsUnit(options.Dir) || terragrunt.IsMissingStack(options.Dir)
-	if isUnit {
-		// Terragrunt also refreshes the caches of a unit's dependencies, which may be
-		// the very files that another attempt is copying.
-		terragruntTurn.Lock()
-		defer terragruntTurn.Unlock()
-		if commandLine, err = a.startTerragrunt(ctx, &options); err != nil {
-			return err
-		}
+func (r Root) Open(ctx context.Context, a *Attempt) error {
+	if dir := a.Spec.Scenario.Dir; terragrunt.IsUnit(dir) || terragrunt.IsMissingStack(dir) {
+		return unit{r}.Open(ctx, a)
 	}
+	return r.open(ctx, a, a.SessionOptions(a.Spec), nil)
+}
+
+// open opens the root module in options.Dir, for a plan with the arguments in commandLine.
+func (r Root) open(ctx context.Context, a *Attempt, options session.Options, commandLine []string) error {
+	options.DeferProviders = r.DeferProviders || r.OnlyWithImports
 	args, err := cliargs.Parse(options.Dir, a.env, commandLine)
 	if err != nil {
 		return err
@@ -53,13 +52,19 @@ func (r Root) Open(ctx context.Context, a *Attempt) (err error) {
 		return err
 	}
 	s := a.Session
+	if r.OnlyWithImports && len(s.Config.Imports()) == 0 {
+		a.Result.Reason = "it has no import blocks"
+		return verify.ErrStoppedByFinding // It ends the attempt as skipped, not errored.
+	}
+	if r.OnlyWithImports && !r.DeferProviders {
+		if err := s.InstallProviders(ctx); err != nil {
+			return err
+		}
+	}
 	s.Workspace.HasOwnState = true
 	a.failIfPlanned(s.Workspace.Doubt)
 	for _, note := range args.Notes() {
 		s.Note(note)
-	}
-	if isUnit {
-		a.reportOnUnit()
 	}
 	if !r.OneOfMany {
 		if err := a.requireVariables(); err != nil {
@@ -67,18 +72,20 @@ func (r Root) Open(ctx context.Context, a *Attempt) (err error) {
 		}
 	}
 	if r.Without != "" {
-		if err := s.Workspace.Remove(r.withoutIn(a)); err != nil {
+		if err := s.Workspace.Remove(r.Without); err != nil {
 			return err
 		}
 		if err := s.Reload(); err != nil {
 			return err
 		}
 	}
-	if a.Variables, err = s.SetVariables(options.Inputs); err != nil {
-		return err
+	stored := backend.ReadVariables(ctx, a.Cache, s, options.Inputs)
+	if a.Variables, err = s.SetVariables(stored.Inputs); err != nil {
+		return errors.Join(err, stored.Unread)
 	}
+	a.failIfPlanned(func() error { return stored.Unread })
 	a.Clock.Stage("state")
-	if a.State, err = backend.Detach(ctx, s, isUnit); err != nil || r.OneOfMany {
+	if a.State, err = backend.Detach(ctx, s, a.unitConfig() != ""); err != nil || r.OneOfMany {
 		return err
 	}
 	return a.requireProviders(slices.Sorted(maps.Keys(a.Providers)))
@@ -93,15 +100,6 @@ func (a *Attempt) failIfPlanned(doubt func() error) {
 		}
 		return doubt()
 	})
-}
-
-// withoutIn gives Without as the root module has it. Terragrunt copies a unit's own
-// files into its cache.
-func (r Root) withoutIn(a *Attempt) string {
-	if filepath.Dir(r.Without) == a.Spec.Scenario.Dir {
-		return filepath.Join(a.Session.Workspace.Source, filepath.Base(r.Without))
-	}
-	return r.Without
 }
 
 // requireVariables refuses a --var that the root module does not declare.

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,12 +24,47 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// terragruntTurn lets one unit at a time be prepared and copied.
+// unit is the source for a Terragrunt unit: the root module that Terragrunt prepares for it.
+type unit struct{ Root }
+
+// terragruntTurn lets one unit at a time be prepared and copied. Terragrunt also refreshes
+// the caches of a unit's dependencies, which may be the very files that another attempt is copying.
 var terragruntTurn sync.Mutex
 
-// startTerragrunt has Terragrunt prepare the unit in options.Dir. It points options
-// and the attempt's environment at the result, and returns the plan's arguments.
-func (a *Attempt) startTerragrunt(ctx context.Context, options *session.Options) ([]string, error) {
+// Open implements Source.
+func (u unit) Open(ctx context.Context, a *Attempt) error {
+	terragruntTurn.Lock()
+	defer terragruntTurn.Unlock()
+	options := a.SessionOptions(a.Spec)
+	paused, err := a.startTerragrunt(ctx, &options)
+	if err != nil {
+		return err
+	}
+	// Terragrunt copies a unit's own files into its cache.
+	if filepath.Dir(u.Without) == options.Dir {
+		u.Without = filepath.Join(paused.Dir, filepath.Base(u.Without))
+	}
+	options.Dir, a.env = paused.Dir, paused.Env
+	if err := u.open(ctx, a, options, paused.Args); err != nil {
+		return err
+	}
+	a.reportOnUnit()
+
+	limited, cancel := WithTimeLimit(ctx, a.TimeLimit, "timeout")
+	defer cancel()
+	mocks, err := paused.Mocks(limited)
+	if err != nil {
+		err = fmt.Errorf("whether Terragrunt used mock outputs is not known: %w", err)
+	} else if len(mocks) > 0 {
+		err = fmt.Errorf("the plan rests on mock outputs (%s), so it is not the plan that will be applied; "+
+			"apply the dependencies first", strings.Join(mocks, ", "))
+	}
+	a.failIfPlanned(func() error { return err })
+	return nil
+}
+
+// startTerragrunt has Terragrunt prepare the unit in options.Dir, and chooses the engine.
+func (a *Attempt) startTerragrunt(ctx context.Context, options *session.Options) (*terragrunt.Plan, error) {
 	options.Engine = cmp.Or(options.Engine, terragrunt.Engine(options.Dir))
 	anyRelease := func(install.Engine) version.Constraints { return nil }
 	engine, err := a.Cache.Engine(ctx, options.Engine, &install.Root{Dir: options.Dir, Required: anyRelease})
@@ -40,7 +75,6 @@ func (a *Attempt) startTerragrunt(ctx context.Context, options *session.Options)
 	if err != nil {
 		return nil, err
 	}
-	// The plan's environment is written to disk, so cleanup must find it if we are killed.
 	entry, err := ledger.Begin(a.StateDir)
 	if err != nil {
 		return nil, err
@@ -50,7 +84,9 @@ func (a *Attempt) startTerragrunt(ctx context.Context, options *session.Options)
 	// The limit is for preparing only, since Terragrunt then waits for the whole check.
 	running, stop := context.WithCancelCause(ctx)
 	a.onClose(func() error { stop(nil); return nil })
-	limit := time.AfterFunc(a.TimeLimit, func() { stop(fmt.Errorf("terragrunt did not start the plan within %s (timeout)", a.TimeLimit)) })
+	limit := time.AfterFunc(a.TimeLimit, func() {
+		stop(fmt.Errorf("terragrunt did not start the plan within %s (timeout)", a.TimeLimit))
+	})
 	paused, err := terragrunt.Start(running, program, options.Dir, engine.Path, entry.Dir)
 	limit.Stop()
 	if errors.Is(err, terragrunt.ErrExcluded) {
@@ -69,38 +105,43 @@ func (a *Attempt) startTerragrunt(ctx context.Context, options *session.Options)
 		}
 		return nil
 	})
-	options.Dir, a.env = paused.Dir, paused.Env
-	return paused.Args, nil
+	return paused, nil
 }
 
 // reportOnUnit makes findings and advice point at the unit's files, and never at
 // its cache.
 func (a *Attempt) reportOnUnit() {
-	s, unit := a.Session, a.Spec.Scenario.Dir
+	s, dir := a.Session, a.Spec.Scenario.Dir
 	s.Original = func(path string) string {
 		cached := s.Workspace.Original(path)
-		if rel, err := filepath.Rel(s.Workspace.Source, cached); err == nil && (rel == "." || sameText(cached, filepath.Join(unit, rel))) {
-			return filepath.Join(unit, rel)
+		rel, err := filepath.Rel(s.Workspace.Source, cached)
+		if err == nil && (rel == "." || sameText(cached, filepath.Join(dir, rel))) {
+			return filepath.Join(dir, rel)
 		}
 		return cached
 	}
-	a.unitInputs = result.Location{File: tfconfig.Display(filepath.Join(unit, terragrunt.ConfigFile)), Line: terragrunt.InputsLine(unit)}
+	a.unitInputs.File = a.unitConfig()
 	a.onClose(func() error {
 		for i := range a.Tally.Findings {
 			f := &a.Tally.Findings[i]
 			f.Location = a.outsideCache(cmp.Or(f.Location, s.Locate(f.Resource)))
-			if f.Advice != nil {
-				adviseOnUnit(f.Advice, a.unitInputs.File)
-			}
 		}
 		return nil
 	})
 }
 
+// unitConfig names the terragrunt.hcl of a unit, as reports show it. It is empty for any other folder.
+func (a *Attempt) unitConfig() string {
+	if dir := a.Spec.Scenario.Dir; terragrunt.IsUnit(dir) {
+		return tfconfig.Display(filepath.Join(dir, terragrunt.ConfigFile))
+	}
+	return ""
+}
+
 // outsideCache gives a unit's inputs in the place of a line in its cache.
 func (a *Attempt) outsideCache(at *result.Location) *result.Location {
-	if at != nil && a.unitInputs.File != "" && terragrunt.InCache(at.File) {
-		return new(a.unitInputs)
+	if at != nil && terragrunt.InCache(at.File) && a.unitConfig() != "" {
+		return &result.Location{File: a.unitConfig(), Line: terragrunt.InputsLine(a.Spec.Scenario.Dir)}
 	}
 	return at
 }
@@ -109,11 +150,4 @@ func sameText(path, other string) bool {
 	text, err := os.ReadFile(path)
 	otherText, otherErr := os.ReadFile(other)
 	return err == nil && otherErr == nil && bytes.Equal(text, otherText)
-}
-
-func adviseOnUnit(advice *result.Advice, configFile string) {
-	if slices.ContainsFunc(advice.Edits.Items(), func(edit result.Edit) bool { return terragrunt.InCache(edit.File) }) {
-		advice.Edits, advice.Diff, advice.DiffRoot = result.List[result.Edit]{}, "", ""
-		advice.Summary += "; make that edit in the source that " + configFile + " names, as Terragrunt overwrites its cache"
-	}
 }

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
@@ -33,15 +34,11 @@ type root struct {
 // Detach returns the state of a session that has been prepared and not started.
 // Afterwards the copy has a local backend with no state, and the same workspace name.
 func Detach(ctx context.Context, s *session.Session, terragrunt bool) (*tfstate.State, error) {
-	r := root{session: s, dataDir: s.DataDir(), terragrunt: terragrunt}
-	selected, err := os.ReadFile(filepath.Join(r.dataDir, "environment"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	selected, err := selectedWorkspace(s)
+	if err != nil {
 		return nil, err
 	}
-	r.workspace = cmp.Or(s.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), defaultWorkspace)
-	if r.workspace != url.PathEscape(r.workspace) || !filepath.IsLocal(r.workspace) {
-		return nil, fmt.Errorf("%q is not the name of a workspace", r.workspace)
-	}
+	r := root{session: s, dataDir: s.DataDir(), workspace: selected, terragrunt: terragrunt}
 	if err := os.MkdirAll(r.copied(), 0o700); err != nil {
 		return nil, err
 	}
@@ -65,6 +62,18 @@ func Detach(ctx context.Context, s *session.Session, terragrunt bool) (*tfstate.
 		}
 	}
 	return state, nil
+}
+
+func selectedWorkspace(s *session.Session) (string, error) {
+	selected, err := os.ReadFile(filepath.Join(s.DataDir(), "environment"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	name := cmp.Or(s.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), defaultWorkspace)
+	if name != url.PathEscape(name) || !filepath.IsLocal(name) {
+		return "", fmt.Errorf("%q is not the name of a workspace", name)
+	}
+	return name, nil
 }
 
 func (r root) original(path string) string {
@@ -97,7 +106,7 @@ func (r root) readState(ctx context.Context) (*tfstate.State, error) {
 		}
 		return r.readLocal(ctx, initialised.Config.Path, initialised.Config.WorkspaceDir)
 	case declared.Type == "cloud" || declared.Type == "remote":
-		r.session.Note("The plan ran on this machine. Variables that are stored in the remote workspace were not read.")
+		r.session.Note("The plan ran on this machine, with your credentials and not those of the remote workspace.")
 	}
 	backendFile, err := os.ReadFile(filepath.Join(r.dataDir, tfconfig.BackendFile))
 	if err != nil {
@@ -201,6 +210,10 @@ func (r root) pull(ctx context.Context, backendFile []byte) (*tfstate.State, err
 		return nil, err
 	}
 	defer os.Remove(r.copied(tfconfig.BackendFile))
+	// A setting may be a relative path, such as that of a credentials file.
+	if err := r.session.Workspace.CopyNamed(strings.Split(string(backendFile), `"`), workspace.ReadsFile); err != nil {
+		return nil, err
+	}
 	// A cloud block may take its workspace from TF_WORKSPACE. With that set, the
 	// engine also refuses a cloud workspace that does not exist.
 	named := r.workspace

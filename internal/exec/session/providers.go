@@ -17,6 +17,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -26,6 +27,12 @@ const LocalBuild = "local"
 func (s *Session) requirements() ([]tfconfig.Requirement, error) {
 	all, err := s.Config.Requirements(s.Engine.RegistryHost())
 	return all, s.explain(err)
+}
+
+// InstallProviders installs what Options.DeferProviders has put off.
+func (s *Session) InstallProviders(ctx context.Context) error {
+	s.options.DeferProviders = false
+	return s.installProviders(ctx)
 }
 
 func (s *Session) installProviders(ctx context.Context) error {
@@ -256,7 +263,7 @@ func (s *Session) writeMirror(providers []install.Provider) (string, error) {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return "", err
 		}
-		if err := os.Symlink(p.Dir, filepath.Join(dir, runtime.GOOS+"_"+runtime.GOARCH)); err != nil {
+		if err := workspace.LinkOrCopy(p.Dir, filepath.Join(dir, runtime.GOOS+"_"+runtime.GOARCH)); err != nil {
 			return "", err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -19,11 +20,12 @@ const (
 	ConfigFile = "terragrunt.hcl"
 	// StackDir holds the units that terragrunt stack generate has written.
 	StackDir = ".terragrunt-stack"
+	cacheDir = ".terragrunt-cache"
 )
 
 // InCache reports whether a path is in a folder that Terragrunt fills and overwrites.
 func InCache(path string) bool {
-	return slices.Contains(strings.Split(filepath.ToSlash(path), "/"), ".terragrunt-cache")
+	return slices.Contains(strings.Split(filepath.ToSlash(path), "/"), cacheDir)
 }
 
 // IsUnit reports whether a folder has a Terragrunt configuration. The copy of one in
@@ -94,10 +96,15 @@ func Engine(dir string) string {
 	return name
 }
 
-// nearbyConfigs parses a unit's configuration, and then the .hcl files in its parent
-// folders, which it may include. Only Terragrunt can tell which it does.
+// nearbyConfigs parses the NearbyFiles.
 func nearbyConfigs(dir string) []*hclsyntax.Body {
-	bodies := []*hclsyntax.Body{parse(filepath.Join(dir, ConfigFile))}
+	return lo.Map(NearbyFiles(dir), func(path string, _ int) *hclsyntax.Body { return parse(path) })
+}
+
+// NearbyFiles lists a unit's configuration, and then the .hcl files in its parent
+// folders, which it may include. Only Terragrunt can tell which it does.
+func NearbyFiles(dir string) []string {
+	paths := []string{filepath.Join(dir, ConfigFile)}
 	for dir != filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			break
@@ -106,11 +113,11 @@ func nearbyConfigs(dir string) []*hclsyntax.Body {
 		entries, _ := os.ReadDir(dir) // Terragrunt reports what it needs and cannot read.
 		for _, entry := range entries {
 			if filepath.Ext(entry.Name()) == ".hcl" {
-				bodies = append(bodies, parse(filepath.Join(dir, entry.Name())))
+				paths = append(paths, filepath.Join(dir, entry.Name()))
 			}
 		}
 	}
-	return bodies
+	return paths
 }
 
 // parse gives as much of a file as can be read. Errors are for Terragrunt to report.

@@ -134,6 +134,18 @@ func TestARootThatIsTheHomeFolderCopiesNoLogins(t *testing.T) {
 	}
 }
 
+func TestLinkOrCopy(t *testing.T) {
+	dir := project(t, "-- folder/file --\ntext\n")
+	for system, symlink := range systems {
+		to := t.TempDir()
+		must(t, linkOrCopy(dir+"/folder", to+"/a", symlink))
+		must(t, linkOrCopy(dir+"/folder/file", to+"/b", symlink))
+		if got := read(t, to+"/a/file") + read(t, to+"/b"); got != "text\ntext\n" {
+			t.Errorf("%s: got %q", system, got)
+		}
+	}
+}
+
 func TestALinkThatLeadsNowhereStillFails(t *testing.T) {
 	dir := project(t, "-- main.tf --\n-- a.auto.tfvars --\n-> ../gone/a.tfvars\n-- loop --\n-> loop\n")
 	w := copyOf(t, dir, os.Symlink)

@@ -266,6 +266,16 @@ func (w *Workspace) replace(path string, build func(staged string) error) error 
 	return os.Rename(staged, place)
 }
 
+// LinkOrCopy links to a file or a folder, or copies it where links need a privilege.
+func LinkOrCopy(target, link string) error { return linkOrCopy(target, link, os.Symlink) }
+
+func linkOrCopy(target, link string, symlink func(target, link string) error) error {
+	if symlink(target, link) == nil {
+		return nil
+	}
+	return (&Workspace{}).copyFolder(target, link)
+}
+
 // copyFile makes no copy of a file that the user may not read.
 func copyFile(path, to string) error {
 	original, err := os.Open(path)
