@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
@@ -233,15 +234,20 @@ func TestProvidersThatBehaveInOtherWays(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			crashes, counts, err := new(fakeAPI).search(c.read).Run(t.Context())
-			if got := described(crashes); err != nil || !slices.Equal(got, c.want) || counts.Inconclusive != c.inconclusive || counts.Tried != counts.Total {
-				t.Errorf("got %q, %+v, %v", got, counts, err)
-			}
+			// Time is simulated, so only a sleep makes a pause between requests.
+			synctest.Test(t, func(t *testing.T) {
+				crashes, counts, err := new(fakeAPI).search(c.read).Run(t.Context())
+				if got := described(crashes); err != nil || !slices.Equal(got, c.want) || counts.Inconclusive != c.inconclusive || counts.Tried != counts.Total {
+					t.Errorf("got %q, %+v, %v", got, counts, err)
+				}
+			})
 		})
 	}
 }
 
-func TestSilenceIsAHang(t *testing.T) {
+func TestSilenceIsAHang(t *testing.T) { synctest.Test(t, silenceIsAHang) }
+
+func silenceIsAHang(t *testing.T) {
 	search := new(fakeAPI).search(func(ctx context.Context, f *fakeAPI) error {
 		if o, _ := f.get(0); o.Status != nil && *o.Status != "READY" {
 			<-ctx.Done()
