@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -14,8 +15,10 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 	tfjson "github.com/hashicorp/terraform-json"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/planfile"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
@@ -135,15 +138,27 @@ func (r *Reader) Plan(ctx context.Context, request plan.Request, options ...stri
 }
 
 // Show decodes a saved plan, with exact numbers.
-func (r *Reader) Show(ctx context.Context, file string) (*tfjson.Plan, error) {
-	out, err := r.output(ctx, nil, "show", "-json", file)
-	if err != nil {
+func (r *Reader) Show(ctx context.Context, file string) (shown *tfjson.Plan, err error) {
+	defer r.observe("show", nil)()
+	// The output is several times as large as the state, so it is decoded as it comes.
+	pipe, stdout := io.Pipe()
+	var decoding errgroup.Group
+	decoding.Go(func() (err error) {
+		shown, err = planfile.Decode(pipe)
+		_, _ = io.Copy(io.Discard, pipe) // The engine must be able to finish.
+		return err
+	})
+	outcome, err := r.run(ctx, stdout, "show", "-json", file)
+	_ = stdout.Close()
+	decodeErr := decoding.Wait()
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	shown := &tfjson.Plan{}
-	shown.UseJSONNumber(true)
-	if err := shown.UnmarshalJSON(out); err != nil {
-		return nil, fmt.Errorf("reading the engine's plan: %w", err)
+	case outcome.Failed:
+		outcome.readText()
+		return nil, &Failure{Command: "show", Outcome: outcome}
+	case decodeErr != nil:
+		return nil, fmt.Errorf("reading the engine's plan: %w", decodeErr)
 	}
 	return shown, nil
 }
