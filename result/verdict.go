@@ -124,10 +124,7 @@ func (r *Report) ExitCode() int {
 		return ExitFindings
 	case has(Passed):
 		return ExitClean
-	case r.AllowEmpty:
-		return ExitClean
-	case r.Command == "triage" || r.Command == "cleanup":
-		// These verify nothing: finding nothing to do is their good outcome.
+	case r.AllowEmpty || !r.Verifies():
 		return ExitClean
 	case r.Shard != nil && len(r.Scenarios) == 0:
 		// More shards than scenarios; the merged report judges the whole.

@@ -180,7 +180,7 @@ func (b *bisection) report(ctx context.Context, outcome bisect.Outcome, scenario
 	}
 	shown := b.Settle(scenario)
 	b.Progress.Done(&shown)
-	report := b.NewReport(ctx, "bisect", []result.Scenario{scenario})
+	report := b.NewReport(ctx, result.CommandBisect, []result.Scenario{scenario})
 	report.FirstChanged = outcome.FirstChanged
 	report.Bisect = &result.Bisect{
 		Provider: b.span.Provider, From: b.releases[0], To: b.releases[len(b.releases)-1], Releases: len(b.releases),

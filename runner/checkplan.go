@@ -37,7 +37,7 @@ func CheckPlans(options PlanOptions) (*result.Report, error) {
 	} else if len(options.Paths) == 0 {
 		return nil, errors.New("no plan was given")
 	}
-	report := &result.Report{Command: "check", FailOn: options.FailOn, ImportsOnly: options.ImportsOnly, AllowEmpty: options.AllowEmpty}
+	report := &result.Report{Command: result.CommandCheck, FailOn: options.FailOn, ImportsOnly: options.ImportsOnly, AllowEmpty: options.AllowEmpty}
 	for i, path := range options.Paths {
 		if slices.Contains(options.Paths[:i], path) {
 			return nil, fmt.Errorf("the plan %s is given twice", path)

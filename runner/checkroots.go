@@ -149,7 +149,7 @@ func (check CheckOptions) looksBeyondImports() bool {
 
 // checkRoots checks the roots side by side, and then compares them with each other.
 func (c *command) checkRoots(ctx context.Context, sel *rootSelection, check CheckOptions) (*result.Report, error) {
-	report, err := c.runJobs(ctx, "check", sel.selection, func(ctx context.Context, j *job) result.Scenario {
+	report, err := c.runJobs(ctx, result.CommandCheck, sel.selection, func(ctx context.Context, j *job) result.Scenario {
 		if !sel.hasNothingToCheck(j.root, check) {
 			return c.check(ctx, j, check)
 		}

@@ -53,7 +53,7 @@ func Cleanup(ctx context.Context, cleanup CleanupOptions, options Options) (*res
 			results = append(results, result.Scenario{Name: entry.Dir, Status: result.Errored, Reason: err.Error()})
 		}
 	}
-	report := c.NewReport(ctx, "cleanup", results)
+	report := c.NewReport(ctx, result.CommandCleanup, results)
 	if alive > 0 {
 		report.Notes = append(report.Notes, fmt.Sprintf("Runs that are still alive were left alone: %d.", alive))
 	}

@@ -29,7 +29,7 @@ func Discover(ctx context.Context, request DiscoverOptions, options Options) (*r
 	if options.NoHost {
 		return nil, errors.New("discover calls providers through the provider host; leave out --no-host")
 	}
-	return outFile{command: "discover", dir: request.Dir, path: request.Out, force: request.Force, write: discoverFile}.run(ctx, options)
+	return outFile{command: result.CommandDiscover, dir: request.Dir, path: request.Out, force: request.Force, write: discoverFile}.run(ctx, options)
 }
 
 func discoverFile(ctx context.Context, a *attempt.Attempt, out *generate.Output) (err error) {

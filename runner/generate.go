@@ -27,7 +27,7 @@ type GenerateOptions struct {
 // module that have none. It changes nothing but that one file, and does not
 // write that if it could import nothing.
 func Generate(ctx context.Context, request GenerateOptions, options Options) (*result.Report, error) {
-	return outFile{command: "generate", dir: request.Dir, path: request.Out, force: request.Force, write: generateFile}.run(ctx, options)
+	return outFile{command: result.CommandGenerate, dir: request.Dir, path: request.Out, force: request.Force, write: generateFile}.run(ctx, options)
 }
 
 func generateFile(ctx context.Context, a *attempt.Attempt, out *generate.Output) error {

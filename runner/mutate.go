@@ -49,7 +49,7 @@ func Mutate(ctx context.Context, suite Suite, mutate MutateOptions, options Opti
 	}
 
 	var started, skipped atomic.Int64
-	report, err := c.runJobs(ctx, "mutate", sel, func(ctx context.Context, j *job) result.Scenario {
+	report, err := c.runJobs(ctx, result.CommandMutate, sel, func(ctx context.Context, j *job) result.Scenario {
 		position := int(started.Add(1))
 		if mutate.Budget > 0 && time.Since(c.Start) >= mutate.Budget && position > 1 {
 			skipped.Add(1)

@@ -24,7 +24,7 @@ func Run(ctx context.Context, suite Suite, options Options) (*result.Report, err
 	}
 	var coverage []result.Coverage
 	var mu sync.Mutex
-	report, err := c.runJobs(ctx, "run", sel, func(ctx context.Context, j *job) result.Scenario {
+	report, err := c.runJobs(ctx, result.CommandRun, sel, func(ctx context.Context, j *job) result.Scenario {
 		live := j.Live()
 		live.EngineThreads, live.Recording = j.cores, j.record.recording(j, archive.ByRun)
 		outcome, rows := c.RoundTrip(ctx, j.Job, live)

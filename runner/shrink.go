@@ -52,7 +52,7 @@ func Shrink(ctx context.Context, what ShrinkOptions, options Options) (*result.R
 		outcome.Status, outcome.Reason = result.Errored, err.Error()
 	}
 	c.Progress.Done(&outcome)
-	report := c.NewReport(ctx, "shrink", []result.Scenario{outcome})
+	report := c.NewReport(ctx, result.CommandShrink, []result.Scenario{outcome})
 	report.Notes = notes
 	return report, nil
 }

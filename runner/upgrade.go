@@ -29,7 +29,7 @@ func Upgrade(ctx context.Context, upgrade result.Upgrade, suite Suite, options O
 	if err != nil {
 		return nil, err
 	}
-	report, err := c.runJobs(ctx, "upgrade", sel, func(ctx context.Context, j *job) result.Scenario {
+	report, err := c.runJobs(ctx, result.CommandUpgrade, sel, func(ctx context.Context, j *job) result.Scenario {
 		return c.upgrade(ctx, j.with(upgrade.Provider, upgrade.From), upgrade)
 	})
 	if err == nil {

@@ -92,7 +92,7 @@ func (t *Triage) Report() *result.Report {
 	if t.groups.omitted > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("Only the first %d distinct crashes are shown; %d more reports were left out.", maxGroups, t.groups.omitted))
 	}
-	report := &result.Report{Command: "triage", Scenarios: []result.Scenario{s}}
+	report := &result.Report{Command: result.CommandTriage, Scenarios: []result.Scenario{s}}
 	report.Settle()
 	return report
 }

@@ -47,7 +47,7 @@ func (au *auditor) report(ctx context.Context, results []audit.Result, stopped e
 			Name: strings.TrimSpace(au.label() + " " + au.What.Shard), Engine: au.started.Engine, Status: result.Errored, Reason: au.secrets.Scrub(err.Error()), Leftovers: au.leftovers,
 		})
 	}
-	report := au.NewReport(ctx, "audit", scenarios)
+	report := au.NewReport(ctx, result.CommandAudit, scenarios)
 	report.Coverage = result.MergeCoverage(rows...)
 	report.Notes = append(slices.Clone(au.started.Notes), fmt.Sprintf("Tried %d variants in %d runs.", au.variants, au.runs))
 	if n := au.search.Journal.Len(); n > 0 {

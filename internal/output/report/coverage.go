@@ -49,11 +49,11 @@ func (o Options) coverageCells(c result.Coverage) []string {
 }
 
 // showsCoverage reports whether the text and Markdown reports have the table.
-func (o Options) showsCoverage(r *result.Report) bool { return r.Command == "audit" || o.Verbose }
+func (o Options) showsCoverage(r *result.Report) bool { return styleOf(r).byType || o.Verbose }
 
 // withoutQuietTypes leaves out the scenarios of an audit that say no more than their rows of coverage.
 func (o Options) withoutQuietTypes(r *result.Report, views []scenarioView) []scenarioView {
-	if r.Command != "audit" || o.Verbose {
+	if !styleOf(r).byType || o.Verbose {
 		return views
 	}
 	return slices.DeleteFunc(views, func(v scenarioView) bool { return len(v.Scenario.Findings) == 0 && len(v.Scenario.Resources) > 0 })

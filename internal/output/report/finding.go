@@ -90,17 +90,6 @@ func (o Options) groupKey(f result.Finding) string {
 	return key
 }
 
-// withoutRepeats drops the guidance that a view shares with the one before it.
-func withoutRepeats(views []findingView) []findingView {
-	shown := slices.Clone(views)
-	for i := 1; i < len(views); i++ {
-		if c := views[i]; c.Why == views[i-1].Why && c.Todo == views[i-1].Todo && c.Todo != "" && len(c.Example) == 0 {
-			shown[i].Why, shown[i].Todo = "", "As above."
-		}
-	}
-	return shown
-}
-
 // evidence joins the values and messages of a finding, without its address, so
 // that those of two instances can be compared.
 func evidence(f result.Finding) string {

@@ -15,6 +15,8 @@ import (
 
 	"github.com/agext/levenshtein"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -33,9 +35,28 @@ const (
 	HTML     Format = "html"
 )
 
+type renderer struct {
+	format Format
+	render func(*result.Report, Options) (string, error)
+}
+
+var renderers = []renderer{
+	{Text, withoutError(renderText)},
+	{JSON, func(r *result.Report, _ Options) (string, error) { return encodeJSON(r) }},
+	{JUnit, renderJUnit},
+	{SARIF, renderSARIF},
+	{Markdown, withoutError(renderMarkdown)},
+	{GitHub, withoutError(renderGitHub)},
+	{HTML, renderHTML},
+}
+
+func withoutError(render func(*result.Report, Options) string) func(*result.Report, Options) (string, error) {
+	return func(r *result.Report, opts Options) (string, error) { return render(r, opts), nil }
+}
+
 // Formats lists the formats, the default first.
 func Formats() []Format {
-	return []Format{Text, JSON, JUnit, SARIF, Markdown, GitHub, HTML}
+	return lo.Map(renderers, func(r renderer, _ int) Format { return r.format })
 }
 
 // fileEndings are often typed in the place of a format's name.
@@ -91,24 +112,12 @@ func Write(w io.Writer, format Format, r *result.Report, opts Options) error {
 
 func render(format Format, r *result.Report, opts Options) (string, error) {
 	opts.requestBodies = opts.Verbose
-	switch format {
-	case Text:
-		return renderText(r, opts), nil
-	case JSON:
-		return encodeJSON(r)
-	case JUnit:
-		return renderJUnit(r, opts)
-	case SARIF:
-		return renderSARIF(r, opts)
-	case Markdown:
-		return renderMarkdown(r, opts), nil
-	case GitHub:
-		return renderGitHub(r, opts), nil
-	case HTML:
-		return renderHTML(r, opts)
-	default:
-		return "", fmt.Errorf("unknown format %q", format)
+	for _, candidate := range renderers {
+		if candidate.format == format {
+			return candidate.render(r, opts)
+		}
 	}
+	return "", fmt.Errorf("unknown format %q", format)
 }
 
 func encodeJSON[T any](value *T) (string, error) {

@@ -121,7 +121,7 @@ func newPage(r *result.Report, opts Options) page {
 		Script:     template.JS(script),
 		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
-	if r.Command == "audit" {
+	if styleOf(r).byType {
 		// Its scenarios are types, so the map of coverage is its overview.
 		p.ByType = table{}
 	} else if len(views) > 1 {

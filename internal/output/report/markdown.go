@@ -24,8 +24,9 @@ const (
 // inside a code block, and counts those that do not.
 type markdownWriter struct {
 	Options
-	out strings.Builder
-	cut map[piece]int
+	explained explanations
+	out       strings.Builder
+	cut       map[piece]int
 }
 
 // piece is a unit of the document that can be left out.
@@ -43,9 +44,9 @@ const (
 
 // renderMarkdown puts the most urgent first, since the end is what gets cut.
 func renderMarkdown(r *result.Report, opts Options) string {
-	w := &markdownWriter{Options: opts, cut: map[piece]int{}}
+	w := &markdownWriter{Options: opts, cut: map[piece]int{}, explained: explanations{}}
 	s := summarize(r)
-	if r.Command == "triage" && r.ExitCode() == result.ExitFindings {
+	if styleOf(r).isBugReport && r.ExitCode() == result.ExitFindings {
 		w.bugReport(r)
 		return w.finish()
 	}
@@ -63,7 +64,7 @@ func renderMarkdown(r *result.Report, opts Options) string {
 	if opts.showsCoverage(r) {
 		w.table(rowPiece, opts.coverageTable(r), markdownLimit/2)
 	}
-	if len(views) > 1 && r.Command != "audit" {
+	if len(views) > 1 && !styleOf(r).byType {
 		// Half of the room is kept for the details of the worst.
 		t := scenarioTable(r, views)
 		t.Title = t.Header[0] + "s"
@@ -129,7 +130,7 @@ func (w *markdownWriter) section(v scenarioView, start, end string) {
 		return
 	}
 	w.add(remarkPiece, reasonMarkdown(v.Reason))
-	for _, c := range withoutRepeats(v.Full) {
+	for _, c := range w.explained.withoutRepeats(v.Full) {
 		whole := "#### " + prose(c.Label) + ": " + prose(c.Title) + "\n\n" + w.findingMarkdown(c)
 		if len(v.Full) > unfoldedFindings {
 			whole = folded(htmlCode(c.Label+": "+join(": ", c.Title, Options{}.clip(c.Brief, textWidth))), w.findingMarkdown(c))

@@ -65,14 +65,11 @@ func sameScenario(a, b result.Scenario) bool {
 
 // checkAlike refuses reports whose verdicts answer different questions.
 func checkAlike(a, b *result.Report) error {
-	verifiesImports := func(r *result.Report) bool {
-		return slices.Contains([]string{"", "run", "check", "generate", "discover", "demo"}, r.Command)
-	}
 	failOnA, failOnB := cmp.Or(a.FailOn, result.Error), cmp.Or(b.FailOn, result.Error)
 	switch {
 	case a.Bisect != nil || b.Bisect != nil:
 		return errors.New("the report of a bisect cannot be merged with another")
-	case a.Command != b.Command && (!verifiesImports(a) || !verifiesImports(b)):
+	case a.Command != b.Command && (!styleOf(a).mergeable || !styleOf(b).mergeable):
 		return fmt.Errorf("a report of %q cannot be merged with one of %q", a.Command, b.Command)
 	case !reflect.DeepEqual(a.Upgrade, b.Upgrade):
 		return errors.New("the reports are not about the same upgrade")

@@ -70,7 +70,7 @@ func (v scenarioView) notices(r *result.Report) []notice {
 	switch {
 	case s.Status == result.Errored:
 		add(levelError, topicNotVerified, " errored", lines)
-	case nothingToCheck(s) && r.Command == "check":
+	case nothingToCheck(s) && styleOf(r).skipsAreCommon:
 		// Most root modules of a repository have nothing to import.
 	case s.Status == result.Skipped:
 		add(levelWarning, topicRemark, " was skipped", lines)

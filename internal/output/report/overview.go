@@ -13,7 +13,7 @@ import (
 
 // scenarioNoun is what the command calls the folders that it works on.
 func scenarioNoun(r *result.Report) string {
-	if slices.Contains([]string{"check", "discover", "generate"}, r.Command) {
+	if styleOf(r).onRoots {
 		return "root"
 	}
 	return "scenario"

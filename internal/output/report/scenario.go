@@ -114,14 +114,12 @@ func (o Options) scenarioView(r *result.Report, s *result.Scenario) scenarioView
 	}
 	changes := otherChanges(*s)
 	v.OtherChanges, v.Actions = otherChangesHeading(r, s, changes), o.actionGroups(changes)
-	// triage and cleanup verify nothing, so "passed" and "failed" would mislead.
-	switch {
-	case r.Command == "triage" && s.Status == result.Skipped:
-		v.Status, v.Tone, v.Reason = "no crash", plain, nil
-	case r.Command == "triage" && s.Status == result.Failed:
-		v.Status = "crashed"
-	case r.Command == "cleanup" && s.Status == result.Passed:
-		v.Status = "destroyed"
+	if word := styleOf(r).statusWords[s.Status]; word != "" {
+		v.Status = word
+		if s.Status == result.Skipped {
+			// The word says it all.
+			v.Tone, v.Reason = plain, nil
+		}
 	}
 	var full, brief, counted []result.Finding
 	for _, f := range orderFindings(r, s.Findings) {

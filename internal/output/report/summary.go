@@ -85,16 +85,16 @@ func summarize(r *result.Report) summary {
 		s.Verdict = "Interrupted"
 	case t.leftovers > 0:
 		s.Verdict = "Left behind"
-	case code == result.ExitUnverified && (r.Command == "cleanup" || r.Command == "triage"):
+	case code == result.ExitUnverified && !r.Verifies():
 		s.Verdict = "Incomplete"
 	case code == result.ExitUnverified:
 	case r.Bisect != nil:
 		s.Verdict, s.Tone = "Found", good
-	case code == result.ExitFindings && r.Command == "triage":
+	case code == result.ExitFindings && !r.Verifies():
 		s.Verdict = "Found"
 	case code == result.ExitFindings:
 		s.Verdict = "Failed"
-	case t.scenarios[result.Passed] == 0 || r.Command == "cleanup" || r.Command == "triage":
+	case t.scenarios[result.Passed] == 0 || !r.Verifies():
 		s.Verdict, s.Tone = "Done", plain
 	default:
 		s.Verdict, s.Tone = "Passed", good
@@ -103,14 +103,8 @@ func summarize(r *result.Report) summary {
 	switch {
 	case r.Bisect != nil:
 		s.Answer, counts = bisectAnswer(r), bisectCounts(r)
-	case r.Command == "triage":
-		counts = triageCounts(t)
-	case r.Command == "audit":
-		counts = auditCounts(r, t)
-	case r.Command == "mutate":
-		counts = mutateCounts(r, t)
-	case r.Command == "cleanup":
-		counts = cleanupCounts(r, t)
+	case styleOf(r).counts != nil:
+		counts = styleOf(r).counts(r, t)
 	case r.Upgrade != nil:
 		s.Answer = upgradeAnswer(r, t)
 	}
@@ -181,7 +175,7 @@ func leftoverCount(t totals) string {
 	return around("", countIfAny(t.leftovers, "object"), " may still exist")
 }
 
-func triageCounts(t totals) string {
+func triageCounts(_ *result.Report, t totals) string {
 	found := "no crash found"
 	if t.crashes == 1 {
 		found = "1 crash"
@@ -257,7 +251,7 @@ func bisectAnswer(r *result.Report) string {
 		return fmt.Sprintf("The result first changes in %s %s%s.", b.Provider, r.FirstChanged,
 			around("; the last release without the change is ", b.LastUnchanged, ""))
 	case len(b.Candidates) > 0:
-		return fmt.Sprintf("The result first changes in one of these releases of %s: %s. Skipped releases hide which.",
+		return fmt.Sprintf("The result first changes in one of these releases of %s: %s. It is not known which, since some of them could not be verified.",
 			b.Provider, strings.Join(b.Candidates, ", "))
 	}
 	return fmt.Sprintf("The search through %s from %s to %s ended without an answer.", b.Provider, b.From, b.To)

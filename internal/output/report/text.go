@@ -29,14 +29,15 @@ var toneStyles = map[tone]ansi.Style{
 // textWriter lays out escaped text for a terminal or a log.
 type textWriter struct {
 	Options
-	out strings.Builder
+	out       strings.Builder
+	explained explanations
 	// blankLineNext puts one empty line before whatever is written next.
 	blankLineNext bool
 }
 
 func renderText(r *result.Report, opts Options) string {
 	r = withSharedNotesOnce(r)
-	w := &textWriter{Options: opts}
+	w := &textWriter{Options: opts, explained: explanations{}}
 	s := summarize(r)
 	if s.Answer != "" {
 		w.line(0, w.paint(strong, w.paint(s.Tone, s.Answer)))
@@ -98,7 +99,7 @@ func (w *textWriter) scenario(v scenarioView) {
 	}
 	w.rows(2, "", v.Reason)
 	w.table(2, v.Discovery)
-	for _, c := range withoutRepeats(v.Full) {
+	for _, c := range w.explained.withoutRepeats(v.Full) {
 		w.blankLine()
 		w.line(2, w.paint(strong, w.paint(c.Tone, inert.Line(c.Label+":")))+" "+w.paint(strong, c.Title))
 		w.findingBody(4, c)
@@ -146,7 +147,7 @@ func (w *textWriter) findingBody(indent int, c findingView) {
 	} else if len(c.Stack) > 0 {
 		w.fact(indent, strong, fact{"Stack", count(len(c.Stack), "line") + verboseHint})
 	}
-	if len(c.Facts) > 0 || c.Why != "" {
+	if len(c.Facts) > 0 || c.Todo != "" {
 		w.blankLine()
 	}
 	w.fact(indent, strong, fact{"Why it matters", c.Why})
