@@ -42,7 +42,8 @@ func goTool(b *testing.B, dir string, args ...string) {
 	}
 }
 
-// tool runs the command, built from this checkout.
+// tool runs the command, built from this checkout. To compare with another release, set
+// TFROUNDTRIP_BENCH_BINARY to its absolute path.
 type tool struct {
 	binary, cache string
 	env           []string
@@ -51,6 +52,10 @@ type tool struct {
 func newTool(b *testing.B, env []string) tool {
 	b.Helper()
 	t := tool{binary: filepath.Join(b.TempDir(), "tfroundtrip"), cache: testenv.CacheDir(b), env: env}
+	if other := os.Getenv("TFROUNDTRIP_BENCH_BINARY"); other != "" {
+		t.binary = other
+		return t
+	}
 	goTool(b, "..", "build", "-o", t.binary, "./cmd/tfroundtrip")
 	return t
 }
@@ -88,11 +93,17 @@ func (t tool) measure(b *testing.B, args ...string) measurement {
 	return t.measureCommand(b, "run", append([]string{"--auto-approve", "--parallel", parallel}, args...)...)
 }
 
-func (t tool) measureCommand(b *testing.B, command string, args ...string) (m measurement) {
+func (t tool) measureCommand(b *testing.B, command string, args ...string) measurement {
 	b.Helper()
-	cmd := exec.Command(t.binary, append([]string{
+	return t.measureArgs(b, append([]string{
 		command, "--format", "json", "--source", "conda-forge", "--cache-dir", t.cache, "--engine", engine,
 	}, args...)...)
+}
+
+// measureArgs takes the whole command line, which must ask for a report in JSON.
+func (t tool) measureArgs(b *testing.B, args ...string) (m measurement) {
+	b.Helper()
+	cmd := exec.Command(t.binary, args...)
 	var stdout, stderr bytes.Buffer
 	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(t.env, []string{"TFROUNDTRIP_STATE_DIR=" + b.TempDir()}), &stdout, &stderr
 	start := time.Now()

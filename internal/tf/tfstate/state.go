@@ -4,7 +4,9 @@ package tfstate
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -77,11 +79,40 @@ func FromPlan(path string) (*State, error) {
 
 // Write stores the state so that only the user can read it.
 func (s *State) Write(path string) error {
-	data, err := json.Marshal(s)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, data, 0o600)
+	out := bufio.NewWriter(file)
+	// Encoding one instance at a time saves several copies of a large state.
+	head := *s
+	head.Resources = nil
+	err = writeWithList(out, head, s.Resources, func(r resource) error {
+		instances := r.Instances
+		r.Instances = nil
+		return writeWithList(out, r, instances, func(instance fields) error { return json.NewEncoder(out).Encode(instance) })
+	})
+	return cmp.Or(err, out.Flush(), file.Close())
+}
+
+// writeWithList writes a struct whose last field is a nil slice, with a list in that field's place.
+// out keeps the first error for its Flush.
+func writeWithList[Head, Element any](out *bufio.Writer, head Head, list []Element, write func(Element) error) error {
+	text, err := json.Marshal(head)
+	if err != nil {
+		return err
+	}
+	_, _ = out.Write(append(bytes.TrimSuffix(text, []byte("null}")), '['))
+	for i, element := range list {
+		if i > 0 {
+			_ = out.WriteByte(',')
+		}
+		if err := write(element); err != nil {
+			return err
+		}
+	}
+	_, _ = out.WriteString("]}")
+	return nil
 }
 
 // Objects lists the managed instances, deposed ones included.
