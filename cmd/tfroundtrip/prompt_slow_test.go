@@ -14,7 +14,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 )
 
-// The backend and the real provider share one credential_process. Terraform's own plan asks twice here.
+// The backend and the real provider share one credential_process.
 func TestAWSCredentialProcessAsksOnce(t *testing.T) {
 	moto := testenv.Moto(t)
 	testenv.Provider(t, testenv.Engine(t, "terraform@1.15.5"), "hashicorp/aws", "6.46.0")
@@ -46,7 +46,8 @@ credential_process = sh $DIR/on-stdin.sh
 		return strings.HasPrefix(entry, "HOME=") || strings.Contains(entry, "_ACCESS_KEY")
 	})...)
 	for service, call := range map[string][2]string{
-		"s3": {http.MethodPut, "/states"}, "iam": {http.MethodPost, "/?Action=CreateGroup&Version=2010-05-08&GroupName=admins&Path=/team/"},
+		"s3":  {http.MethodPut, "/states"},
+		"iam": {http.MethodPost, "/?Action=CreateGroup&Version=2010-05-08&GroupName=admins&Path=/team/"},
 	} {
 		request, err := http.NewRequestWithContext(t.Context(), call[0], moto.URL+call[1], nil)
 		s.must(err)

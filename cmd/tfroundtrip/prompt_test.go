@@ -59,7 +59,8 @@ func (s *stage) atTerminal(keys string, status, prompts int, args ...string) str
 	}
 	_ = cmd.Wait() // The status is looked at below.
 	if cmd.ProcessState.ExitCode() != status || answered != prompts {
-		t.Fatalf("%v: want exit %d and %d prompts, got %s and %d\n%s", args, status, prompts, cmd.ProcessState, answered, shown)
+		t.Fatalf("%v: want exit %d and %d prompts, got %s and %d\n%s",
+			args, status, prompts, cmd.ProcessState, answered, shown)
 	}
 	modes, err := unix.IoctlGetTermios(int(terminal.Fd()), unix.TCGETS)
 	s.must(err)
@@ -155,7 +156,8 @@ output "it" { value = 1 }
 module "m" { source = "git::ssh://git@localhost/module?ref=main" }
 `)
 	s.env = append(s.env, "GIT_SSH_VARIANT=simple", "GIT_SSH_COMMAND=sh "+filepath.Join(s.dir, "ssh.sh"))
-	git := exec.Command("sh", "-c", "git init -qb main && git add . && git -c user.name=t -c user.email=t@example.com commit -qm module")
+	git := exec.Command("sh", "-c",
+		"git init -qb main && git add . && git -c user.name=t -c user.email=t@example.com commit -qm module")
 	git.Dir, git.Env = filepath.Join(s.dir, "module"), s.env
 	s.must(git.Run())
 	check := slices.Concat([]string{"check", "--no-advice", "--no-probe"}, flags)

@@ -27,7 +27,8 @@ func Peers(pids []int) []string {
 		text, _ := os.ReadFile(table)
 		for line := range strings.Lines(string(text)) {
 			row := strings.Fields(line)
-			if len(row) > inode && sockets["socket:["+row[inode]+"]"] && (row[state] == established || row[state] == connecting) {
+			if len(row) > inode && sockets["socket:["+row[inode]+"]"] &&
+				(row[state] == established || row[state] == connecting) {
 				peers = append(peers, socketAddress(row[remote]))
 			}
 		}

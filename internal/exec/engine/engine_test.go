@@ -115,9 +115,10 @@ func TestArguments(t *testing.T) {
 			want: "destroy" + changing + " -refresh=false -parallelism=10",
 		},
 		"import": {
-			run:     importing,
-			want:    `import -no-color -input=false -lock=false -backup=- -state=DIR/import.tfstate a.b["c"] id`,
-			library: `import -no-color -input=false -backup=- -lock-timeout=0s -state=DIR/import.tfstate -lock=false a.b["c"] id`,
+			run:  importing,
+			want: `import -no-color -input=false -lock=false -backup=- -state=DIR/import.tfstate a.b["c"] id`,
+			library: `import -no-color -input=false -backup=- -lock-timeout=0s ` +
+				`-state=DIR/import.tfstate -lock=false a.b["c"] id`,
 		},
 	} {
 		for _, workspace := range []string{"", "staging"} {
@@ -241,7 +242,8 @@ func TestReadText(t *testing.T) {
 			[]plan.Diagnostic{{Summary: "Failed", Detail: "One line wrapped.\n\nAnother."}},
 		},
 		"a snippet, which may show a secret": {
-			"Error: Invalid\n\n  with a.b[\"c\"],\n  on main.tf line 7, in resource \"a\" \"b\":\n   7:   x = \"secret\"\n\nWhy.\n",
+			"Error: Invalid\n\n  with a.b[\"c\"],\n  on main.tf line 7, in resource \"a\" \"b\":\n" +
+				"   7:   x = \"secret\"\n\nWhy.\n",
 			[]plan.Diagnostic{{Summary: "Invalid", Detail: "Why.", Address: `a.b["c"]`, File: "main.tf", Line: 7}},
 		},
 		"a warning between errors": {

@@ -32,7 +32,8 @@ func newMachine(t *testing.T) machine {
 	t.Helper()
 	m := machine{t: t, dir: t.TempDir()}
 	t.Setenv("PATH", m.dir+":"+os.Getenv("PATH"))
-	m.must(os.WriteFile(filepath.Join(m.dir, "sign-in"), []byte("#!/bin/sh\necho >>runs\nprintf %s \"$REPLY_TEXT\"\n"), 0o700))
+	const script = "#!/bin/sh\necho >>runs\nprintf %s \"$REPLY_TEXT\"\n"
+	m.must(os.WriteFile(filepath.Join(m.dir, "sign-in"), []byte(script), 0o700))
 	m.must(os.WriteFile(filepath.Join(m.dir, "kubeconfig"), []byte("exec:\n  command: sign-in\n"), 0o600))
 	self, err := os.Executable()
 	m.must(err)

@@ -69,7 +69,8 @@ func readRegular(path string) []byte {
 
 // addStandIn ignores errors: without a stand-in the real program is found.
 func (c *Cache) addStandIn(name string) {
-	script := fmt.Sprintf("#!/bin/sh\nexec %s %s %s %s \"$@\"\n", quote(c.self), standInArgument, quote(c.dir), quote(name))
+	script := fmt.Sprintf("#!/bin/sh\nexec %s %s %s %s \"$@\"\n",
+		quote(c.self), standInArgument, quote(c.dir), quote(name))
 	// A file cannot be run while a child that is being started has it open for writing.
 	syscall.ForkLock.Lock()
 	defer syscall.ForkLock.Unlock()

@@ -26,7 +26,8 @@ const standInArgument = "__login"
 const cannotRun = 127
 
 // incidental matches the variables that we, the engine or a shell set anew for each process.
-var incidental = regexp.MustCompile(`^(TF_\w*|TFROUNDTRIP_\w*|PLUGIN_\w*|(?i:\w*_proxy\w*)|\w*(_CA_|CAPATH|CACERT|SSL_)\w*|` +
+var incidental = regexp.MustCompile(`^(TF_\w*|TFROUNDTRIP_\w*|PLUGIN_\w*|(?i:\w*_proxy\w*)|` +
+	`\w*(_CA_|CAPATH|CACERT|SSL_)\w*|` +
 	`GOGC|GOMEMLIMIT|GOMAXPROCS|GOTRACEBACK|GODEBUG|CHECKPOINT_DISABLE|GPG_TTY|PWD|OLDPWD|SHLVL|_)=`)
 
 // loopbackURL matches a server on this machine, which the recorder replaces by a port of its own.

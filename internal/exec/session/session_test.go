@@ -78,7 +78,9 @@ func TestAllows(t *testing.T) {
 }
 
 func TestIsRelease(t *testing.T) {
-	for choice, want := range map[string]bool{"1.2.3": true, "v1.2.3": true, "latest": true, "./1.2.3": false, "bin": false} {
+	for choice, want := range map[string]bool{
+		"1.2.3": true, "v1.2.3": true, "latest": true, "./1.2.3": false, "bin": false,
+	} {
 		if got := IsRelease(choice); got != want {
 			t.Errorf("%q: got %t", choice, got)
 		}
@@ -88,8 +90,8 @@ func TestIsRelease(t *testing.T) {
 func TestClockAddsUpTheCallsOfSeveralHosts(t *testing.T) {
 	clock := NewClock(nil)
 	clock.addCalls([]result.Calls{{Provider: "a", Method: "Read", Count: 2, Reused: 1, DurationMS: 5}})
-	clock.addCalls([]result.Calls{{Provider: "a", Method: "Read", Count: 1, DurationMS: 5}, {Provider: "b", Method: "Read"}})
-	want := []result.Calls{{Provider: "a", Method: "Read", Count: 3, Reused: 1, DurationMS: 10}, {Provider: "b", Method: "Read"}}
+	clock.addCalls([]result.Calls{{Provider: "a", Method: "Read", Count: 1, DurationMS: 5}, {Provider: "b"}})
+	want := []result.Calls{{Provider: "a", Method: "Read", Count: 3, Reused: 1, DurationMS: 10}, {Provider: "b"}}
 	if difference := cmp.Diff(want, clock.Timings().Calls); difference != "" {
 		t.Error(difference)
 	}

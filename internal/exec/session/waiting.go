@@ -148,7 +148,8 @@ func (w work) task(call host.PendingCall, open []string) string {
 	hasType := func(addr string, _ int) bool {
 		r := w.config.Resource(addr)
 		_, local := address.Split(addr)
-		return r != nil && r.Type == call.TypeName && strings.HasPrefix(local, "data.") == (call.Method == protocol.ReadDataSource)
+		return r != nil && r.Type == call.TypeName &&
+			strings.HasPrefix(local, "data.") == (call.Method == protocol.ReadDataSource)
 	}
 	// The engine reports no step for the other calls.
 	hasStep := call.Method == protocol.ReadResource || call.Method == protocol.ReadDataSource ||

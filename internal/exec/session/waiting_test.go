@@ -94,7 +94,9 @@ data "aws_vpc" "other" {}
 			calls: call(protocol.ConfigureProvider, ""), hosts: []string{"sts.example.com"},
 			want: aws + "log in and check its settings. It is calling sts.example.com.",
 		},
-		"a read":           {calls: call(protocol.ReadResource, "aws_subnet"), events: reading, want: aws + "read aws_subnet.b[3]."},
+		"a read": {
+			calls: call(protocol.ReadResource, "aws_subnet"), events: reading, want: aws + "read aws_subnet.b[3].",
+		},
 		"a data source":    {calls: call(protocol.ReadDataSource, "aws_vpc"), want: aws + "read data.aws_vpc.other."},
 		"the only import":  {calls: call(protocol.ImportResourceState, "aws_vpc"), want: aws + "import aws_vpc.main."},
 		"an unknown type":  {calls: call("Other", "aws_eip"), want: aws + "answer Other for a resource of type aws_eip."},
