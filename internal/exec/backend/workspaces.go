@@ -31,7 +31,21 @@ var readsDefaultSafely = []string{"local", "s3", "consul", "pg", "remote", "clou
 // OtherWorkspaces reads the states of all the root module's workspaces but the selected one,
 // for a session that has been through Detach. It takes no lock and creates no workspace.
 // The error is set if the workspaces could not be listed.
-func OtherWorkspaces(ctx context.Context, s *session.Session) (others []Workspace, err error) {
+func OtherWorkspaces(ctx context.Context, s *session.Session) ([]Workspace, error) {
+	names, err := OtherWorkspaceNames(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	others := make([]Workspace, len(names))
+	for i, name := range names {
+		others[i].Name = name
+		others[i].State, others[i].Err = ReadWorkspace(ctx, s, name)
+	}
+	return others, context.Cause(ctx)
+}
+
+// OtherWorkspaceNames is OtherWorkspaces without the states.
+func OtherWorkspaceNames(ctx context.Context, s *session.Session) (_ []string, err error) {
 	if s.Config.Root.Backend == nil {
 		// Most roots have one workspace, and here that is known without a second copy.
 		if names, err := (root{session: s}).localWorkspaces(""); err == nil && len(names) == 1 {
@@ -56,21 +70,15 @@ func OtherWorkspaces(ctx context.Context, s *session.Session) (others []Workspac
 	if len(names) == 1 {
 		return nil, nil
 	}
-	for _, name := range names {
-		if name != Selected(s) {
-			other := Workspace{Name: name}
-			other.State, other.Err = readWorkspace(ctx, s, name)
-			others = append(others, other)
-		}
-	}
-	return others, context.Cause(ctx)
+	return slices.DeleteFunc(names, func(name string) bool { return name == Selected(s) }), nil
 }
 
 // Selected names the workspace of a session that has been through Detach.
 func Selected(s *session.Session) string { return cmp.Or(s.Workspace.Selected, defaultWorkspace) }
 
-// readWorkspace uses a copy of its own, since reading an encrypted state changes the copy.
-func readWorkspace(ctx context.Context, s *session.Session, name string) (_ *tfstate.State, err error) {
+// ReadWorkspace reads the state of one workspace. It uses a copy of its own, since reading
+// an encrypted state changes the copy.
+func ReadWorkspace(ctx context.Context, s *session.Session, name string) (_ *tfstate.State, err error) {
 	fresh, remove, err := s.FreshCopy(ctx, name, s.Inputs)
 	defer func() { err = errors.Join(err, remove()) }()
 	if err != nil {
