@@ -122,6 +122,19 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestARootWithABackendIsNotTakenForASource(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, `-- live/vpc/terragrunt.hcl --
+terraform { source = "${local.remote}//vpc" }
+-- envs/vpc/main.tf --
+terraform {
+  backend "s3" { key = "vpc" }
+}`)
+	if got := list(find(t, "", true), name); got != "envs/vpc live/vpc" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestFindRefusesBadFolders(t *testing.T) {
 	enterEstate(t)
 	for dir, want := range map[string]string{"policies": "no root module was found", "README.md": "is not a folder", "typo": "no such file"} {

@@ -67,7 +67,8 @@ func withoutChildModules(found []Root) (kept []Root, notes []string) {
 		}
 		isSource := slices.ContainsFunc(sources, func(source string) bool { return strings.HasSuffix(filepath.ToSlash(root.Dir), "/"+source) })
 		// A module that Terragrunt uses often has an empty backend block, for it to fill.
-		return isSource && len(workspace.StateFiles(root.Dir)) == 0 || called[root.Dir] && !root.HasState
+		isSource = isSource && len(workspace.StateFiles(root.Dir)) == 0 && (!root.HasState || root.isShared())
+		return isSource || called[root.Dir] && !root.HasState
 	}
 	for _, root := range found {
 		if !isPart(root) {
