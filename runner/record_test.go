@@ -114,7 +114,7 @@ func TestProviderWithoutHTTPIsNamed(t *testing.T) {
 	r := newFaultyRoot(t, `resource "faulty_thing" "a" { name = "a" }`)
 	dir := t.TempDir()
 	live := recordFolder(t, r.Dir, runner.Record{Dir: dir}, r.Options)
-	wantText(t, live, "Not recordable, as no HTTP call of theirs came through the recorder: example.com/tfroundtrip/faulty")
+	wantText(t, live, "could not be recorded, because none of their HTTP calls came through the recorder: example.com/tfroundtrip/faulty")
 	wantText(t, live, "The recording does not replay")
 	replayed := runFolder(t, dir, r.Options)
 	wantErrors(t, replayed, result.ExitUnverified)

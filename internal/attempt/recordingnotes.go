@@ -38,20 +38,22 @@ func (r *Recording) Report(ctx context.Context, s *Shared, label string, live *r
 	list("Calls kept: %s.", saved.Calls)
 	list("Files kept with the configuration: %s.", saved.Files)
 	list("These calls have binary bodies, which you cannot read in the file: %s.", saved.Binary)
-	list("These calls got no answer that could be kept: %s.", saved.Unrecorded)
-	list("Earlier answers to these calls were dropped, as their placeholders may now mean other values: %s.", saved.Dropped)
-	list("Not recordable, as no HTTP call of theirs came through the recorder: %s. A provider may use another protocol, ignore the proxy, "+
-		"or read a loopback endpoint from a file; give such an endpoint in its block or in the environment instead.",
+	list("No answer could be kept for these calls: %s.", saved.Unrecorded)
+	list("The earlier answers to these calls were dropped, because their placeholders may now stand for other values, "+
+		"or because it is not known which provider block asked: %s.", saved.Dropped)
+	list("These providers could not be recorded, because none of their HTTP calls came through the recorder: %s. "+
+		"A provider may use another protocol, ignore the proxy, or read a loopback endpoint from a file. "+
+		"Give such an endpoint in its block or in the environment instead.",
 		lo.Filter(saved.Silent, func(source string, _ int) bool { return !providers.For(source).IsOffline() }))
 	list("A replay runs these providers only when --provider names them by their whole source: %s.",
 		slices.DeleteFunc(slices.Sorted(maps.Keys(saved.Take.Providers)), func(source string) bool {
 			return providers.For(source).IsTrusted()
 		}))
 	if saved.ShortSecrets > 0 {
-		note("Sensitive values too short to replace, which are in the files as they are: %d.", saved.ShortSecrets)
+		note("Some sensitive values (%d) are too short to replace, and are in the files as they are.", saved.ShortSecrets)
 	}
 	if saved.Others > 0 {
-		note("This is %s; the folder's other sets of objects are as they were.", filepath.Base(saved.Take.Dir))
+		note("It was saved as %s. The other sets of objects in the folder were not changed.", filepath.Base(saved.Take.Dir))
 	}
 	note("%s", r.tryReplay(ctx, s, label, s.Settle(*live)))
 }

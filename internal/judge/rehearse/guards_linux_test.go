@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
@@ -28,7 +27,7 @@ type weakened struct {
 	credentials bool
 	// network sends its writes on to the real server, and lets it connect there itself.
 	network bool
-	// interrupt is called during the update, as Ctrl-C would be.
+	// interrupt is called once the update has sent a write, as Ctrl-C would be.
 	interrupt func()
 }
 
@@ -36,57 +35,42 @@ func (w weakened) Sandbox(instance protocol.Instance, route func([]string) ([]st
 	if w.credentials {
 		instance = w.calls[0]
 	}
-	client, err := w.planned.Sandbox(instance, func(env []string) ([]string, []uint16) {
+	return w.planned.Sandbox(instance, func(env []string) ([]string, []uint16) {
 		env, ports := route(env)
 		if w.credentials {
 			env = append(env, slices.DeleteFunc(slices.Clone(w.env), func(v string) bool {
 				return !strings.HasPrefix(v, "HOME=") && !strings.HasPrefix(v, "PATH=") && !strings.HasPrefix(v, "FAULTY_TOKEN=")
 			})...)
 		}
+		front := w.standBeforePlayer(env)
+		env, ports = append(env, "FAULTY_URL="+front.URL), append(ports, portOf(front))
 		if w.network {
-			leak := w.forwardWrites(env)
-			env, ports = append(env, "FAULTY_URL="+leak.URL), append(ports, portOf(leak), portOf(w.cloud.Server))
+			ports = append(ports, portOf(w.cloud.Server))
 		}
 		return env, ports
 	})
-	if err == nil && w.interrupt != nil {
-		client.Conn = interrupted{client.Conn, w}
-	}
-	return client, err
 }
 
-// forwardWrites stands before the player, and passes each PUT to the real server instead.
-func (w weakened) forwardWrites(env []string) *httptest.Server {
+// standBeforePlayer passes requests on to the player. With network, it passes each PUT to the real server instead.
+func (w weakened) standBeforePlayer(env []string) *httptest.Server {
 	player := env[slices.IndexFunc(env, func(v string) bool { return strings.HasPrefix(v, "FAULTY_URL=") })]
-	leak := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		target, _ := url.Parse(strings.TrimPrefix(player, "FAULTY_URL="))
-		if r.In.Method == http.MethodPut {
-			target, _ = url.Parse(w.cloud.URL)
-		}
-		r.SetURL(target)
-	}})
-	w.t.Cleanup(leak.Close)
-	return leak
-}
-
-// interrupted has the user press Ctrl-C during an update.
-type interrupted struct {
-	protocol.Conn
-	weakened weakened
-}
-
-func (c interrupted) Call(ctx context.Context, r protocol.Request) (protocol.Message, error) {
-	if w := c.weakened; r.IsUpdate() {
-		go func() {
-			time.Sleep(200 * time.Millisecond)
-			// Where there is a way to the server, wait until the provider has found it.
-			for w.network && w.cloud.requests.Load() == 0 && ctx.Err() == nil {
-				time.Sleep(10 * time.Millisecond)
+	front := httptest.NewServer(&httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			target, _ := url.Parse(strings.TrimPrefix(player, "FAULTY_URL="))
+			if r.In.Method == http.MethodPut && w.network {
+				target, _ = url.Parse(w.cloud.URL)
 			}
-			w.interrupt()
-		}()
-	}
-	return c.Conn.Call(ctx, r)
+			r.SetURL(target)
+		},
+		ModifyResponse: func(r *http.Response) error {
+			if r.Request.Method == http.MethodPut && w.interrupt != nil {
+				w.interrupt()
+			}
+			return nil
+		},
+	})
+	w.t.Cleanup(front.Close)
+	return front
 }
 
 // run returns what the real server received.

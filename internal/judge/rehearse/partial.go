@@ -102,7 +102,8 @@ func withStandInFile(change protocol.Change, failure error, dir string) (_ proto
 func saysMissing(message, path string) bool {
 	causes := []string{"no such file or directory", "The system cannot find the", fs.ErrNotExist.Error()}
 	return path != "" && slices.ContainsFunc(causes, func(cause string) bool {
-		return strings.Contains(message, " "+path+": "+cause) || strings.Contains(message, " "+filepath.Clean(path)+": "+cause)
+		return strings.Contains(message, " "+path+": "+cause) ||
+			strings.Contains(message, " "+filepath.Clean(path)+": "+cause)
 	})
 }
 

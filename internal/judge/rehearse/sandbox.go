@@ -25,7 +25,7 @@ const (
 
 var (
 	errTimeLimit  = fmt.Errorf("the provider did not finish within %s", timeLimit)
-	errUnrecorded = errors.New("the provider asked for something that the plan had not")
+	errUnrecorded = errors.New("the provider made a read that the plan had not made")
 )
 
 // sandbox is a provider that reaches only a player. It takes one update at a time,
@@ -113,7 +113,7 @@ func (s *sandbox) update(ctx context.Context, change protocol.Change, ignored []
 	s.player.Rewind()
 	refreshCalls, err := s.refresh(ctx, change.Prior)
 	if err != nil {
-		return nil, fmt.Errorf("it could not be read from the plan's replies: %w", err)
+		return nil, fmt.Errorf("the object could not be read from the plan's replies: %w", err)
 	}
 	isWrite := func(c traffic.Call) bool {
 		// Some APIs read by POST. That is known of a request that a refresh makes too.
@@ -127,10 +127,11 @@ func (s *sandbox) update(ctx context.Context, change protocol.Change, ignored []
 		return written(writes), nil
 	}
 	if err := trouble(ctx, calls, err); err != nil {
-		return nil, fmt.Errorf("the update could not be followed to its end: %w", err)
+		return nil, fmt.Errorf("the update did not finish: %w", err)
 	}
 	if failed, found := lo.Find(reads, func(c traffic.Call) bool { return c.Failed }); found {
-		return nil, fmt.Errorf("the update sent no write, but it asked for %s, which had failed in the plan", failed.Operation)
+		return nil, fmt.Errorf("the update sent no write, but it asked for %s, which had failed in the plan",
+			failed.Operation)
 	}
 
 	perpetual, err := s.plansAgain(ctx, change, applied, ignored)
@@ -156,7 +157,7 @@ func (s *sandbox) refresh(ctx context.Context, object protocol.Object) ([]traffi
 	case err != nil:
 		return nil, trouble(ctx, calls, err)
 	case read.Value.IsNull():
-		return nil, errors.New("the provider took it for deleted")
+		return nil, errors.New("the provider reported that it no longer exists")
 	case s.trust != named:
 		return calls, nil
 	}

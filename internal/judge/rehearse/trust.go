@@ -46,7 +46,8 @@ func (t trust) refusal(provider string) error {
 	case otherProtocol:
 		return fmt.Errorf("%s does not speak HTTP, so a rehearsal cannot see its calls", provider)
 	case untrusted:
-		return fmt.Errorf("%s is not known to use only HTTP; if it does, name it by that whole source, as in --provider %[1]s=VERSION", provider)
+		return fmt.Errorf("%s is not known to use only HTTP. "+
+			"If it does, name it by its whole source, as in --provider %[1]s=VERSION", provider)
 	default:
 		return nil
 	}

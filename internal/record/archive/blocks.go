@@ -37,7 +37,9 @@ func HasSeveralInstances(config *tfconfig.Config, provider string) bool {
 }
 
 // providerBlocks describes the provider blocks of a configuration. place gives a module's folder in the recording.
-func providerBlocks(config *tfconfig.Config, variables map[string]cty.Value, place func(string) string) []providerBlock {
+func providerBlocks(
+	config *tfconfig.Config, variables map[string]cty.Value, place func(string) string,
+) []providerBlock {
 	// A configuration that was planned has valid requirements.
 	requirements, _ := config.Requirements(anyRegistry)
 	var all []providerBlock
@@ -68,7 +70,8 @@ func providerBlocks(config *tfconfig.Config, variables map[string]cty.Value, pla
 	}
 	for _, r := range requirements {
 		provider, root := tfconfig.Name(r.Source), place(config.Root.Dir)
-		if !slices.ContainsFunc(all, func(b providerBlock) bool { return b.Provider == provider && b.alias == "" && b.dir == root }) {
+		isDefault := func(b providerBlock) bool { return b.Provider == provider && b.alias == "" && b.dir == root }
+		if !slices.ContainsFunc(all, isDefault) {
 			all = append(all, providerBlock{ProviderBlock: traffic.ProviderBlock{Provider: provider}})
 		}
 	}
@@ -86,7 +89,8 @@ func blocksOf(module *tfconfig.Module, variables map[string]cty.Value) (blocks [
 		for _, meta := range []string{"alias", "version", "for_each"} {
 			delete(b.Known, meta)
 		}
-		if i := slices.IndexFunc(blocks, func(o providerBlock) bool { return o.name == b.name && o.alias == b.alias }); i >= 0 {
+		isSame := func(other providerBlock) bool { return other.name == b.name && other.alias == b.alias }
+		if i := slices.IndexFunc(blocks, isSame); i >= 0 {
 			// What both set is taken as not known, so that the order of the files does not matter.
 			known := lo.Assign(blocks[i].Known, b.Known)
 			blocks[i].Known = lo.OmitBy(known, func(path string, _ []string) bool {

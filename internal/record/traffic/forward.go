@@ -12,66 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 )
-
-// hostState is how the calls of one provider instance to one host have gone.
-type hostState struct {
-	// verified is set once the recorder has made a TLS connection to the host.
-	verified bool
-	// bypassed says why the provider makes its own TLS connections to the host, which are not recorded.
-	bypassed string
-	// waiting counts the calls in progress.
-	waiting int
-	// failingSince is zero unless the latest try failed.
-	failingSince time.Time
-}
-
-// host returns the state of a host. The caller holds Recorder.mu.
-func (in *instance) host(name string) *hostState {
-	if in.hosts[name] == nil {
-		in.hosts[name] = &hostState{}
-	}
-	return in.hosts[name]
-}
-
-// track counts a call as in progress until done is called with whether it failed. done returns how long
-// the host had been failing before, or a negative time if it had not.
-func (r *Recorder) track(host *hostState) (done func(failed bool) time.Duration) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	host.waiting++
-	return func(failed bool) time.Duration {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		host.waiting--
-		switch {
-		case !failed:
-			host.failingSince = time.Time{}
-		case !host.failingSince.IsZero():
-			return time.Since(host.failingSince)
-		default:
-			host.failingSince = time.Now()
-		}
-		return -1
-	}
-}
-
-// Awaited lists the hosts that a call is waiting for, and those whose latest call failed.
-func (r *Recorder) Awaited() (hosts []string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, in := range r.instances {
-		for name, host := range in.hosts {
-			if host.waiting > 0 || !host.failingSince.IsZero() {
-				hosts = append(hosts, name)
-			}
-		}
-	}
-	return sortedSet(hosts)
-}
 
 // openTunnel connects to the server before the provider is told that it has a connection, so that a failure
 // reaches the provider at the point at which it would with no Recorder. Where the recorder cannot stand in
@@ -81,16 +23,15 @@ func (r *Recorder) openTunnel(ctx context.Context, t tunnel) (net.Conn, error) {
 	in := r.instances[t.caller]
 	host, via := in.host(recordedHost(t.server)), in.upstream
 	in.hasCalled = in.hasCalled || t.client == providerClient
-	// A provider logs in before its first call.
-	isLogin := t.client == otherClient || t.client == goClient && in.hasOwnProxy && !in.hasCalled && !isAlias(t.host)
+	isLogin := t.client == otherClient
+	if t.client == goClient && in.hasOwnProxy && !isAlias(t.host) {
+		// The provider logs in before its first call. Later it may use the environment's proxy for a download.
+		isLogin = !in.hasCalled || !r.readsCertFile
+	}
 	if isLogin {
 		via = in.loginUpstream
 	} else if t.client == goClient && !r.readsCertFile && !in.trustsUsFor(t) {
-		if in.hasOwnProxy {
-			isLogin = true
-		} else {
-			host.bypassed = "on this system a provider cannot be made to trust the recorder's certificate"
-		}
+		host.bypassed = "on this system a provider cannot be made to trust the recorder's certificate"
 	}
 	bypassed, verified := isLogin || host.bypassed != "", host.verified
 	r.mu.Unlock()
@@ -108,7 +49,7 @@ func (r *Recorder) openTunnel(ctx context.Context, t tunnel) (net.Conn, error) {
 			return nil, nil
 		}
 		if isCertificateError(err) {
-			r.update(func() { host.bypassed = fmt.Sprintf("the recorder could not connect (%v); %s", err, tlsHint) })
+			r.bypass(host, fmt.Sprintf("the recorder could not connect (%v)", err))
 		}
 		conn, err = via.dial(ctx, t.server)
 	}
@@ -116,7 +57,8 @@ func (r *Recorder) openTunnel(ctx context.Context, t tunnel) (net.Conn, error) {
 	if err == nil || isLogin {
 		return conn, err
 	}
-	r.noteFailure(call{caller: t.caller, request: request{Method: http.MethodConnect, Host: t.host}}, t.metadata, err, true)
+	connect := call{caller: t.caller, request: request{Method: http.MethodConnect, Host: t.host}}
+	r.noteFailure(connect, t.metadata, err, true)
 	if !bypassed && wouldHaveGivenUp(err, failingFor) {
 		return nil, nil // forward fails in the same way, and gives an answer that is not retried.
 	}
@@ -157,21 +99,6 @@ func isCertificateError(err error) bool {
 	return untrusted || isTLSAlert(err)
 }
 
-const tlsHint = "give a private authority or a client certificate in the provider's block, " +
-	"or in its variables, such as VAULT_CACERT"
-
-func (r *Recorder) update(change func()) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	change()
-}
-
-func (r *Recorder) noteDistrust(t tunnel) {
-	r.update(func() {
-		r.instances[t.caller].host(recordedHost(t.server)).bypassed = "it refused the recorder's certificate; " + tlsHint
-	})
-}
-
 // metadataHost matches the services that give cloud machines their credentials.
 // Calls to them are never kept, since a replay uses dummy credentials.
 var metadataHost = regexp.MustCompile(`^(169\.254\.|fd00:ec2::|metadata(\.google\.internal)?\.?$)`)
@@ -187,7 +114,7 @@ func (r *Recorder) forward(at destination, live *http.Request) *http.Response {
 	r.remember(c.secretFields)
 	if live.TLS != nil && len(live.TLS.PeerCertificates) > 0 && len(via.TLSClientConfig.Certificates) == 0 {
 		// The provider tries again on a new connection, which is then its own.
-		r.update(func() { host.bypassed = "it has a client certificate that the recorder lacks; " + tlsHint })
+		r.bypass(host, "it has a client certificate that the recorder lacks")
 		return nil
 	}
 
@@ -229,7 +156,7 @@ func (r *Recorder) failedResponse(
 	}
 	switch {
 	case isCertificateError(err):
-		r.update(func() { host.bypassed = fmt.Sprintf("the recorder could not connect (%v); %s", err, tlsHint) })
+		r.bypass(host, fmt.Sprintf("the recorder could not connect (%v)", err))
 	case isRefused(err) && loopback.IsURL(live.URL.String()):
 		// The provider reaches loopback with no proxy, so it can meet the refusal itself.
 		a.Status, a.Header["location"] = http.StatusTemporaryRedirect, live.URL.String()
@@ -252,34 +179,4 @@ func (r *Recorder) noteFailure(c call, metadata bool, err error, unreachable boo
 			r.failed = append(r.failed, f)
 		}
 	})
-}
-
-// Problems says, for each host whose calls passed the recorder unread, why they did.
-func (r *Recorder) Problems() (problems []string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, in := range r.instances {
-		problems = append(problems, in.problems()...)
-	}
-	return sortedSet(problems)
-}
-
-// ProblemsOf is Problems for the instance of one provider block.
-func (r *Recorder) ProblemsOf(provider string, block cty.Value) []string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	number := slices.Index(r.blocks[provider], argumentsOf(block).digest())
-	if in := r.instances[caller{provider, number}]; in != nil {
-		return sortedSet(in.problems())
-	}
-	return nil
-}
-
-func (in *instance) problems() (problems []string) {
-	for name, host := range in.hosts {
-		if host.bypassed != "" {
-			problems = append(problems, fmt.Sprintf("the calls of %s to %s were not recorded, because %s", in.provider, name, host.bypassed))
-		}
-	}
-	return problems
 }

@@ -196,10 +196,12 @@ func (n naming) apply(exchanges []exchange, callers []caller) (named []exchange,
 			first[e.identity()] = i
 		} else if callers[earlier] != c && !exchanges[earlier].Answers[0].equal(e.Answers[0]) {
 			disputed[e.identity()] = true
-			leftOut = append(leftOut, e.Call+": two provider blocks got different answers, and a replay could not tell the blocks apart")
+			leftOut = append(leftOut, e.Call+": two provider blocks got different answers, "+
+				"and a replay could not tell the blocks apart")
 		}
 	}
-	return slices.DeleteFunc(exchanges, func(e exchange) bool { return len(disputed) > 0 && disputed[e.identity()] }), leftOut
+	isDisputed := func(e exchange) bool { return len(disputed) > 0 && disputed[e.identity()] }
+	return slices.DeleteFunc(exchanges, isDisputed), leftOut
 }
 
 // findSources returns, for each instance of one provider, the blocks that surely gave it and gave no

@@ -82,7 +82,8 @@ func NewPlayer(recording *Recording, options Options) (*Player, error) {
 		return nil, err
 	}
 	p.listeners.onDistrust = func(t tunnel) {
-		p.miss(Miss{Provider: t.provider, Call: "any call to " + t.host + ", since the provider refused the player's certificate"})
+		calls := "any call to " + t.host + ", since the provider refused the player's certificate"
+		p.miss(Miss{Provider: t.provider, Call: calls})
 	}
 	return p, nil
 }

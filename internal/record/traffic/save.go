@@ -94,7 +94,9 @@ func (r *Recorder) scrubbed(older file, redaction Redaction, exact bool) (file, 
 	var callers []caller
 	blocks := map[caller]cty.Value{}
 	for _, o := range r.usable() {
-		newer = append(newer, exchange{Call: o.request.name(), Provider: o.provider, Request: o.request, Answers: []answer{o.answer}})
+		newer = append(newer, exchange{
+			Call: o.request.name(), Provider: o.provider, Request: o.request, Answers: []answer{o.answer},
+		})
 		callers, blocks[o.caller] = append(callers, o.caller), r.instances[o.caller].block
 	}
 	p := r.placeholders(newer, older.Exchanges, redaction)
