@@ -44,6 +44,8 @@ type StartOptions struct {
 	// ProviderEnv, if set, changes the environment of one provider, named as
 	// "hashicorp/aws". It takes the host, so nothing falls back on the plain engine.
 	ProviderEnv func(provider string, env []string) []string
+	// MayFallBack lets the plain engine take over even though ProviderEnv is set, which is then not used.
+	MayFallBack bool
 	// ProviderBlock, if set, changes a provider's block as ProviderEnv does its
 	// environment. dir is the provider's working folder.
 	ProviderBlock func(provider, dir string, block cty.Value) (cty.Value, error)
@@ -85,7 +87,7 @@ func (s *Session) Start(ctx context.Context, options StartOptions) error {
 }
 
 func (s *Session) fallBack(ctx context.Context, why string) error {
-	if s.start.ProviderEnv != nil {
+	if s.start.ProviderEnv != nil && !s.start.MayFallBack {
 		return errors.New("the provider host is needed, but " + why)
 	}
 	s.Stop()
@@ -131,7 +133,7 @@ func (s *Session) startHosted(ctx context.Context) (err error) {
 }
 
 func (s *Session) startPlain(ctx context.Context) error {
-	if s.start.ProviderEnv != nil {
+	if s.start.ProviderEnv != nil && !s.start.MayFallBack {
 		return errors.New("this needs the provider host; leave out --no-host")
 	}
 	if err := s.Workspace.PrepareForUnseenCalls(); err != nil {
