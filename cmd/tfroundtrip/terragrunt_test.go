@@ -98,7 +98,9 @@ import {
 	listing := func() []string {
 		paths, err := filepath.Glob(filepath.Join(s.dir, "*"))
 		s.must(err)
-		return slices.DeleteFunc(paths, func(path string) bool { return slices.Contains([]string{"home", "found"}, filepath.Base(path)) })
+		return slices.DeleteFunc(paths, func(path string) bool {
+			return slices.Contains([]string{"home", "found"}, filepath.Base(path))
+		})
 	}
 	before := listing()
 	report := s.start("generate", "live/hooked", "--out", "live/hooked/imported.tf", "--engine", "terraform@1.15.5").ends(0)

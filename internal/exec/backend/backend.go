@@ -130,6 +130,10 @@ func (r root) readUninitialised(ctx context.Context, declared *tfconfig.Backend)
 	case declared.Type != "s3" && declared.Type != "http" || len(settings) == 0:
 		return nil, r.needsInit()
 	}
+	if file := r.backendConfigFile(); file != "" {
+		return nil, fmt.Errorf("the folder is not initialised, and %s may choose another state than the backend block; "+
+			"run `%s init` there first", file, r.program())
+	}
 	backendFile, err := tfconfig.EncodeBackend(declared.Type, settings)
 	if err != nil {
 		return nil, err
@@ -142,9 +146,23 @@ func (r root) readUninitialised(ctx context.Context, declared *tfconfig.Backend)
 	return state, nil
 }
 
+// backendConfigFile names a file in the root module that seems to be for -backend-config, if there is one.
+func (r root) backendConfigFile() string {
+	for _, pattern := range []string{"*.tfbackend", "*backend*.hcl", "*backend*.conf", "*backend*.tfvars"} {
+		for _, folder := range []string{"", "*/"} {
+			// The patterns are valid.
+			if found, _ := fs.Glob(os.DirFS(r.session.Workspace.Source), folder+pattern); len(found) > 0 {
+				return found[0]
+			}
+		}
+	}
+	return ""
+}
+
 // needsInit leaves initialising to the user, as it can create things in a backend.
 func (r root) needsInit() error {
-	return fmt.Errorf("the backend in the configuration is not the one that the folder was initialised with; run `%s init` there first", r.program())
+	return fmt.Errorf("the backend in the configuration is not the one that the folder was initialised with; "+
+		"run `%s init` there first", r.program())
 }
 
 func (r root) program() string {

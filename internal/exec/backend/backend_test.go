@@ -39,6 +39,7 @@ func TestDetach(t *testing.T) {
 		{"changed path", withBackend(`"local" { path = "b.tfstate" }`) + initialised, "", needsInit},
 		{"changed type", withBackend(`"s3" {}`) + initialised, "", needsInit},
 		{"init could write", withBackend(`"gcs" { bucket = "b" }`), "", needsInit},
+		{"settings in a file", withBackend(`"s3" { key = "dev" }`) + "-- env/prod.tfbackend --", "", "env/prod.tfbackend"},
 		{"settings elsewhere", withBackend(`"local" {}`), "TF_CLI_ARGS_init=-backend-config=x", needsInit},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -46,9 +46,12 @@ type remoteSettings struct {
 
 // ReadVariables reads the variables that a run in the root module's remote workspace would get.
 // It does nothing for another backend.
-func ReadVariables(ctx context.Context, cache *install.Cache, s *session.Session, given tfconfig.Inputs) StoredVariables {
+func ReadVariables(
+	ctx context.Context, cache *install.Cache, s *session.Session, given tfconfig.Inputs,
+) StoredVariables {
 	module := s.Config.Root
-	if module.Backend == nil || module.Backend.Type != "cloud" && module.Backend.Type != "remote" || len(module.Variables) == 0 {
+	isRemote := module.Backend != nil && (module.Backend.Type == "cloud" || module.Backend.Type == "remote")
+	if !isRemote || len(module.Variables) == 0 {
 		return StoredVariables{Inputs: given}
 	}
 	stored, err := fetchVariables(ctx, cache, s)
@@ -60,7 +63,9 @@ func ReadVariables(ctx context.Context, cache *install.Cache, s *session.Session
 
 // addStored follows a remote run, in which the workspace's values win over those in the
 // module's .tfvars files, and lose to those of the command line and TF_VAR_NAME.
-func addStored(module *tfconfig.Module, given tfconfig.Inputs, stored []storedVariable, fetchErr error) StoredVariables {
+func addStored(
+	module *tfconfig.Module, given tfconfig.Inputs, stored []storedVariable, fetchErr error,
+) StoredVariables {
 	// With no folder, a module has no .tfvars files of its own. SetVariables reports any error.
 	explicit, _ := (&tfconfig.Module{Variables: module.Variables}).Values(given)
 	values, unread := map[string]cty.Value{}, map[string]bool{}

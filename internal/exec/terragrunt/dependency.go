@@ -27,7 +27,8 @@ func refuseInit(c call) error {
 	} else if err == nil {
 		backend = config.Root.Backend.Type
 	}
-	arguments := strings.Join(c.Args, " ") + cliargs.Getenv(c.Env, "TF_CLI_ARGS_init") + cliargs.Getenv(c.Env, "TF_CLI_ARGS")
+	arguments := strings.Join(c.Args, " ") +
+		cliargs.Getenv(c.Env, "TF_CLI_ARGS_init") + cliargs.Getenv(c.Env, "TF_CLI_ARGS")
 	migrates := strings.Contains(arguments, "-migrate-state") || strings.Contains(arguments, "-force-copy")
 	workspace := cmp.Or(cliargs.Getenv(c.Env, "TF_WORKSPACE"), "default")
 	if slices.Contains(initOnlyReads, backend) && workspace == "default" && !migrates {

@@ -79,7 +79,9 @@ func runStandIn() error {
 		return err
 	}
 	defer conn.Close()
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, addressVariable+"=") })
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, addressVariable+"=")
+	})
 	c := call{Token: token, Dir: dir, Args: os.Args[1:], Env: env}
 	if err := json.NewEncoder(conn).Encode(c); err != nil {
 		return err
@@ -166,7 +168,8 @@ func startStandIn(work string, decide func(call) answer, printed func(call, stri
 			go serve(conn)
 		}
 	}()
-	return &standIn{path: path, variable: addressVariable + "=" + listener.Addr().String() + " " + token, listener: listener}, nil
+	variable := addressVariable + "=" + listener.Addr().String() + " " + token
+	return &standIn{path: path, variable: variable, listener: listener}, nil
 }
 
 // maxMessages bounds what one connection may send, in bytes.

@@ -51,7 +51,8 @@ func Program(ctx context.Context, cache *install.Cache) (string, error) {
 	}
 	prefix, err := cache.Packages(ctx, []string{"terragrunt"})
 	if errors.Is(err, install.ErrNoPackages) {
-		return "", errors.New("this is a Terragrunt unit, and terragrunt is not on PATH; install it, or use --source conda-forge")
+		return "", errors.New("this is a Terragrunt unit, and terragrunt is not on PATH; " +
+			"install it, or use --source conda-forge")
 	}
 	return filepath.Join(prefix, "bin", "terragrunt"), err
 }
@@ -79,8 +80,9 @@ func Start(ctx context.Context, program, unit, engine, work string) (_ *Plan, er
 	select {
 	case c := <-p.called:
 		p.process.terminal.Idle()
+		p.Dir, p.Env = c.Dir, c.Env
 		// Terragrunt passes our own --no-color on, and the report would name it as the user's.
-		p.Dir, p.Env, p.Args = c.Dir, c.Env, slices.DeleteFunc(c.Args[1:], func(arg string) bool { return arg == "-no-color" })
+		p.Args = slices.DeleteFunc(c.Args[1:], func(arg string) bool { return arg == "-no-color" })
 		if p.refusal() == nil {
 			return p, nil
 		}

@@ -56,6 +56,10 @@ original
 original
 -- script/x --
 original
+-- envs/root/bin/run.sh --
+date >"$(dirname "$0")/../../../log/x"
+-- log/x --
+original
 `
 
 func TestAWriteToANamedPathStaysInTheCopy(t *testing.T) {
@@ -65,8 +69,8 @@ func TestAWriteToANamedPathStaysInTheCopy(t *testing.T) {
 			w := copyOf(t, filepath.Join(dir, "envs", "root"), symlink)
 			before := entriesIn(t, dir)
 			must(t, w.CopyNamed([]string{"./../../build/deep/x", "out/x", w.Dir + "/../../build/chain"}, ChangesFiles))
-			must(t, w.CopyNamed([]string{"date >../../script/x; true"}, RunsProgram))
-			for _, path := range []string{"../../build/deep/x", "out/x", "../../build/chain", "../../script/x"} {
+			must(t, w.CopyNamed([]string{"date >$PWD/../../script/x; true", "bin/run.sh"}, RunsProgram))
+			for _, path := range []string{"../../build/deep/x", "out/x", "../../build/chain", "../../script/x", "../../log/x"} {
 				if got := read(t, inCopy(w, path)); got != "original\n" {
 					t.Errorf("%s holds %q", path, got)
 				}

@@ -65,7 +65,9 @@ func Create(base string, config *tfconfig.Config, dataDir string) (*Workspace, e
 	return create(base, config, dataDir, os.Symlink)
 }
 
-func create(base string, config *tfconfig.Config, dataDir string, symlink func(target, link string) error) (*Workspace, error) {
+func create(
+	base string, config *tfconfig.Config, dataDir string, symlink func(target, link string) error,
+) (*Workspace, error) {
 	w, err := At(base, config.Root.Dir)
 	if err != nil {
 		return nil, err

@@ -111,13 +111,15 @@ func (r Root) mayRead(c change, inputs func() inputs) bool {
 func changedFiles(ctx context.Context, top, ref string) ([]string, error) {
 	base, err := git(ctx, top, "merge-base", "--end-of-options", ref, "HEAD")
 	if err != nil {
-		return nil, fmt.Errorf("cannot find where this branch left %q; a shallow clone must fetch its history first: %w", ref, err)
+		return nil, fmt.Errorf("cannot find where this branch left %q; a shallow clone must fetch its history first: %w",
+			ref, err)
 	}
 	changed, err := git(ctx, top, "diff", "--name-only", "--no-renames", "-z", strings.TrimSpace(base), "--")
 	if err != nil {
 		return nil, err
 	}
-	untracked, err := git(ctx, top, "ls-files", "-z", "--others", "--exclude-standard", "--exclude=.terraform", "--exclude=.terragrunt-cache")
+	untracked, err := git(ctx, top, "ls-files", "-z", "--others", "--exclude-standard",
+		"--exclude=.terraform", "--exclude=.terragrunt-cache")
 	if err != nil {
 		return nil, err
 	}
