@@ -1,10 +1,10 @@
 package compare
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/list"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -116,9 +116,5 @@ func wouldShow(s *result.Scenario, upgraded bool) func(result.Finding) bool {
 func notRunNote(names []string) string {
 	const most = 5
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	list := strings.Join(names[:min(most, len(names))], ", ")
-	if len(names) > most {
-		list += fmt.Sprintf(" and %d more", len(names)-most)
-	}
-	return notRunPrefix + list + "."
+	return notRunPrefix + strings.Join(list.Abridge(names, most), ", ") + "."
 }

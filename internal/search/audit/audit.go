@@ -15,12 +15,12 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// typesPerRun take a step side by side for each run that goes on at once, so that their
-// variants fill the runs.
+// typesPerRun is how many types are searched at the same time for each run in progress. One type
+// has few variants to try at a time, so it takes many types to fill a run.
 const typesPerRun = 100
 
-// runSizes has the most variants in one run, by how often they have gone unanswered.
-// Each time they meet fewer others that may be to blame.
+// runSizes limits the variants in one run. A variant that got no verdict, as when another one crashed
+// the provider, is tried again in a run of the next smaller size.
 var runSizes = []int{120, 16, 3}
 
 // Audit is the search through some types of one provider.

@@ -117,15 +117,15 @@ func (l *library) closure(first *block, examples ...seed) seed {
 
 // fit is higher for a sample that is more likely to be the block that an example of a type leaves out.
 func fit(s sample, name, typ string) int {
-	score := 2 * kinship(withoutPrefix(typ), s.page)
+	score := 2 * commonPrefixWords(withoutPrefix(typ), s.page)
 	if s.name == name {
 		score += 3
 	}
 	return score
 }
 
-// kinship counts the words with which two names begin alike.
-func kinship(a, b string) (n int) {
+// commonPrefixWords counts the words with which two names begin alike.
+func commonPrefixWords(a, b string) (n int) {
 	x, y := strings.Split(a, "_"), strings.Split(b, "_")
 	for n < min(len(x), len(y)) && x[n] == y[n] {
 		n++
@@ -209,7 +209,7 @@ func (l *library) borrow(s seed) seed {
 		best, closest := sample{}, map[bool]int{false: 2, true: 1}[subject.has(name)]
 		for _, other := range l.byArgument[name] {
 			text := other.arguments[name]
-			if n := kinship(other.typ, subject.typ); n > closest && onlyReference.MatchString(text) && !strings.Contains(text, subject.typ+".") &&
+			if n := commonPrefixWords(other.typ, subject.typ); n > closest && onlyReference.MatchString(text) && !strings.Contains(text, subject.typ+".") &&
 				(other.typ != subject.typ || subject.has(name)) {
 				best, closest = other, n
 			}

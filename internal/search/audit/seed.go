@@ -43,7 +43,7 @@ func (s *search) findSeed() (best *Variant) {
 			if best == nil || progress(v.Outcome) > progress(best.Outcome) {
 				best = v
 			}
-			next, refused[gist(v.Outcome)] = append(next, s.repairs(v)...), true
+			next, refused[errorShape(v.Outcome)] = append(next, s.repairs(v)...), true
 		}
 		if best.Outcome.Imported || best.Outcome.NoImporter || round > 1 && (best.Outcome.Created || len(refused) == known) {
 			break
@@ -53,9 +53,9 @@ func (s *search) findSeed() (best *Variant) {
 	return best
 }
 
-// gist is equal for errors that differ only in names and numbers. A round that meets
+// errorShape is equal for errors that differ only in names and numbers. A round that meets
 // no new one shows that the server cannot make the type.
-func gist(o Outcome) string {
+func errorShape(o Outcome) string {
 	return strings.Join(slices.DeleteFunc(strings.Fields(o.why()), func(word string) bool {
 		return strings.ContainsAny(word, `0123456789/"`) || strings.Contains(word, o.Suffix)
 	}), " ")

@@ -85,7 +85,7 @@ func (s *search) newFindings(v *Variant, known []string) (findings []result.Find
 		if len(f.Paths) == 0 && len(f.Attributes) > 0 {
 			// What forces the replacement is known, and is reported by itself.
 			f.Kind, f.Action, f.Paths = result.KindDrift, "update", coverage.ChangedPaths(f)
-			f.Summary = strings.Replace(f.Summary, "destroy and recreate it", "change this too", 1)
+			f.Summary = "the plan would change this too, beside the replacement that another finding reports"
 		}
 		if len(f.Paths) > 0 || !hadPaths && !slices.Contains(known, string(f.Kind)+" "+string(f.Stage)) {
 			f.Resource, f.Location = s.address(), nil

@@ -52,7 +52,7 @@ func (l *library) values(typ string, a coverage.Argument) (all []setting) {
 		return distinct(all)
 	}
 	kin := slices.Clone(l.byArgument[a.Name()])
-	slices.SortStableFunc(kin, func(x, y sample) int { return kinship(y.typ, typ) - kinship(x.typ, typ) })
+	slices.SortStableFunc(kin, func(x, y sample) int { return commonPrefixWords(y.typ, typ) - commonPrefixWords(x.typ, typ) })
 	for _, s := range kin {
 		theirs, text := l.schemaOf(s.block).Attributes[a.Name()], s.arguments[a.Name()]
 		if theirs != nil && typeOf(theirs).Equals(typeOf(a.Attribute)) && len(references(text)) == 0 && !slices.Contains(others, text) && len(others) < 2 {

@@ -72,7 +72,7 @@ func Run(ctx context.Context, root *plan.Root, t *verify.Tally, state *tfstate.S
 		case subject.Done() && graded:
 			t.Findings = append(t.Findings, subject.findings(plansEmpty[subject], changed[subject], tried[subject])...)
 		case crashed:
-			t.Block(subject.Address, "a crash kept it from being probed")
+			t.Block(subject.Address, "the provider crashed before it could be searched for exclusive attributes")
 		default:
 			t.Error(subject.Address, "the search for exclusive attributes did not finish: "+err.Error())
 		}
@@ -184,7 +184,7 @@ func (s *Subject) findings(plansEmpty bool, changed []string, tried int) []resul
 		f.Summary = "the imported state holds " + strings.Join(names, " and ") + ", which the provider refuses together"
 		if !plansEmpty && overlap(f.Paths, changed) {
 			f.Severity = result.Error
-			f.Summary += fmt.Sprintf("; none of the %d ways tried of leaving some out plans empty", tried)
+			f.Summary += fmt.Sprintf(". tfroundtrip tried %d configurations that leave one or more of them out, and none gave \"No changes\"", tried)
 		}
 		// Conflicts in several elements of a set share their paths.
 		if !slices.ContainsFunc(findings, func(have result.Finding) bool { return slices.Equal(have.Paths, f.Paths) }) {
@@ -192,7 +192,7 @@ func (s *Subject) findings(plansEmpty bool, changed []string, tried int) []resul
 		}
 	}
 	if len(invalid.Paths) == 0 {
-		invalid.Summary = "written as configuration, the imported state is refused whichever argument is left out"
+		invalid.Summary = "the provider refuses the imported state as configuration, whichever argument is left out"
 		invalid.Help = "The provider probably wants an argument that the import did not fill in. Set it by hand in generated configuration."
 	}
 	if invalid.Detail != "" {

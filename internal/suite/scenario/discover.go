@@ -12,6 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/list"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -177,13 +180,7 @@ func isTerraformFile(entry fs.DirEntry) bool {
 func passedOver(dirs []string) string {
 	const most = 5
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
-	var names []string
-	for _, dir := range dirs[:min(most, len(dirs))] {
-		names = append(names, shown(dir))
-	}
-	if len(dirs) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(dirs)-most))
-	}
+	names := list.Abridge(lo.Map(dirs, func(dir string, _ int) string { return shown(dir) }), most)
 	return fmt.Sprintf("Terraform folders with no %s run only when named: %s", scenarioFile, strings.Join(names, ", "))
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/list"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -81,10 +82,7 @@ func Explain(problems []Problem) string {
 			lines = append(lines, line)
 		}
 	}
-	if more := len(lines) - maxExplained; more > 0 {
-		lines = append(lines[:maxExplained], fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(list.Abridge(lines, maxExplained), "\n")
 }
 
 // Crash is the death of a provider, or of the engine, during one command.

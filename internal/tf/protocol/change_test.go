@@ -59,6 +59,19 @@ func TestProposalsKeepWhatIsComputed(t *testing.T) {
 	}
 }
 
+func TestAComputedNestedAttributeIsDroppedOnlyIfItWasConfigured(t *testing.T) {
+	block := testBlock()
+	block.Attributes["map"].Computed = true
+	for prior, want := range map[string]string{
+		`{"map": {"a": {"id": "1"}}}`:              `{"map": {"a": {"id": "1"}}}`,
+		`{"map": {"a": {"id": "1", "name": "b"}}}`: `{}`,
+	} {
+		if got := propose(block, object(t, prior), object(t, `{}`)); !got.RawEquals(object(t, want)) {
+			t.Errorf("from %s: proposed %#v", prior, got)
+		}
+	}
+}
+
 func TestAChangeIsTiedToItsEntryByValues(t *testing.T) {
 	const prior, planned = `{"id": "1", "list": [], "set": []}`, `{"id": "1", "name": "a", "size": 1.5, "list": [], "set": []}`
 	for name, test := range map[string]struct {

@@ -17,13 +17,31 @@ func propose(block *tfjson.SchemaBlock, prior, config cty.Value) cty.Value {
 	}
 	values := config.AsValueMap()
 	for name, configured := range values {
-		if a := block.Attributes[name]; a != nil && a.Computed && configured.IsNull() {
-			values[name] = prior.GetAttr(name)
-		} else if nested := nestedIn(block, name); nested != nil {
+		a, nested := block.Attributes[name], nestedIn(block, name)
+		if a != nil && a.Computed && configured.IsNull() {
+			// A value that only a configuration can have given shows that the argument was removed.
+			if !a.Optional || nested == nil || !holdsConfigured(nested, prior.GetAttr(name)) {
+				values[name] = prior.GetAttr(name)
+			}
+		} else if nested != nil {
 			values[name] = proposeNested(nested, prior.GetAttr(name), configured)
 		}
 	}
 	return cty.ObjectVal(values)
+}
+
+// holdsConfigured reports whether a nested value has an attribute set that the provider cannot compute.
+func holdsConfigured(nested *tfjson.SchemaBlockType, value cty.Value) (found bool) {
+	mapObjects(nested, value, func(_, object cty.Value) cty.Value {
+		for name, a := range nested.Block.Attributes {
+			if present(object) && !object.GetAttr(name).IsNull() {
+				inner := nestedIn(nested.Block, name)
+				found = found || !a.Computed || inner != nil && holdsConfigured(inner, object.GetAttr(name))
+			}
+		}
+		return object
+	})
+	return found
 }
 
 // proposeNested pairs each configured object with the prior one that has its key.

@@ -81,8 +81,9 @@ provider {
 }
 
 provider {
-  sources = ["hashicorp/vault"]
-  files   = [".vault-token"]
+  sources     = ["hashicorp/vault"]
+  files       = [".vault-token"]
+  credentials = ["VAULT_TOKEN"]
 }
 
 provider {

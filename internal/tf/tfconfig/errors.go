@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/list"
 )
 
 // maxErrors keeps a file that is not HCL at all from flooding the terminal.
@@ -39,10 +41,7 @@ func Error(diags hcl.Diagnostics) error {
 			seen[line], lines = true, append(lines, line)
 		}
 	}
-	if extra := len(lines) - maxErrors; extra > 0 {
-		lines = append(lines[:maxErrors], fmt.Sprintf("and %d more", extra))
-	}
-	return errors.New(strings.Join(lines, "\n"))
+	return errors.New(strings.Join(list.Abridge(lines, maxErrors), "\n"))
 }
 
 // Position renders a range as "file:line".
