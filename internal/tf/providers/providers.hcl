@@ -87,6 +87,13 @@ provider {
 }
 
 provider {
+  sources   = ["hashicorp/consul"]
+  variables = ["CONSUL_"]
+  endpoints = { CONSUL_HTTP_ADDR = "http://${refused}" } # Otherwise it calls the agent on localhost.
+  scope     = ["datacenter", "partition"]
+}
+
+provider {
   sources   = ["cyrilgdn/postgresql"]
   variables = ["PG"]
   files     = [".pgpass"]
