@@ -75,3 +75,14 @@ func TestEveryRowIsValid(t *testing.T) {
 		}
 	}
 }
+
+// No Go code names Consul: all of this comes from its block in providers.hcl.
+func TestAProviderIsKnownFromDataAlone(t *testing.T) {
+	facts := For("registry.terraform.io/hashicorp/consul")
+	if !facts.Reads("CONSUL_HTTP_TOKEN") || !slices.Contains(facts.Scope, "datacenter") || !slices.Contains(facts.Scope, "namespace") {
+		t.Errorf("got %+v", facts)
+	}
+	if got := Isolate("127.0.0.1:9", "/empty")["CONSUL_HTTP_ADDR"]; got != "http://127.0.0.1:9" {
+		t.Errorf("a fenced scenario would call the user's own agent: CONSUL_HTTP_ADDR is %q", got)
+	}
+}
