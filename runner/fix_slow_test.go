@@ -63,7 +63,7 @@ func TestFixSaysWhatNeedsMore(t *testing.T) {
 	root := randomCase(t, "drops-intended-policy")
 	keepsUnchanged(t, root.Dir)
 	notes := root.Fix(t, runner.FixOptions{}).Report.Scenarios[0].Notes
-	if !slices.Contains(notes, "An edit that overrides what you wrote needs --fix=all.") {
+	if !slices.Contains(notes, "Edits that override what you wrote, or a default, are written only by --fix=all.") {
 		t.Errorf("the notes are %q", notes)
 	}
 }

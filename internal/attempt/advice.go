@@ -49,7 +49,7 @@ func (a *Attempt) adviser(baseline *plan.Snapshot, stage result.Stage) *advice.A
 	}
 	a.Clock.Stage("advice")
 	return &advice.Adviser{
-		Root: a.Root(), Inputs: a.Session.Inputs, Variables: a.Variables, UnitConfig: a.unitInputs.File,
+		Root: a.Root(), Inputs: a.Session.Inputs, Variables: a.Variables, UnitConfig: a.unitConfig(),
 		Workspace: backend.Selected(a.Session), Baseline: baseline, Covered: a.isAccepted,
 		AllowStateOnly: a.AllowStateOnly, IsStateOnly: a.Session.IsStateOnly,
 	}

@@ -95,6 +95,7 @@ func (f *finder) opener(workspace string) opener {
 		if err != nil {
 			return err
 		}
+		fresh.Workspace.HasOwnState = s.Workspace.HasOwnState
 		// The first session knows the way from a Terragrunt cache back to its unit.
 		fresh.Original = func(path string) string { return s.Original(s.Workspace.Mirror(fresh.Workspace.Original(path))) }
 		if err := f.start(ctx, fresh, use); err != nil {
@@ -115,5 +116,8 @@ func (f *finder) start(ctx context.Context, s *session.Session, use func(*plan.R
 	if err := s.Start(ctx, session.StartOptions{Env: f.env, Types: state.Types()}); err != nil {
 		return err
 	}
-	return use(&s.Root, state)
+	if err := use(&s.Root, state); err != nil {
+		return err
+	}
+	return s.Workspace.Doubt()
 }

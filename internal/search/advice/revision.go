@@ -60,7 +60,7 @@ func (r *round) planChanges(ctx context.Context, request plan.Request, changes [
 		return nil, err
 	}
 	for _, p := range run.Problems {
-		if p.Environment && p.Resource == "" && p.Location == nil && len(changes) > 0 && !r.snapshot.Partial {
+		if p.Environment && p.Resource == "" && p.File == "" && len(changes) > 0 && !r.snapshot.Partial {
 			return nil, errors.New(p.Text())
 		}
 	}
