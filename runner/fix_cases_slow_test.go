@@ -114,10 +114,12 @@ func TestAdviceNamesALabelThatTheProviderAdds(t *testing.T) {
 	})
 	root.Options.NoProbe = true
 	f := findingOn(t, root.Check(t), "google_storage_bucket.assets")
-	t.Log(f.Help, f.Advice.Summary, f.Advice.Cautions.Items())
+	if f.Advice.Class == result.Overrides || !strings.Contains(f.Help, "already has the planned values") {
+		t.Errorf("want no edit that removes the labels: %s %+v", f.Help, *f.Advice)
+	}
 	for _, words := range []string{
 		`The provider itself adds "goog-terraform-provisioned" to terraform_labels`, "add_terraform_attribution_label = false",
-		"already has all the planned values, as effective_labels shows",
+		"already has the planned values of labels and terraform_labels",
 	} {
 		if !strings.Contains(f.Advice.Summary, words) {
 			t.Errorf("want %q in: %s", words, f.Advice.Summary)

@@ -22,7 +22,8 @@ func (a *Attempt) advise(ctx context.Context, baseline *plan.Snapshot, imported 
 		return nil
 	}
 	adviser.Imported = imported
-	if a.live == nil && a.replies == nil && slices.ContainsFunc(imported, func(im verify.Imported) bool { return im.Pending }) {
+	anyPending := slices.ContainsFunc(imported, func(im verify.Imported) bool { return im.Pending })
+	if anyPending && a.live == nil && a.replies == nil {
 		found := environments.Find(ctx, a.Session, a.env)
 		adviser.Others, adviser.OwnVarFile, adviser.PlanOthers = found.Others, found.OwnVarFile, a.AfterAdvice != nil
 	}

@@ -31,7 +31,8 @@ func splitBackendFiles(s *session.Session, files map[string]arguments) (found ba
 	}
 	settings := initialisedSettings(s.DataDir())
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		onlySettings, onlyVariables, agrees := len(files[path]) > 0, strings.Contains(path, ".tfvars"), files[path] != nil
+		onlySettings, onlyVariables := len(files[path]) > 0, strings.Contains(filepath.Base(path), ".tfvars")
+		agrees := files[path] != nil
 		for name, value := range files[path] {
 			current, isSetting := settings[name]
 			onlySettings, agrees = onlySettings && isSetting, agrees && isSetting && sameSetting(value, current)

@@ -53,7 +53,8 @@ func Find(ctx context.Context, s *session.Session, env []string) Found {
 	}
 	for _, path := range backends.others {
 		// A var-file of the same name stands for the same environment, and can be planned.
-		if !slices.ContainsFunc(f.vars.unclaimed(), func(file string) bool { return isNamed(dir, file, nameOf(path)) }) {
+		hasItsName := func(file string) bool { return isNamed(dir, file, nameOf(path)) }
+		if !slices.ContainsFunc(f.vars.unclaimed(), hasItsName) {
 			others = append(others, plan.Environment{
 				Name: "the environment of " + tfconfig.Display(path), Inputs: f.vars.guesses(),
 				Err: errors.New("its state is in a backend that this folder is not initialised with"),
@@ -64,20 +65,25 @@ func Find(ctx context.Context, s *session.Session, env []string) Found {
 }
 
 func (f *finder) workspaces(ctx context.Context) []plan.Environment {
-	workspaces, err := backend.OtherWorkspaces(ctx, f.session)
+	names, err := backend.OtherWorkspaceNames(ctx, f.session)
 	if err != nil {
 		return []plan.Environment{{Name: "any other workspace", Inputs: f.vars.guesses(), Err: err}}
 	}
 	var all []plan.Environment
-	for _, w := range workspaces {
-		e := plan.Environment{Name: "the workspace " + w.Name, Workspace: w.Name, Inputs: f.vars.guesses(), Err: w.Err}
-		files := f.vars.claim(w.Name)
+	for _, name := range names {
+		e := plan.Environment{Name: "the workspace " + name, Workspace: name, Inputs: f.vars.guesses()}
+		files := f.vars.claim(name)
 		if len(files) > 0 {
 			e.Inputs = []tfconfig.Inputs{f.vars.with(files...)}
 		}
-		if w.Err == nil {
-			e.Open = f.opener(w.Name)
-			e.MayBeUnused = w.Name == "default" && len(w.State.Objects()) == 0 && len(files) == 0
+		// Any other state is read only if the workspace comes to be planned.
+		if name == "default" {
+			var state *tfstate.State
+			state, e.Err = backend.ReadWorkspace(ctx, f.session, name)
+			e.MayBeUnused = e.Err == nil && len(state.Objects()) == 0 && len(files) == 0
+		}
+		if e.Err == nil {
+			e.Open = f.opener(name)
 		}
 		all = append(all, e)
 	}
@@ -97,7 +103,9 @@ func (f *finder) opener(workspace string) opener {
 		}
 		fresh.Workspace.HasOwnState = s.Workspace.HasOwnState
 		// The first session knows the way from a Terragrunt cache back to its unit.
-		fresh.Original = func(path string) string { return s.Original(s.Workspace.Mirror(fresh.Workspace.Original(path))) }
+		fresh.Original = func(path string) string {
+			return s.Original(s.Workspace.Mirror(fresh.Workspace.Original(path)))
+		}
 		if err := f.start(ctx, fresh, use); err != nil {
 			return errors.New(fresh.Secrets.Scrub(err.Error()))
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
@@ -37,7 +38,7 @@ func settingFiles(s *session.Session, dir string) map[string]arguments {
 	for _, top := range tops {
 		walk(top, func(path string, entry fs.DirEntry) bool {
 			folder := filepath.Dir(path)
-			isSetting := slices.ContainsFunc(settingSuffixes, func(end string) bool { return strings.HasSuffix(path, end) })
+			isSetting := lo.SomeBy(settingSuffixes, func(end string) bool { return strings.HasSuffix(path, end) })
 			// The files beside another module are that module's.
 			if isSetting && !entry.IsDir() && (folder == dir || !isModule(folder)) {
 				values, err := tfconfig.ReadArguments(path)

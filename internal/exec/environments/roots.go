@@ -56,7 +56,7 @@ func otherRoots(dir string) []plan.Environment {
 
 // projectOf gives the folder below which other roots are looked for.
 func projectOf(dir string) string {
-	for top := dir; filepath.Dir(top) != top; top = filepath.Dir(top) {
+	for top := dir; isSearchable(top); top = filepath.Dir(top) {
 		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
 			return top
 		}
@@ -76,7 +76,8 @@ func usesAsModule(folder, dir string) bool {
 		isSource := func(end string) bool { return strings.HasSuffix(filepath.ToSlash(dir), "/"+end) }
 		// A unit below the module can name it with dots alone, which gives no folder's name.
 		sources := terragrunt.SourceFolders(folder)
-		if slices.ContainsFunc(sources, isSource) || len(sources) == 0 && within(dir, folder) && !tfconfig.HasFiles(folder) {
+		mayUseDots := len(sources) == 0 && within(dir, folder) && !tfconfig.HasFiles(folder)
+		if mayUseDots || slices.ContainsFunc(sources, isSource) {
 			return true
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// editConfirmed says no more than the plan showed: the live value may itself be wrong.
-const editConfirmed = "With this edit the plan leaves the resource as it is; only you can tell whether that is what you want."
+// editConfirmed does not call the edit right, since the live value may itself be wrong.
+const editConfirmed = "A plan has confirmed this edit."
 
 const expectHint = "If the change is meant, accept it in scenario.hcl:"
 

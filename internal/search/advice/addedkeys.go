@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -26,14 +27,30 @@ func describeAddedKeys(t *target) string {
 			return before[key] == nil && after[key] != nil
 		})
 		if len(names) > 0 {
-			sentences = append(sentences, fmt.Sprintf("The provider itself adds %q to %s. That is its default, "+
-				"so it is not in the provider block, and %s = false turns it off.", key, list(names), settings[key]))
+			sentences = append(sentences,
+				fmt.Sprintf("The provider itself adds %q to %s.", key, list(names)),
+				"That is its default, so it is not in the provider block. "+settings[key]+" = false turns it off.")
 		}
 	}
-	if name := t.holderOfPlannedKeys(); name != "" && len(sentences) > 0 {
-		sentences = append(sentences, fmt.Sprintf("The live object already has all the planned values, as %s shows.", name))
-	}
 	return paragraph(sentences...)
+}
+
+// describeLiveEntries says that the live object has the labels or tags that the plan adds.
+func describeLiveEntries(t *target) string {
+	names := t.liveArguments()
+	if len(names) == 0 {
+		return ""
+	}
+	holders := lo.Uniq(lo.Map(names, func(name string, _ int) string { return t.search.draft.holderOf(name) }))
+	return "The live object already has the planned values of " + list(names) + ". " +
+		"The import puts them only in " + list(holders) + "."
+}
+
+// liveArguments lists the changed arguments whose planned values the live object has already.
+func (t *target) liveArguments() []string {
+	return where(t.changedArguments(), func(name string) bool {
+		return t.search != nil && t.search.draft.holderOf(name) != ""
+	})
 }
 
 // changedArguments lists the top-level names of the paths that the target's plan changes.
@@ -41,20 +58,23 @@ func (t *target) changedArguments() []string {
 	return lo.Uniq(lo.Map(t.delta.Causes(), func(c diff.Change, _ int) string { return topName(c.Path.String()) }))
 }
 
-// holderOfPlannedKeys gives the attribute in which the import has read every entry that the
-// plan adds, or "". It is "" too if the plan does anything but add entries to maps.
-func (t *target) holderOfPlannedKeys() string {
-	imported, _ := t.change.Change.Before.(values)
-	planned, _ := t.change.Change.After.(values)
-	holds := func(whole, part any) bool {
-		entries, isMap := whole.(values)
-		wanted, _ := part.(values)
-		return isMap && lo.EveryBy(lo.Keys(wanted), func(key string) bool { return reflect.DeepEqual(entries[key], wanted[key]) })
+// holderOf is for a map to which the plan only adds entries. It gives the read-only attribute of a
+// like name in which the import has put all those entries, as effective_labels is for labels, or "".
+func (d *draft) holderOf(name string) string {
+	planned, _ := d.planned[name].(values)
+	imported, _ := d.imported[name].(values)
+	if len(planned) <= len(imported) || !hasEntries(planned, imported) {
+		return ""
 	}
-	holder, _ := lo.Find(slices.Sorted(maps.Keys(imported)), func(holder string) bool {
-		return lo.EveryBy(t.changedArguments(), func(name string) bool {
-			return holds(planned[name], imported[name]) && holds(imported[holder], planned[name])
-		})
+	lastWord := name[strings.LastIndex(name, "_")+1:]
+	holder, _ := lo.Find(slices.Sorted(maps.Keys(d.schema.Attributes)), func(other string) bool {
+		entries, _ := d.imported[other].(values)
+		schema := d.schema.Attributes[other]
+		return !schema.Optional && !schema.Required && strings.Contains(other, lastWord) && hasEntries(entries, planned)
 	})
 	return holder
+}
+
+func hasEntries(whole, part values) bool {
+	return lo.EveryBy(lo.Keys(part), func(key string) bool { return reflect.DeepEqual(whole[key], part[key]) })
 }

@@ -15,7 +15,8 @@ func (r *round) cautions(tr *trial) []string {
 	loss := r.describeLoss(tr)
 	cautions := []string{loss, describeSources(tr), describeCreates(tr)}
 	if loss != "" && r.occasion == pendingImports && len(tr.remaining) == 0 {
-		cautions[0] = paragraph(loss, "If you want that value, import first with this edit, then undo it and apply the change.")
+		cautions[0] = paragraph(loss,
+			"If you want that value, import first with this edit, then undo it and apply the change.")
 	}
 	if r.occasion == repeatedImports && len(tr.changes()) > 0 {
 		cautions = append(cautions,
@@ -95,7 +96,7 @@ func (r *round) reachCautions(tr *trial) []string {
 	}
 	reason := r.whyNotWritten(tr)
 	if readers := r.unplannedReaders(tr); reason == "" && len(readers) > 0 {
-		return []string{"The edited text is also read by " + nameAll(readers) + ". Plan there before you keep the edit."}
+		return []string{"The edited text is also read by " + nameAll(readers) + ". Check the plan there too."}
 	}
 	return []string{reason}
 }
@@ -114,14 +115,14 @@ func (r *round) whyNotWritten(tr *trial) string {
 		case r.isUnitInput(c):
 			return "Terragrunt may take this input from an included file or a dependency, so --fix does not write it."
 		case c.Owner == origin.Outside:
-			return "The value of var." + c.Variable + " is not in a .tfvars file in native syntax, so --fix cannot write it."
+			return "The value of var." + c.Variable + " is not in a .tfvars file, so --fix cannot write it."
 		case r.isUnitSource(c.File.Path):
-			return "Other units may use the same source. Their plans were not checked, so --fix does not write this edit."
+			return "Other units may use the same source. Their plans were not checked, so --fix does not write it."
 		case c.Owner != origin.InRoot:
 			return "This edits " + r.place(c) + " in a child module, which other root modules may call. " +
 				"Their plans were not checked, so --fix does not write it."
 		case !r.isOwnFile(c):
-			return "This edits " + r.place(c) + " outside the root module's own folder, so other root modules may use it. " +
+			return "This edits " + r.place(c) + " outside the root module's folder, where other roots may use it. " +
 				"Their plans were not checked, so --fix does not write it."
 		case r.last != nil && r.last.run.Failed && !c.Range.Overlaps(tr.target.block.Syntax.Range()):
 			return "The plan still fails elsewhere, so it may not show everything that uses " + r.place(c) + ". " +

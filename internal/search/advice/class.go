@@ -56,7 +56,8 @@ func (r *round) sourceOf(ctx context.Context, t *target, m *move) valueSource {
 	_, isFlag := imported.(bool)
 	topLevel := len(m.in.path) == 0
 	looksFixed := blank(imported) || isFlag && topLevel
-	if !planned.Type().IsPrimitiveType() || planned.RawEquals(cty.StringVal("")) || !looksFixed && !m.in.isWritten(m.name) {
+	hasDefault := planned.Type().IsPrimitiveType() && !planned.RawEquals(cty.StringVal(""))
+	if !hasDefault || !looksFixed && !m.in.isWritten(m.name) {
 		return fromCloud
 	}
 	key := t.change.ProviderName + " " + t.change.Type + " " + m.name

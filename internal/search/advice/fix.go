@@ -46,7 +46,8 @@ func (a *Adviser) Fix(ctx context.Context, overrides bool, checked func(addr str
 		for _, tr := range chosen {
 			delete(left, tr.target.address())
 			edit := tr.target.address() + ": " + r.instructions(tr) + "."
-			fixes.Notes = append(fixes.Notes, paragraph(edit, r.describeLoss(tr), describeSources(tr), describeCreates(tr)))
+			note := paragraph(edit, r.describeLoss(tr), describeSources(tr), describeCreates(tr))
+			fixes.Notes = append(fixes.Notes, note)
 		}
 		r = a.newRound(pendingImports, r.last.snapshot, r.request, done, a.stillChanged(r.last.snapshot, graph, checked))
 		r.findFixes(ctx)

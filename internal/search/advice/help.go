@@ -21,17 +21,17 @@ func (r *round) help(t *target, advice result.Advice) string {
 		return ""
 	case t.fix.isConfirmed() && len(t.fix.replacedFor) > 0:
 		return "Do not apply yet. The edit below is not enough to keep the resource from being replaced."
-	case !advice.Found && describeAddedKeys(t) != "" && t.holderOfPlannedKeys() != "":
-		return "The live object already has the planned values, so you can let the apply record them, " +
-			"and accept the finding."
+	case len(t.liveArguments()) > 0 && len(t.liveArguments()) == len(t.changedArguments()):
+		return "The live object already has the planned values, so you can accept the finding and apply."
 	case t.fix.isConfirmed() && len(r.unplannedReaders(t.fix)) > 0:
 		return "Other environments read the same text. Make the edit below only if their plans get no worse."
 	case advice.Class == result.Fills:
 		return "Make the edit below."
 	case advice.Class == result.Overrides && describeSources(t.fix) != "":
-		return "Decide which value you want. To keep the planned one, let the apply record it, and accept the finding."
+		return "Decide which value you want. To keep the planned one, accept the finding and apply."
 	case advice.Class == result.Overrides:
-		return "Decide which is right, the configuration or the live object. If the live object is, make the edit below."
+		return "Decide which is right, the configuration or the live object. " +
+			"If the live object is, make the edit below."
 	case advice.Found:
 		return "Make the edit that is advised for the resource that it refers to."
 	case len(unread) > 0:

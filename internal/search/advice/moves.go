@@ -116,6 +116,9 @@ func (d *draft) argumentMoves(name string, delta plan.Delta) []*move {
 	if !schema.Required && !schema.Optional || path == "id" || schema.WriteOnly {
 		return nil
 	}
+	if d.holderOf(name) != "" {
+		return nil // The configuration is right about the live object.
+	}
 	imported := d.imported[name]
 	planned, known := d.planned[name]
 	direct := known && !reflect.DeepEqual(planned, imported)

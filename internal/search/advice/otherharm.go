@@ -43,7 +43,8 @@ func (e *environment) compare(s *setup, edited *outcome, trials []*trial) []harm
 		case unseen && (!samePlan(was.Change, now.Change) || hidesEdit(now, trials)):
 			add(addr, "give "+addr+" other values in "+e.Name+", where its live values could not be read")
 		case action == plan.Create && before.Deltas[addr].Action == plan.Create:
-		case action.Harm() > before.Deltas[addr].Action.Harm() || action != plan.NoChange && movesAway(was.Change, now.Change):
+		case action.Harm() > before.Deltas[addr].Action.Harm(),
+			action != plan.NoChange && movesAway(was.Change, now.Change):
 			add(addr, describeAction(action)+" "+addr+" in "+e.Name)
 		}
 	}
@@ -95,8 +96,9 @@ func movesAway(was, now *tfjson.Change) bool {
 	unknown, _ := now.AfterUnknown.(values)
 	return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Keys(planned)), slices.Collect(maps.Keys(unknown))),
 		func(name string) bool {
-			stays := reflect.DeepEqual(old[name], planned[name]) && hasUnknown(oldUnknown[name]) == hasUnknown(unknown[name])
-			return !stays && (hasUnknown(unknown[name]) || !reflect.DeepEqual(live[name], planned[name]))
+			isUnknown := hasUnknown(unknown[name])
+			stays := reflect.DeepEqual(old[name], planned[name]) && hasUnknown(oldUnknown[name]) == isUnknown
+			return !stays && (isUnknown || !reflect.DeepEqual(live[name], planned[name]))
 		})
 }
 

@@ -199,7 +199,8 @@ func (r *round) planEdited(ctx context.Context, e *environment, s *setup, revise
 			return err
 		}
 		request.NoRefresh, request.Variables = true, variables
-		request.Edits = append(where(request.Edits, func(removal plan.Edit) bool { return !overlaps(edits, removal) }), edits...)
+		removals := where(request.Edits, func(removal plan.Edit) bool { return !overlaps(edits, removal) })
+		request.Edits = slices.Concat(removals, edits)
 		snapshot, run, err := root.PlanAndShow(ctx, request)
 		if err != nil && !run.Failed {
 			return err

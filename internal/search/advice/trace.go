@@ -19,7 +19,9 @@ func (r *round) newTracer(revised revision) *origin.Tracer {
 }
 
 // tracerOf is newTracer for any workspace and variables.
-func (r *round) tracerOf(workspace string, inputs tfconfig.Inputs, given map[string]cty.Value, revised revision) *origin.Tracer {
+func (r *round) tracerOf(
+	workspace string, inputs tfconfig.Inputs, given map[string]cty.Value, revised revision,
+) *origin.Tracer {
 	variables := map[string]cty.Value{}
 	maps.Copy(variables, given)
 	maps.Copy(variables, revised.variables)

@@ -173,10 +173,11 @@ func (r *round) describeCause(t *target) string {
 			"A plan without that setting does not have it.", list(s.paths), s.name, r.place(s.removal))
 	}
 	o := t.fix.obstacle
-	if !t.fix.isConfirmed() || slices.ContainsFunc(t.fix.remaining, func(path string) bool { return overlap(path, o.path) }) {
+	stillChanged := slices.ContainsFunc(t.fix.remaining, func(path string) bool { return overlap(path, o.path) })
+	if !t.fix.isConfirmed() || stillChanged {
 		obstacle = r.describeObstacle(t, o)
 	}
-	return paragraph(setting, describeAddedKeys(t), obstacle)
+	return paragraph(setting, describeAddedKeys(t), describeLiveEntries(t), obstacle)
 }
 
 func (r *round) describeObstacle(t *target, o obstacle) string {
@@ -187,14 +188,15 @@ func (r *round) describeObstacle(t *target, o obstacle) string {
 	}
 	switch o.kind {
 	case noInput:
-		return fmt.Sprintf("The module has no input for %s (%s), so the call cannot give it the live value.", o.path, at)
+		return fmt.Sprintf("The module has no input for %s (%s), so the call cannot give it the live value.",
+			o.path, at)
 	case notFollowed:
 		return fmt.Sprintf("No input of the module was found that gives %s (%s) the live value.", o.path, at)
 	case byWorkspace:
-		return fmt.Sprintf("The value of %s (%s) depends on the workspace, and no entry was found to change for this one. "+
+		return fmt.Sprintf("The value of %s (%s) depends on the workspace, and no entry was found to change. "+
 			"Give it the live value in this workspace only.", o.path, at)
 	case needsSecret:
-		return fmt.Sprintf("An edit needs the live value of %s, which is sensitive, so you must write it yourself.", o.path)
+		return fmt.Sprintf("An edit needs the live value of %s, which is sensitive. Write it yourself.", o.path)
 	case needsValue:
 		return fmt.Sprintf("The new release requires %s, and the state has no value for it.", o.path)
 	case sharedText:
@@ -247,9 +249,9 @@ func describeIgnore(t *target) string {
 		return "As a last resort, add ignore_changes = [" + tr.ignoredPaths() + "]. The plan then still changes " +
 			list(tr.remaining) + "."
 	case tr.isConfirmed() && t.fix.isConfirmed():
-		return "As a last resort, also add ignore_changes = [" + tr.ignoredPaths() + "]. The plan then has no changes for it."
+		return "As a last resort, also add ignore_changes = [" + tr.ignoredPaths() + "], which hides the rest."
 	case tr.isConfirmed():
-		return "As a last resort, add ignore_changes = [" + tr.ignoredPaths() + "]. The plan then has no changes for it."
+		return "As a last resort, add ignore_changes = [" + tr.ignoredPaths() + "], which hides the change."
 	case tr != nil && tr.planned && t.stopped == nil:
 		return "Adding ignore_changes = [" + strings.Join(t.ignored, ", ") + "] does not help either."
 	}
