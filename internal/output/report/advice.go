@@ -5,7 +5,7 @@ import (
 )
 
 // editConfirmed does not call the edit right, since the live value may itself be wrong.
-const editConfirmed = "A plan has confirmed this edit."
+const editConfirmed = "With this edit, the plan leaves the resource as it is."
 
 const expectHint = "If the change is meant, accept it in scenario.hcl:"
 
