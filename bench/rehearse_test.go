@@ -19,6 +19,9 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
+// addedMark ends each line that driftingRoot adds.
+const addedMark = "# added"
+
 // driftingRoot creates the ten fixtures' objects, and returns one root module that
 // imports them all with an argument added to each.
 func driftingRoot(b *testing.B, moto testenv.MotoServer) string {
@@ -36,7 +39,7 @@ func driftingRoot(b *testing.B, moto testenv.MotoServer) string {
 		resource := read(filepath.Join(path, "main.tf"))
 		added := map[string]string{"iam_group": `path = "/moved/"`, "vpc": "enable_dns_hostnames = true"}[filepath.Base(path)]
 		applied += resource
-		drifting += strings.Replace(resource, "{\n", "{\n"+cmp.Or(added, `tags = { team = "new" }`)+"\n", 1)
+		drifting += strings.Replace(resource, "{\n", "{\n"+cmp.Or(added, `tags = { team = "new" }`)+" "+addedMark+"\n", 1)
 	}
 	write("providers.tf", read(filepath.Join(paths[0], "providers.tf")))
 	write("main.tf", applied)
