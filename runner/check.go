@@ -69,7 +69,10 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 
 func (c *command) check(ctx context.Context, j *job, check CheckOptions) result.Scenario {
 	recording := check.Record.recording(j, archive.ByCheck)
-	outcome := c.Run(ctx, j.Spec, attempt.Root{OneOfMany: j.oneOfMany}, func(ctx context.Context, a *attempt.Attempt) (err error) {
+	root := attempt.Root{
+		OneOfMany: j.oneOfMany, OnlyWithImports: (j.oneOfMany || check.Roots.AllowEmpty) && !check.looksBeyondImports(),
+	}
+	outcome := c.Run(ctx, j.Spec, root, func(ctx context.Context, a *attempt.Attempt) (err error) {
 		if a.Rules, err = scenario.Load(a.Session.Workspace.Source); err != nil {
 			return err
 		}

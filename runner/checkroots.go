@@ -139,7 +139,7 @@ func (sel *rootSelection) hasNothingToCheck(root roots.Root, check CheckOptions)
 	if root.MayImport() || check.looksBeyondImports() {
 		return false
 	}
-	return sel.many || check.Roots.AllowEmpty && !root.HasUnfetchedModules()
+	return sel.many || check.Roots.AllowEmpty
 }
 
 // looksBeyondImports reports whether a root with no import block has to be planned.
@@ -153,11 +153,7 @@ func (c *command) checkRoots(ctx context.Context, sel *rootSelection, check Chec
 		if !sel.hasNothingToCheck(j.root, check) {
 			return c.check(ctx, j, check)
 		}
-		skipped := result.Scenario{Name: j.root.Name, Path: j.Path, Engine: j.Engine, Reason: "it has no import blocks"}
-		if j.root.HasUnfetchedModules() {
-			skipped.Reason += ", not counting modules that init has yet to fetch"
-		}
-		return skipped
+		return result.Scenario{Name: j.root.Name, Path: j.Path, Engine: j.Engine, Reason: "it has no import blocks"}
 	})
 	if err != nil {
 		return nil, err

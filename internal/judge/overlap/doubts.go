@@ -81,14 +81,13 @@ func (x nameIndex) findOfOtherTypes(imported *Object) (found []Overlap) {
 func (x nameIndex) doubtAbout(imported, other *Object) string {
 	mine, theirs := imported.before, other.current()
 	namedAsPart := strings.HasPrefix(other.typeName, imported.typeName+"_")
-	bothWhole := mine.isWhole() && theirs.isWhole()
 	switch {
 	case imported.sharesGlobalName(other) && theirs.description() == nil && other.Destroys() && !namedAsPart:
 		return "Both have one global name, such as an ARN."
 	case theirs.isWhole() && !other.updates() && !imported.sharesGlobalName(other):
 		// Creating an object of its own changes no other, and findParents has judged its destruction.
 		return ""
-	case bothWhole && !imported.sharesGlobalName(other) && !x.nameEachOther(imported, other):
+	case theirs.isWhole() && !imported.sharesGlobalName(other) && !x.couldHold(other, imported):
 		return ""
 	case mine.isWhole() && theirs.description() != nil && !theirs.isWhole():
 		// The description of a part lists the arguments that can hold it inline.
@@ -102,11 +101,15 @@ func (x nameIndex) doubtAbout(imported, other *Object) string {
 	return ""
 }
 
-func (x nameIndex) nameEachOther(a, b *Object) bool {
-	mentions := func(a, b *Object) bool {
-		return slices.ContainsFunc(x.namesOf(b).own, func(n name) bool { return x.namesOf(a).mentions[n] && !slices.Contains(x.namesOf(a).own, n) })
+// couldHold reports whether an object of its own could have an import inline. The import would then
+// name it and, if the import is an object of its own too, be named by it.
+func (x nameIndex) couldHold(holder, imported *Object) bool {
+	names := func(a, b *Object) bool {
+		return slices.ContainsFunc(x.namesOf(b).own, func(n name) bool {
+			return x.namesOf(a).mentions[n] && (!a.current().isWhole() || !slices.Contains(x.namesOf(a).own, n))
+		})
 	}
-	return mentions(a, b) && mentions(b, a)
+	return names(imported, holder) && (!imported.before.isWhole() || names(holder, imported))
 }
 
 // sharedContent finds an attribute of the other resource that the apply changes, and that has a

@@ -15,8 +15,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
-// Root holds the objects of one root module's plan. It is not safe for concurrent use,
-// but for Imports and for being the importer in MayHold.
+// Root holds the objects of one root module's plan. Find is not safe for concurrent use.
 type Root struct {
 	objects []*Object
 	graph   func() *depgraph.Graph
@@ -141,8 +140,12 @@ func hasUnknown(mirror any) bool {
 	return mirror == true
 }
 
-// sets reports whether the object's resource block may have an argument, and whether that is certain.
+// sets reports whether the object's resource block may have an argument that it does not ignore,
+// and whether that is certain.
 func (o *Object) sets(argument string) (may, certain bool) {
+	if o.exists() && o.root.graph().Ignores(o.Address, argument) {
+		return false, true
+	}
 	set, shown := o.root.graph().Sets(o.Address, argument)
 	if set || shown == depgraph.ShowsAll {
 		return set, true

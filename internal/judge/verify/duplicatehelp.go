@@ -20,11 +20,15 @@ import (
 func overlapHelp(f *result.Finding, o overlap.Overlap, otherRoot string) string {
 	help, blocks := remedy(f.Resource, o, otherRoot)
 	if o.Doubt != "" {
-		help = "If it does concern the imported object: " + strings.ToLower(help[:1]) + help[1:] +
-			" If you know that it does not, put the `expect` block in scenario.hcl."
-		blocks = strings.TrimSpace(blocks + "\n\n" + expectBlock(f.Kind, f.Resource, f.Paths, "It is another object."))
+		help = "If it does concern the imported object: " + strings.ToLower(help[:1]) + help[1:]
 	}
-	if otherRoot != "" && f.Severity == result.Error {
+	switch {
+	case o.Doubt != "" && otherRoot != "":
+		help += " If you know that it does not, keep this report as JSON and give it to --baseline."
+	case o.Doubt != "":
+		help += " If you know that it does not, put only the `expect` block below in scenario.hcl."
+		blocks = strings.TrimSpace(blocks + "\n\n" + expectBlock(f.Kind, f.Resource, f.Paths, "It is another object."))
+	case otherRoot != "" && f.Severity == result.Error:
 		help = "Do not apply " + otherRoot + " as it is. " + help
 	}
 	return strings.TrimSpace(help + "\n" + blocks)

@@ -101,8 +101,12 @@ func TestAChangeMustBeShownToConcernAnotherObject(t *testing.T) {
 		"a default group is adopted":   {rule, `create aws_default_security_group.o {"id":"?","vpc_id":"vpc-11111111"}`, "doubt"},
 		"a new VPC's default group":    {rule, `create aws_default_security_group.o {"id":"?","vpc_id":"?"}`, ""},
 		"a default group is let go":    {rule, `delete aws_default_security_group.o {"id":"sg-11111111"}`, ""},
-		"the role is destroyed":        {attachment, "delete " + role + "}", "error"},
-		"a user of the role's name":    {attachment, `delete aws_iam_user.o {"id":"app","name":"app"}`, ""},
+		"a database leaves the group": {
+			rule, `update aws_db_instance.o {"id":"db","arn":"arn:aws:rds:r:111111111111:db:db","vpc_security_group_ids":["sg-11111111"]} -> ` +
+				`{"vpc_security_group_ids":[]}`, "",
+		},
+		"the role is destroyed":     {attachment, "delete " + role + "}", "error"},
+		"a user of the role's name": {attachment, `delete aws_iam_user.o {"id":"app","name":"app"}`, ""},
 		"the role's list drops it": {
 			attachment, "update " + role + `,"managed_policy_arns":["arn:aws:iam::aws:policy/P"]} -> {"managed_policy_arns":[]}`, "error",
 		},

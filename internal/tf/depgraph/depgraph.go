@@ -21,7 +21,9 @@ type Graph struct {
 	outputs map[string][]node
 	// arguments holds each argument and nested block that is written.
 	arguments map[node]bool
-	shows     Shown
+	// ignored holds the arguments in ignore_changes, or "all".
+	ignored map[node]bool
+	shows   Shown
 }
 
 // Shown says which of a block's arguments the source of a graph shows.
@@ -38,6 +40,12 @@ const (
 func (g *Graph) Sets(addr, argument string) (bool, Shown) {
 	module, name := address.Split(addr)
 	return g.arguments[node{module, name, argument}], g.shows
+}
+
+// Ignores reports whether the block of an address is seen to have an argument in ignore_changes.
+func (g *Graph) Ignores(addr, argument string) bool {
+	module, name := address.Split(addr)
+	return g.ignored[node{module, name, argument}] || g.ignored[node{module, name, "all"}]
 }
 
 // node is a definition such as "local.name" or "aws_vpc.main", or one of its arguments.
@@ -57,7 +65,7 @@ const TriggersArgument = "lifecycle"
 func newGraph() *Graph {
 	return &Graph{
 		edges: map[node][]node{}, blocks: map[node]string{}, written: map[node][][]string{}, outputs: map[string][]node{},
-		arguments: map[node]bool{},
+		arguments: map[node]bool{}, ignored: map[node]bool{},
 	}
 }
 
@@ -93,6 +101,12 @@ func (g *Graph) addOutput(module, name string) node {
 func (g *Graph) addArgument(of node, name string, references [][]string) {
 	argument := node{of.module, of.name, name}
 	g.arguments[argument] = true
+	for _, names := range references {
+		// Only ignore_changes has references that are a single name.
+		if name == TriggersArgument && len(names) == 1 {
+			g.ignored[node{of.module, of.name, names[0]}] = true
+		}
+	}
 	if len(references) == 0 {
 		return
 	}
