@@ -38,6 +38,21 @@ import {
 	wantVerdict(t, check(), 1, "warning skipped-import terraform_data.one", "other create terraform_data.one", "other create terraform_data.flag")
 }
 
+func TestAnImportThatTheEngineIgnoresInAModuleIsNotVerified(t *testing.T) {
+	t.Parallel()
+	dir := writeFiles(t, t.TempDir(), `
+module "m" { source = "./m" }
+-- m/main.tf --
+resource "terraform_data" "db" {}
+import {
+  to = terraform_data.db
+  id = "db"
+}`)
+	report, err := runner.Check(t.Context(), runner.CheckOptions{Dir: dir, Roots: runner.Roots{AllowEmpty: true}}, testOptions(t))
+	must(t, err)
+	wantVerdict(t, report, 1, "warning skipped-import module.m.terraform_data.db", "other create module.m.terraform_data.db")
+}
+
 func TestAResourceThatThePlanReplacesIsNotCalledClean(t *testing.T) {
 	t.Parallel()
 	root := applied(t, recentEngine, thing("old", `zone = "a"`))

@@ -15,6 +15,8 @@ type nameIndex struct {
 	byKey, byMention map[name]map[string][]*Object
 	// byValue has the changing resources by type, attribute and value.
 	byValue map[[3]string][]*Object
+	// lacking remembers, by type and attribute, the changing resources that may have no string there.
+	lacking map[[2]string][]*Object
 	// undescribed holds the types of the changes that have no description.
 	undescribed map[string]bool
 	names       map[*Object]*names
@@ -37,7 +39,7 @@ func newNameIndex(objects int) nameIndex {
 	const comparisonsPerObject, leastComparisons = 100, 100_000
 	return nameIndex{
 		owners: map[name][]*Object{}, byKey: map[name]map[string][]*Object{}, byMention: map[name]map[string][]*Object{},
-		byValue: map[[3]string][]*Object{}, undescribed: map[string]bool{}, names: map[*Object]*names{},
+		byValue: map[[3]string][]*Object{}, lacking: map[[2]string][]*Object{}, undescribed: map[string]bool{}, names: map[*Object]*names{},
 		comparisons: new(leastComparisons + comparisonsPerObject*objects),
 	}
 }

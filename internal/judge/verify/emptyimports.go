@@ -13,15 +13,30 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// EmptyImport is an import block whose for_each gave the engine nothing to import.
+// EmptyImport is an import block that imports nothing: its for_each is empty, or the engine ignores it.
 type EmptyImport struct {
 	Location *result.Location
 	// Created are the instances of its target that the plan creates instead.
 	Created []string
+
+	block tfconfig.Import
 }
 
 func (e EmptyImport) String() string {
-	return fmt.Sprintf("the import at %s:%d has an empty for_each", e.Location.File, e.Location.Line)
+	why := "has an empty for_each"
+	if e.block.Module != "" && forEachOf(e.block) != nil {
+		why += ", or the engine ignores it because it is not in the root module"
+	} else if e.block.Module != "" {
+		why = "is not in the root module, and the engine ignores it"
+	}
+	return fmt.Sprintf("the import at %s:%d %s", e.Location.File, e.Location.Line, why)
+}
+
+func (e EmptyImport) remedy() string {
+	if e.block.Module != "" {
+		return "Move the import block to the root module."
+	}
+	return "Give the for_each its values."
 }
 
 // FindEmpty lists the import blocks that expand to nothing, and records a warning for each covered
@@ -29,7 +44,7 @@ func (e EmptyImport) String() string {
 // those whose target is created, and all of them if the plan imports nothing.
 func (s SkippedImports) FindEmpty(ctx context.Context, t *Tally, covers func(addr string) bool) ([]EmptyImport, error) {
 	all := s.Root.Config.Imports()
-	blocks := lo.Filter(all, func(block tfconfig.Import, _ int) bool { return forEachOf(block) != nil })
+	blocks := lo.Filter(all, func(block tfconfig.Import, _ int) bool { return forEachOf(block) != nil || block.Module != "" })
 	if len(blocks) == 0 {
 		return nil, nil
 	}
@@ -46,11 +61,12 @@ func (s SkippedImports) FindEmpty(ctx context.Context, t *Tally, covers func(add
 	tracer := s.newTracer()
 	blocks = slices.DeleteFunc(blocks, func(block tfconfig.Import) bool {
 		count, known := countImports(tracer, block)
-		return known && count > 0 || imported[block.To] && blocksFor[block.To] == 1 || len(created[block.To]) == 0 && len(imported) > 0
+		importsSomething := known && count > 0 || imported[block.To] && blocksFor[block.To] == 1
+		return importsSomething || len(created[block.To]) == 0 && (len(imported) > 0 || block.Module != "")
 	})
 	expanded, err := ExpandImports(ctx, s.Root, s.Snapshot.State, lo.Reject(blocks, func(block tfconfig.Import, _ int) bool {
 		_, known := countImports(tracer, block)
-		return known
+		return known || block.Module != ""
 	}))
 	if err != nil {
 		return nil, err
@@ -62,7 +78,7 @@ func (s SkippedImports) FindEmpty(ctx context.Context, t *Tally, covers func(add
 		asked := lo.FilterSliceToMap(expanded, func(imp ImportInstance) (string, bool, bool) {
 			return address.Key(imp.Address), true, imp.Block.Range == block.Range
 		})
-		e := EmptyImport{Location: s.Root.Location(block.Range), Created: lo.Filter(created[block.To], func(addr string, _ int) bool {
+		e := EmptyImport{block: block, Location: s.Root.Location(block.Range), Created: lo.Filter(created[block.To], func(addr string, _ int) bool {
 			isTarget := block.Instance == "" || address.Key(block.Instance) == address.Key(addr)
 			return !warned[addr] && (len(asked) == 0 && isTarget || asked[address.Key(addr)])
 		})}
@@ -82,6 +98,7 @@ func (e EmptyImport) finding(addr string) result.Finding {
 	return result.Finding{
 		Kind: result.KindSkippedImport, Severity: result.Warning, Stage: result.StageImport, Resource: addr,
 		Action: string(plan.Create), Location: e.Location, Summary: e.String() + ", so the plan would create its target",
+		Help: e.remedy() + " If the object is meant to be new, accept this with an expect block.",
 	}
 }
 
@@ -98,8 +115,8 @@ func RequireAbsent(t *Tally, empty []EmptyImport, searches []result.Discovery) {
 	for _, e := range empty {
 		for _, addr := range e.Created {
 			if !settled[addr] {
-				t.Error(addr, e.String()+", and the plan would create its target, whose object may exist.\n"+
-					"Give the for_each its values, or let --discover look for the object. If the object is meant to be new, put this in scenario.hcl:\n"+
+				t.Error(addr, e.String()+". The plan would create its target, whose object may exist.\n"+
+					e.remedy()+" Or let --discover look for the object. If it is meant to be new, put this in scenario.hcl:\n"+
 					expectBlock(result.KindSkippedImport, address.Config(addr), nil, "The object is new here."))
 			}
 		}

@@ -155,10 +155,11 @@ func TestAChangeMustBeShownToConcernAnotherObject(t *testing.T) {
 // Comparing all pairs of these would run out of comparisons, and report doubts.
 func TestManySiblingsAreNotComparedInPairs(t *testing.T) {
 	var entries []*tfjson.ResourceChange
-	for i := range 2000 {
+	for i := range 1600 {
 		action := []string{"import,no-op", "delete"}[i%2]
 		entries = append(entries,
 			change(t, fmt.Sprintf(`%s aws_route.r%d {"id":"r-%[2]d","route_table_id":"rtb-11111111","destination_cidr_block":"%[2]d"}`, action, i)),
+			change(t, fmt.Sprintf(`%s dns_check.r%d {"id":"%[2]d","kind":"http","url":"host-%[2]d"}`, action, i)),
 			change(t, fmt.Sprintf(`%s dns_record.r%d {"id":"z_n%[2]d_A","zone_id":"z","name":"n%[2]d","type":"A"}`, action, i)))
 	}
 	if findings := judge(entries...).Scenarios[0].Findings; slices.ContainsFunc(findings, func(f result.Finding) bool { return f.Fails(result.Error) }) {

@@ -171,7 +171,7 @@ var (
 		"Do not apply such a plan. Fix the import's own findings first. If it has none, see which imported value this resource reads.",
 	}
 	emptyImport = guidance{
-		"The import block has an empty for_each, so the plan creates its target.",
+		"The import block imports nothing, so the plan creates its target.",
 		"If the object exists, the apply would fail half-way, make a second object, or overwrite it.",
 		"Give the for_each its values. If the object is meant to be new, accept this with an expect block.",
 	}
