@@ -139,8 +139,13 @@ variable "unset" {}
 		s.hasRoots(s.start(check...).ends(0))
 		s.write("-- repo/idle/main.tf --\n# changed")
 		s.hasRoots(s.start(check...).ends(0), "idle skipped")
-		s.write("-- repo/modules/m/main.tf --\nresource \"terraform_data\" \"other\" {}")
+		s.write("-- repo/app/more.tf --\n# new")
 		s.hasRoots(s.start(check...).ends(0), "app passed", "idle skipped")
+		// A file that belongs to no root keeps them all.
+		s.write("-- repo/modules/m/main.tf --\nresource \"terraform_data\" \"other\" {}")
+		if report := s.start(check...).ends(1); len(report.Scenarios) != 3 {
+			t.Errorf("want all three roots: %+v", report.Scenarios)
+		}
 
 		// Neither an import that the plan leaves out nor a folder with no Terraform counts as empty.
 		s.env = append(s.env, "TF_CLI_ARGS_plan=-target=module.m")

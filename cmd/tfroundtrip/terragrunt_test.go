@@ -68,6 +68,14 @@ func TestAdviceOnATerragruntUnit(t *testing.T) {
 			t.Errorf("want the unit's inputs named, no edit, and no note on our own flag: %+v\n%+v\n%v", f, f.Advice, unit.Notes)
 		}
 
+		// A new default would change every unit that uses the module.
+		s.write(`-- modules/port/default_override.tf --
+variable "max" { default = 9500 }
+-- live/default/terragrunt.hcl --
+terraform { source = "../../modules//port" }`)
+		s.says(s.start("check", "live/default", "--engine", engine, "--no-probe").ends(2),
+			"max to 9000 in the inputs of live/default/terragrunt.hcl")
+
 		s.start("check", "live/own-files", "--engine", engine, "--no-probe", "--fix=all").ends(0)
 		if text := s.files("live/own-files")["main.tf"]; !strings.Contains(text, "max = 9000") {
 			t.Errorf("the unit's own file was not fixed:\n%s", text)

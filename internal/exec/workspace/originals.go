@@ -81,8 +81,7 @@ func (w *Workspace) newRewriter(usesAbsolutePaths bool) (r rewriter) {
 	r.filePath = wrapper{"[for p in [pathexpand(", ")] : [for r in [" + original.around("p") + "] : " +
 		mayBeInCopy + " && try(fileexists(" + mirror + "), false) ? " + mirror + " : r][0]][0]"}
 
-	// fileset takes the folder for a part of the pattern.
-	if !strings.ContainsAny(tree+source, "*?[{") {
+	if w.canPointFileset() {
 		ours := quote(ownMark + `|(^|/)\.terraform(/|\.lock)|(^|/)terraform\.tfstate`)
 		inCopy := "[for f in fileset(" + mirror + ", a[1]) : f if length(regexall(" + ours + ", f)) == 0]"
 		// A search of the originals that entered the tree would find each file again, through its links.
@@ -104,6 +103,9 @@ func (w *Workspace) newRewriter(usesAbsolutePaths bool) (r rewriter) {
 	}
 	return r
 }
+
+// canPointFileset reports false if fileset would take a part of our absolute paths for a wildcard.
+func (w *Workspace) canPointFileset() bool { return !strings.ContainsAny(w.tree()+w.Source, "*?[{") }
 
 func (w wrapper) around(text string) string { return w.before + text + w.after }
 

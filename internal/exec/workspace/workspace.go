@@ -99,6 +99,7 @@ func create(
 // prepareFor gives the tree what a configuration needs beyond ReadOriginals and CopyNamed.
 func (w *Workspace) prepareFor(config *tfconfig.Config) error {
 	w.use = config.FileUse()
+	w.use.Indirect = w.use.Indirect || w.use.ReadsFiles() && !w.canPointFileset()
 	// We read these files too, to learn which of them hold secrets.
 	if err := w.CopyNamed(lo.Map(w.use.Paths, func(path string, _ int) string {
 		return w.Mirror(w.Original(path))
