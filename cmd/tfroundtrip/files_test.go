@@ -109,5 +109,6 @@ module "m" { source = "$DIR/modules/importing" }
 	check := []string{"check", "--allow-empty", "--engine", "terraform@1.15.5", "--no-probe"}
 	s.hasRoots(s.start(append(check, "repo/idle")...).ends(0), "idle skipped")
 	// This release ignores an import block in a module, so the import is not verified.
-	s.hasRoots(s.start(append(check, "repo", "--recursive")...).ends(1), "hidden errored", "idle skipped")
+	s.hasRoots(s.start(append(check, "repo", "--recursive")...).ends(1),
+		"hidden errored skipped-import/warning", "idle skipped")
 }

@@ -120,7 +120,6 @@ func (a *Attempt) reportOnUnit() {
 		}
 		return cached
 	}
-	a.unitInputs.File = a.unitConfig()
 	a.onClose(func() error {
 		for i := range a.Tally.Findings {
 			f := &a.Tally.Findings[i]

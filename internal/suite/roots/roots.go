@@ -114,11 +114,6 @@ func (r Root) showsImports() bool {
 	return len(r.configs) == 0 || slices.ContainsFunc(r.configs, func(c *tfconfig.Config) bool { return len(c.Imports()) > 0 })
 }
 
-// HasUnfetchedModules reports whether the root calls a module that init has not installed.
-func (r Root) HasUnfetchedModules() bool {
-	return slices.ContainsFunc(r.configs, func(c *tfconfig.Config) bool { return c.HasUnfetchedModules })
-}
-
 // makeNamesUnique names each of the roots that share a name by its path from the current folder.
 func makeNamesUnique(all []Root) {
 	for renamed := true; renamed; {
