@@ -95,7 +95,7 @@ resource "faulty_thing" "child" {
 		if report.ExitCode() != 1 || !strings.Contains(text, "to = "+child) || strings.Contains(text, "faulty_thing.here") {
 			t.Errorf("exit %d, and the file holds:\n%s", report.ExitCode(), text)
 		}
-		wantStatuses(t, report, map[string]result.Status{"faulty_thing.parent": result.Failed, "faulty_thing.there": result.Passed})
+		wantStatuses(t, report, map[string]result.Status{"faulty_thing.parent": result.Failed, child: result.Passed})
 	})
 }
 

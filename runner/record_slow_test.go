@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
@@ -37,6 +38,7 @@ func importVerdicts(s result.Scenario) (verdicts []string) {
 }
 
 func TestLibraryReplaysAsLive(t *testing.T) {
+	testenv.GoogleOnPath(t)
 	// The listener waits a minute for its load balancer, and has the demo. PostgreSQL speaks no HTTP.
 	names, err := filepath.Glob(filepath.Join("..", "scenarios", "*", "*", "scenario.hcl"))
 	must(t, err)

@@ -42,6 +42,7 @@ func driftingScenarios(t *testing.T) []string {
 }
 
 func TestRehearsalsAgreeWithRealApplies(t *testing.T) {
+	testenv.GoogleOnPath(t)
 	var mu sync.Mutex
 	counts, total, notHTTP := map[result.EffectVerdict]int{}, 0, 0
 	t.Cleanup(func() {
@@ -211,7 +212,8 @@ type loggingProxy struct {
 func (p *loggingProxy) interpose(t *testing.T, env []string) []string {
 	for i, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")
-		if !slices.Contains([]string{"AWS_ENDPOINT_URL", "VAULT_ADDR", "KUBE_HOST"}, name) {
+		if !slices.Contains([]string{"AWS_ENDPOINT_URL", "VAULT_ADDR", "KUBE_HOST"}, name) &&
+			!strings.HasSuffix(name, "_CUSTOM_ENDPOINT") {
 			continue
 		}
 		target, err := url.Parse(value)
@@ -221,7 +223,7 @@ func (p *loggingProxy) interpose(t *testing.T, env []string) []string {
 			Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}},
 			Rewrite: func(r *httputil.ProxyRequest) {
 				p.log(r.Out)
-				r.SetURL(target)
+				r.SetURL(&url.URL{Scheme: target.Scheme, Host: target.Host})
 			},
 		})
 		if target.Scheme == "https" {
@@ -230,7 +232,7 @@ func (p *loggingProxy) interpose(t *testing.T, env []string) []string {
 			server.Start()
 		}
 		t.Cleanup(server.Close)
-		env[i] = name + "=" + server.URL
+		env[i] = name + "=" + server.URL + target.Path
 	}
 	return env
 }

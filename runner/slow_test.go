@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
@@ -46,6 +47,7 @@ func TestBisectTheListener(t *testing.T) {
 }
 
 func TestLibraryIsStable(t *testing.T) {
+	testenv.GoogleOnPath(t)
 	var first []string
 	for run := range 3 {
 		options := testOptions(t)

@@ -135,7 +135,12 @@ func (r *resource) belongsTo(ctx context.Context, argument string) bool {
 	if slices.Contains(argumentsIn(r.row.ID), argument) || r.inIdentity(argument) {
 		return true
 	}
-	if !isReference(argument, value) {
+	// Google's references are named after their type, as "network" is, with no "_id".
+	namedAfter := func(block string) bool {
+		_, local := address.Split(block)
+		return strings.Contains(local, "_"+argument+".")
+	}
+	if !isReference(argument, value) && !slices.ContainsFunc(r.sources[argument], namedAfter) {
 		return false
 	}
 	// Only a plan tells whether a change forces a replacement, so this plans one for a made-up object.

@@ -183,3 +183,23 @@ type "aws_vpc" {
     ids       = data.ids
   }
 }
+
+# Google Cloud. Most types have an identity that their arguments fill, and need no row.
+
+type "google_storage_bucket" { id = self.name }
+
+type "google_pubsub_topic_iam_member" {
+  id = join(" ", concat(
+    [try(regex("^projects/.+", self.topic), "projects/${self.project}/topics/${self.topic}", self.topic), self.role, self.member],
+    self.condition[*].title,
+  ))
+}
+
+# The data source gives the latest version, and versions are numbered from 1. The API's `name` has the
+# project's number. An import by that would replace a version whose `secret` has the project's ID.
+type "google_secret_manager_secret_version" {
+  id        = self.name
+  source    = "google_secret_manager_secret_version"
+  arguments = { secret = self.secret, fetch_secret_data = false }
+  ids       = [for number in range(1, data.version + 1) : "${self.secret}/versions/${number}"]
+}
