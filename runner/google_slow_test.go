@@ -68,7 +68,7 @@ func TestALostStateOnGoogle(t *testing.T) {
 			want[addr] = "projects/example-shop/secrets/" + name
 		}
 	}
-	want["google_pubsub_topic_iam_member.checkout"] = "projects/example-shop/topics/orders roles/pubsub.publisher " +
+	want["google_pubsub_topic_iam_member.checkout"] = "orders roles/pubsub.publisher " +
 		"serviceAccount:checkout@example-shop.iam.gserviceaccount.com"
 	report, imports := discover(t, root.Dir, root.Options)
 	wantOutcomes(t, report, want)
