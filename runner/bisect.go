@@ -79,7 +79,7 @@ func (b *bisection) listReleases(ctx context.Context) error {
 	}
 	for _, end := range []string{b.span.From, b.span.To} {
 		if end != "" && !session.IsRelease(end) {
-			return fmt.Errorf("bisect goes through releases, and %q is not a version", end)
+			return fmt.Errorf("bisect searches the releases between two versions, and %q is not a version", end)
 		}
 	}
 	return b.withSession(ctx, b.job.with(b.span.Provider, b.span.From), func(s *session.Session) error {
@@ -89,7 +89,7 @@ func (b *bisection) listReleases(ctx context.Context) error {
 		}
 		first, err := version.NewSemver(from)
 		if err != nil {
-			return errors.New("bisect goes through releases, and the scenario names a local build; give --from")
+			return errors.New("bisect searches the releases between two versions, but the scenario names a local build; give a version with --from")
 		}
 		last := version.Must(version.NewSemver(to))
 		if !first.LessThan(last) {

@@ -55,7 +55,7 @@ func Cleanup(ctx context.Context, cleanup CleanupOptions, options Options) (*res
 	}
 	report := c.NewReport(ctx, result.CommandCleanup, results)
 	if alive > 0 {
-		report.Notes = append(report.Notes, fmt.Sprintf("Runs that are still alive were left alone: %d.", alive))
+		report.Notes = append(report.Notes, fmt.Sprintf("Runs that are still in progress were skipped: %d.", alive))
 	}
 	return report, nil
 }

@@ -42,7 +42,7 @@ func Shrink(ctx context.Context, what ShrinkOptions, options Options) (*result.R
 		return nil, err
 	}
 	if original.Risk != "" {
-		original.Risk += ", and will run again and again with arguments left out, so that defaults take their place"
+		original.Risk += ", and will run many times with arguments removed, so default names and values will be used"
 	}
 	if err := c.AskApproval(ctx, jobsIn(sel.jobs)...); err != nil {
 		return nil, err

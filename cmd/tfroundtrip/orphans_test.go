@@ -27,7 +27,7 @@ after_apply { command = ["sh", "-c", "echo waiting > $HERE/hook; exec sleep 600"
 	s.waitForText(filepath.Join(s.dir, "hook"), "waiting")
 	r.kill()
 	for _, args := range [][]string{{"cleanup", "--dry-run"}, {"cleanup"}} {
-		if got := s.start(args...).ends(0).Scenarios; len(got) != 1 || !strings.Contains(got[0].Reason, "went with the services") || len(got[0].Leftovers) > 0 {
+		if got := s.start(args...).ends(0).Scenarios; len(got) != 1 || !strings.Contains(got[0].Reason, "local services that have stopped") || len(got[0].Leftovers) > 0 {
 			t.Errorf("%v: %+v", args, got)
 		}
 	}

@@ -65,7 +65,7 @@ func (ab *Abandoned) Open(ctx context.Context, a *Attempt) (err error) {
 // drop gives up the record of a run whose objects ended with its services.
 func (ab *Abandoned) drop(ctx context.Context, a *Attempt) (err error) {
 	a.Result.Status, a.Result.Engine = result.Skipped, ab.Record.EngineRelease
-	a.Result.Reason = "its objects went with the services that it had started, so there is nothing to destroy"
+	a.Result.Reason = "its objects existed only in local services that have stopped, so there is nothing to destroy"
 	if !ab.DryRun {
 		err = session.KillOrphans(a.entry.Dir)
 	}

@@ -87,7 +87,7 @@ func Run(ctx context.Context, shared *attempt.Shared, what Options) (report *res
 		return nil, err
 	}
 	if au.base.Risk != "" {
-		au.base.Risk += ", and would create, change and destroy every type that is audited, settings of the whole account too"
+		au.base.Risk += ", and would create, change and destroy objects of every audited type, including account-wide settings"
 	}
 	if err := au.AskApproval(ctx, au.base); err != nil {
 		return nil, err

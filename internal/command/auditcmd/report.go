@@ -51,7 +51,7 @@ func (au *auditor) report(ctx context.Context, results []audit.Result, stopped e
 	report.Coverage = result.MergeCoverage(rows...)
 	report.Notes = append(slices.Clone(au.started.Notes), fmt.Sprintf("Tried %d variants in %d runs.", au.variants, au.runs))
 	if n := au.search.Journal.Len(); n > 0 {
-		report.Notes = append(report.Notes, fmt.Sprintf("Resumed an audit that had tried %d variants; --restart forgets those.", n))
+		report.Notes = append(report.Notes, fmt.Sprintf("This continued an earlier audit, which had tried %d variants. Use --restart to begin again.", n))
 	}
 	if stopped != nil {
 		report.Notes = append(report.Notes, "The same command continues from where this stopped.")

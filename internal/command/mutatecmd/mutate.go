@@ -72,7 +72,7 @@ func (m *Mutation) search(ctx context.Context, a *attempt.Attempt) error {
 	a.Result.Mutations = &counts
 	a.Result.Notes = append(a.Result.Notes, searchNotes(counts)...)
 	if counts.Total == 0 && searchErr == nil {
-		a.Tally, a.Result.Reason = verify.Tally{}, "its imports ask for no reply that could be changed"
+		a.Tally, a.Result.Reason = verify.Tally{}, "its imports make no call whose reply could be changed"
 	}
 	a.Clock.Stage("confirm")
 	for _, found := range crashes {
@@ -100,7 +100,7 @@ func (m *Mutation) replay(ctx context.Context, a *attempt.Attempt) error {
 	}
 	for _, f := range replayed.Findings {
 		if f.Crash != nil {
-			return fmt.Errorf("%s crashes with no reply changed; `tfroundtrip run` shows how", f.Crash.Provider)
+			return fmt.Errorf("%s crashes even when no reply is changed; `tfroundtrip run` shows how", f.Crash.Provider)
 		}
 	}
 	if errors.Is(err, verify.ErrStoppedByFinding) {

@@ -112,7 +112,7 @@ func (s *Shrink) Run(ctx context.Context) (outcome result.Scenario, notes []stri
 		outcome, err = s.confirm(ctx, &bug)
 	}
 	if err != nil {
-		bug.Notes = append(bug.Notes, "This fixture was not seen to have the fault as it is written here.")
+		bug.Notes = append(bug.Notes, "The fault was not confirmed with the fixture exactly as it is written here.")
 	}
 	if writeErr := bug.Write(s.Out); writeErr != nil {
 		return outcome, nil, errors.Join(err, writeErr)
@@ -200,7 +200,7 @@ func (s *Shrink) confirm(ctx context.Context, bug *shrink.Report) (result.Scenar
 	if err != nil {
 		return outcome, err
 	} else if !s.shows(outcome) {
-		return outcome, errors.Join(errors.New("the fixture that was written does not show the finding: it may need a secret that was replaced, or the fault may come and go"),
+		return outcome, errors.Join(errors.New("the fixture that was written does not show the finding: it may need a secret that was replaced, or the fault may be intermittent"),
 			errorOf(outcome))
 	}
 	bug.Finding, bug.Providers, bug.ImportID = outcome.Findings[s.find(outcome)], outcome.Providers, s.importID

@@ -74,9 +74,9 @@ func checkAlike(a, b *result.Report) error {
 	case !reflect.DeepEqual(a.Upgrade, b.Upgrade):
 		return errors.New("the reports are not about the same upgrade")
 	case failOnA != failOnB:
-		return fmt.Errorf("the reports were judged differently: --fail-on %q and %q", failOnA, failOnB)
+		return fmt.Errorf("the reports were made with different settings: --fail-on %q and %q", failOnA, failOnB)
 	case a.ImportsOnly != b.ImportsOnly:
-		return errors.New("the reports were judged differently: with and without --imports-only")
+		return errors.New("the reports were made with different settings: with and without --imports-only")
 	}
 	return nil
 }

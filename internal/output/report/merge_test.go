@@ -79,7 +79,7 @@ func TestMergeRefuses(t *testing.T) {
 		`"run" cannot be merged with one of "`: {runOf(), triaged()},
 		"not about the same upgrade":           {upgraded(), edited(upgraded(), func(r *result.Report) { r.Upgrade.To = "9" })},
 		"with and without --imports-only":      {runOf(), edited(runOf(), func(r *result.Report) { r.ImportsOnly = true })},
-		"judged differently":                   {runOf(), edited(runOf(), func(r *result.Report) { r.FailOn = result.Warning })},
+		"different settings":                   {runOf(), edited(runOf(), func(r *result.Report) { r.FailOn = result.Warning })},
 	} {
 		t.Run(want, func(t *testing.T) {
 			_, err := Merge(reports...)

@@ -170,7 +170,7 @@ func (s *search) circumstances(t trial) string {
 	}
 	switch {
 	case len(parts) == 0:
-		return "It shows with the smallest configuration that was found."
+		return "It happens with the smallest working configuration of the type."
 	case t.mode == updating:
 		return "It shows after an update to " + strings.Join(parts, ", ") + "."
 	}

@@ -69,7 +69,7 @@ func Risk(config *tfconfig.Config, fenced bool, variables map[string]cty.Value) 
 		for _, block := range module.ProviderBlocks {
 			for _, name := range slices.Sorted(maps.Keys(block.Arguments)) {
 				if fenced && (proxyArgument.MatchString(name) || hostArgument.MatchString(name) && !staysFenced(block.Arguments[name].Expr, scope)) {
-					return fmt.Sprintf("the %s argument of provider %q can lead past the fence", name, block.Name)
+					return fmt.Sprintf("the %s argument of provider %q may reach something other than the scenario's local services", name, block.Name)
 				}
 			}
 		}
