@@ -2,7 +2,7 @@
 export TFROUNDTRIP_SOURCE ?= conda-forge
 
 TOOLS    := $(CURDIR)/.tools
-MODULES  := . testdata/provider bench/peer
+MODULES  := . testdata/provider testdata/google bench/peer
 ALL_TAGS := slow,bench,browser,demo
 
 .PHONY: build demo library test-quick test test-slow bench vet lint release-check record-demo micromamba
@@ -15,7 +15,8 @@ demo: build micromamba
 	bin/tfroundtrip run scenarios/aws/lb-listener --verbose
 
 library: build micromamba
-	bin/tfroundtrip run scenarios
+	go build -C testdata/google -o $(CURDIR)/bin/ ./...
+	PATH="$(CURDIR)/bin:$$PATH" bin/tfroundtrip run scenarios
 
 # Needs only Go: no engine, provider or emulator.
 test-quick:

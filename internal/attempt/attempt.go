@@ -99,8 +99,6 @@ type Attempt struct {
 	player   *traffic.Player
 	// targeted is set when the user's own plan has -target or -exclude.
 	targeted bool
-	// unitInputs is the line of a Terragrunt unit's inputs. It is zero for any other root.
-	unitInputs result.Location
 	// live is nil unless the attempt creates its own objects.
 	live *Live
 	// provenIDs holds the import IDs that a provider has accepted, by address.Key.
