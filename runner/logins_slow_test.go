@@ -331,12 +331,18 @@ func TestTwoVaultTokensOnOneAddress(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(stored)) {
 		post(root, "auth/token/create", `{"id": "LEAKED-`+name+`"}`)
 		post("LEAKED-"+name, "cubbyhole/app", `{"key": "`+stored[name]+`"}`)
+		token := fmt.Sprintf("%q", "LEAKED-"+name)
+		if name == "two" {
+			// This is where `vault login` leaves its token.
+			t.Setenv("HOME", writeFiles(t, t.TempDir(), "-- .vault-token --\nLEAKED-two"))
+			token = "null"
+		}
 		effects["vault_generic_secret."+name] = "write PUT /v1/cubbyhole/app"
 		config += fmt.Sprintf(`
 provider "vault" {
   alias            = "%[1]s"
   address          = %[2]q
-  token            = "LEAKED-%[1]s"
+  token            = %[3]s
   skip_child_token = true
 }
 import {
@@ -348,7 +354,7 @@ resource "vault_generic_secret" "%[1]s" {
   path                = "cubbyhole/app"
   data_json           = jsonencode({ key = "first-value" })
   delete_all_versions = true
-}`, name, address)
+}`, name, address, token)
 	}
 	useEnv(t, []string{"VAULT_ADDR=", "VAULT_TOKEN="})
 	checkThreeWays(t, writeFiles(t, t.TempDir(), config), options, effects,

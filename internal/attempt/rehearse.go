@@ -30,7 +30,8 @@ func (a *Attempt) startForRehearsal(ctx context.Context, options session.StartOp
 			}
 			return env
 		}
-		options.ProviderEnv = a.providerEnv
+		// If the plain engine must take over, the plan is still made, and each effect is unknown.
+		options.ProviderEnv, options.MayFallBack = a.providerEnv, true
 		a.routeBlocks(&options)
 	}
 	if err := a.Session.Start(ctx, options); err != nil {
