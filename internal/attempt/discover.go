@@ -77,9 +77,12 @@ func (a *Attempt) runSearch(ctx context.Context, search *ids.Search) (*ids.Resul
 // findMissingImports explains what a check's plan does not import: the imports that
 // a provider refused and, with discover set, the creates whose objects exist.
 // With limits, it looks only at those resources and modules.
-func (a *Attempt) findMissingImports(ctx context.Context, snapshot *plan.Snapshot, discover bool, limits []string) error {
+func (a *Attempt) findMissingImports(
+	ctx context.Context, snapshot *plan.Snapshot, discover bool, limits []string,
+) error {
 	covered := func(addr string) bool {
-		return len(limits) == 0 || slices.ContainsFunc(limits, func(target string) bool { return address.Covers(target, addr) })
+		return len(limits) == 0 ||
+			slices.ContainsFunc(limits, func(target string) bool { return address.Covers(target, addr) })
 	}
 	if !discover && (!snapshot.Partial || !a.Session.IsHosted()) {
 		return nil
@@ -107,7 +110,9 @@ func (a *Attempt) findMissingImports(ctx context.Context, snapshot *plan.Snapsho
 		return nil
 	}
 	search.Wanted = func(addr string) bool {
-		hasBlock := slices.ContainsFunc(missing, func(m verify.ImportInstance) bool { return address.Key(m.Address) == address.Key(addr) })
+		hasBlock := slices.ContainsFunc(missing, func(m verify.ImportInstance) bool {
+			return address.Key(m.Address) == address.Key(addr)
+		})
 		return covered(addr) && !hasBlock && !a.Root().IsOffline(addr)
 	}
 	found, err := a.runSearch(ctx, search)
@@ -121,7 +126,9 @@ func (a *Attempt) findMissingImports(ctx context.Context, snapshot *plan.Snapsho
 }
 
 // importsLeftOut lists the imports whose objects are not in a failed plan's state.
-func (a *Attempt) importsLeftOut(ctx context.Context, snapshot *plan.Snapshot, covered func(addr string) bool) ([]verify.ImportInstance, error) {
+func (a *Attempt) importsLeftOut(
+	ctx context.Context, snapshot *plan.Snapshot, covered func(addr string) bool,
+) ([]verify.ImportInstance, error) {
 	if !snapshot.Partial {
 		return nil, nil
 	}
@@ -149,15 +156,18 @@ func (a *Attempt) reportRefusals(ctx context.Context, search *ids.Search, refusa
 			said = refusal.Err.Error()
 		}
 		if plan.Classify(said).Environment {
-			a.Tally.Error(refusal.Address, fmt.Sprintf("the import at %s:%d could not be tried: %s", at.File, at.Line, said))
+			a.Tally.Error(refusal.Address,
+				fmt.Sprintf("the import at %s:%d could not be tried: %s", at.File, at.Line, said))
 			continue
 		}
 		a.Tally.Error(refusal.Address, fmt.Sprintf("the import at %s:%d was refused", at.File, at.Line))
 		f := result.Finding{
-			Kind: result.KindImportFailed, Severity: result.Error, Stage: result.StageImport, Resource: refusal.Address, Location: at,
+			Kind: result.KindImportFailed, Severity: result.Error, Stage: result.StageImport,
+			Resource: refusal.Address, Location: at,
 			Summary: "the provider refused to import " + refusal.Target().String(), Detail: said,
 		}
-		if i := slices.IndexFunc(found.Rows, func(row result.Discovery) bool { return row.Address == refusal.Address }); i >= 0 {
+		i := slices.IndexFunc(found.Rows, func(row result.Discovery) bool { return row.Address == refusal.Address })
+		if i >= 0 {
 			f.Help = proposal(found.Rows[i])
 		}
 		a.Tally.Add(f)
@@ -176,7 +186,8 @@ func proposal(row result.Discovery) string {
 		for _, c := range row.Candidates {
 			candidates = append(candidates, c.ID)
 		}
-		return "The search for the right ID was ambiguous: " + row.Reason + ". Look at " + strings.Join(candidates, ", ") + "."
+		return "The search for the right ID was ambiguous: " + row.Reason +
+			". Look at " + strings.Join(candidates, ", ") + "."
 	}
 	return "The right ID could not be searched for: " + row.Reason + "."
 }

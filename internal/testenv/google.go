@@ -2,7 +2,6 @@ package testenv
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,9 +35,11 @@ func Google(t testing.TB, mocks ...string) []string {
 	t.Helper()
 	programs, dir := buildGoogle(t, mocks), t.TempDir()
 	env := slices.DeleteFunc(fencedEnv(t, dir), func(pair string) bool {
-		return strings.HasPrefix(pair, "GOOGLE_") || strings.HasPrefix(pair, "GCLOUD_") || strings.HasPrefix(pair, "CLOUDSDK_")
+		return strings.HasPrefix(pair, "GOOGLE_") || strings.HasPrefix(pair, "GCLOUD_") ||
+			strings.HasPrefix(pair, "CLOUDSDK_")
 	})
-	env = append(env, "GOOGLE_OAUTH_ACCESS_TOKEN=dummy-access-token", "GCE_METADATA_HOST="+closedPort(t), "CLOUDSDK_CONFIG="+dir)
+	env = append(env,
+		"GOOGLE_OAUTH_ACCESS_TOKEN=dummy-access-token", "GCE_METADATA_HOST="+closedPort(t), "CLOUDSDK_CONFIG="+dir)
 	for _, mock := range mocks {
 		address := freeAddress(t)
 		server := exec.Command(filepath.Join(programs, mock), "-port", address[strings.LastIndex(address, ":")+1:])
@@ -78,7 +79,7 @@ func buildGoogle(t testing.TB, mocks []string) string {
 	check(lock.Lock())
 	defer lock.Close()
 	for _, mock := range mocks {
-		_, err := faultyGo(source, "build", "-buildvcs=false", "-o", fmt.Sprintf("%s%c", dir, filepath.Separator), "./"+mock)
+		_, err := faultyGo(source, "build", "-buildvcs=false", "-o", dir, "./"+mock)
 		check(err)
 	}
 	return dir

@@ -54,7 +54,8 @@ func generatedName(typeName string, schema *tfjson.SchemaBlock, config cty.Value
 	}
 	for _, name := range attributeNames(config) {
 		isName := slices.Contains(nameArguments(typeName), name) || schema.Attributes[name+prefixSuffix] != nil
-		if a := schema.Attributes[name]; isName && a != nil && a.Optional && a.Computed && attribute(config, name).IsNull() {
+		a := schema.Attributes[name]
+		if isName && a != nil && a.Optional && a.Computed && attribute(config, name).IsNull() {
 			return name
 		}
 	}

@@ -20,7 +20,9 @@ type Provider interface {
 	ImportByIdentity(ctx context.Context, typeName string, identity map[string]cty.Value) ([]protocol.Object, error)
 	Read(ctx context.Context, object protocol.Object) (protocol.Object, error)
 	Plan(ctx context.Context, prior protocol.Object, config cty.Value) (protocol.Change, error)
-	List(ctx context.Context, typeName string, arguments map[string]cty.Value, withObjects bool) iter.Seq2[protocol.Listed, error]
+	List(
+		ctx context.Context, typeName string, arguments map[string]cty.Value, withObjects bool,
+	) iter.Seq2[protocol.Listed, error]
 	ReadDataSource(ctx context.Context, typeName string, arguments map[string]cty.Value) (cty.Value, error)
 }
 
@@ -114,7 +116,9 @@ func (c *cloud) list(ctx context.Context, typeName string, arguments map[string]
 		}
 		bare, err := call(c, func() (listing, error) { return c.listOnce(ctx, typeName, arguments, false) })
 		read := lo.Keyify(lo.Map(full.objects, func(o protocol.Object, _ int) string { return identityKey(o) }))
-		unread := lo.Reject(bare.objects, func(o protocol.Object, _ int) bool { return lo.HasKey(read, identityKey(o)) })
+		unread := lo.Reject(bare.objects, func(o protocol.Object, _ int) bool {
+			return lo.HasKey(read, identityKey(o))
+		})
 		return listing{objects: append(full.objects, unread...), skipped: bare.skipped}, err
 	})
 }
@@ -141,7 +145,9 @@ func (c *cloud) readData(ctx context.Context, typeName string, arguments map[str
 }
 
 // plan returns the planned values, and the top-level arguments that force a replacement.
-func (c *cloud) plan(ctx context.Context, object protocol.Object, config cty.Value) (planned cty.Value, replacing []string, err error) {
+func (c *cloud) plan(
+	ctx context.Context, object protocol.Object, config cty.Value,
+) (planned cty.Value, replacing []string, err error) {
 	change, err := call(c, func() (protocol.Change, error) { return c.provider.Plan(ctx, object, config) })
 	for _, path := range change.Replace {
 		for _, step := range path[:min(len(path), 1)] {

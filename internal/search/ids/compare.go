@@ -186,8 +186,11 @@ func (r *resource) difference(f fact, before, after cty.Value) fact {
 func (r *resource) compareOmitted(c *comparison, object cty.Value) {
 	if name := r.generatedName; name != "" && text(attribute(object, name)) != "" {
 		prefix := text(attribute(r.config, name+prefixSuffix))
-		if prefix == "" || !strings.HasPrefix(text(attribute(object, name)), prefix) {
+		switch {
+		case prefix == "":
 			c.facts = append(c.facts, fact{path: name, relation: unproven, role: roleSetting})
+		case !strings.HasPrefix(strings.ToLower(text(attribute(object, name))), strings.ToLower(prefix)):
+			c.facts = append(c.facts, fact{path: name, relation: differs, role: roleName})
 		}
 	}
 	hasParent := c.has(agrees, roleParent, roleReference) || c.has(unknown, roleParent, roleReference)

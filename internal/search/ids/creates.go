@@ -82,7 +82,9 @@ func keyOfState(r *tfjson.StateResource) (key, error) {
 }
 
 // planWatched plans, and gives the creates that providers were asked for, by type.
-func (s *Search) planWatched(ctx context.Context, request plan.Request) (*plan.Snapshot, plan.Run, map[string][]create, error) {
+func (s *Search) planWatched(
+	ctx context.Context, request plan.Request,
+) (*plan.Snapshot, plan.Run, map[string][]create, error) {
 	s.Providers.KeepCalls(protocol.PlanResourceChange)
 	snapshot, run, err := s.PlanAndShow(ctx, request)
 	instances := s.Providers.TakeCalls()
@@ -130,7 +132,9 @@ func (s *Search) connect(alias string, instance protocol.Instance) (*cloud, erro
 }
 
 // addEntry enters a planned create, unless nothing about it has changed since the last plan.
-func (s *Search) addEntry(ctx context.Context, request plan.Request, rc *tfjson.ResourceChange, creates map[string][]create) error {
+func (s *Search) addEntry(
+	ctx context.Context, request plan.Request, rc *tfjson.ResourceChange, creates map[string][]create,
+) error {
 	e := &entry{row: result.Discovery{Address: rc.Address}}
 	earlier := s.entries[rc.Address]
 	if earlier != nil && earlier.match != nil {
@@ -159,7 +163,8 @@ func (s *Search) addEntry(ctx context.Context, request plan.Request, rc *tfjson.
 		return nil
 	}
 	e.resource = newResource(rc.Address, s.clouds[call.alias], call.Change, s.Secrets)
-	e.resource.overridesRegion = providers.For(rc.ProviderName).OverridesRegion(s.Release(rc.Address), e.resource.schema)
+	facts := providers.For(rc.ProviderName)
+	e.resource.overridesRegion = facts.OverridesRegion(s.Release(rc.Address), e.resource.schema)
 	if block := s.Config.Resource(rc.Address); block != nil {
 		e.resource.ignored = block.Ignored()
 	}
@@ -195,7 +200,9 @@ func severalAliases(calls []create) bool {
 }
 
 // ownCalls tells apart equal resources in two accounts, by planning the one alone.
-func (s *Search) ownCalls(ctx context.Context, request plan.Request, rc *tfjson.ResourceChange, calls []create) ([]create, error) {
+func (s *Search) ownCalls(
+	ctx context.Context, request plan.Request, rc *tfjson.ResourceChange, calls []create,
+) ([]create, error) {
 	if !slices.ContainsFunc(calls, func(c create) bool { return c.alias == s.aliases[rc.Address] }) {
 		request.Targets = []string{rc.Address}
 		_, _, creates, err := s.planWatched(ctx, request)

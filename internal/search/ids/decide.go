@@ -52,7 +52,7 @@ func (e *entry) conclude(outcome result.DiscoveryOutcome, reason string, candida
 type sorted struct {
 	// fitting, doubtful and undecided objects have no owner.
 	fitting, doubtful, undecided []*candidate
-	// held objects would fit, but another address or workspace has them.
+	// held objects would fit or are in the way, but another address or workspace has them.
 	held []*candidate
 	// taken counts the other objects that have an owner.
 	taken int
@@ -67,7 +67,7 @@ func (s *Search) sort(e *entry) (by sorted) {
 		// An object that this root's state has at another address is simply another resource's.
 		disputed := s.entries[owner] != nil || owner == "" && elsewhere != ""
 		switch {
-		case owner+elsewhere != "" && (c.isUnique() || c.fit >= drifted && disputed):
+		case owner+elsewhere != "" && (c.preventsCreation() || c.fit >= drifted && disputed):
 			by.held = append(by.held, c)
 		case owner+elsewhere != "":
 			by.taken++
@@ -154,14 +154,20 @@ func (s *Search) claim(e *entry, c *candidate) {
 // reportHeld deals with a resource whose only object has another owner. If this search
 // gave it to that owner, the match was a guess, and is taken back.
 func (s *Search) reportHeld(e *entry, c *candidate) {
+	object := "the object that fits"
+	if c.has(agrees, roleName) {
+		object = "the object with its name"
+	} else if c.fit < drifted {
+		object = "the object that it would collide with"
+	}
 	switch owner := s.owners.of(c.key()); {
 	case owner == "":
-		e.conclude(result.Ambiguous, "the object that fits is managed in "+s.elsewhere.of(c.key()), c)
+		e.conclude(result.Ambiguous, object+" is managed in "+s.elsewhere.of(c.key()), c)
 	case s.entries[owner] == nil:
 		e.conclude(result.Ambiguous,
-			"the object with its name is managed as "+owner+"; if you renamed that resource, add a moved block", c)
+			object+" is managed as "+owner+"; if you renamed that resource, add a moved block", c)
 	default:
-		e.conclude(result.Ambiguous, "the object with its name fits "+owner+" better", c)
+		e.conclude(result.Ambiguous, object+" was matched to "+owner, c)
 		if c.fit >= drifted && s.contested.of(c.key()) == "" {
 			s.contested.add(c.key(), owner+" and "+e.row.Address)
 			s.mustRestart = true

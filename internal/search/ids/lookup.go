@@ -29,7 +29,8 @@ func (r *resource) lookUpByID(ctx context.Context) (*findings, error) {
 	found.candidates = slices.DeleteFunc(found.candidates, func(c *candidate) bool {
 		return slices.ContainsFunc(argumentsIn(r.row.ID), func(name string) bool {
 			value := attribute(c.object.Value, name)
-			return value.CanIterateElements() && !value.IsNull() && isEmpty(value) && !isEmpty(attribute(r.config, name))
+			return value.CanIterateElements() && !value.IsNull() && isEmpty(value) &&
+				!isEmpty(attribute(r.config, name))
 		})
 	})
 	return found, nil

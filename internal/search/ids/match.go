@@ -96,7 +96,8 @@ func (c comparison) isIdentified() bool {
 		return true
 	}
 	// A parent alone is not enough: it may come with such a child, as a network does with a route table.
-	onlyParent := c.has(agrees, roleParent) && len(c.paths(agrees, roleParent, roleReference, roleSetting, roleTag)) == 1
+	agreeing := c.paths(agrees, roleParent, roleReference, roleSetting, roleTag)
+	onlyParent := c.has(agrees, roleParent) && len(agreeing) == 1
 	return linked && !onlyParent && !c.has(differs, roleFlag)
 }
 

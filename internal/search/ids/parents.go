@@ -163,12 +163,12 @@ func (s *Search) waitsFor(r *resource, arguments []string) string {
 	var blocks []string
 	for _, name := range arguments {
 		for _, block := range r.sources[name] {
-			entries := s.entriesOf(block)
+			unsettled := slices.ContainsFunc(s.entriesOf(block), func(e *entry) bool { return e.match == nil })
 			_, local := address.Split(block)
 			switch {
 			case s.unsearched[block] != "":
 				blocks = append(blocks, block+", which the plan would "+s.unsearched[block])
-			case strings.HasPrefix(local, "data."), slices.ContainsFunc(entries, func(e *entry) bool { return e.match == nil }):
+			case strings.HasPrefix(local, "data."), unsettled:
 				blocks = append(blocks, block)
 			}
 		}

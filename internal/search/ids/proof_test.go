@@ -37,6 +37,9 @@ func TestWhatIdentifiesAnObjectMustAgree(t *testing.T) {
 		"attached, but without the tags": {
 			values{"peer_id": "p1", "#Name": "a", "#Env": "prod"}, values{"peer_id": "p1"}, "ambiguous x", "Name",
 		},
+		"a name without the prefix": {
+			values{"bucket_prefix": "app", "cidr": "1"}, values{"bucket": "web1", "cidr": "1"}, "absent", "",
+		},
 		"one value cannot be changed": {values{"cidr": "1", "key": "a"}, values{"cidr": "1", "key": "b"}, "ambiguous x", "key"},
 		"two values differ": {
 			values{"cidr": "1", "key": "a", "#Name": "a"}, values{"cidr": "1", "key": "b", "#Name": "b"}, "absent", "",
@@ -130,4 +133,13 @@ func TestAnObjectInAnotherStateIsNeverMatched(t *testing.T) {
 			wantRow(t, w.find(values{"name": "a"})[0], test.want, test.reason)
 		})
 	}
+}
+
+func TestAManagedObjectCanBeInTheWay(t *testing.T) {
+	w := newWorld(t, listable, values{"id": "x", "name": "a", "network_id": "n1", "cidr": "10.0.0.0/23"})
+	w.row.Exclusive = []string{"cidr"}
+	w.owners.add(keyOf(listable, w.provider.objects[0]), "fake.old")
+	rows := w.find(values{"network_id": "n1", "cidr": "10.0.1.0/24"}, values{"network_id": "n1", "name": "a"})
+	wantRow(t, rows[0], "ambiguous x", "would collide with is managed as fake.old")
+	wantRow(t, rows[1], "ambiguous x", "with its name is managed as fake.old")
 }

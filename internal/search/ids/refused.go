@@ -30,7 +30,9 @@ func (s *Search) Refused(ctx context.Context, missing []verify.ImportInstance) (
 	}
 	var refusals []Refusal
 	for _, e := range s.open() {
-		i := slices.IndexFunc(missing, func(m verify.ImportInstance) bool { return address.Key(m.Address) == address.Key(e.row.Address) })
+		i := slices.IndexFunc(missing, func(m verify.ImportInstance) bool {
+			return address.Key(m.Address) == address.Key(e.row.Address)
+		})
 		if i < 0 || e.resource == nil || missing[i].ID == "" && missing[i].Identity == nil {
 			continue
 		}

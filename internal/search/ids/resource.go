@@ -91,6 +91,11 @@ type candidate struct {
 // isUnique reports whether no other object can be the resource's.
 func (c *candidate) isUnique() bool { return c.lookedUp || c.uniqueName }
 
+// preventsCreation reports whether the cloud is likely to refuse the resource while the object exists.
+func (c *candidate) preventsCreation() bool {
+	return c.isUnique() || c.collides || c.has(agrees, roleName) && c.has(agrees, roleParent, roleReference)
+}
+
 // setFit judges the comparison.
 func (c *candidate) setFit() {
 	switch {

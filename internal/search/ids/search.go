@@ -207,7 +207,9 @@ func (s *Search) match(ctx context.Context, mayList func(*entry) bool) (matched 
 }
 
 func (s *Search) sortedEntries() []*entry {
-	return slices.SortedFunc(maps.Values(s.entries), func(a, b *entry) int { return address.Compare(a.row.Address, b.row.Address) })
+	return slices.SortedFunc(maps.Values(s.entries), func(a, b *entry) int {
+		return address.Compare(a.row.Address, b.row.Address)
+	})
 }
 
 // open lists the instances that have no match yet.

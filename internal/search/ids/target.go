@@ -28,7 +28,8 @@ func (t Target) String() string {
 	if t.ID != "" {
 		return t.ID
 	}
-	encoded, _ := ctyjson.SimpleJSONValue{Value: cty.ObjectVal(t.Identity)}.MarshalJSON() // Only an unknown value fails.
+	// Only an unknown value fails to encode.
+	encoded, _ := ctyjson.SimpleJSONValue{Value: cty.ObjectVal(t.Identity)}.MarshalJSON()
 	return string(encoded)
 }
 
@@ -108,7 +109,8 @@ func (r *resource) preferID(ctx context.Context, c *candidate) {
 		return
 	}
 	// The usual importer hands the ID on as it is, so the same ID reads the same object.
-	if id := text(attribute(c.object.Value, "id")); id != "" && tableID(r.typeName, c.object.Value) == "" && identityIsOnly(id, c.target) {
+	id := text(attribute(c.object.Value, "id"))
+	if id != "" && tableID(r.typeName, c.object.Value) == "" && identityIsOnly(id, c.target) {
 		imported, err := r.cloud.importOnly(ctx, r.typeName, r.byID(id))
 		if err == nil && text(attribute(imported.Value, "id")) == id {
 			c.target = r.byID(id)

@@ -46,6 +46,8 @@ type "aws_cognito_user_pool_client" {
   ids       = [for id in data.client_ids : "${self.user_pool_id}/${id}"]
 }
 
+type "aws_ecs_task_definition" { name = "family" }
+
 type "aws_efs_access_point" {
   source    = "aws_efs_access_points"
   arguments = { file_system_id = self.file_system_id }

@@ -115,5 +115,6 @@ func (s *server) setVersionState(r request) (object, *apiError) {
 }
 
 func wrongState(version object) *apiError {
-	return &apiError{http.StatusBadRequest, "FAILED_PRECONDITION", fmt.Sprintf("%s is %s.", version["name"], version["state"])}
+	message := fmt.Sprintf("%s is %s.", version["name"], version["state"])
+	return &apiError{http.StatusBadRequest, "FAILED_PRECONDITION", message}
 }
