@@ -39,7 +39,7 @@ func generateFile(ctx context.Context, a *attempt.Attempt, out *generate.Output)
 	if err != nil {
 		return err
 	} else if len(blocks) == 0 {
-		a.Result.Reason = "it has no import block that lacks a resource block, so nothing was written"
+		a.Result.Reason = "no import block is missing its resource block, so nothing was written"
 		return nil
 	}
 	if err := a.StartProviders(ctx); err != nil {
@@ -60,7 +60,8 @@ func generateFile(ctx context.Context, a *attempt.Attempt, out *generate.Output)
 		held = slices.DeleteFunc(held, func(block string) bool { return block == address.Config(addr) && a.Tally.Status(addr) == result.Passed })
 	}
 	if len(held) > 0 {
-		a.Root().Note(fmt.Sprintf("The file that was replaced also held %s. A plan will destroy what is in state and has no block.", strings.Join(held, ", ")))
+		a.Root().Note(fmt.Sprintf("The file that was replaced also held %s. "+
+"Write those blocks again before you apply: a plan destroys a resource that is in state and has no block.", strings.Join(held, ", ")))
 	}
 	return nil
 }

@@ -188,7 +188,7 @@ func TestGenerateWritesNothing(t *testing.T) {
 		name, config, says string
 		exit               int
 	}{
-		{"no import lacks a block", thing("a", "") + importOf("a"), "no import block that lacks", 1},
+		{"no import lacks a block", thing("a", "") + importOf("a"), "no import block is missing", 1},
 		{"no object exists", importOf("absent"), "could not be imported", 1},
 		{"the import crashes", importOf("crashing"), "panicOnImport", 2},
 		{"a gap in a count", "import {\n  to = faulty_thing.a[1]\n  id = \"thing-a\"\n}\n", "count needs every index", 1},

@@ -18,8 +18,9 @@ func newGenerateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "generate [DIR] --out FILE",
 		Short: "Write the missing resource blocks for your import blocks",
-		Long: `Generate imports the objects on a private copy of the folder and its state, asks the provider which
-arguments it takes and needs, and confirms the result with a last plan. It writes FILE and changes nothing else.`,
+		Long: `Generate writes a resource block for each import block that has none, so that the plan imports
+the object and changes nothing. It works on a private copy of the folder and its state, and plans
+the result before it writes it. It writes FILE and changes nothing else.`,
 		Example: `  tfroundtrip generate --out imported.tf
   tfroundtrip generate infra --out infra/imported.tf --force`,
 		Args: cobra.MaximumNArgs(1),

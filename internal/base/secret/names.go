@@ -36,9 +36,6 @@ var nameHints = []string{"pass", "pw", "key", "secret", "token", "jwt", "credent
 // and the headers of our own process, in which a value is never needed in plain view.
 func IsCredential(name string) bool { return credentialName.MatchString(name) }
 
-// IsCredentialArgument is IsSecretField.
-func IsCredentialArgument(name string) bool { return IsSecretField(name) }
-
 // IsSecretField reports whether a field, a map key or a variable of this name holds a
 // secret, as DB_PASSWORD and client_secret do, and token_name does not.
 func IsSecretField(name string) bool {

@@ -82,12 +82,14 @@ func (f Fixture) Redact(dir string, secrets *secret.Set, expressions *sensitive.
 		redacted[name] = File{Data: rewrite(file.Data, func(token hclsyntax.Token, before hclsyntax.Tokens) string {
 			placed := slices.ContainsFunc(places, func(at hcl.Range) bool { return at.ContainsOffset(token.Range.Start.Byte) })
 			text := string(token.Bytes)
+			// A bug report is published, so even a short secret counts, as it does in a message.
+			holdsSecret := secrets.Scrub(text) != text
 			switch literal := token.Type == hclsyntax.TokenQuotedLit || token.Type == hclsyntax.TokenStringLit; {
-			case token.Type == hclsyntax.TokenNumberLit && (placed && before[len(before)-1].Type != hclsyntax.TokenOBrack || len(text) > 3 && secrets.In(text)):
+			case token.Type == hclsyntax.TokenNumberLit && (placed && before[len(before)-1].Type != hclsyntax.TokenOBrack || len(text) > 3 && holdsSecret):
 				return strings.Repeat("1", len(text))
 			case !literal:
 				return text
-			case secrets.In(text):
+			case holdsSecret:
 				return string(Scrub(token.Bytes, secrets))
 			case placed && token.Type == hclsyntax.TokenQuotedLit && isConstant(expressions, text):
 				// A part this short is not masked in free text.
