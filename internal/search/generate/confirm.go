@@ -2,6 +2,7 @@ package generate
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -197,6 +199,13 @@ func (r *resource) remainingChange(delta plan.Delta) (*result.Finding, string) {
 	remark := "NOT CLEAN: " + f.Summary + ", because of " + strings.Join(f.Paths, ", ") + "."
 	f.Help = "None of the resource blocks that were tried gives \"No changes\". " +
 		"Run `tfroundtrip check` to see whether ignore_changes would hide this change."
+	settings := providers.For(r.referent.Provider).AddedKeys
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		if slices.ContainsFunc(f.Attributes, func(a result.Attribute) bool { return strings.Contains(a.Path+string(a.After), `"`+key+`"`) }) {
+			f.Help = fmt.Sprintf("The provider adds %q itself. To import without that change, set %s = false in the provider block.", key, settings[key])
+			remark += "\n" + f.Help
+		}
+	}
 	if f.Kind == result.KindReplace {
 		f.Help, remark = "Do not apply this plan. "+f.Help, remark+"\nDo not apply a plan that replaces it."
 	}

@@ -11,9 +11,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv/plantest"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -132,5 +135,14 @@ func TestAReplacedFileKeepsItsMode(t *testing.T) {
 	must(t, err)
 	if info, err := os.Stat(path); err != nil || string(text) != "new" || runtime.GOOS != "windows" && info.Mode() != 0o600 {
 		t.Errorf("got %q, %v, %v", text, info, err)
+	}
+}
+
+func TestALabelThatTheProviderAddsIsExplained(t *testing.T) {
+	r := &resource{referent: hclgen.Referent{Provider: "hashicorp/google"}}
+	path := diff.Path{{Name: "terraform_labels"}, {Kind: diff.Key, Name: "goog-terraform-provisioned"}}
+	finding, remark := r.remainingChange(plan.Delta{Action: plan.Update, Changes: []diff.Change{{Path: path}}})
+	if want := "add_terraform_attribution_label = false"; !strings.Contains(finding.Help, want) || !strings.Contains(remark, want) {
+		t.Errorf("got %q and %q", finding.Help, remark)
 	}
 }
