@@ -68,6 +68,14 @@ func (d *dump) repanics(indented bool) bool {
 	return d.header != "" && d.goroutines == 0 && d.interruptions == 0 && (indented || strings.Contains(d.header, "[recovered"))
 }
 
+// failsAgain reports whether a header is that of a second goroutine of the same
+// process. Each goroutine that meets a fatal error prints it before any stack is printed.
+func (d *dump) failsAgain(header string) bool {
+	const fatal, mapRace = "fatal error: ", "fatal error: concurrent map "
+	sameFault := header == d.header || strings.Contains(header, mapRace) && strings.Contains(d.header, mapRace)
+	return sameFault && strings.HasPrefix(header, fatal) && d.startsRecord && len(d.frames) == 0 && d.interruptions == 0
+}
+
 // add reports whether the token became a part of the dump.
 func (d *dump) add(t token) bool {
 	switch t.kind {

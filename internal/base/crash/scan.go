@@ -162,6 +162,9 @@ func (s *scanner) readAnnouncement(text string) {
 func (s *scanner) dumpFor(r record, t token, before string) *dump {
 	d := s.dumpOf(r.plugin)
 	switch {
+	case t.kind == headerToken && d != nil && d.failsAgain(t.text):
+		d.write(t.text)
+		return d
 	case t.kind == headerToken && (d == nil || !d.repanics(strings.HasSuffix(before, "\t"))):
 		if d != nil && r.logged && !wordless(before) && len(d.frames) == 0 {
 			return nil // A log entry that mentions a panic must not displace a real one.
