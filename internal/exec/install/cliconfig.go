@@ -14,9 +14,12 @@ import (
 
 	"github.com/hashicorp/hcl"
 	"github.com/hashicorp/hcl/hcl/ast"
+	hcl2 "github.com/hashicorp/hcl/v2"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	svchost "github.com/hashicorp/terraform-svchost"
 	"github.com/mattn/go-shellwords"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // cliConfig is the part of an engine's CLI configuration that says where providers
@@ -120,6 +123,10 @@ func (c *cliConfig) read(file string) error {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return err
+	}
+	// The two versions of HCL have the same brackets.
+	if diags := limited.Check(text, file, hcl2.InitialPos); diags != nil {
+		return diags
 	}
 	parsed, err := hcl.ParseBytes(text)
 	if err != nil {

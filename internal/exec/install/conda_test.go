@@ -48,6 +48,8 @@ func newCondaMirror(t *testing.T) *site {
 		records = append(records, fmt.Sprintf(`%q:{%s,"size":%d,"sha256":"%x"}`, file, record, len(archive), sha256.Sum256([]byte(archive))))
 	}
 	mirror.put("/conda-forge/noarch/repodata.json", `{"info":{"subdir":"noarch"},"packages":{`+strings.Join(records, ",")+`}}`)
+	mirror.put("/conda-forge/linux-s390x/repodata.json", `{"info":{"subdir":"linux-s390x"},"packages":{"terraform-provider-elsewhere-1.0.0-0.tar.bz2":
+		{"name":"terraform-provider-elsewhere","version":"1.0.0","build":"0","build_number":0,"subdir":"linux-s390x"}}}`)
 	server := httptest.NewServer(mirror)
 	t.Cleanup(server.Close)
 
@@ -76,6 +78,7 @@ func TestCondaProviders(t *testing.T) {
 		{name: "another namespace", source: "acme/widget", want: "2.0.0", wantNote: "by name alone"},
 		{name: "absent version", source: "hashicorp/widget", constraints: "1.5.0", wantError: "the nearest are 1.0.0, 2.0.0"},
 		{name: "absent provider", source: "hashicorp/absent", wantError: "no release of terraform-provider-absent"},
+		{name: "built for another platform", source: "hashicorp/elsewhere", wantError: "this machine is " + platform + ". Use --source official instead"},
 		{name: "no program", source: "hashicorp/empty", wantError: "holds no program"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

@@ -58,7 +58,7 @@ func (c *Cache) Provider(ctx context.Context, engine Engine, req ProviderRequest
 	}
 	p, err := c.fromSource(ctx, engine, req, want)
 	if none := (*noReleaseError)(nil); errors.As(err, &none) && len(none.all) == 0 {
-		err = fmt.Errorf("%w; name a build of it with --provider %s=PATH", err, req.Source.Type)
+		err = fmt.Errorf("%w. If you have the provider already, name a build of it with --provider %s=PATH", err, req.Source.Type)
 	}
 	if err != nil {
 		return c.fromInit(ctx, engine, req, want, err)

@@ -127,15 +127,20 @@ type noReleaseError struct {
 func (e *noReleaseError) Error() string {
 	const shown = 4
 	start := fmt.Sprintf("the %s source has no release of %s", e.key.Source, e.key.Name)
+	var instead string
+	if e.key.Source == CondaForge {
+		instead = fmt.Sprintf(". conda-forge builds only some releases for each platform, and this machine is %s. "+
+			"Use --source official instead, with the programs of any services, such as moto_server, on PATH", platform)
+	}
 	switch {
 	case len(e.all) == 0:
-		return start + " for " + platform
+		return start + " for " + platform + instead
 	case e.want.exact != nil:
 		at, _ := slices.BinarySearchFunc(e.all, e.want.exact, (*version.Version).Compare)
 		near := e.all[max(0, at-shown/2):min(len(e.all), at+shown/2)]
-		return fmt.Sprintf("%s numbered %s; the nearest are %s", start, e.want.exact, joinVersions(near))
+		return fmt.Sprintf("%s numbered %s; the nearest are %s%s", start, e.want.exact, joinVersions(near), instead)
 	}
-	return fmt.Sprintf("%s that meets %q; the newest are %s", start, e.want.text, joinVersions(e.all[max(0, len(e.all)-shown):]))
+	return fmt.Sprintf("%s that meets %q; the newest are %s%s", start, e.want.text, joinVersions(e.all[max(0, len(e.all)-shown):]), instead)
 }
 
 func joinVersions(versions []*version.Version) string {
