@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/login"
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -21,6 +22,7 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
+	proc.AbortOnFatalError()
 	if status, isStandIn := login.StandIn(); isStandIn {
 		os.Exit(status)
 	}
