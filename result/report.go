@@ -61,6 +61,9 @@ type Bisect struct {
 	Steps []BisectStep `json:"steps"`
 	// LastUnchanged is the newest release seen to behave as From does.
 	LastUnchanged string `json:"last_unchanged,omitempty"`
+	// Gap is set when the version numbers skip from LastUnchanged to the next release that
+	// the source has. The change may then be in a release between the two.
+	Gap bool `json:"gap,omitempty"`
 	// Candidates are set when skipped releases hide which one changed first.
 	Candidates []string `json:"candidates,omitempty"`
 }

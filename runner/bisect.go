@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
@@ -186,8 +187,17 @@ func (b *bisection) report(ctx context.Context, outcome bisect.Outcome, scenario
 		Provider: b.span.Provider, From: b.releases[0], To: b.releases[len(b.releases)-1], Releases: len(b.releases),
 		Steps: append([]result.BisectStep{}, outcome.Steps...), LastUnchanged: outcome.LastUnchanged, Candidates: outcome.Candidates,
 	}
+	if last, first := outcome.LastUnchanged, outcome.FirstChanged; first != "" {
+		var hasRoom bool
+		report.Bisect.Gap, hasRoom = bisect.Gap(last, first)
+		if b.Source == string(install.CondaForge) && hasRoom {
+			report.Notes = append(report.Notes, fmt.Sprintf("conda-forge lacks some releases, and has none between %s and %s. "+
+				"To try any that the provider published between them, run bisect with --source official --from %[1]s --to %[2]s.", last, first))
+		}
+	}
 	if len(outcome.Tracked) > 1 {
-		note := "The ends differ in several findings, and the answer is the first release that changes any; pick one with --finding:"
+		note := "The first and the last release differ in several findings, and the answer is the first release that changes any of them. " +
+			"To follow only one, give it to --finding:"
 		for _, f := range outcome.Tracked {
 			note += fmt.Sprintf(" %s (%s in %s)", f.Fingerprint, f.Kind, f.Resource)
 		}

@@ -1,10 +1,12 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -44,8 +46,8 @@ func (c *command) upgrade(ctx context.Context, j *job, upgrade result.Upgrade) r
 		recorded.Upgrade = &upgrade
 		return c.Replay(ctx, j.Spec, recorded)
 	}
-	live := j.Live()
-	return c.Run(ctx, j.Spec, live, func(ctx context.Context, a *attempt.Attempt) error {
+	live, triedNew := j.Live(), false
+	scenario := c.Run(ctx, j.Spec, live, func(ctx context.Context, a *attempt.Attempt) error {
 		from, to, err := attempt.ResolveUpgrade(ctx, a.Session, upgrade)
 		if err != nil {
 			return err
@@ -58,9 +60,23 @@ func (c *command) upgrade(ctx context.Context, j *job, upgrade result.Upgrade) r
 		if err != nil && !errors.Is(err, verify.ErrStoppedByFinding) {
 			return err
 		} else if err != nil || before.Partial {
-			return errors.New("the old release cannot create and plan the whole fixture, so its upgrade cannot be verified")
+			return errOldReleaseFails
 		}
 		a.ApplyRules()
-		return a.Upgrade(ctx, upgrade.Provider, to, before, a.ImportAll(ctx))
+		triedNew = true
+		hadNoImporter := a.Tally.NoImporter
+		err = a.Upgrade(ctx, upgrade.Provider, to, before, a.ImportAll(ctx))
+		compare.ExcuseNewImporters(a.Tally.Findings, hadNoImporter)
+		return err
 	})
+	if !triedNew {
+		// The findings are those of the old release, so none of them is new.
+		for i := range scenario.Findings {
+			scenario.Findings[i].Change = result.Unchanged
+		}
+		scenario.Status, scenario.Reason = result.Errored, cmp.Or(scenario.Reason, errOldReleaseFails.Error())
+	}
+	return scenario
 }
+
+var errOldReleaseFails = errors.New("the old release cannot create and plan the whole fixture, so the new release was not tried")

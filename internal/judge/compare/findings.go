@@ -58,6 +58,18 @@ func Findings(old, current []result.Finding, verified func(result.Finding) bool)
 	return marked
 }
 
+// ExcuseNewImporters turns the import errors of resources that the old release could
+// not import at all into warnings, since the upgrade broke nothing there. A crash stays an error.
+func ExcuseNewImporters(findings []result.Finding, hadNoImporter []string) {
+	excused := []result.Kind{result.KindDrift, result.KindReplace, result.KindExclusive, result.KindImportFailed}
+	for i, f := range findings {
+		if f.Change == result.New && f.Stage == result.StageImport && slices.Contains(excused, f.Kind) && slices.Contains(hadNoImporter, f.Resource) {
+			findings[i].Severity = result.Warning
+			findings[i].Summary += "; the old release has no importer for this type, so the upgrade breaks no import"
+		}
+	}
+}
+
 func isFixed(f result.Finding) bool { return f.Change == result.Fixed }
 
 // subject is what two findings must share to be compared at all.

@@ -224,29 +224,45 @@ func upgradeAnswer(r *result.Report, t totals) string {
 	upgrade := join(" ", "Upgrading", u.Provider, around("from ", u.From, ""), around("to ", u.To, ""))
 	fixes := around(" It fixes ", countIfAny(t.fixed, "finding"), ".")
 	var failing []result.Finding
+	unverified, why := r.ExitCode() == result.ExitUnverified, ""
 	for _, s := range r.Scenarios {
 		for _, f := range s.Findings {
-			if r.Fails(&f) {
+			// Where the new release never ran, the findings are those of the old one.
+			ofOldRelease := s.Upgrade == nil && f.Change != result.New
+			if ofOldRelease && f.Crash != nil && f.Crash.Cause != result.CauseEngine && sameProvider(f.Crash.Provider, u.Provider) {
+				why = ": the old release crashes"
+			}
+			if r.Fails(&f) && ofOldRelease {
+				unverified = true
+			} else if r.Fails(&f) {
 				failing = append(failing, f)
 			}
 		}
 	}
 	kinds := countBy(failing, func(f result.Finding) string { return string(f.Kind) })
 	broken := fmt.Sprintf("%s brings %s (%s).", upgrade, count(len(failing), "new finding"), kinds)
-	switch code := r.ExitCode(); {
-	case code == result.ExitUnverified && len(failing) > 0:
+	switch {
+	case unverified && len(failing) > 0:
 		return broken + " Not everything could be verified, so there may be more."
-	case code == result.ExitUnverified || len(r.Scenarios) == 0:
-		return upgrade + " could not be verified."
+	case unverified || len(r.Scenarios) == 0:
+		return upgrade + " could not be verified" + why + "."
 	case len(failing) > 0:
 		return broken + fixes
 	}
 	return upgrade + " breaks nothing that was checked." + fixes + around(" It brings ", countIfAny(t.warnings, "new warning"), ".")
 }
 
+// sameProvider compares the last parts of two names, since either may lack its namespace.
+func sameProvider(a, b string) bool {
+	return a[strings.LastIndex(a, "/")+1:] == b[strings.LastIndex(b, "/")+1:]
+}
+
 func bisectAnswer(r *result.Report) string {
 	b := r.Bisect
 	switch {
+	case r.FirstChanged != "" && b.Gap:
+		return fmt.Sprintf("The result changes after %s %s and no later than %s. The source has no release between the two, "+
+			"so the change may be in one that it lacks.", b.Provider, b.LastUnchanged, r.FirstChanged)
 	case r.FirstChanged != "":
 		return fmt.Sprintf("The result first changes in %s %s%s.", b.Provider, r.FirstChanged,
 			around("; the last release without the change is ", b.LastUnchanged, ""))
@@ -261,5 +277,8 @@ func bisectCounts(r *result.Report) string {
 	b := r.Bisect
 	tried := len(groupBy(b.Steps, func(step result.BisectStep) string { return step.Version }))
 	answer := cmp.Or(around("first changed in ", r.FirstChanged, ""), "no single release was found")
+	if b.Gap {
+		answer = "changed no later than " + r.FirstChanged
+	}
 	return fmt.Sprintf("%s; tried %d of %s from %s to %s", answer, tried, count(b.Releases, "release"), b.From, b.To)
 }
