@@ -43,7 +43,7 @@ func (s *Session) problems(outcome engine.Outcome) []plan.Problem {
 				p.Location = s.Location(hcl.Range{Filename: file, Start: hcl.Pos{Line: d.Line}})
 			}
 		}
-		all = append(all, p)
+		all = append(all, s.explainMarkedIdentity(p)...)
 	}
 	return all
 }
