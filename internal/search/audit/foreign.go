@@ -15,10 +15,8 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/functions"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
-
-// maxNesting keeps the parser, which recurses on brackets, from overflowing its stack.
-const maxNesting = 5000
 
 // harmless are more functions that read no file, no clock and no environment.
 var harmless = []string{"base64decode", "cidrhost", "cidrsubnet", "tolist", "tomap", "toset", "yamlencode"}
@@ -46,10 +44,7 @@ func readExample(example Example, schema *tfjson.ProviderSchema) (blocks []*bloc
 	var bodies []*hclsyntax.Body
 	var sources [][]byte
 	for _, text := range example.Texts {
-		if strings.Count(text, "(")+strings.Count(text, "[")+strings.Count(text, "{") > maxNesting {
-			continue
-		}
-		if file, diags := hclsyntax.ParseConfig([]byte(text+"\n"), "", hcl.InitialPos); !diags.HasErrors() {
+		if file, diags := limited.ParseConfig([]byte(text+"\n"), "", hcl.InitialPos); !diags.HasErrors() {
 			bodies, sources = append(bodies, file.Body.(*hclsyntax.Body)), append(sources, file.Bytes)
 		}
 	}
@@ -175,6 +170,6 @@ func refuseHarmfulCall(node hclsyntax.Node) hcl.Diagnostics {
 
 // parses reports whether a text is one expression, and so cannot end its block.
 func parses(text string) bool {
-	_, diags := hclsyntax.ParseExpression([]byte(text+"\n"), "", hcl.InitialPos)
+	_, diags := limited.ParseExpression([]byte(text+"\n"), "", hcl.InitialPos)
 	return !diags.HasErrors()
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -105,7 +106,7 @@ func variableScope(root *tfconfig.Module, given map[string]cty.Value) *hcl.EvalC
 
 // staysFenced reports whether an address is known to be on loopback.
 func staysFenced(expr hcl.Expression, scope *hcl.EvalContext) bool {
-	value, diags := expr.Value(scope)
+	value, diags := limited.Value(expr, scope)
 	if diags.HasErrors() || !value.IsKnown() || value.IsNull() || value.Type() != cty.String {
 		return false
 	}

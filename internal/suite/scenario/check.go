@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -20,20 +21,20 @@ func (s *Scenario) checkExpressions() hcl.Diagnostics {
 			ports[spec.Name] = cty.UnknownVal(cty.Number)
 		}
 	}
-	scope := runScope(cty.UnknownVal(cty.String), ports)
+	scope, budget := runScope(cty.UnknownVal(cty.String), ports), new(limited.Budget)
 
 	_, diags := s.evalVariables(scope)
 	diags = append(diags, s.linkServices()...)
 	for _, hook := range s.BeforeApply {
-		_, more := hook.evaluate(scope)
+		_, more := hook.evaluate(scope, budget)
 		diags = append(diags, more...)
 	}
 	for _, hook := range s.AfterApply {
-		_, more := hook.evaluate(withUnknownState(scope, slices.Collect(maps.Values(hook.args))...))
+		_, more := hook.evaluate(withUnknownState(scope, slices.Collect(maps.Values(hook.args))...), budget)
 		diags = append(diags, more...)
 	}
 	for _, rule := range s.imports {
-		diags = append(diags, rule.checkID(scope)...)
+		diags = append(diags, rule.checkID(scope, budget)...)
 	}
 	if len(s.Notices) > 0 && len(s.AfterApply) == 0 {
 		var e evaluator

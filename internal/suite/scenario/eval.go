@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/functions"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // expression is an HCL expression and the folder of its file, which is its
@@ -23,7 +25,14 @@ func (x expression) set() bool { return x.Expression != nil }
 
 // evaluator collects diagnostics, so that all errors are reported at once. Its
 // methods give zero values for what is left out, wrong, or unknown as yet.
-type evaluator struct{ diags hcl.Diagnostics }
+type evaluator struct {
+	diags hcl.Diagnostics
+	// budget is shared by all its expressions. If it is nil, the evaluator makes its own.
+	budget *limited.Budget
+}
+
+// maxElements limits a list or a map of strings, since cty takes quadratic time to convert one.
+const maxElements = 1000
 
 func (e *evaluator) fail(where hcl.Range, summary, detail string, args ...any) {
 	e.diags = append(e.diags, &hcl.Diagnostic{
@@ -38,9 +47,14 @@ func (e *evaluator) value(x expression, scope *hcl.EvalContext, want cty.Type) c
 	scope = scope.NewChild()
 	scope.Functions = functions.Common
 	scope.Variables = map[string]cty.Value{"path": cty.ObjectVal(map[string]cty.Value{"module": cty.StringVal(filepath.ToSlash(x.dir))})}
-	value, diags := x.Value(scope)
+	e.budget = cmp.Or(e.budget, new(limited.Budget))
+	value, diags := e.budget.Value(x.Expression, scope)
 	if diags.HasErrors() {
 		e.diags = append(e.diags, diags...)
+		return cty.UnknownVal(want)
+	}
+	if want.IsCollectionType() && value.IsKnown() && !value.IsNull() && value.CanIterateElements() && value.LengthInt() > maxElements {
+		e.fail(x.Range(), "Too many elements", "The limit is %d.", maxElements)
 		return cty.UnknownVal(want)
 	}
 	value, err := convert.Convert(value, want)

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -67,8 +68,8 @@ func (d *decoder) hook(block *hcl.Block) Hook {
 	return Hook{blockType: block.Type, where: block.DefRange, args: args}
 }
 
-func (h Hook) evaluate(scope *hcl.EvalContext) (action, hcl.Diagnostics) {
-	var e evaluator
+func (h Hook) evaluate(scope *hcl.EvalContext, budget *limited.Budget) (action, hcl.Diagnostics) {
+	e := evaluator{budget: budget}
 	a := action{
 		argv:    e.command(h.args["command"], scope),
 		env:     e.environment(h.args["env"], scope),
@@ -98,7 +99,7 @@ func (s *Scenario) RunAfterApply(ctx context.Context, hc HookContext) error {
 func (s *Scenario) runHooks(ctx context.Context, hooks []Hook, hc HookContext) error {
 	scope := hc.Applied.scope(hc.Run)
 	for _, hook := range hooks {
-		a, diags := hook.evaluate(scope)
+		a, diags := hook.evaluate(scope, new(limited.Budget))
 		if diags.HasErrors() {
 			return tfconfig.Error(diags)
 		}

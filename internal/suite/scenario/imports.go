@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -125,8 +126,8 @@ func (s *Scenario) importRuleFor(instance string, wanted func(importRule) bool) 
 }
 
 // checkID evaluates what can be evaluated of the rule's ID before there is a state.
-func (rule importRule) checkID(scope *hcl.EvalContext) hcl.Diagnostics {
-	var e evaluator
+func (rule importRule) checkID(scope *hcl.EvalContext, budget *limited.Budget) hcl.Diagnostics {
+	e := evaluator{budget: budget}
 	e.text(rule.id, with(withUnknownState(scope, rule.id), "self", cty.DynamicVal))
 	return e.diags
 }

@@ -4,38 +4,28 @@ import (
 	"bytes"
 	"io"
 	"os"
-	"regexp"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // formatVersion is the newest format of scenario.hcl and suite.hcl that we read.
 const formatVersion = 1
 
-// These limits prevent a stack overflow: the parser recurses on brackets and operators.
-const (
-	maxFileBytes = 1 << 20
-	maxNesting   = 64
-	maxOperators = 10_000
-)
-
-// hugeExponent marks a number that would take minutes to write as text.
-var hugeExponent = regexp.MustCompile(`[eE][+-]?\d{4}`)
+const maxFileBytes = 1 << 20
 
 // parseFile returns nil if the file cannot be decoded at all.
 func parseFile(path string) (*hclsyntax.Body, hcl.Diagnostics) {
 	name := shown(path)
 	source, diags := readFile(path, name)
-	if diags == nil {
-		diags = checkLimits(source, name)
-	}
 	if diags != nil {
 		return nil, diags
 	}
-	file, diags := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
+	file, diags := limited.ParseConfig(source, name, hcl.InitialPos)
 	body := file.Body.(*hclsyntax.Body)
 	// A newer format is reported alone, since it may be the cause of the other errors.
 	if refusal := checkFormat(body); refusal != nil {
@@ -73,40 +63,6 @@ func readFile(path, name string) ([]byte, hcl.Diagnostics) {
 		return nil, problem("%s:%d: a line ends in a bare carriage return; save the file with LF or CRLF", name, 1+bytes.Count(before, []byte("\n")))
 	}
 	return source, nil
-}
-
-func checkLimits(source []byte, name string) hcl.Diagnostics {
-	tokens, _ := hclsyntax.LexConfig(source, name, hcl.InitialPos)
-	var e evaluator
-	depth, operators := 0, 0
-	for _, token := range tokens {
-		switch token.Type {
-		case hclsyntax.TokenOBrace, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
-			depth++
-		case hclsyntax.TokenOBrack, hclsyntax.TokenTemplateControl:
-			depth++
-			operators++
-		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
-			depth = max(0, depth-1)
-		case hclsyntax.TokenDot, hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash,
-			hclsyntax.TokenPercent, hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr,
-			hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual, hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq,
-			hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq:
-			operators++
-		}
-		switch {
-		case depth > maxNesting:
-			e.fail(token.Range, "Nested too deeply", "The limit is %d levels.", maxNesting)
-			return e.diags
-		case token.Type == hclsyntax.TokenNumberLit && hugeExponent.Match(token.Bytes):
-			e.fail(token.Range, "Number out of range", "An exponent can have three digits at most.")
-			return e.diags
-		case operators > maxOperators:
-			e.fail(token.Range, "Too many operators", "The limit is %d in a file.", maxOperators)
-			return e.diags
-		}
-	}
-	return nil
 }
 
 func checkFormat(body *hclsyntax.Body) hcl.Diagnostics {

@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // Parsed is an address such as module.m["a"].aws_subnet.zone[0], a name at a time.
@@ -27,7 +28,7 @@ func (s Step) Keyed() bool { return s.Key != cty.NilVal }
 // Parse reads the address of a resource or data source, or a bare type. For any
 // other traversal, such as a module's address, it gives the steps and false.
 func Parse(text string) (Parsed, bool) {
-	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
+	traversal, diags := limited.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
 	if diags.HasErrors() {
 		return nil, false
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -41,7 +41,7 @@ func (s Setting) Text(scope *hcl.EvalContext) (string, bool) {
 	if s.Expr == nil {
 		return "", false
 	}
-	value, diags := s.Expr.Value(scope)
+	value, diags := limited.Value(s.Expr, scope)
 	if diags.HasErrors() || !value.IsKnown() || value.IsNull() || value.Type() != cty.String {
 		return "", false
 	}
@@ -60,10 +60,10 @@ func IsConfigFile(path string) bool {
 // Parse lists all that a file holds, in its order: a block before its content.
 func Parse(path string, src []byte) (all []Setting, err error) {
 	if IsJSON(path) {
-		expr, diags := hcljson.ParseExpression(src, path)
+		expr, diags := limited.ParseJSONExpression(src, path)
 		return jsonSettings(nil, expr), tfconfig.Error(diags)
 	}
-	file, diags := hclsyntax.ParseConfig(src, path, hcl.InitialPos)
+	file, diags := limited.ParseConfig(src, path, hcl.InitialPos)
 	if diags.HasErrors() {
 		return nil, tfconfig.Error(diags)
 	}
@@ -92,7 +92,7 @@ func jsonSettings(path []string, expr hcl.Expression) (all []Setting) {
 	}
 	pairs, _ := hcl.ExprMap(expr)
 	for _, pair := range pairs {
-		key, _ := pair.Key.Value(nil)
+		key, _ := limited.Value(pair.Key, nil)
 		if key.AsString() == "//" {
 			continue
 		}
@@ -114,11 +114,11 @@ func jsonSettings(path []string, expr hcl.Expression) (all []Setting) {
 
 // jsonTemplate parses a JSON string as the engines do, and returns nil for any other value.
 func jsonTemplate(expr hcl.Expression) hclsyntax.Expression {
-	value, _ := expr.Value(nil)
+	value, _ := limited.Value(expr, nil)
 	if value.Type() != cty.String {
 		return nil
 	}
-	template, diags := hclsyntax.ParseTemplate([]byte(value.AsString()), expr.Range().Filename, hcl.InitialPos)
+	template, diags := limited.ParseTemplate([]byte(value.AsString()), expr.Range().Filename, hcl.InitialPos)
 	if diags.HasErrors() {
 		return nil
 	}

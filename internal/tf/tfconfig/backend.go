@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // Backend is a backend block, or a cloud block with the Type "cloud".
@@ -37,7 +39,7 @@ func (b *Backend) Settings() (settings map[string]cty.Value, ok bool) {
 	attrs, diags := b.body.JustAttributes()
 	settings = map[string]cty.Value{}
 	for name, attr := range attrs {
-		value, valueDiags := attr.Expr.Value(nil)
+		value, valueDiags := limited.Value(attr.Expr, nil)
 		settings[name], diags = value, append(diags, valueDiags...)
 	}
 	return settings, !diags.HasErrors()

@@ -4,6 +4,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // Constants lists the constant values of the arguments, at any depth of the
@@ -12,7 +14,7 @@ func (r *Resource) Constants(match func(argument string) bool) []cty.Value {
 	var values []cty.Value
 	add := func(name string, expr hcl.Expression) {
 		// With no context at all, a template in JSON would count as its own text.
-		if value, diags := expr.Value(&hcl.EvalContext{}); !diags.HasErrors() && match(name) {
+		if value, diags := limited.Value(expr, &hcl.EvalContext{}); !diags.HasErrors() && match(name) {
 			values = append(values, value)
 		}
 	}
@@ -33,7 +35,7 @@ func sensitiveConstants(file *hcl.File) []cty.Value {
 	var values []cty.Value
 	for _, call := range nodes[*hclsyntax.FunctionCallExpr](file.Body) {
 		if call.Name == "sensitive" && len(call.Args) == 1 {
-			if value, diags := call.Args[0].Value(nil); !diags.HasErrors() {
+			if value, diags := limited.Value(call.Args[0], nil); !diags.HasErrors() {
 				values = append(values, value)
 			}
 		}

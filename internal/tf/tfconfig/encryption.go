@@ -6,7 +6,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // encryptedFiles are the blocks of OpenTofu's encryption settings that apply to the
@@ -32,7 +33,7 @@ func WithoutStateEncryption(settings string) string {
 		text, _ := json.Marshal(object) // It has just been decoded.
 		return string(text)
 	}
-	file, diags := hclwrite.ParseConfig([]byte(settings), "TF_ENCRYPTION", hcl.InitialPos)
+	file, diags := limited.ParseForWriting([]byte(settings), "TF_ENCRYPTION", hcl.InitialPos)
 	if diags.HasErrors() {
 		return settings
 	}

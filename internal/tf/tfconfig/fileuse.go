@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
@@ -92,7 +93,7 @@ func (c *Config) addCalls(use *FileUse, module *Module, path string) {
 		use.Indirect = true
 		return
 	}
-	file, _ := hclsyntax.ParseConfig(src, path, hcl.InitialPos) // Load has reported any error.
+	file, _ := limited.ParseConfig(src, path, hcl.InitialPos) // Load has reported any error.
 	for _, call := range nodes[*hclsyntax.FunctionCallExpr](file.Body) {
 		if !IsFileFunction(call.Name) || len(call.Args) == 0 {
 			continue
@@ -127,7 +128,7 @@ func patternFolder(dir string, expr hcl.Expression) (folder string, constant boo
 // constantText evaluates a string that depends on nothing but the folders of the configuration.
 func (c *Config) constantText(module *Module, expr hcl.Expression) (string, bool) {
 	root := cty.StringVal(c.Root.Dir)
-	value, diags := expr.Value(&hcl.EvalContext{Variables: map[string]cty.Value{
+	value, diags := limited.Value(expr, &hcl.EvalContext{Variables: map[string]cty.Value{
 		"path": cty.ObjectVal(map[string]cty.Value{"module": cty.StringVal(module.Dir), "root": root, "cwd": root}),
 	}})
 	if diags.HasErrors() || value.IsNull() || !value.IsKnown() || value.Type() != cty.String {

@@ -8,8 +8,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // LockFile is the name of the dependency lock file.
@@ -53,7 +54,7 @@ func DropHashes(dir string) error {
 	} else if err != nil {
 		return err
 	}
-	file, diags := hclwrite.ParseConfig(text, path, hcl.InitialPos)
+	file, diags := limited.ParseForWriting(text, path, hcl.InitialPos)
 	if diags.HasErrors() {
 		return Error(diags)
 	}

@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // Variable is a variable block.
@@ -32,7 +33,7 @@ func (m *Module) addVariable(block *hcl.Block) {
 		m.Variables[block.Labels[0]] = v
 	}
 	for name, attr := range content(block.Body, []string{"type", "default", "sensitive", "ephemeral"}).Attributes {
-		value, _ := attr.Expr.Value(nil)
+		value, _ := limited.Value(attr.Expr, nil)
 		switch name {
 		case "type":
 			v.structured = !slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(attr.Expr))
@@ -163,11 +164,13 @@ func (m *Module) parseValues(into map[string]cty.Value, texts map[string]string)
 			into[name] = cty.StringVal(text)
 			continue
 		}
-		expr, diags := hclsyntax.ParseExpression([]byte(text), name, hcl.InitialPos)
+		expr, diags := limited.ParseExpression([]byte(text), name, hcl.InitialPos)
 		if !diags.HasErrors() {
-			into[name], diags = expr.Value(nil)
+			into[name], diags = limited.Value(expr, nil)
 		}
-		if diags.HasErrors() {
+		if limited.Exceeded(diags) {
+			all = append(all, errorAt(&v.Range, fmt.Sprintf("The value given for %q exceeds a limit", name), diags[0].Summary+". "+diags[0].Detail)...)
+		} else if diags.HasErrors() {
 			// The detail could quote a secret.
 			all = append(all, errorAt(&v.Range, fmt.Sprintf("The value given for %q is not a constant expression", name), diags[0].Summary)...)
 		}
@@ -185,7 +188,7 @@ func readValues(into map[string]cty.Value, paths []string) hcl.Diagnostics {
 		attrs, diags := file.Body.JustAttributes()
 		all = append(all, diags...)
 		for name, attr := range attrs {
-			into[name], diags = attr.Expr.Value(nil)
+			into[name], diags = limited.Value(attr.Expr, nil)
 			all = append(all, diags...)
 		}
 	}
