@@ -72,7 +72,7 @@ func walk(top string, visit func(path string, entry fs.DirEntry) bool) {
 // isSearchable is false for the folders that hold much besides one project.
 func isSearchable(dir string) bool {
 	home, _ := os.UserHomeDir() // Without one, the other tests remain.
-	return !within(dir, resolved(home)) && !within(dir, resolved(os.TempDir())) && filepath.Dir(dir) != dir
+	return dir != resolved(home) && dir != resolved(os.TempDir()) && filepath.Dir(dir) != dir
 }
 
 // resolved gives an absolute path without links, as far as the file exists.

@@ -56,7 +56,7 @@ func otherRoots(dir string) []plan.Environment {
 
 // projectOf gives the folder below which other roots are looked for.
 func projectOf(dir string) string {
-	for top := dir; isSearchable(top); top = filepath.Dir(top) {
+	for top := dir; filepath.Dir(top) != top; top = filepath.Dir(top) {
 		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
 			return top
 		}
