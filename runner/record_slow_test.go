@@ -145,7 +145,7 @@ func TestSecretsOverTLS(t *testing.T) {
 		wantText(t, live, "secretsmanager GetSecretValue")
 		// A second run makes new objects, and so a second take.
 		options.Providers = map[string]string{"aws": "6.46.0"}
-		wantText(t, recordFolder(t, root, runner.Record{Dir: dir, AnonymizeAccounts: true}, options), "This is take-2")
+		wantText(t, recordFolder(t, root, runner.Record{Dir: dir, AnonymizeAccounts: true}, options), "It was saved as take-2")
 	})
 	if t.Failed() {
 		return
