@@ -7,6 +7,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/sensitive"
 )
@@ -24,7 +25,7 @@ func (s *Session) learnConfigSecrets() {
 		}
 		for _, block := range module.ProviderBlocks {
 			for name, argument := range block.Arguments {
-				if value, diags := argument.Expr.Value(&hcl.EvalContext{}); !diags.HasErrors() && secret.IsCredential(name) {
+				if value, diags := limited.Value(argument.Expr, &hcl.EvalContext{}); !diags.HasErrors() && secret.IsCredential(name) {
 					s.Secrets.AddCredential(value)
 				}
 			}

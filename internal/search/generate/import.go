@@ -106,7 +106,8 @@ func (g *Generator) notImported(t target, run plan.Run) {
 	case len(problems) == 0:
 		g.Tally.Error(t.Address, "no block was written for it, because the plan skipped its import without an error")
 	default:
-		g.Tally.Error(t.Address, "no block was written for it, because it could not be imported: "+
-			strings.ReplaceAll(plan.Explain(problems), t.importedAs, t.Address))
+		said := strings.ReplaceAll(plan.Explain(problems), t.importedAs, t.Address)
+		g.Tally.Error(t.Address, strings.TrimSpace("no block was written for it, because it could not be imported: "+said+"\n"+
+			verify.RefusalHelp(g.Root.Config, t.Block, said)))
 	}
 }

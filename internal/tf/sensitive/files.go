@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // maxSecretFile is larger than any key or certificate chain.
@@ -18,7 +20,7 @@ const maxSecretFile = 1 << 20
 // readFile returns the text of the file that an expression names, if its path is a constant.
 func (f follower) readFile(a argument, name hclsyntax.Expression) (text string) {
 	root := cty.StringVal(f.config.Root.Dir)
-	value, _ := name.Value(&hcl.EvalContext{Variables: map[string]cty.Value{
+	value, _ := limited.Value(name, &hcl.EvalContext{Variables: map[string]cty.Value{
 		"path": cty.ObjectVal(map[string]cty.Value{"module": cty.StringVal(a.dir), "root": root, "cwd": root}),
 	}})
 	path := keyName(value)
@@ -36,7 +38,7 @@ func (f follower) readFile(a argument, name hclsyntax.Expression) (text string) 
 
 // followTemplateFile takes all the text that is written in a template's file for fragments.
 func (f follower) followTemplateFile(a argument, name hclsyntax.Expression) {
-	template, _ := hclsyntax.ParseTemplate([]byte(f.readFile(a, name)), "", hcl.InitialPos)
+	template, _ := limited.ParseTemplate([]byte(f.readFile(a, name)), "", hcl.InitialPos)
 	_ = hclsyntax.VisitAll(template, func(node hclsyntax.Node) hcl.Diagnostics {
 		if literal, ok := node.(*hclsyntax.LiteralValueExpr); ok && literal.Val.Type() == cty.String {
 			f.constants = append(f.constants, Constant{Text: literal.Val.AsString(), Fragment: true})

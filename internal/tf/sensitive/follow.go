@@ -9,6 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // follower traces sensitive expressions back to where their values are written.
@@ -72,7 +74,7 @@ func (f follower) follow(a argument, expr hclsyntax.Expression, p part) {
 
 func (f follower) followTemplate(a argument, template *hclsyntax.TemplateExpr) {
 	// A heredoc or an escape splits even a constant into several parts.
-	if value, diags := template.Value(nil); !diags.HasErrors() {
+	if value, diags := limited.Value(template, nil); !diags.HasErrors() {
 		f.constants = append(f.constants, constantsIn(value, nil)...)
 		return
 	}
@@ -123,7 +125,7 @@ func (f follower) followCall(a argument, call *hclsyntax.FunctionCallExpr, p par
 
 // followFormat takes the text between the verbs of a format for fragments.
 func (f follower) followFormat(format hclsyntax.Expression) {
-	if value, diags := format.Value(nil); !diags.HasErrors() {
+	if value, diags := limited.Value(format, nil); !diags.HasErrors() {
 		for _, text := range formatVerb.Split(keyName(value), -1) {
 			f.constants = append(f.constants, Constant{Text: text, Fragment: true})
 		}
@@ -170,7 +172,7 @@ func steps(traversal hcl.Traversal) (names part) {
 }
 
 func keyOf(expr hclsyntax.Expression) string {
-	key, _ := expr.Value(nil)
+	key, _ := limited.Value(expr, nil)
 	return keyName(key)
 }
 
