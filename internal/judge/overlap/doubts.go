@@ -19,7 +19,8 @@ func (x nameIndex) findParents(imported *Object) (found []Overlap) {
 				case imported.isApartFrom(other, text):
 				case !unique && d != nil && other.before.isWhole():
 					// The import's paths have all the plain names of its parents.
-				case imported.id() == other.id() && (!other.before.isWhole() || strings.HasPrefix(other.typeName, imported.typeName+"_")):
+				case imported.id() == other.id() &&
+					(!other.before.isWhole() || strings.HasPrefix(other.typeName, imported.typeName+"_")):
 					// The other is a part, which has the name of its whole for an id.
 				case imported.before.isWhole() && imported.onlyReports(attribute):
 				default:
@@ -96,7 +97,8 @@ func (x nameIndex) doubtAbout(imported, other *Object) string {
 		return "Both name the same object, and it is not known whether their two types manage different parts of it."
 	}
 	if attribute := x.sharedContent(imported, other); attribute != "" {
-		return "They name each other or the same object, and that resource's " + attribute + " may stand for something that the import holds."
+		return "They name each other or the same object, and that resource's " + attribute +
+			" may stand for something that the import holds."
 	}
 	return ""
 }
@@ -136,7 +138,8 @@ func (x nameIndex) sharedContent(imported, other *Object) string {
 			return attribute
 		case slices.Contains(other.facts.LabelAttributes, attribute):
 			continue
-		case other.updates() && !imported.before.isWhole() && !isEmpty(imported.before.Known[attribute]) && !other.before.isWhole():
+		case other.updates() && !imported.before.isWhole() &&
+			!isEmpty(imported.before.Known[attribute]) && !other.before.isWhole():
 			return attribute
 		}
 		// What an update keeps is not changed by it.
@@ -146,7 +149,8 @@ func (x nameIndex) sharedContent(imported, other *Object) string {
 		}
 		eachString(before, func(text string) {
 			n := imported.name(text)
-			link := !other.updates() && (slices.Contains(mine.own, n) || slices.Contains(theirs.keys, other.name(text)) && isReference(attribute))
+			link := !other.updates() &&
+				(slices.Contains(mine.own, n) || slices.Contains(theirs.keys, other.name(text)) && isReference(attribute))
 			shared = shared || mine.mentions[n] && !kept[text] && !link
 		})
 		list, _ := before.([]any)

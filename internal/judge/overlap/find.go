@@ -98,7 +98,8 @@ func (o Overlap) weakness() int {
 	return int(o.Relation)
 }
 
-const otherProviderBlock = "They use different provider blocks, and nothing in the plan shows that these reach different accounts or servers."
+const otherProviderBlock = "They use different provider blocks, " +
+	"and nothing in the plan shows that these reach different accounts or servers."
 
 func (x *index) findByID(imported *Object) (found []Overlap) {
 	for _, other := range x.byID[imported.idKey()] {

@@ -39,7 +39,8 @@ func newNameIndex(objects int) nameIndex {
 	const comparisonsPerObject, leastComparisons = 100, 100_000
 	return nameIndex{
 		owners: map[name][]*Object{}, byKey: map[name]map[string][]*Object{}, byMention: map[name]map[string][]*Object{},
-		byValue: map[[3]string][]*Object{}, lacking: map[[2]string][]*Object{}, undescribed: map[string]bool{}, names: map[*Object]*names{},
+		byValue: map[[3]string][]*Object{}, lacking: map[[2]string][]*Object{},
+		undescribed: map[string]bool{}, names: map[*Object]*names{},
 		comparisons: new(leastComparisons + comparisonsPerObject*objects),
 	}
 }
@@ -89,7 +90,8 @@ func (o *Object) idPieces() (pieces []string) {
 
 // isReference reports whether an attribute's name says that it names another object.
 func isReference(attribute string) bool {
-	return slices.Contains([]string{"id", "arn", "name", "url", "identifier"}, attribute[strings.LastIndex(attribute, "_")+1:])
+	lastWord := attribute[strings.LastIndex(attribute, "_")+1:]
+	return slices.Contains([]string{"id", "arn", "name", "url", "identifier"}, lastWord)
 }
 
 func (x nameIndex) namesOf(o *Object) *names {

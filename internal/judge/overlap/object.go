@@ -36,7 +36,8 @@ type Object struct {
 	Reason tfjson.ActionReason
 
 	root *Root
-	// source is the provider's address. provider is equal for all providers of one cloud, such as a beta and its stable twin.
+	// source is the provider's address. provider is equal for all providers of one cloud,
+	// such as a beta and its stable twin.
 	source, provider string
 	typeName         string
 	// block tells apart the provider blocks of a root.
@@ -123,7 +124,8 @@ func (o *Object) Forgets() bool { return o.Delta.Action == plan.Forget || o.Delt
 
 // IsOffline reports whether the object exists only in state.
 func (o *Object) IsOffline() bool {
-	return strings.HasPrefix(o.source, tfaddr.BuiltInProviderHost.String()+"/") || providers.For(o.source).Calls == providers.CallsNone
+	return strings.HasPrefix(o.source, tfaddr.BuiltInProviderHost.String()+"/") ||
+		providers.For(o.source).Calls == providers.CallsNone
 }
 
 // scopeAttributes say where a name holds, between two resources of one type.

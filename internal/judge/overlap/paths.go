@@ -129,7 +129,8 @@ func (x pathIndex) addCreate(o *Object, d *parts.Description) {
 
 func (x pathIndex) addUpdate(o *Object, before, after *parts.Description) {
 	changed := o.changedArguments()
-	lost, gained := missingFrom(after.Paths, before.Paths, parts.Path.Key), missingFrom(before.Paths, after.Paths, parts.Path.Key)
+	lost := missingFrom(after.Paths, before.Paths, parts.Path.Key)
+	gained := missingFrom(before.Paths, after.Paths, parts.Path.Key)
 	if len(lost)+len(gained) == 0 {
 		gained = after.Paths
 	}
@@ -208,7 +209,8 @@ func (x pathIndex) findByPaths(imported *Object) (found []Overlap) {
 			o := Overlap{Other: e.by, Relation: Same, Harms: e.kind != manages}
 			if e.argument != "" {
 				o.Relation, o.Arguments = Holder, []string{e.argument}
-			} else if len(e.path) < len(path) || e.kind == removes && slices.ContainsFunc(e.by.before.description().Deletes, e.path.Covers) {
+			} else if len(e.path) < len(path) ||
+				e.kind == removes && slices.ContainsFunc(e.by.before.description().Deletes, e.path.Covers) {
 				o.Relation = Parent
 			}
 			found = x.appendIfMet(found, o, imported, path, e)
@@ -227,7 +229,8 @@ func (x pathIndex) findInInline(imported *Object, in parts.Inline) (found []Over
 		members[member.Path.Key()] = true
 	}
 	sparesAll := func(e effect) bool {
-		return e.spares != nil && in.IsList && !slices.ContainsFunc(in.Members, func(m parts.Member) bool { return !e.spares[m.Path.Key()] })
+		return e.spares != nil && in.IsList &&
+			!slices.ContainsFunc(in.Members, func(m parts.Member) bool { return !e.spares[m.Path.Key()] })
 	}
 	for _, e := range slices.Concat(x.covering(in.At), x.below[in.At.Key()]) {
 		if e.by == imported || e.kind == manages || sparesAll(e) {
@@ -241,7 +244,8 @@ func (x pathIndex) findInInline(imported *Object, in parts.Inline) (found []Over
 			}
 			o.Relation, o.Arguments = Part, []string{in.Argument}
 			if !certain {
-				o.Doubt = "A saved plan does not show whether the import's block sets " + in.Argument + ". `tfroundtrip check` in the root module can tell."
+				o.Doubt = "A saved plan does not show whether the import's block sets " + in.Argument +
+					". `tfroundtrip check` in the root module can tell."
 			}
 		}
 		found = x.appendIfMet(found, o, imported, in.At, e)

@@ -89,7 +89,8 @@ func MayHold(state *tfstate.State, imports []*Object) bool {
 			return true
 		}
 		o := NewObject(&tfjson.ResourceChange{
-			Address: stored.Address(), Type: stored.Type(), ProviderName: block.Source.String(), Change: &tfjson.Change{Before: values},
+			Address: stored.Address(), Type: stored.Type(), ProviderName: block.Source.String(),
+			Change: &tfjson.Change{Before: values},
 		}, stored)
 		o.root, o.Delta = r, plan.Delta{Action: plan.Delete}
 		r.objects = append(r.objects, o)
@@ -119,10 +120,9 @@ func (r *Root) findBlockScopes() map[[3]string]string {
 // object that exists. A value that comes from a new object of the same provider does not.
 func (o *Object) mayNameExisting(arguments ...string) bool {
 	unknown, _ := o.after.Unknown.(map[string]any)
+	isOld := func(block string) bool { return o.root.oldValues[block] || differ(o.root.creators[block], o.provider) }
 	return slices.ContainsFunc(arguments, func(argument string) bool {
-		return hasUnknown(unknown[argument]) && slices.ContainsFunc(o.root.sources().FromArgument(o.Address, argument), func(block string) bool {
-			return o.root.oldValues[block] || differ(o.root.creators[block], o.provider)
-		})
+		return hasUnknown(unknown[argument]) && slices.ContainsFunc(o.root.sources().FromArgument(o.Address, argument), isOld)
 	})
 }
 

@@ -30,7 +30,8 @@ func (x nameIndex) findOfSameType(imported *Object) (found []Overlap) {
 		case other == imported:
 		case *x.comparisons < 0:
 			return append(found, Overlap{Other: other, Relation: Related, Harms: true, Doubt: tooMany})
-		case other.creates() && agrees(other.after) && (makeID || !other.takesNewReference()) && !imported.isInOtherScope(other):
+		case other.creates() && agrees(other.after) && (makeID || !other.takesNewReference()) &&
+			!imported.isInOtherScope(other):
 			doubt = "The new resource has the values that identify the imported object, so the apply may overwrite it or fail."
 			if !imported.isSurelyWith(other) {
 				doubt += " " + otherProviderBlock
@@ -90,7 +91,8 @@ func (x nameIndex) candidates(imported *Object, attributes []string, orLack bool
 func (o *Object) identifyingAttributes() (attributes []string, makeID bool) {
 	all := slices.DeleteFunc(slices.Sorted(maps.Keys(o.before.Known)), func(attribute string) bool {
 		text := o.before.text(attribute)
-		return text == "" || attribute == "id" || text == o.before.globalName() || slices.Contains(o.facts.LabelAttributes, attribute)
+		return text == "" || attribute == "id" || text == o.before.globalName() ||
+			slices.Contains(o.facts.LabelAttributes, attribute)
 	})
 	slices.SortStableFunc(all, func(a, b string) int { return len(o.before.text(b)) - len(o.before.text(a)) })
 	for _, rest := range []string{o.id(), o.importID} {

@@ -21,7 +21,9 @@ type RootObjects struct {
 }
 
 // NewRootObjects takes the root's name in the report, its own plan, and a way to find an address's line.
-func NewRootObjects(name string, root *plan.Root, snapshot *plan.Snapshot, locate func(addr string) *result.Location) *RootObjects {
+func NewRootObjects(
+	name string, root *plan.Root, snapshot *plan.Snapshot, locate func(addr string) *result.Location,
+) *RootObjects {
 	graph := depgraph.FromConfig(root.Config) // The copy's files are gone by the time that roots are compared.
 	r := &RootObjects{name: name, locations: map[string]*result.Location{}}
 	r.objects = overlap.NewRoot(snapshot, func() *depgraph.Graph { return graph })

@@ -41,14 +41,17 @@ func remedy(addr string, o overlap.Overlap, otherRoot string) (help, blocks stri
 	}
 	switch {
 	case o.Other.Deposed:
-		return "That is a deposed object, which an earlier replacement left to be destroyed. Take it out of the state before you import.", ""
+		return "That is a deposed object, which an earlier replacement left to be destroyed. " +
+			"Take it out of the state before you import.", ""
 	case o.Relation == overlap.Holder:
-		return fmt.Sprintf("Let only one resource manage it. Either take %s out of %s, or put the object there and drop the import. "+
+		return fmt.Sprintf("Let only one resource manage it. "+
+			"Either take %s out of %s, or put the object there and drop the import. "+
 			"If the argument must stay, list the object in it as it is now.", arguments, other), ""
 	case o.Relation == overlap.Part && action == plan.Delete:
 		return "To keep that part, drop " + other + " from the state without destroying it.", blocks
 	case o.Relation == overlap.Part:
-		return fmt.Sprintf("Let only one resource manage that part: take %s out of %s, or drop %s.", arguments, addr, other), ""
+		return fmt.Sprintf("Let only one resource manage that part: take %s out of %s, or drop %s.",
+			arguments, addr, other), ""
 	case o.Other.Imported && o.Relation == overlap.Same:
 		return "Keep one of the two resources, or correct an import ID.", ""
 	case !o.Harms && o.Other.Forgets():
@@ -56,16 +59,19 @@ func remedy(addr string, o overlap.Overlap, otherRoot string) (help, blocks stri
 	case action == plan.Create:
 		return "Delete " + other + " from the configuration, or correct the arguments that say which object it is for.", ""
 	case action == plan.Replace && o.Relation != overlap.Same:
-		return "Undo the change that replaces " + other + ". If you do mean to replace it, drop the import and let the apply create the object anew.", ""
+		return "Undo the change that replaces " + other +
+			". If you do mean to replace it, drop the import and let the apply create the object anew.", ""
 	case action == plan.Update && o.Relation != overlap.Same:
 		return "Take the change of " + other + " out of this plan, and let only one resource manage the object.", ""
 	case otherRoot != "":
-		return "To hand the object over, drop it from " + otherRoot + " with a `removed` block that has `destroy = false`.", blocks
+		return "To hand the object over, drop it from " + otherRoot +
+			" with a `removed` block that has `destroy = false`.", blocks
 	case o.Relation == overlap.Same && strings.HasPrefix(localAddress(addr), o.Other.Type()+"."):
 		return fmt.Sprintf("To rename it, replace the import block with a `moved` block from %s to %s. "+
 			"Otherwise drop the other address with a `removed` block that has `destroy = false`.", other, addr), blocks
 	case action == plan.Delete:
-		return "Add this to the root module, so that the apply drops " + other + " from the state without destroying it.", blocks
+		return "Add this to the root module, so that the apply drops " + other +
+			" from the state without destroying it.", blocks
 	}
 	return "Delete the block of " + other + ", and add a `removed` block for it that has `destroy = false`.", ""
 }
@@ -81,7 +87,8 @@ var notInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 // resource whose block is gone, so an instance of a block that stays is first moved to an address of its own.
 func removedBlocks(o *overlap.Object) string {
 	const removed = "removed {\n  from = %s\n  lifecycle {\n    destroy = false\n  }\n}"
-	if o.Reason == tfjson.ActionReasonDeleteBecauseNoResourceConfig || o.Address == address.Config(o.Address) && o.Reason == "" {
+	if o.Reason == tfjson.ActionReasonDeleteBecauseNoResourceConfig ||
+		o.Address == address.Config(o.Address) && o.Reason == "" {
 		return fmt.Sprintf(removed, address.Config(o.Address))
 	}
 	name := strings.NewReplacer("module.", "", o.Type()+".", "").Replace(o.Address)
@@ -94,7 +101,9 @@ func expectBlock(kind result.Kind, resource string, paths []string, reason strin
 	body := file.Body().AppendNewBlock("expect", []string{string(kind)}).Body()
 	body.SetAttributeValue("resource", cty.StringVal(resource))
 	if len(paths) > 0 {
-		body.SetAttributeValue("paths", cty.TupleVal(lo.Map(paths, func(path string, _ int) cty.Value { return cty.StringVal(path) })))
+		body.SetAttributeValue("paths", cty.TupleVal(lo.Map(paths, func(path string, _ int) cty.Value {
+			return cty.StringVal(path)
+		})))
 	}
 	body.SetAttributeValue("reason", cty.StringVal(reason))
 	return strings.TrimSpace(string(file.Bytes()))

@@ -74,7 +74,9 @@ func duplicateFindings(addr string, overlaps []overlap.Overlap, otherRoot string
 		if len(group) == 0 {
 			continue
 		}
-		worst := slices.MaxFunc(group, func(a, b overlap.Overlap) int { return cmp.Compare(harmOf(a, otherRoot), harmOf(b, otherRoot)) })
+		worst := slices.MaxFunc(group, func(a, b overlap.Overlap) int {
+			return cmp.Compare(harmOf(a, otherRoot), harmOf(b, otherRoot))
+		})
 		f := result.Finding{
 			Kind: result.KindDuplicate, Severity: result.Warning, Stage: result.StageImport, Resource: addr,
 			Action: string(worst.Other.Delta.Action), Summary: overlapSummary(worst), Detail: worst.Doubt,
@@ -100,7 +102,8 @@ func duplicateFindings(addr string, overlaps []overlap.Overlap, otherRoot string
 
 // isError is false for an update of the same object in the import's own root, which is reported as a drift.
 func isError(o overlap.Overlap, otherRoot string) bool {
-	drift := o.Relation == overlap.Same && o.Doubt == "" && o.Other.Delta.Action == plan.Update && (otherRoot == "" || o.Other.Imported)
+	drift := o.Relation == overlap.Same && o.Doubt == "" && o.Other.Delta.Action == plan.Update &&
+		(otherRoot == "" || o.Other.Imported)
 	return o.Harms && !drift
 }
 

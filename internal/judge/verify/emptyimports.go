@@ -44,7 +44,9 @@ func (e EmptyImport) remedy() string {
 // those whose target is created, and all of them if the plan imports nothing.
 func (s SkippedImports) FindEmpty(ctx context.Context, t *Tally, covers func(addr string) bool) ([]EmptyImport, error) {
 	all := s.Root.Config.Imports()
-	blocks := lo.Filter(all, func(block tfconfig.Import, _ int) bool { return forEachOf(block) != nil || block.Module != "" })
+	blocks := lo.Filter(all, func(block tfconfig.Import, _ int) bool {
+		return forEachOf(block) != nil || block.Module != ""
+	})
 	if len(blocks) == 0 {
 		return nil, nil
 	}
@@ -64,10 +66,11 @@ func (s SkippedImports) FindEmpty(ctx context.Context, t *Tally, covers func(add
 		importsSomething := known && count > 0 || imported[block.To] && blocksFor[block.To] == 1
 		return importsSomething || len(created[block.To]) == 0 && (len(imported) > 0 || block.Module != "")
 	})
-	expanded, err := ExpandImports(ctx, s.Root, s.Snapshot.State, lo.Reject(blocks, func(block tfconfig.Import, _ int) bool {
+	unknown := lo.Reject(blocks, func(block tfconfig.Import, _ int) bool {
 		_, known := countImports(tracer, block)
 		return known || block.Module != ""
-	}))
+	})
+	expanded, err := ExpandImports(ctx, s.Root, s.Snapshot.State, unknown)
 	if err != nil {
 		return nil, err
 	}
@@ -78,10 +81,11 @@ func (s SkippedImports) FindEmpty(ctx context.Context, t *Tally, covers func(add
 		asked := lo.FilterSliceToMap(expanded, func(imp ImportInstance) (string, bool, bool) {
 			return address.Key(imp.Address), true, imp.Block.Range == block.Range
 		})
-		e := EmptyImport{block: block, Location: s.Root.Location(block.Range), Created: lo.Filter(created[block.To], func(addr string, _ int) bool {
+		e := EmptyImport{block: block, Location: s.Root.Location(block.Range)}
+		e.Created = lo.Filter(created[block.To], func(addr string, _ int) bool {
 			isTarget := block.Instance == "" || address.Key(block.Instance) == address.Key(addr)
 			return !warned[addr] && (len(asked) == 0 && isTarget || asked[address.Key(addr)])
-		})}
+		})
 		if len(asked) > 0 && len(e.Created) == 0 {
 			continue
 		}

@@ -17,6 +17,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
@@ -105,7 +106,7 @@ func addHolder(files map[string][]byte, path, name string, block tfconfig.Import
 		}
 		texts["to"] = strings.Trim(texts["to"], `"`)
 	}
-	to, diags := hclsyntax.ParseExpression([]byte(texts["to"]), "", hcl.InitialPos)
+	to, diags := limited.ParseExpression([]byte(texts["to"]), "", hcl.InitialPos)
 	if diags.HasErrors() {
 		return errors.New("the import block's target is not an address")
 	}

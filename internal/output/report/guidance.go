@@ -43,8 +43,8 @@ var kindGuidance = map[result.Kind]guidance{
 		"See whether anything refers to them. In a scenario, an ignore block silences this.",
 	},
 	result.KindImportFailed: {
-		"The provider refused an import by an ID that is known to be right.",
-		"The object cannot be imported, nor recovered if its state is lost.",
+		"The provider refused the import.",
+		"Until an import succeeds, Terraform cannot manage the object, or take it back after its state is lost.",
 		"Read the provider's message. If the object exists and the credentials can read it, " + reportToProvider + ".",
 	},
 	result.KindCrash: {

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -50,7 +51,7 @@ func (g *Graph) addDefinition(module string, block *hcl.Block, providers provide
 		}
 	case "provider":
 		if expr := argument(block.Body, "alias"); expr != nil {
-			if alias, _ := expr.Value(nil); alias.Type() == cty.String && alias.IsKnown() && !alias.IsNull() {
+			if alias, _ := limited.Value(expr, nil); alias.Type() == cty.String && alias.IsKnown() && !alias.IsNull() {
 				definition.name += "." + alias.AsString()
 			}
 		}
@@ -123,7 +124,7 @@ func argumentReferences(body hcl.Body) map[string][][]string {
 				}
 			}
 			if name == "depends_on" || name == TriggersArgument {
-				value, _ := attr.Expr.Value(nil)
+				value, _ := limited.Value(attr.Expr, nil)
 				add(name, bareReferences(value))
 			}
 		}
@@ -152,7 +153,7 @@ func bareReferences(value cty.Value) (traversals []hcl.Traversal) {
 		if v.Type() != cty.String || !v.IsKnown() || v.IsNull() {
 			continue
 		}
-		if expr, diags := hclsyntax.ParseExpression([]byte(v.AsString()), "", hcl.InitialPos); !diags.HasErrors() {
+		if expr, diags := limited.ParseExpression([]byte(v.AsString()), "", hcl.InitialPos); !diags.HasErrors() {
 			traversals = append(traversals, expr.Variables()...)
 		}
 	}
