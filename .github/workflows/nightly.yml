@@ -16,6 +16,10 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: go install -C testdata/google ./... # the services of scenarios/google
       - id: tfroundtrip
         uses: ./
         with:

@@ -11,6 +11,9 @@ jobs:
   check:
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    permissions:
+      contents: read
+      id-token: write # lets the job log in to a cloud with OpenID Connect
     steps:
       - uses: actions/checkout@v5
         with:

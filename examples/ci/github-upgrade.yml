@@ -64,4 +64,16 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.number }}
           REPORTS: ${{ steps.tfroundtrip.outputs.reports }}
-        run: gh pr comment "$NUMBER" --body-file "$REPORTS/report.md" --edit-last --create-if-none
+          # All workflows comment as the same user, so this one finds its comment by a hidden first line.
+          MARKER: "<!-- tfroundtrip upgrade ${{ env.PROVIDER }} ${{ env.LOCK_FILE }} -->"
+        shell: bash
+        run: |
+          { echo "$MARKER"; cat "$REPORTS/report.md"; } >"$REPORTS/comment.md"
+          issues="repos/$GITHUB_REPOSITORY/issues"
+          ids="$(gh api --paginate "$issues/$NUMBER/comments" \
+            --jq '.[] | select(.user.login == "github-actions[bot]" and (.body | startswith(env.MARKER))) | .id')"
+          if [[ -n "$ids" ]]; then
+            gh api --silent --method PATCH "$issues/comments/${ids##*$'\n'}" --field "body=@$REPORTS/comment.md"
+          else
+            gh api --silent "$issues/$NUMBER/comments" --field "body=@$REPORTS/comment.md"
+          fi
