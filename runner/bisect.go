@@ -47,7 +47,7 @@ func Bisect(ctx context.Context, span Range, options Options) (*result.Report, e
 	if err != nil {
 		return nil, err
 	} else if len(sel.jobs) != 1 {
-		return nil, fmt.Errorf("bisect takes one scenario on one engine, and this makes %d", len(sel.jobs))
+		return nil, fmt.Errorf("bisect takes one scenario on one engine, but the path and the engines select %d", len(sel.jobs))
 	}
 	b := &bisection{command: c, job: sel.jobs[0], span: span}
 	if err := b.listReleases(ctx); err != nil {
@@ -149,7 +149,7 @@ func (b *bisection) onOneFixture(ctx context.Context) (outcome bisect.Outcome, f
 func (b *bisection) onOwnFixtures(ctx context.Context) (outcome bisect.Outcome, fixture result.Scenario, err error) {
 	stop := func() error {
 		if len(fixture.Leftovers) > 0 {
-			return errors.New("a release left something behind")
+			return errors.New("one release could not destroy all that it created")
 		}
 		return nil
 	}

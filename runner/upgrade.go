@@ -16,7 +16,7 @@ import (
 // the path of a local build; an empty From is what the lock file or the pin says.
 func Upgrade(ctx context.Context, upgrade result.Upgrade, suite Suite, options Options) (*result.Report, error) {
 	if upgrade.To == "" {
-		return nil, errors.New("an upgrade needs the version to go to")
+		return nil, errors.New("an upgrade needs the version to upgrade to; give it with --to")
 	}
 	if options.rehearses() {
 		return nil, errRehearseUpgrade
@@ -79,4 +79,4 @@ func (c *command) upgrade(ctx context.Context, j *job, upgrade result.Upgrade) r
 	return scenario
 }
 
-var errOldReleaseFails = errors.New("the old release cannot create and plan the whole fixture, so the new release was not tried")
+var errOldReleaseFails = errors.New("the old release cannot create and plan all of the scenario's resources, so the new release was not tried")

@@ -16,11 +16,11 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -116,11 +116,11 @@ func (v storedVariable) value() (_ cty.Value, readable bool) {
 	if !v.HCL || v.Sensitive {
 		return cty.StringVal(v.Value), !v.Sensitive
 	}
-	expr, diags := hclsyntax.ParseExpression([]byte(v.Value+"\n"), v.Key, hcl.InitialPos)
+	expr, diags := limited.ParseExpression([]byte(v.Value+"\n"), v.Key, hcl.InitialPos)
 	if diags.HasErrors() {
 		return cty.NilVal, false
 	}
-	value, diags := expr.Value(nil)
+	value, diags := limited.Value(expr, nil)
 	return value, !diags.HasErrors()
 }
 

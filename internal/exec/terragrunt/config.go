@@ -13,6 +13,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
 // The names that Terragrunt gives to its files and folders.
@@ -120,10 +123,21 @@ func NearbyFiles(dir string) []string {
 	return paths
 }
 
+// checkLimits refuses a unit with a file that parse would take for empty.
+func checkLimits(dir string) error {
+	for _, path := range NearbyFiles(dir) {
+		text, _ := os.ReadFile(path) // Terragrunt reports what it needs and cannot read.
+		if err := tfconfig.Error(limited.Check(text, path, hcl.InitialPos)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // parse gives as much of a file as can be read. Errors are for Terragrunt to report.
 func parse(file string) *hclsyntax.Body {
 	text, _ := os.ReadFile(file)
-	parsed, _ := hclsyntax.ParseConfig(text, file, hcl.InitialPos)
+	parsed, _ := limited.ParseConfig(text, file, hcl.InitialPos)
 	if body, ok := parsed.Body.(*hclsyntax.Body); ok {
 		return body
 	}
@@ -142,7 +156,7 @@ func source(body *hclsyntax.Body) hclsyntax.Expression {
 
 // constant is the value of an expression that is a fixed string, or else "".
 func constant(expr hcl.Expression) string {
-	value, diags := expr.Value(nil)
+	value, diags := limited.Value(expr, nil)
 	if diags.HasErrors() || value.IsNull() || value.Type() != cty.String {
 		return ""
 	}

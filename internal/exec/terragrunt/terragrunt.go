@@ -67,6 +67,9 @@ func Start(ctx context.Context, program, unit, engine, work string) (_ *Plan, er
 	if !IsUnit(unit) {
 		return nil, errors.New("the units of this stack do not exist yet; run `terragrunt stack generate` there first")
 	}
+	if err := checkLimits(unit); err != nil {
+		return nil, err
+	}
 	p := &Plan{
 		program: program, unit: unit, engine: engine,
 		called: make(chan call, 1), resumed: make(chan struct{}), outputs: map[string]outputs{},

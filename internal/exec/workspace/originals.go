@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -123,7 +124,7 @@ type splice struct {
 }
 
 func (r rewriter) rewrite(path string, src []byte) []byte {
-	file, diags := hclsyntax.ParseConfig(src, path, hcl.InitialPos)
+	file, diags := limited.ParseConfig(src, path, hcl.InitialPos)
 	body, native := file.Body.(*hclsyntax.Body)
 	if diags.HasErrors() || !native {
 		return src

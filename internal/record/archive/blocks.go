@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -112,7 +113,7 @@ func (b *providerBlock) read(outer []string, body hcl.Body, scope *hcl.EvalConte
 	for name, attribute := range attributes {
 		names := append(slices.Clip(outer), name)
 		b.Sets = append(b.Sets, names[0])
-		value, diags := attribute.Expr.Value(scope)
+		value, diags := limited.Value(attribute.Expr, scope)
 		if diags.HasErrors() || !value.IsWhollyKnown() || value.IsNull() {
 			continue
 		}
@@ -148,7 +149,7 @@ func scopeOf(blocks hcl.Blocks, variables map[string]cty.Value) *hcl.EvalContext
 	for known := -1; known < len(locals); {
 		known, scope.Variables["local"] = len(locals), cty.ObjectVal(locals)
 		for name, attribute := range open {
-			if value, diags := attribute.Expr.Value(scope); !diags.HasErrors() {
+			if value, diags := limited.Value(attribute.Expr, scope); !diags.HasErrors() {
 				locals[name] = value
 				delete(open, name)
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // convert gives a value of an argument as configuration would hold it, or null.
@@ -82,7 +83,7 @@ func (d *draft) outline(e edit, path diff.Path, arguments map[string]cty.Value) 
 // writtenValue is the value of one of the block's arguments. What is not known yet
 // is taken to turn out as it was imported.
 func (d *draft) writtenValue(name string) cty.Value {
-	if constant, diags := d.block.Syntax.Body.Attributes[name].Expr.Value(nil); !diags.HasErrors() {
+	if constant, diags := limited.Value(d.block.Syntax.Body.Attributes[name].Expr, nil); !diags.HasErrors() {
 		return constant
 	}
 	planned, known := d.planned[name]

@@ -59,14 +59,14 @@ func (s *search) run(selector string) error {
 			err = errors.New(reason(scenario))
 		}
 		if err != nil {
-			return fmt.Errorf("%s, an end of the range, cannot be judged: %w", s.releases[end], err)
+			return fmt.Errorf("release %s cannot be judged, and bisect needs a result for both --from and --to: %w", s.releases[end], err)
 		}
 		s.results[end] = scenario
 		s.Steps = append(s.Steps, result.BisectStep{Version: s.releases[end], Verdict: result.BisectUnchanged, DurationMS: time.Since(start).Milliseconds()})
 	}
 	s.Before, s.After = s.results[low], s.results[high]
 	if s.Tracked = differences(s.Before, s.After, selector); len(s.Tracked) == 0 {
-		return fmt.Errorf("%w%s, so there is no release to find (a fault that comes and goes between them is not seen)",
+		return fmt.Errorf("%w%s, so there is no release to find; a fault that appears and goes away again between them would not be seen",
 			ErrEqualEnds, strings.TrimSuffix(" for "+selector, " for "))
 	}
 	s.Steps[1].Verdict = result.BisectChanged
@@ -89,7 +89,7 @@ func (s *search) run(selector string) error {
 		if verdict, err := s.step(side.release, true); err != nil {
 			return err
 		} else if verdict != side.want {
-			return fmt.Errorf("%s gave another result the second time, so the scenario is flaky and there is no answer", s.releases[side.release])
+			return fmt.Errorf("%s gave a different result when it ran again, so the scenario is flaky and there is no answer", s.releases[side.release])
 		}
 	}
 	if s.LastUnchanged = s.releases[low]; high == low+1 {

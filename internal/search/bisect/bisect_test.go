@@ -69,7 +69,7 @@ func TestSearch(t *testing.T) {
 		"one chosen by kind":                       {letters: "..ddbbb", selector: "exclusive", first: "4"},
 		"one chosen by kind and resource":          {letters: "..ddbbb", selector: "exclusive:t.n", first: "4"},
 		"equal ends":                               {letters: ".dd.", err: "both ends give the same result"},
-		"an end that cannot be judged":             {letters: "..dx", err: "3, an end of the range"},
+		"an end that cannot be judged":             {letters: "..dx", err: "release 3 cannot be judged"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := Search(releases(len(c.letters)), c.selector, pattern(c.letters), never)

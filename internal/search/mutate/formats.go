@@ -19,20 +19,26 @@ type codec[Raw ~[]byte] struct {
 	unmarshal func([]byte, any) error
 }
 
-func (c codec[Raw]) parse(name string, raw Raw) *node {
+// maxDepth is how far into a reply fields are changed. Each level holds a copy of all that is
+// below it, so what lies deeper is kept as one value.
+const maxDepth = 64
+
+func (c codec[Raw]) parse(name string, raw Raw) *node { return c.parseAt(0, name, raw) }
+
+func (c codec[Raw]) parseAt(depth int, name string, raw Raw) *node {
 	var fields map[string]Raw
 	var elements []Raw
 	n := &node{name: name}
 	switch {
-	case c.unmarshal(raw, &fields) == nil && fields != nil:
+	case depth < maxDepth && c.unmarshal(raw, &fields) == nil && fields != nil:
 		n.kind = object
 		for _, key := range slices.Sorted(maps.Keys(fields)) {
-			n.children = append(n.children, c.parse(key, fields[key]))
+			n.children = append(n.children, c.parseAt(depth+1, key, fields[key]))
 		}
-	case c.unmarshal(raw, &elements) == nil && elements != nil:
+	case depth < maxDepth && c.unmarshal(raw, &elements) == nil && elements != nil:
 		n.kind = list
 		for _, element := range elements {
-			n.children = append(n.children, c.parse("", element))
+			n.children = append(n.children, c.parseAt(depth+1, "", element))
 		}
 	default:
 		n.raw = raw

@@ -50,16 +50,20 @@ type document struct {
 
 // parse returns nil for a body in a format that is not known.
 func parse(reply traffic.Reply) *document {
-	var f format = jsonFormat{}
-	body := reply.Body
-	if unpacked, isGzip := gunzip(body); isGzip {
-		inner := parse(traffic.Reply{CBOR: reply.CBOR, Body: unpacked})
-		if inner != nil {
-			inner.format = gzipFormat{inner.format}
-		}
-		return inner
+	unpacked, isGzip := gunzip(reply.Body)
+	if !isGzip {
+		return parseUnpacked(reply.Body, reply.CBOR)
 	}
-	if reply.CBOR {
+	inner := parseUnpacked(unpacked, reply.CBOR)
+	if inner != nil {
+		inner.format = gzipFormat{inner.format}
+	}
+	return inner
+}
+
+func parseUnpacked(body []byte, isCBOR bool) *document {
+	var f format = jsonFormat{}
+	if isCBOR {
 		f = cborFormat{}
 	} else if body = bytes.TrimPrefix(body, []byte("\uFEFF")); bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) {
 		f = xmlFormat{}

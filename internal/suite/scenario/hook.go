@@ -153,7 +153,7 @@ func proxyFor(env []string, fenced bool) proxyFunc {
 	return func(request *http.Request) (*url.URL, error) {
 		proxy, err := choose(request.URL)
 		if fenced && proxy != nil {
-			return nil, fmt.Errorf("%s is outside the fence: a scenario with services reaches loopback only", request.URL.Hostname())
+			return nil, fmt.Errorf("%s is outside the fence: a scenario with services can reach only this machine", request.URL.Hostname())
 		}
 		return proxy, err
 	}

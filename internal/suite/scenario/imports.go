@@ -59,7 +59,7 @@ func (d *decoder) importRule(block *hcl.Block) importRule {
 		case !rule.id.set():
 			d.fail(block.DefRange, "Missing id", "An existing object has no state to take its ID from, so give an id.")
 		case len(rule.pattern) < 2 || rule.pattern.String() != rule.pattern.Block():
-			d.fail(block.DefRange, "Invalid address", "With existing, name one resource block, with no instance key.")
+			d.fail(block.DefRange, "Invalid address", "An import block with existing = true must name one resource block, with no instance key.")
 		}
 	}
 	return rule

@@ -39,7 +39,7 @@ func (d *decoder) service(block *hcl.Block) (service.Spec, []serviceReference) {
 	}
 	if spec.External && (len(args) != 1 || !args["env"].set()) {
 		if len(d.diags) == before {
-			d.fail(block.DefRange, "Missing command", "Give the command that starts the service. One that somebody else runs has env and nothing else.")
+			d.fail(block.DefRange, "Missing command", "Give the command that starts the service. For a service that is already running, set only env.")
 		}
 		return spec, nil
 	}
@@ -142,7 +142,7 @@ func (d *decoder) launch(args arguments, scope *hcl.EvalContext) service.Launch 
 	}
 	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
 		if service.Reserved(name) {
-			d.fail(args["env"].Range(), "Reserved variable", "A service cannot set %s, which belongs to the fence or the engine. Input variables go in variables.", name)
+			d.fail(args["env"].Range(), "Reserved variable", "A service cannot set %s, because tfroundtrip sets the proxy and TF_ variables itself. Set input variables with the variables argument.", name)
 		}
 	}
 	return launch

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -33,7 +34,7 @@ type Edit struct {
 
 // Parse reads the text of the file at path.
 func Parse(path, text string) (*File, error) {
-	parsed, diags := hclsyntax.ParseConfig([]byte(text), path, hcl.InitialPos)
+	parsed, diags := limited.ParseConfig([]byte(text), path, hcl.InitialPos)
 	if diags.HasErrors() {
 		return nil, tfconfig.Error(diags)
 	}

@@ -48,7 +48,9 @@ func (m *meter) wrap(expr hclsyntax.Expression, used bool) hclsyntax.Expression 
 	case *hclsyntax.TemplateWrapExpr:
 		return m.wrap(e.Wrapped, used)
 	case *hclsyntax.ObjectConsKeyExpr:
-		if _, isName := e.Wrapped.(*hclsyntax.ScopeTraversalExpr); isName && !e.ForceNonLiteral {
+		// HCL takes a bare name as the key itself, and must still recognise it.
+		_, isReference := e.Wrapped.(*hclsyntax.ScopeTraversalExpr)
+		if !e.ForceNonLiteral && (isReference || hcl.ExprAsKeyword(e.Wrapped) != "") {
 			return metered{e, m, true}
 		}
 		c := *e

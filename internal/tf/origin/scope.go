@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/functions"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // scope is a place in a module instance where expressions are evaluated.
@@ -88,10 +89,10 @@ func (s *scope) eval(expr hclsyntax.Expression) cty.Value {
 	return value
 }
 
-// evalIn gives cty.NilVal if the expression fails.
+// evalIn gives cty.NilVal if the expression fails, and an unknown value if it is too costly.
 func evalIn(ctx *hcl.EvalContext, expr hclsyntax.Expression) cty.Value {
-	value, diags := expr.Value(ctx)
-	if diags.HasErrors() {
+	value, diags := limited.Value(expr, ctx)
+	if diags.HasErrors() && !limited.Exceeded(diags) {
 		return cty.NilVal
 	}
 	return value

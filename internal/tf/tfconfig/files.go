@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclparse"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // HasFiles reports whether a folder holds configuration for either engine.
@@ -60,9 +61,9 @@ func parseFile(path string) (*hcl.File, hcl.Diagnostics) {
 		return nil, errorAt(nil, "Cannot read a file", err.Error())
 	}
 	if strings.HasSuffix(path, ".json") {
-		return hclparse.NewParser().ParseJSON(src, path)
+		return limited.ParseJSON(src, path)
 	}
-	return hclparse.NewParser().ParseHCL(src, path)
+	return limited.ParseConfig(src, path, hcl.InitialPos)
 }
 
 // stringLiterals lists the fixed parts of all strings in a file.
@@ -108,7 +109,7 @@ func header(name string, labels ...string) hcl.BlockHeaderSchema {
 
 // literal gives the value of an expression that is a constant string.
 func literal(expr hcl.Expression) (string, bool) {
-	v, diags := expr.Value(nil)
+	v, diags := limited.Value(expr, nil)
 	if diags.HasErrors() || v.IsNull() || v.Type() != cty.String {
 		return "", false
 	}

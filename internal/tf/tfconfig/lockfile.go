@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
@@ -36,6 +37,13 @@ func ReadLocks(dir string) (Locks, error) {
 	file, diags := parseFile(path)
 	if diags.HasErrors() {
 		return nil, Error(diags)
+	}
+	// gohcl evaluates with no limit, so each argument is first evaluated within one.
+	var budget limited.Budget
+	for _, attr := range nodes[*hclsyntax.Attribute](file.Body) {
+		if _, diags := budget.Value(attr.Expr, nil); limited.Exceeded(diags) {
+			return nil, Error(diags)
+		}
 	}
 	var decoded struct {
 		Locks Locks    `hcl:"provider,block"`

@@ -9,6 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // Module is one folder of configuration.
@@ -211,7 +213,7 @@ func (m *Module) addResource(block *hcl.Block, whole hcl.Range) {
 		r.ActsOnUpdate = r.ActsOnUpdate || triggersOnUpdate(b.Body)
 		r.IgnoresChanges = r.IgnoresChanges || lifecycle["ignore_changes"] != nil
 		if attr := lifecycle["prevent_destroy"]; attr != nil {
-			if value, _ := attr.Expr.Value(nil); !value.RawEquals(cty.False) {
+			if value, _ := limited.Value(attr.Expr, nil); !value.RawEquals(cty.False) {
 				m.PreventDestroy = append(m.PreventDestroy, attr.Expr.Range())
 			}
 		}
@@ -251,8 +253,8 @@ func addressNames(expr hcl.Expression) []string {
 	case *hclsyntax.ScopeTraversalExpr:
 		steps = e.Traversal
 	default:
-		if v, diags := expr.Value(nil); !diags.HasErrors() && !v.IsNull() && v.Type() == cty.String {
-			if parsed, diags := hclsyntax.ParseExpression([]byte(v.AsString()), "", hcl.InitialPos); !diags.HasErrors() {
+		if v, diags := limited.Value(expr, nil); !diags.HasErrors() && !v.IsNull() && v.Type() == cty.String {
+			if parsed, diags := limited.ParseExpression([]byte(v.AsString()), "", hcl.InitialPos); !diags.HasErrors() {
 				return addressNames(parsed)
 			}
 		}
