@@ -21,7 +21,8 @@ func spellings(value string) []string {
 	asJSON, _ := json.Marshal(value) // A string always marshals.
 	asGo := unquoted(strconv.Quote(value))
 	forms := []string{
-		value, asGo, toHCL.Replace(asGo), unquoted(string(asJSON)), url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value),
+		value, asGo, toHCL.Replace(asGo), unquoted(string(asJSON)),
+		url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value),
 	}
 	forms = slices.Compact(forms)
 	// A key or a certificate is often quoted a line at a time.
@@ -35,7 +36,8 @@ func spellings(value string) []string {
 
 var (
 	toHCL  = strings.NewReplacer("${", "$${", "%{", "%%{")
-	escape = regexp.MustCompile(`^(\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4}|\\["\\/nrt]|%[[:xdigit:]]{2}|&(#x?[[:xdigit:]]{1,6}|amp|lt|gt|quot|apos);)`)
+	escape = regexp.MustCompile(`^(\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4}|\\["\\/nrt]|` +
+		`%[[:xdigit:]]{2}|&(#x?[[:xdigit:]]{1,6}|amp|lt|gt|quot|apos);)`)
 )
 
 // unescaped is a text with one level of JSON, XML or URL escapes undone.

@@ -89,7 +89,8 @@ func secretFields(text string) []field {
 	}
 	// Random bytes, which most words decode to, now and then spell a short name.
 	return slices.DeleteFunc(found, func(f field) bool {
-		return !utf8.ValidString(f.value) || strings.ContainsFunc(f.value, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
+		isBinary := func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
+		return !utf8.ValidString(f.value) || strings.ContainsFunc(f.value, isBinary)
 	})
 }
 
@@ -98,7 +99,8 @@ var (
 	// beforeName holds the bytes that a name may follow. A colon is not one, because of "arn:...:secret:NAME".
 	beforeName = byteSet(" \t\r\n\"'`;&?,{([$/>")
 	// expression matches the start of what HCL, a shell or YAML computes, where it has no quotes.
-	expression = regexp.MustCompile("^([$`({\\[<=>|!]|\\w+[(\\[]|(var|local|each|module|data|self|ephemeral|[a-z\\d]+_\\w+)\\.[a-zA-Z_])")
+	expression = regexp.MustCompile("^([$`({\\[<=>|!]|\\w+[(\\[]|" +
+		"(var|local|each|module|data|self|ephemeral|[a-z\\d]+_\\w+)\\.[a-zA-Z_])")
 	// shellVariable matches a value in double quotes that only repeats a variable.
 	shellVariable = regexp.MustCompile(`^\$[A-Z_]+$`)
 )

@@ -20,13 +20,15 @@ var (
 	secretName     = regexp.MustCompile(`(?i)(` + NameWords + `|(^|[_.-])(pass|pw)|[_.-]pwd|secret[_-]?(string|binary)|` +
 		`private[_-]?key[_-]?(pem|data)|key[_-]?material)([_-]?\d+)?$|^(plaintext|(saml|client)?[_-]?assertion|secret_id)$`)
 	// secretVariable matches more in an environment variable's name, such as DB_PASSWORD_PROD.
-	secretVariable = regexp.MustCompile(`^[A-Z\d_]*(PASSWORD|PASSPHRASE|(SECRET|API|PRIVATE|ENCRYPTION|SIGNING|MASTER|AUTH|LICENSE)_KEY)[A-Z\d_]*$`)
+	secretVariable = regexp.MustCompile(`^[A-Z\d_]*(PASSWORD|PASSPHRASE|` +
+		`(SECRET|API|PRIVATE|ENCRYPTION|SIGNING|MASTER|AUTH|LICENSE)_KEY)[A-Z\d_]*$`)
 	// aboutSecret matches the variables that only say something about a secret, such as DB_PASSWORD_FILE.
-	aboutSecret = regexp.MustCompile(`_(FILE|PATH|DIR|NAME|ARN|ID|ALIAS|PARAM|PARAMETER|UR[LI]|HEADER|LENGTH|POLICY|VERSION|TTL|DAYS)$`)
+	aboutSecret = regexp.MustCompile(`_(FILE|PATH|DIR|NAME|ARN|ID|ALIAS|PARAM|PARAMETER|UR[LI]|` +
+		`HEADER|LENGTH|POLICY|VERSION|TTL|DAYS)$`)
 	// bookkeepingToken matches the tokens that page through a list or make a call repeatable.
 	// AWS's ClientToken is one. Vault's client_token is a credential.
-	bookkeepingToken = regexp.MustCompile(`(?i)(^client|(next|page|pagination|continuation|starting|idempotency|creation|request|` +
-		`sequence|sync|change|lock|update|forward|backward)[_-]?)token$`)
+	bookkeepingToken = regexp.MustCompile(`(?i)(^client|(next|page|pagination|continuation|starting|` +
+		`idempotency|creation|request|sequence|sync|change|lock|update|forward|backward)[_-]?)token$`)
 )
 
 // nameHints holds a part of each secret's name. Most names have none, and so need no regular expression.
@@ -52,7 +54,8 @@ func IsSecretField(name string) bool {
 func namesASecretStore(argument string) bool { return argument == "secret" || argument == "secret_id" }
 
 var (
-	switchValue = regexp.MustCompile(`(?i)^'?(true|false|null|none|yes|no|on|off|enabled|disabled|required|optional|-?\d{1,3})'?$`)
+	switchValue = regexp.MustCompile(`(?i)^'?(true|false|null|none|yes|no|on|off|enabled|disabled|` +
+		`required|optional|-?\d{1,3})'?$`)
 	// pointerValue matches what says where a secret is: an ARN, a path, or a template's reference.
 	pointerValue = regexp.MustCompile(`^(arn:[\w-]+:\S+|(projects|~|\.*)(/[a-z\d_.-]+){2,}|\$\{.*\}|\$\(.*\)|\{\{.*\}\})$`)
 	alphanumeric = regexp.MustCompile(`[\pL\pN]`)
@@ -63,7 +66,8 @@ func IsNamedSecret(name, value string) bool { return IsSecretField(name) && mayB
 
 // mayBeSecret is false for a switch, a small number, a pointer to a secret, and a row of stars.
 func mayBeSecret(value string) bool {
-	return alphanumeric.MatchString(value) && value != Mask && !switchValue.MatchString(value) && !pointerValue.MatchString(value)
+	return alphanumeric.MatchString(value) && value != Mask &&
+		!switchValue.MatchString(value) && !pointerValue.MatchString(value)
 }
 
 // A pair is an object such as {"name": "DB_PASSWORD", "value": "..."}.

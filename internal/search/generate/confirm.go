@@ -129,7 +129,8 @@ func (g *Generator) conclude(doc *document, j *finalPlan) []byte {
 		}
 		findings[r], remarks[r] = finding, g.Root.Secrets.Scrub(remark)
 		if r.unfinished != nil {
-			g.Root.Note("generate stopped trying other arguments for some resources, so a better block for them may exist. The reason: " + r.unfinished.Error())
+			g.Root.Note("generate stopped trying other arguments for some resources, so a better block for them may exist. " +
+				"The reason: " + r.unfinished.Error())
 		}
 	}
 	text, places := doc.assemble(doc.resources, remarks)
@@ -201,8 +202,10 @@ func (r *resource) remainingChange(delta plan.Delta) (*result.Finding, string) {
 		"Run `tfroundtrip check` to see whether ignore_changes would hide this change."
 	settings := providers.For(r.referent.Provider).AddedKeys
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		if slices.ContainsFunc(f.Attributes, func(a result.Attribute) bool { return strings.Contains(a.Path+string(a.After), `"`+key+`"`) }) {
-			f.Help = fmt.Sprintf("The provider adds %q itself. To import without that change, set %s = false in the provider block.", key, settings[key])
+		addsKey := func(a result.Attribute) bool { return strings.Contains(a.Path+string(a.After), `"`+key+`"`) }
+		if slices.ContainsFunc(f.Attributes, addsKey) {
+			f.Help = fmt.Sprintf("The provider adds %q itself. "+
+				"To import without that change, set %s = false in the provider block.", key, settings[key])
 			remark += "\n" + f.Help
 		}
 	}
@@ -211,7 +214,8 @@ func (r *resource) remainingChange(delta plan.Delta) (*result.Finding, string) {
 	}
 	for i, a := range f.Attributes {
 		if string(a.After) == `"`+placeholder+`"` {
-			f.Attributes[i].After, f.Attributes[i].Unknown, f.Attributes[i].Note = nil, true, "the provider does not read it during an import"
+			f.Attributes[i].After, f.Attributes[i].Unknown = nil, true
+			f.Attributes[i].Note = "the provider does not read it during an import"
 		}
 	}
 	return &f, remark

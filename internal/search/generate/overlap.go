@@ -35,9 +35,12 @@ func overlaps(parent, child object) (names []string) {
 	arguments := lo.Filter(parent.items, func(item hclgen.Item, _ int) bool {
 		return item.Parent == "" && !item.Required && !parent.isCommon(item.Name) && child.Values[item.Name] != false
 	})
-	namesOne := slices.ContainsFunc(arguments, func(item hclgen.Item) bool { return isCollection(item) && child.names(parent, item) })
+	namesOne := slices.ContainsFunc(arguments, func(item hclgen.Item) bool {
+		return isCollection(item) && child.names(parent, item)
+	})
 	for _, argument := range arguments {
-		held := len(values) > 0 && slices.ContainsFunc(parent.elementsOf(argument), func(element []string) bool { return lo.Every(element, values) })
+		held := len(values) > 0 &&
+			slices.ContainsFunc(parent.elementsOf(argument), func(element []string) bool { return lo.Every(element, values) })
 		switch {
 		case singular(child.Type) == parent.Type+"_"+singular(argument.Name),
 			held && isCollection(argument) && (child.names(parent, argument) || !namesOne && len(values) >= manyValues),
@@ -75,7 +78,8 @@ func (o object) itemsBeside(parent object) (own []hclgen.Item, belongs bool) {
 func (o object) names(parent object, argument hclgen.Item) bool {
 	typeWords := words(o.Type)
 	added := append(lo.Without(typeWords, words(parent.Type)...), typeWords[len(typeWords)-1])
-	return lo.Some(added, words(argument.Name)) || o.Values[argument.Name] == true || slices.Contains(leavesOf(o.items), argument.Name)
+	return lo.Some(added, words(argument.Name)) || o.Values[argument.Name] == true ||
+		slices.Contains(leavesOf(o.items), argument.Name)
 }
 
 // links reports whether the object is only a link, such as an attachment, that the parent's argument stores too.
@@ -90,7 +94,8 @@ func (o object) links(parent object, link, argument hclgen.Item) bool {
 		return argument.Computed && argument.Name == link.Name
 	}
 	// One of the many fields of a rule may hold the same ID for another purpose.
-	return link.Required || !argument.Block && argument.Value.Type().IsCollectionType() && argument.Value.Type().ElementType() == cty.String
+	return link.Required ||
+		!argument.Block && argument.Value.Type().IsCollectionType() && argument.Value.Type().ElementType() == cty.String
 }
 
 func words(name string) []string {
@@ -131,7 +136,8 @@ func (o object) elementsOf(argument hclgen.Item) (elements [][]string) {
 	return elements
 }
 
-// leavesOf gives the plain values in some items as text. It leaves out switches, and the zeros that stand for unset values.
+// leavesOf gives the plain values in some items as text.
+// It leaves out switches, and the zeros that stand for unset values.
 func leavesOf(items []hclgen.Item) (leaves []string) {
 	for _, item := range items {
 		if item.Block {

@@ -89,7 +89,8 @@ func (g *Generator) markNeedless(ctx context.Context, removals []*removal) error
 	for _, removal := range removals {
 		switch item := removal.item; {
 		case cost(removal.verdict) > cost(removal.owner.verdict):
-		case !item.Computed || item.Deprecated || isZero(item.Value) || slices.Contains(providers.For(removal.owner.referent.Provider).GlobalIDs, item.Key):
+		case !item.Computed || item.Deprecated || isZero(item.Value) ||
+			slices.Contains(providers.For(removal.owner.referent.Provider).GlobalIDs, item.Key):
 			removal.needless = true
 		default:
 			doubtful, variants = append(doubtful, removal), append(variants, removal.owner.variant(removal.body))
