@@ -29,7 +29,7 @@ func (f *fakeSource) Open(_ context.Context, a *Attempt) (err error) {
 	if a.entry, err = ledger.Begin(a.StateDir); err != nil {
 		return err
 	}
-	f.dir, a.keepsEntry = a.WorkDir(), func() bool { return f.leavesObjects }
+	f.dir, a.keepsEntry = a.entry.Dir, func() bool { return f.leavesObjects }
 	a.onClose(func() error {
 		f.events = append(f.events, "stop services")
 		return nil

@@ -27,9 +27,6 @@ func (a *Attempt) ImportID(addr string) string {
 	return a.Session.Secrets.Scrub(a.provenIDs[address.Key(addr)])
 }
 
-// WorkDir is the attempt's private folder, which is removed with it.
-func (a *Attempt) WorkDir() string { return a.entry.Dir }
-
 // AllSchemas starts the providers, and gives the schemas of all their types by source.
 func (a *Attempt) AllSchemas(ctx context.Context) (map[string]*tfjson.ProviderSchema, error) {
 	a.allTypes = true

@@ -105,8 +105,13 @@ func (m *Mutation) save(a *attempt.Attempt, dir string, trigger mutate.Trigger) 
 // confirm replays a changed recording under the engine. It returns the finding if the
 // same crash or hang comes again, and otherwise nil.
 func (m *Mutation) confirm(ctx context.Context, a *attempt.Attempt, want result.Crash, trigger mutate.Trigger) (*result.Finding, error) {
-	dir := filepath.Join(a.WorkDir(), "mutated")
-	defer os.RemoveAll(dir)
+	// A private copy never reads from a work folder, so the recording must lie elsewhere.
+	temp, err := os.MkdirTemp("", "tfroundtrip-mutated-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(temp)
+	dir := filepath.Join(temp, "recording")
 	if err := m.save(a, dir, trigger); err != nil {
 		return nil, err
 	}
