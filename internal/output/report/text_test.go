@@ -207,7 +207,7 @@ func TestSummary(t *testing.T) {
 		"a blurred bisect": {
 			report: result.Report{Bisect: &result.Bisect{Provider: "tls", From: "1", To: "4", Releases: 4, Candidates: []string{"2", "3"}}},
 			line:   "Not verified: no single release was found; tried 0 of 4 releases from 1 to 4.",
-			answer: "The result first changes in one of these releases of tls: 2, 3. Skipped releases hide which.",
+			answer: "The result first changes in one of these releases of tls: 2, 3. It is not known which, since some of them could not be verified.",
 		},
 		"an interrupted bisect": {
 			report: result.Report{Interrupted: true, Bisect: &result.Bisect{Provider: "tls", From: "1", To: "4", Releases: 4}},

@@ -107,7 +107,7 @@ func (a *Adviser) Run(ctx context.Context, t *verify.Tally) error {
 }
 
 // pendingRequest is the user's own plan, on the state that the first plan has just
-// refreshed. The imports are made again, as an edit may change their IDs.
+// refreshed. It imports again, which an edit that may change the IDs needs.
 func (a *Adviser) pendingRequest() plan.Request {
 	return plan.Request{State: a.Baseline.State.Without(a.Baseline.Importing()...), NoRefresh: true}
 }

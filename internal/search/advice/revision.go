@@ -55,9 +55,21 @@ func (r *round) planChanges(ctx context.Context, request plan.Request, changes [
 		return nil, err
 	}
 	request.Edits, request.Variables = slices.Concat(request.Edits, edits), revised.variables
+	keepsImports := r.occasion == pendingImports && r.importsTheSame(revised)
+	if keepsImports {
+		// The first plan has read these objects, so the cloud need not be asked again.
+		request.State = r.Baseline.State
+	}
 	snapshot, run, err := r.Root.PlanAndShow(ctx, request)
 	if err != nil && (!run.Failed || ctx.Err() != nil) {
 		return nil, err
+	}
+	if keepsImports && snapshot != nil {
+		for _, addr := range r.Baseline.Importing() {
+			if rc := snapshot.Changes[addr]; rc != nil {
+				rc.Change.Importing = r.Baseline.Changes[addr].Change.Importing
+			}
+		}
 	}
 	for _, p := range run.Problems {
 		if p.Environment && p.Resource == "" && p.File == "" && len(changes) > 0 && !r.snapshot.Partial {
@@ -104,4 +116,10 @@ func (r *round) overlayEdits(revised revision, root *plan.Root) ([]plan.Edit, er
 		}
 	}
 	return edits, nil
+}
+
+// importsTheSame reports whether a revision is shown to leave every import block's targets and IDs as they are.
+func (r *round) importsTheSame(revised revision) bool {
+	before := r.newTracer(revision{}).ImportInputs()
+	return before.IsWhollyKnown() && before.RawEquals(r.newTracer(revised).ImportInputs())
 }

@@ -32,8 +32,16 @@ func constant(t *testing.T, text string) cty.Value {
 	return value
 }
 
-// resource writes a root module, given as main.tf and then a txtar archive, and finds a block in it.
+// resource finds a block in a root module.
 func resource(t *testing.T, files, addr string, inputs tfconfig.Inputs) *origin.Block {
+	t.Helper()
+	block, err := tracer(t, files, inputs).Resource(addr)
+	must(t, err)
+	return block
+}
+
+// tracer writes a root module, given as main.tf and then a txtar archive.
+func tracer(t *testing.T, files string, inputs tfconfig.Inputs) *origin.Tracer {
 	t.Helper()
 	dir := t.TempDir()
 	must(t, txtar.Write(txtar.Parse([]byte("-- main.tf --\n"+files)), dir))
@@ -42,7 +50,7 @@ func resource(t *testing.T, files, addr string, inputs tfconfig.Inputs) *origin.
 	values, err := config.Root.Values(inputs)
 	must(t, err)
 	variableFiles, elsewhere := config.Root.VariableFiles(inputs, filepath.Clean)
-	block, err := origin.New(origin.Root{
+	return origin.New(origin.Root{
 		Config: config, Variables: values, VariableFiles: variableFiles, Elsewhere: elsewhere,
 		Resource: func(block string) cty.Value {
 			if strings.HasSuffix(block, "data.policy.p") {
@@ -54,9 +62,7 @@ func resource(t *testing.T, files, addr string, inputs tfconfig.Inputs) *origin.
 			text, err := os.ReadFile(path)
 			return string(text), err
 		},
-	}).Resource(addr)
-	must(t, err)
-	return block
+	})
 }
 
 // wantFirst requires that the first option leaves a file with some text in it.
@@ -269,5 +275,40 @@ data "policy" "p" {
 	wantFirst(t, set(`{"Action": "read", "Who": "b"}`), "main.tf", `who = ["b"]`, true)
 	if options := set(`{"Action": "read", "Who": ["a", "b"]}, {"Action": "list"}`); len(options) > 0 {
 		t.Errorf("another statement gave %+v", options)
+	}
+}
+
+func TestImportInputs(t *testing.T) {
+	const root = `
+variable "team" { default = "blue" }
+variable "size" { default = 1 }
+locals {
+  names = toset([var.team, "ops"])
+  tags  = { a = 1 }
+}
+resource "a_b" "c" { for_each = local.names }
+import {
+  for_each = local.names
+  to       = a_b.c[each.key]
+  id       = each.key
+}
+`
+	before := tracer(t, root, tfconfig.Inputs{}).ImportInputs()
+	for _, tc := range []struct {
+		old, edited string
+		same        bool
+	}{
+		{"default = 1", "default = 2", true},
+		{"a = 1", "a = 2", true},
+		{`"blue"`, `"green"`, false},
+		{`"ops"`, `"dev"`, false},
+	} {
+		after := tracer(t, strings.Replace(root, tc.old, tc.edited, 1), tfconfig.Inputs{}).ImportInputs()
+		if same := before.IsWhollyKnown() && before.RawEquals(after); same != tc.same {
+			t.Errorf("with %s for %s: the same is %t", tc.edited, tc.old, same)
+		}
+	}
+	if got := tracer(t, strings.Replace(root, `"ops"`, "x_y.z.id", 1), tfconfig.Inputs{}).ImportInputs(); got.IsKnown() {
+		t.Errorf("an ID that depends on a resource gives %#v", got)
 	}
 }
