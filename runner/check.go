@@ -7,6 +7,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/ids"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -67,7 +68,9 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 	return c.checkRoots(ctx, sel, check)
 }
 
-func (c *command) check(ctx context.Context, j *job, check CheckOptions) result.Scenario {
+func (c *command) check(
+	ctx context.Context, j *job, check CheckOptions, otherRoots func() []ids.OtherState,
+) result.Scenario {
 	recording := check.Record.recording(j, archive.ByCheck)
 	root := attempt.Root{
 		OneOfMany: j.oneOfMany, OnlyWithImports: (j.oneOfMany || check.Roots.AllowEmpty) && !check.looksBeyondImports(),
@@ -77,7 +80,10 @@ func (c *command) check(ctx context.Context, j *job, check CheckOptions) result.
 			return err
 		}
 		check.fixes.Attach(a)
-		err = recording.RecordCheck(ctx, a, &attempt.Check{All: check.All, Resources: check.Resources, Upgrade: check.Upgrade, Discover: check.Discover})
+		err = recording.RecordCheck(ctx, a, &attempt.Check{
+			All: check.All, Resources: check.Resources, Upgrade: check.Upgrade, Discover: check.Discover,
+			OtherRoots: otherRoots,
+		})
 		j.keepForOtherRoots(a)
 		return err
 	})

@@ -45,3 +45,27 @@ import {
 		}
 	})
 }
+
+func TestCheckLeavesAnotherRootsObject(t *testing.T) {
+	t.Parallel()
+	root, owner := newFaultyRoot(t, thing("a", "")), newFaultyRoot(t, thing("a", ""))
+	owner.Store = root.Store
+	owner.Write(t, `
+-- providers.tf --
+$REQUIRE
+provider "faulty" {
+  store = "$STORE"
+}
+-- terraform.tfstate --
+{"version": 4, "serial": 1, "lineage": "x", "resources": [{
+  "mode": "managed", "type": "faulty_thing", "name": "a", "provider": "provider[\"`+testenv.FaultySource+`\"]",
+  "instances": [{"schema_version": 0, "attributes": {"id": "a", "name": "a"}}]
+}]}
+`)
+	stockByName(t, root.Store, "a")
+	check := runner.CheckOptions{Dir: root.Dir, Roots: runner.Roots{Dirs: []string{owner.Dir}}, Discover: true}
+	report, err := runner.Check(t.Context(), check, root.Options)
+	must(t, err)
+	wantErrors(t, report, 1)
+	wantText(t, report, "is managed in the root ")
+}

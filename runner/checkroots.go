@@ -149,9 +149,10 @@ func (check CheckOptions) looksBeyondImports() bool {
 
 // checkRoots checks the roots side by side, and then compares them with each other.
 func (c *command) checkRoots(ctx context.Context, sel *rootSelection, check CheckOptions) (*result.Report, error) {
+	otherRoots := c.otherRoots(ctx, sel)
 	report, err := c.runJobs(ctx, result.CommandCheck, sel.selection, func(ctx context.Context, j *job) result.Scenario {
 		if !sel.hasNothingToCheck(j.root, check) {
-			return c.check(ctx, j, check)
+			return c.check(ctx, j, check, otherRoots(j))
 		}
 		return result.Scenario{Name: j.root.Name, Path: j.Path, Engine: j.Engine, Reason: "it has no import blocks"}
 	})

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/ids"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -19,6 +20,8 @@ type Check struct {
 	Resources []string
 	Upgrade   *result.Upgrade
 	Discover  bool
+	// OtherRoots, if set, reads the states of the other roots of the check.
+	OtherRoots func() []ids.OtherState
 
 	// baseline is the first plan, once there is one.
 	baseline *plan.Snapshot
@@ -62,7 +65,7 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 		err = a.reportUntargeted(ctx, own.Snapshot, c.covers)
 	}
 	if err == nil {
-		err = a.findMissingImports(ctx, own.Snapshot, c.Discover, c.Resources)
+		err = a.findMissingImports(ctx, own.Snapshot, c)
 	}
 	a.ApplyRules()
 	verify.RequireAbsent(&a.Tally, empty, a.Result.Discovered)

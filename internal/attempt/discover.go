@@ -75,23 +75,22 @@ func (a *Attempt) runSearch(ctx context.Context, search *ids.Search) (*ids.Resul
 }
 
 // findMissingImports explains what a check's plan does not import: the imports that
-// a provider refused and, with discover set, the creates whose objects exist.
-// With limits, it looks only at those resources and modules.
-func (a *Attempt) findMissingImports(
-	ctx context.Context, snapshot *plan.Snapshot, discover bool, limits []string,
-) error {
-	covered := func(addr string) bool {
-		return len(limits) == 0 ||
-			slices.ContainsFunc(limits, func(target string) bool { return address.Covers(target, addr) })
-	}
-	if !discover && (!snapshot.Partial || !a.Session.IsHosted()) {
+// a provider refused and, with c.Discover set, the creates whose objects exist.
+func (a *Attempt) findMissingImports(ctx context.Context, snapshot *plan.Snapshot, c *Check) error {
+	if !c.Discover && (!snapshot.Partial || !a.Session.IsHosted()) {
 		return nil
 	}
 	search := a.newSearch()
 	defer search.Close()
 	search.State, search.Refreshed = snapshot.State, true
+	if c.OtherRoots != nil {
+		search.OtherStates = func(ctx context.Context) ([]ids.OtherState, error) {
+			workspaces, err := a.otherWorkspaces(ctx)
+			return append(workspaces, c.OtherRoots()...), err
+		}
+	}
 
-	missing, err := a.importsLeftOut(ctx, snapshot, covered)
+	missing, err := a.importsLeftOut(ctx, snapshot, c.covers)
 	if err != nil {
 		return err
 	}
@@ -106,14 +105,14 @@ func (a *Attempt) findMissingImports(
 			return err
 		}
 	}
-	if !discover {
+	if !c.Discover {
 		return nil
 	}
 	search.Wanted = func(addr string) bool {
 		hasBlock := slices.ContainsFunc(missing, func(m verify.ImportInstance) bool {
 			return address.Key(m.Address) == address.Key(addr)
 		})
-		return covered(addr) && !hasBlock && !a.Root().IsOffline(addr)
+		return c.covers(addr) && !hasBlock && !a.Root().IsOffline(addr)
 	}
 	found, err := a.runSearch(ctx, search)
 	if err != nil {
