@@ -163,8 +163,10 @@ func discoverBesideDecoys(t *testing.T, env []string, release string, folders []
 	writeFiles(t, root.Dir, provider+libraryAsModules(t, root.Dir, folders, 0))
 	report, _ := discover(t, root.Dir, root.Options)
 	for _, row := range report.Scenarios[0].Discovered {
+		// The ID of a resource that sets its own region ends in that region.
+		id := strings.TrimSuffix(row.ID, fmt.Sprint("@", lost[row.Address].AttributeValues["region"]))
 		switch want := importIDOf(t, lost[row.Address]); {
-		case row.Outcome == result.Found && row.ID == want:
+		case row.Outcome == result.Found && id == want:
 			found++
 		case row.Outcome == result.Found || row.Outcome == result.Absent:
 			t.Errorf("%s is %s, but got %+v", row.Address, want, row)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
@@ -40,23 +41,19 @@ func (s *Search) inherit(ctx context.Context, e *entry) {
 	if len(absent) == 0 {
 		return
 	}
+	parents := lo.Filter(absent, func(name string, _ int) bool { return r.belongsTo(ctx, name) })
 	if e.findings != nil {
 		for _, c := range e.findings.candidates {
-			c.cannotPointAt(absent)
+			c.cannotPointAt(absent, parents)
 		}
 		if s.decide(e); e.row.Outcome != result.NotSearchable || e.findings.hasCandidates() {
 			return
 		}
 	}
 	// A name that is unique under all parents may be taken under another one.
-	if slices.Contains(r.row.Exclusive, r.name) {
-		return
-	}
-	for _, name := range absent {
-		if r.belongsTo(ctx, name) {
-			s.concludeAbsent(e, fmt.Sprintf("its %s comes from %s, which does not exist yet", name, r.sourcesOf(name)))
-			return
-		}
+	if len(parents) > 0 && !slices.Contains(r.row.Exclusive, r.name) {
+		sources := strings.Join(r.sources[parents[0]], " or ")
+		s.concludeAbsent(e, fmt.Sprintf("its %s comes from %s, which does not exist yet", parents[0], sources))
 	}
 }
 
@@ -65,11 +62,18 @@ func (f *findings) hasCandidates() bool {
 }
 
 // cannotPointAt notes that an existing object does not hold the ID of one that is yet to be created.
-func (c *candidate) cannotPointAt(arguments []string) {
-	for i, f := range c.facts {
-		identifying := f.role == roleParent || f.role == roleReference || f.role == roleValue
-		if f.relation == unknown && identifying && slices.Contains(arguments, f.path) {
-			c.facts[i].relation, c.changes = differs, append(c.changes, f.path)
+// arguments point at such objects, and parents are those of them that the resource belongs to.
+func (c *candidate) cannotPointAt(arguments, parents []string) {
+	for i := range c.facts {
+		f := &c.facts[i]
+		if f.relation != unknown || !slices.Contains(arguments, f.path) {
+			continue
+		}
+		if f.role == roleSetting && slices.Contains(parents, f.path) && !c.uniqueName {
+			f.role = roleParent
+		}
+		if f.role == roleParent || f.role == roleReference || f.role == roleValue {
+			f.relation, c.changes = differs, append(c.changes, f.path)
 			c.setFit()
 		}
 	}
@@ -152,10 +156,6 @@ func (r *resource) belongsTo(ctx context.Context, argument string) bool {
 	}
 	_, replacing, err := r.cloud.plan(ctx, protocol.Object{TypeName: r.typeName, Value: cty.ObjectVal(prior)}, r.config)
 	return err == nil && slices.Contains(replacing, argument)
-}
-
-func (r *resource) sourcesOf(argument string) string {
-	return strings.Join(r.sources[argument], " or ")
 }
 
 // waitsFor names the resources that must be settled before some unknown arguments are known.

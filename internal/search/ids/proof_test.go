@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -79,6 +82,7 @@ func TestAListingThatSkipsAnObjectProvesNothing(t *testing.T) {
 
 func TestAbsenceIsInheritedOnlyFromAParent(t *testing.T) {
 	const parent = listable + ".a"
+	idOfKey, _ := hclsyntax.ParseExpression([]byte(`"${self.key}/${self.id}"`), "", hcl.InitialPos)
 	existing := []values{{"id": "x", "name": "child", "network_id": "n1", "peer_id": "p1"}, {"id": "y", "name": "twin"}, {"id": "z", "name": "twin"}}
 	for name, test := range map[string]struct {
 		parent       string
@@ -90,6 +94,7 @@ func TestAbsenceIsInheritedOnlyFromAParent(t *testing.T) {
 		"a new parent, and no listing": {"new", values{"name": "child", "network_id": "?"}, true, "absent", parent},
 		"a new parent, by its name":    {"new", values{"name": "child", "network_id": "new"}, true, "absent", parent},
 		"a known ID beside a new one":  {"new", values{"name": "child", "network_id": "n1"}, true, "not-searchable", "denied"},
+		"a new parent with no _id":     {"new", values{"name": "child", "network_id": "n1", "key": "?"}, false, "absent", ""},
 		"a new peer":                   {"new", values{"name": "child", "network_id": "n1", "peer_id": "?"}, false, "ambiguous x", "peer_id"},
 		"a new peer, and no listing":   {"new", values{"name": "child", "network_id": "n1", "peer_id": "?"}, true, "not-searchable", "denied"},
 		"a parent that is not settled": {"twin", values{"name": "child", "network_id": "?"}, false, "not-searchable", "waits for " + parent},
@@ -101,7 +106,8 @@ func TestAbsenceIsInheritedOnlyFromAParent(t *testing.T) {
 			if test.listFails {
 				w.provider.listErr, w.cloud.listings = errors.New("denied"), memo[listing]{}
 			}
-			w.argumentSources = map[string][]string{"network_id": {parent}, "peer_id": {parent}, "links": {parent}}
+			w.argumentSources = map[string][]string{"network_id": {parent}, "peer_id": {parent}, "links": {parent}, "key": {parent}}
+			w.row.ID = &hcl.Attribute{Expr: idOfKey}
 			wantRow(t, w.find(nil, test.child)[1], test.want, test.reason)
 		})
 	}
