@@ -35,6 +35,7 @@ linters:
           list-mode: lax
           deny: *module
           allow:
+            - github.com/tfroundtrip/tfroundtrip/internal/command
             - github.com/tfroundtrip/tfroundtrip/internal/attempt
             - github.com/tfroundtrip/tfroundtrip/internal/search
             - github.com/tfroundtrip/tfroundtrip/internal/judge

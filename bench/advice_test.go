@@ -40,7 +40,7 @@ func BenchmarkAdvice(b *testing.B) {
 	for _, n := range []int{100, 400} {
 		m, advised := t.measureCommand(b, "check", wrongBlocks(b, n)), 0
 		for _, f := range m.report.Scenarios[0].Findings {
-			if f.Advice != nil && f.Advice.Found && len(f.Advice.Edits.Items()) == 1 {
+			if f.Advice != nil && f.Advice.Found && len(f.Advice.Edits) == 1 {
 				advised++
 			}
 		}

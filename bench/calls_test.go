@@ -64,9 +64,7 @@ func BenchmarkCallsToTheCloud(b *testing.B) {
 	addedLine := regexp.MustCompile(`(?m)^.* ` + addedMark + `\n`)
 	clean := addedLine.ReplaceAll(drifting, nil)
 
-	// The plan that confirms advice reads every import again. So this worst case misses the goal of 1.2,
-	// and its limit only keeps it from growing.
-	compare("all-drift", drifting, result.ExitFindings, 2)
+	compare("all-drift", drifting, result.ExitFindings, 1.2)
 	compare("clean", clean, result.ExitClean, 1)
 
 	// Here the first resource is a drifting import, and the other nine are in state.

@@ -19,13 +19,13 @@ type Advice struct {
 	// Class says what the edits cost.
 	Class AdviceClass `json:"class,omitempty"`
 	// Edits are the same change as Diff, for a program to make.
-	Edits List[Edit] `json:"edits,omitzero"`
+	Edits []Edit `json:"edits,omitempty"`
 	// Variables are the part of the change that no file of the user's can take.
-	Variables List[Variable] `json:"variables,omitzero"`
+	Variables []Variable `json:"variables,omitempty"`
 	// Remaining lists the paths that the plan still changes after the edits.
-	Remaining List[string] `json:"remaining,omitzero"`
+	Remaining []string `json:"remaining,omitempty"`
 	// Cautions say, a sentence each, what the edits give up or hide.
-	Cautions List[string] `json:"cautions,omitzero"`
+	Cautions []string `json:"cautions,omitempty"`
 	// Expect is the block for scenario.hcl that accepts the finding, if it is meant.
 	Expect string `json:"expect,omitempty"`
 	// Workaround is set when the configuration is known to describe the object, so

@@ -164,10 +164,10 @@ func TestTheCoreOfTheJSONIsNeverNull(t *testing.T) {
 	}
 }
 
-func TestAdviceIsComparableAndItsListsAreArrays(t *testing.T) {
+func TestTheListsOfAdviceAreArrays(t *testing.T) {
 	const text = `{"found":true,"tried":1,"summary":"s","remaining":["a","b"]}`
 	var advice result.Advice
-	if err := json.Unmarshal([]byte(text), &advice); err != nil || advice == (result.Advice{}) || len(advice.Remaining.Items()) != 2 {
+	if err := json.Unmarshal([]byte(text), &advice); err != nil || len(advice.Remaining) != 2 {
 		t.Fatalf("%+v: %v", advice, err)
 	}
 	if written, err := json.Marshal(advice); string(written) != text {

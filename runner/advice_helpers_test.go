@@ -182,7 +182,7 @@ func findingOn(t testing.TB, report *result.Report, resource string) result.Find
 func wantClass(t testing.TB, report *result.Report, resource string, class result.AdviceClass, words ...string) *result.Advice {
 	t.Helper()
 	f := findingOn(t, report, resource)
-	text := strings.Join(append([]string{f.Help, f.Advice.Summary, f.Advice.Diff}, f.Advice.Cautions.Items()...), "\n")
+	text := strings.Join(append([]string{f.Help, f.Advice.Summary, f.Advice.Diff}, f.Advice.Cautions...), "\n")
 	if f.Advice.Class != class || f.Advice.Incomplete || slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(text, w) }) {
 		t.Errorf("%s: want the class %q and %q, got %q and:\n%s\n%s", resource, class, words, f.Advice.Class, text, f.Advice.StopReason)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/runcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
@@ -157,7 +158,7 @@ func (b *bisection) onOwnFixtures(ctx context.Context) (outcome bisect.Outcome, 
 		if err := stop(); err != nil {
 			return nil, err
 		}
-		scenario, _ := b.RoundTrip(ctx, b.job.WithRelease(b.span.Provider, release), b.job.Live())
+		scenario, _ := runcmd.RoundTrip(ctx, b.Shared, b.job.WithRelease(b.span.Provider, release), b.job.Live())
 		scenario = b.Settle(scenario)
 		fixture = scenario
 		fixture.Status, fixture.Reason, fixture.Findings = "", "", nil

@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/checkcmd"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/runcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/ids"
@@ -33,7 +35,7 @@ type CheckOptions struct {
 	Discover bool
 
 	// fixes is set by Fix.
-	fixes *attempt.FixCollector
+	fixes *checkcmd.FixCollector
 }
 
 // Check verifies the imports of existing root modules. It changes nothing in
@@ -80,13 +82,14 @@ func (c *command) check(
 			return err
 		}
 		check.fixes.Attach(a)
-		err = recording.RecordCheck(ctx, a, &attempt.Check{
+		steps := &checkcmd.Check{
 			All: check.All, Resources: check.Resources, Upgrade: check.Upgrade, Discover: check.Discover,
 			OtherRoots: otherRoots,
-		})
-		j.keepForOtherRoots(a)
+		}
+		err = steps.Record(ctx, a, recording)
+		j.keepForOtherRoots(a, steps.FirstPlan)
 		return err
 	})
-	recording.Report(ctx, c.Shared, j.Label, &outcome)
+	runcmd.DescribeRecording(ctx, c.Shared, recording, j.Label, &outcome)
 	return outcome
 }

@@ -238,7 +238,7 @@ func TestCheckPlanFiles(t *testing.T) {
 		root.Plain(t, "plan", "-out", saved)
 		must(t, os.WriteFile(shown, []byte("\ufeff"+root.Plain(t, "show", "-json", saved)), 0o600))
 		for _, path := range []string{saved, shown} {
-			report, err := runner.CheckPlan(path, "")
+			report, err := runner.CheckPlans(runner.PlanOptions{Paths: []string{path}})
 			must(t, err)
 			wantErrors(t, report, 2, "replace import faulty_thing.up zone", "drift import faulty_thing.down value", "drift import faulty_thing.s action[0].type secret")
 			wantStatuses(t, report, statuses{"faulty_thing.ok": passed})
@@ -252,7 +252,7 @@ func TestCheckPlanFiles(t *testing.T) {
 		root.PlainFails(t, "plan", "-out", saved)
 		must(t, os.WriteFile(shown, []byte(root.Plain(t, "show", "-json", saved)), 0o600))
 		for _, path := range []string{saved, shown} {
-			report, err := runner.CheckPlan(path, "")
+			report, err := runner.CheckPlans(runner.PlanOptions{Paths: []string{path}})
 			must(t, err)
 			wantErrors(t, report, 1)
 		}

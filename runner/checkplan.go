@@ -24,11 +24,6 @@ type PlanOptions struct {
 	ImportsOnly, AllowEmpty bool
 }
 
-// CheckPlan is CheckPlans for one plan. An empty failOn is result.Error.
-func CheckPlan(path string, failOn result.Severity) (*result.Report, error) {
-	return CheckPlans(PlanOptions{Paths: []string{path}, FailOn: failOn})
-}
-
 // CheckPlans judges plans that have been made already, each as a scenario of its own.
 // It needs no engine and no credentials.
 func CheckPlans(options PlanOptions) (*result.Report, error) {

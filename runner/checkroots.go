@@ -13,6 +13,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -122,13 +123,13 @@ func (j *job) learnNames(config *tfconfig.Config) {
 }
 
 // keepForOtherRoots keeps what is needed of one root among many once all have been checked.
-func (j *job) keepForOtherRoots(a *attempt.Attempt) {
+func (j *job) keepForOtherRoots(a *attempt.Attempt, planned *plan.Snapshot) {
 	if !j.oneOfMany {
 		return
 	}
 	j.learnNames(a.Session.Config)
-	if a.OwnPlan != nil {
-		j.objects = a.RootObjects(a.OwnPlan)
+	if planned != nil {
+		j.objects = a.RootObjects(planned)
 	}
 }
 

@@ -82,8 +82,8 @@ func dropFolders(f *result.Finding) {
 	if f.Advice != nil {
 		f.Advice.DiffRoot = ""
 		f.Advice.Diff = diffFolders.ReplaceAllString(f.Advice.Diff, "$1")
-		for i, edit := range f.Advice.Edits.Items() {
-			f.Advice.Edits.Items()[i].File = filepath.Base(edit.File)
+		for i, edit := range f.Advice.Edits {
+			f.Advice.Edits[i].File = filepath.Base(edit.File)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/checkcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/generate"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -36,10 +37,10 @@ func discoverFile(ctx context.Context, a *attempt.Attempt, out *generate.Output)
 	if a.Rules, err = scenario.Load(a.Session.Workspace.Source); err != nil {
 		return err
 	}
-	if err := a.RefuseToReplaceResources(out.Path); err != nil {
+	if err := checkcmd.RefuseToReplaceResources(a, out.Path); err != nil {
 		return err
 	}
-	found, err := a.Discover(ctx)
+	found, err := checkcmd.Discover(ctx, a)
 	if err != nil {
 		return err
 	}
@@ -54,14 +55,14 @@ func discoverFile(ctx context.Context, a *attempt.Attempt, out *generate.Output)
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(out.Write(text), a.AddFile(out.Path, text)); err != nil {
+		if err := errors.Join(out.Write(text), checkcmd.AddFile(a, out.Path, text)); err != nil {
 			return err
 		}
-		a.NoteWritten(out.Path)
+		checkcmd.NoteWritten(a, out.Path)
 	}
 	switch {
 	case len(a.Session.Config.Imports()) > 0:
-		return new(attempt.Check).Steps(ctx, a)
+		return new(checkcmd.Check).Steps(ctx, a)
 	case len(found.Problems) > 0:
 		return errors.New("the plan failed: " + plan.Explain(found.Problems))
 	}

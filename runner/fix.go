@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/checkcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -43,7 +43,7 @@ func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Option
 	case len(options.Engines) > 1:
 		return nil, errors.New("--fix takes one engine")
 	}
-	started, found := time.Now(), &attempt.FixCollector{Overrides: fix.Overrides, Resources: check.Resources}
+	started, found := time.Now(), &checkcmd.FixCollector{Overrides: fix.Overrides, Resources: check.Resources}
 	searching := check
 	searching.fixes = found
 	report, err := Check(ctx, searching, options)

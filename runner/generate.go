@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/checkcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/generate"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -31,7 +32,7 @@ func Generate(ctx context.Context, request GenerateOptions, options Options) (*r
 }
 
 func generateFile(ctx context.Context, a *attempt.Attempt, out *generate.Output) error {
-	held, err := a.BlocksLeftOut()
+	held, err := checkcmd.BlocksLeftOut(a)
 	if err != nil {
 		return err
 	}
@@ -55,13 +56,13 @@ func generateFile(ctx context.Context, a *attempt.Attempt, out *generate.Output)
 	if err := out.Write(text); err != nil {
 		return err
 	}
-	a.NoteWritten(out.Path)
+	checkcmd.NoteWritten(a, out.Path)
 	for _, addr := range a.Tally.Addresses() {
 		held = slices.DeleteFunc(held, func(block string) bool { return block == address.Config(addr) && a.Tally.Status(addr) == result.Passed })
 	}
 	if len(held) > 0 {
 		a.Root().Note(fmt.Sprintf("The file that was replaced also held %s. "+
-"Write those blocks again before you apply: a plan destroys a resource that is in state and has no block.", strings.Join(held, ", ")))
+			"Write those blocks again before you apply: a plan destroys a resource that is in state and has no block.", strings.Join(held, ", ")))
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/command/runcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -27,7 +28,7 @@ func Run(ctx context.Context, suite Suite, options Options) (*result.Report, err
 	report, err := c.runJobs(ctx, result.CommandRun, sel, func(ctx context.Context, j *job) result.Scenario {
 		live := j.Live()
 		live.EngineThreads, live.Recording = j.cores, j.record.recording(j, archive.ByRun)
-		outcome, rows := c.RoundTrip(ctx, j.Job, live)
+		outcome, rows := runcmd.RoundTrip(ctx, c.Shared, j.Job, live)
 		mu.Lock()
 		defer mu.Unlock()
 		coverage = append(coverage, rows...)

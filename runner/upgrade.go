@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/runcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -44,7 +45,7 @@ func (c *command) upgrade(ctx context.Context, j *job, upgrade result.Upgrade) r
 	if j.Scenario.Recording {
 		recorded := j.Recorded
 		recorded.Upgrade = &upgrade
-		return c.Replay(ctx, j.Spec, recorded)
+		return runcmd.Replay(ctx, c.Shared, j.Spec, recorded)
 	}
 	live, triedNew := j.Live(), false
 	scenario := c.Run(ctx, j.Spec, live, func(ctx context.Context, a *attempt.Attempt) error {

@@ -63,7 +63,7 @@ func TestAdviceOnATerragruntUnit(t *testing.T) {
 		s := unitStage(t, units)
 		unit := s.start("check", "live/inputs", "--engine", engine, "--fix=all").ends(2).Scenarios[0]
 		f := unit.Findings[0]
-		if f.Location.File != "live/inputs/terragrunt.hcl" || f.Location.Line != 3 || len(f.Advice.Edits.Items()) > 0 ||
+		if f.Location.File != "live/inputs/terragrunt.hcl" || f.Location.Line != 3 || len(f.Advice.Edits) > 0 ||
 			!strings.Contains(f.Advice.Summary, "max to 9000 in the inputs of live/inputs/terragrunt.hcl") || strings.Contains(strings.Join(unit.Notes, ""), "-no-color") {
 			t.Errorf("want the unit's inputs named, no edit, and no note on our own flag: %+v\n%+v\n%v", f, f.Advice, unit.Notes)
 		}

@@ -32,7 +32,7 @@ func TestAdviceNamesAUnitsInputsAndNoSharedDefault(t *testing.T) {
 		s.must(reply.Body.Close())
 	}
 	f := s.start("check", "live/reader", "--engine", engine, "--no-probe").ends(2).Scenarios[0].Findings[0]
-	if a := f.Advice; !a.Found || a.Diff != "" || len(a.Variables.Items()) != 1 ||
+	if a := f.Advice; !a.Found || a.Diff != "" || len(a.Variables) != 1 ||
 		!strings.Contains(a.Summary, "set ttl to 900 in the inputs of live/reader/terragrunt.hcl") {
 		t.Errorf("want the unit's inputs named, and no diff: %+v", *a)
 	}

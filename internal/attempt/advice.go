@@ -33,9 +33,9 @@ func (a *Attempt) advise(ctx context.Context, baseline *plan.Snapshot, imported 
 	return a.AfterAdvice(ctx, adviser)
 }
 
-// adviseUpgrade looks for edits that end the findings on a new provider release. before
+// AdviseUpgrade looks for edits that end the findings on a new provider release. before
 // is the plan with the old release, and after the one with the new, or nil.
-func (a *Attempt) adviseUpgrade(ctx context.Context, before, after *plan.Snapshot) error {
+func (a *Attempt) AdviseUpgrade(ctx context.Context, before, after *plan.Snapshot) error {
 	if adviser := a.adviser(before, result.StageUpgrade); adviser != nil {
 		return adviser.Upgrade(ctx, &a.Tally, after)
 	}

@@ -76,9 +76,9 @@ type Attempt struct {
 	Variables map[string]cty.Value
 	Tally     verify.Tally
 	Result    result.Scenario
-	// OwnPlan is the plan of a root module as written, once a check has made it.
-	OwnPlan *plan.Snapshot
-	// AfterAdvice, if set, goes on from the advice on imports while the providers still run.
+	// Targeted is set when the user's own plan has -target or -exclude.
+	Targeted bool
+	// AfterAdvice, if set, continues from the advice on imports while the providers still run.
 	AfterAdvice func(context.Context, *advice.Adviser) error
 
 	// TimeLimit bounds the steps, and CallLimit, if set, each call to a provider.
@@ -97,8 +97,6 @@ type Attempt struct {
 	recorder *traffic.Recorder
 	replies  *traffic.Recording
 	player   *traffic.Player
-	// targeted is set when the user's own plan has -target or -exclude.
-	targeted bool
 	// live is nil unless the attempt creates its own objects.
 	live *Live
 	// provenIDs holds the import IDs that a provider has accepted, by address.Key.

@@ -207,7 +207,7 @@ func (l *Live) Create(ctx context.Context) (*plan.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := a.rehearse(ctx, applied.Changes); err != nil {
+	if err := a.RehearseDrifts(ctx, applied.Changes); err != nil {
 		return nil, err
 	}
 	if len(a.Rules.AfterApply) == 0 {

@@ -17,7 +17,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -34,13 +33,8 @@ type Recorded struct {
 	Take      *archive.Take
 	Exchanges *traffic.Recording
 	Player    *traffic.Player
-	// unrecorded ends with the first call that has no recorded answer.
-	unrecorded context.Context
-}
-
-// Replay gives the result of a recording.
-func (s *Shared) Replay(ctx context.Context, spec Spec, r Recorded) result.Scenario {
-	return s.Run(ctx, spec, &r, r.Steps)
+	// Unrecorded ends with the first call that has no recorded answer.
+	Unrecorded context.Context
 }
 
 // Open implements Source.
@@ -95,7 +89,7 @@ func (r *Recorded) openPlayer(a *Attempt) error {
 		return err
 	}
 	var stop context.CancelFunc
-	r.unrecorded, stop = context.WithCancel(context.Background())
+	r.Unrecorded, stop = context.WithCancel(context.Background())
 	a.onClose(func() error { stop(); fence.Close(); return nil })
 	player, err := traffic.NewPlayer(r.Exchanges, traffic.Options{Dir: a.entry.Dir, OnMiss: func(traffic.Miss) { stop() }})
 	if err != nil {
@@ -136,61 +130,4 @@ func (r *Recorded) describeMisses(a *Attempt, misses []traffic.Miss) error {
 		}
 	}
 	return errors.New(text)
-}
-
-// Steps repeats what the recorded command did, and stops at the first unrecorded call.
-func (r *Recorded) Steps(ctx context.Context, a *Attempt) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(r.unrecorded, cancel)()
-	if r.Folder.Command == archive.ByCheck {
-		return (&Check{All: r.Take.All, Resources: r.Take.Resources, Upgrade: r.Upgrade}).Steps(ctx, a)
-	}
-	return r.repeatRun(ctx, a)
-}
-
-// repeatRun repeats what a run did from its last plan before the imports.
-func (r *Recorded) repeatRun(ctx context.Context, a *Attempt) (err error) {
-	var to string
-	if r.Upgrade != nil {
-		if _, to, err = ResolveUpgrade(ctx, a.Session, *r.Upgrade); err != nil {
-			return err
-		}
-	}
-	if err := a.StartProviders(ctx); err != nil {
-		return err
-	}
-	stage := r.Take.Baseline
-	a.Clock.Stage(string(stage))
-	baseline, err := verify.PlanAndTally(ctx, a.Root(), &a.Tally, stage, plan.Request{State: a.State, Targets: r.Take.Resources})
-	if err != nil {
-		return err
-	}
-	if stage == result.StageReplan {
-		verify.ReportChanges(&a.Tally, stage, baseline)
-		if err := a.rehearse(ctx, baseline.Changes); err != nil {
-			return err
-		}
-	} else {
-		verify.SetOtherChanges(&a.Result, verify.ChangesOf(baseline))
-	}
-	recorded := map[string]bool{}
-	for _, im := range r.Take.Imports {
-		recorded[im.Address] = true
-		if baseline.Changes[im.Address] == nil && a.Tally.Status(im.Address) == "" {
-			a.Tally.Block(im.Address, "it was recorded, but is not in the plan")
-		}
-	}
-
-	// What after_apply deleted was not imported then, and cannot be now.
-	addresses := slices.DeleteFunc(baseline.Addresses(), func(addr string) bool {
-		return stage == result.StageChange && baseline.Resources[addr] == nil && !recorded[addr]
-	})
-	imports := func(baseline *plan.Snapshot) error { return a.VerifyImports(ctx, baseline, addresses) }
-	err = imports(baseline)
-	a.ApplyRules()
-	if err != nil || r.Upgrade == nil {
-		return err
-	}
-	return a.Upgrade(ctx, r.Upgrade.Provider, to, baseline, imports)
 }

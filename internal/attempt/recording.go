@@ -3,7 +3,6 @@ package attempt
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -27,12 +26,13 @@ type Recording struct {
 	// Also lists more releases whose calls are recorded on the same objects.
 	Also []result.Upgrade
 
+	// Saved is set once the recording has been written. Engine and Choices name exactly the programs that ran.
+	Saved   *archive.Saved
+	Engine  string
+	Choices map[string]string
+
 	draft    archive.Draft
 	recorder *traffic.Recorder
-	// engine and choices name exactly the programs that ran.
-	engine  string
-	choices map[string]string
-	saved   *archive.Saved
 }
 
 // NewRecording gives the recording that a command makes of a scenario.
@@ -88,9 +88,9 @@ func (r *Recording) begin(a *Attempt) (err error) {
 	}
 	take := &r.draft.Take
 	take.Recorded, take.Engine, take.Providers = time.Now().UTC().Format(time.DateOnly), s.Engine.String(), map[string][]string{}
-	r.draft.Origin, r.draft.Variables, r.engine, r.choices = r.Origin, a.Variables, s.Engine.Path, map[string]string{}
+	r.draft.Origin, r.draft.Variables, r.Engine, r.Choices = r.Origin, a.Variables, s.Engine.Path, map[string]string{}
 	for _, p := range s.Providers {
-		r.choices[tfconfig.Name(p.Source)] = s.Choice(p)
+		r.Choices[tfconfig.Name(p.Source)] = s.Choice(p)
 	}
 	r.addReleases(s)
 	r.recorder.Start()
@@ -120,7 +120,7 @@ func (r *Recording) SaveRun(ctx context.Context, a *Attempt, baseline *plan.Snap
 	if r == nil {
 		return nil
 	}
-	a.live.destroyWith = append(a.live.destroyWith, r.choices)
+	a.live.destroyWith = append(a.live.destroyWith, r.Choices)
 	for _, also := range r.Also {
 		a.Progress.Log(a.Spec.Label, "recording "+also.Provider+" "+also.To)
 		if _, err := a.TryRelease(ctx, also.Provider, also.To, &verify.Tally{}, baseline); err != nil {
@@ -131,33 +131,28 @@ func (r *Recording) SaveRun(ctx context.Context, a *Attempt, baseline *plan.Snap
 	return r.save(ctx, a, baseline, baseline.Addresses())
 }
 
-// RecordCheck runs the steps of a check, and saves its calls even if it finds faults.
-func (r *Recording) RecordCheck(ctx context.Context, a *Attempt, c *Check) error {
-	if r == nil {
-		return c.Steps(ctx, a)
-	}
+// BeginCheck starts to keep the calls of a check. It comes before the providers start.
+func (r *Recording) BeginCheck(ctx context.Context, a *Attempt, all bool, resources []string) error {
+	take := &r.draft.Take
+	take.All, take.Resources, take.Workspace = all, resources, a.Session.Workspace.Selected
 	if err := r.open(ctx, a); err != nil {
 		return err
 	}
-	if err := r.begin(a); err != nil {
-		return err
-	}
-	checkErr := c.Steps(ctx, a)
-	if c.baseline == nil || ctx.Err() != nil {
-		return checkErr
-	}
-	take := &r.draft.Take
-	take.All, take.Resources, take.Workspace = c.All, c.Resources, a.Session.Workspace.Selected
-	for _, addr := range c.pending {
-		im := archive.Import{Address: addr, Method: verify.ByID, ID: c.baseline.Changes[addr].Change.Importing.ID}
+	return r.begin(a)
+}
+
+// SaveCheck follows a check whose first plan imported pending, and which imported inState again.
+func (r *Recording) SaveCheck(ctx context.Context, a *Attempt, first *plan.Snapshot, pending, inState []string) error {
+	for _, addr := range pending {
+		im := archive.Import{Address: addr, Method: verify.ByID, ID: first.Changes[addr].Change.Importing.ID}
 		if im.ID == "" {
 			im.Method = verify.ByIdentity
 		}
-		take.Imports = append(take.Imports, im)
+		r.draft.Take.Imports = append(r.draft.Take.Imports, im)
 	}
 	// Save the refreshed state: the older one may hold secrets that no plan has shown us.
-	r.draft.State = c.baseline.State.Without(c.baseline.Importing()...)
-	return errors.Join(checkErr, r.save(ctx, a, c.baseline, c.inState))
+	r.draft.State = first.State.Without(first.Importing()...)
+	return r.save(ctx, a, first, inState)
 }
 
 // save writes the recording, with the import IDs of the addresses that were imported again.
@@ -180,7 +175,7 @@ func (r *Recording) save(ctx context.Context, a *Attempt, baseline *plan.Snapsho
 	if err != nil {
 		return fmt.Errorf("saving the recording: %w", err)
 	}
-	r.saved = &saved
+	r.Saved = &saved
 	return nil
 }
 

@@ -78,12 +78,12 @@ func (a *Attempt) rehearseImports(ctx context.Context, imported []verify.Importe
 	for _, im := range imported {
 		entries[im.Target.Address] = im.Change
 	}
-	return a.rehearse(ctx, entries)
+	return a.RehearseDrifts(ctx, entries)
 }
 
-// rehearse gives an effect to each drift that has none yet. entries are the planned
+// RehearseDrifts gives an effect to each drift that has none yet. entries are the planned
 // changes behind them, by address.
-func (a *Attempt) rehearse(ctx context.Context, entries map[string]*tfjson.ResourceChange) error {
+func (a *Attempt) RehearseDrifts(ctx context.Context, entries map[string]*tfjson.ResourceChange) error {
 	if !a.Rehearse || !slices.ContainsFunc(a.Tally.Findings, rehearse.Needs) {
 		return nil
 	}

@@ -46,7 +46,7 @@ func (r Root) open(ctx context.Context, a *Attempt, options session.Options, com
 	if err != nil {
 		return err
 	}
-	options.Env, options.PlanOptions, a.targeted = a.env, args.Options, args.IsTargeted()
+	options.Env, options.PlanOptions, a.Targeted = a.env, args.Options, args.IsTargeted()
 	options.Inputs.Env, options.Inputs.Arguments = a.env, args.Variables
 	if err := a.prepare(ctx, options); err != nil {
 		return err

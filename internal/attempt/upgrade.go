@@ -17,7 +17,8 @@ import (
 // ImportStep repeats the imports after a change of provider, given the new provider's plan.
 type ImportStep func(after *plan.Snapshot) error
 
-var errSameRelease = errors.New("there is no upgrade to check, since the release in use is already")
+// ErrSameRelease is the error of an upgrade to the release that is in use.
+var ErrSameRelease = errors.New("there is no upgrade to check, since the release in use is already")
 
 // ResolveUpgrade installs the new release before anything is created, and gives
 // the exact choices for both.
@@ -30,7 +31,7 @@ func ResolveUpgrade(ctx context.Context, s *session.Session, upgrade result.Upgr
 		return "", "", err
 	}
 	if from = s.Choice(current); from == to && upgrade.From == "" {
-		return from, to, fmt.Errorf("%w %s; name the old release with --from", errSameRelease, to)
+		return from, to, fmt.Errorf("%w %s; name the old release with --from", ErrSameRelease, to)
 	}
 	return from, to, nil
 }

@@ -46,16 +46,16 @@ func (s *Set) ScrubScenario(scenario *result.Scenario) {
 // adviceTexts masks the code in some advice, and lists its sentences. It drops edits that
 // hold a secret, since a program would write the mask into the user's file.
 func (s *Set) adviceTexts(advice *result.Advice) []*string {
-	if slices.ContainsFunc(advice.Edits.Items(), func(edit result.Edit) bool { return s.In(edit.NewText) }) {
-		advice.Edits = result.List[result.Edit]{}
+	if slices.ContainsFunc(advice.Edits, func(edit result.Edit) bool { return s.In(edit.NewText) }) {
+		advice.Edits = nil
 	}
 	advice.Diff, advice.Expect = s.ScrubCode(advice.Diff), s.ScrubCode(advice.Expect)
-	for i, variable := range advice.Variables.Items() {
-		advice.Variables.Items()[i].Value = s.ScrubCode(variable.Value)
+	for i, variable := range advice.Variables {
+		advice.Variables[i].Value = s.ScrubCode(variable.Value)
 	}
 	texts := []*string{&advice.Summary, &advice.StopReason}
-	for i := range advice.Cautions.Items() {
-		texts = append(texts, &advice.Cautions.Items()[i])
+	for i := range advice.Cautions {
+		texts = append(texts, &advice.Cautions[i])
 	}
 	return texts
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/runcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/mutate"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
@@ -124,7 +125,7 @@ func (m *Mutation) confirm(ctx context.Context, a *attempt.Attempt, want result.
 	spec.Scenario = &scenario.Scenario{Name: spec.Scenario.Name, Recording: true}
 	timedOut := false
 	replayed := own.Run(ctx, spec, &changed, func(ctx context.Context, a *attempt.Attempt) error {
-		err := changed.Steps(ctx, a)
+		err := runcmd.ReplaySteps(ctx, a, &changed)
 		timedOut = errors.Is(ctx.Err(), context.DeadlineExceeded)
 		return err
 	})

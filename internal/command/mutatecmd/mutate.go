@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/runcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/mutate"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -90,7 +91,7 @@ func (m *Mutation) replay(ctx context.Context, a *attempt.Attempt) error {
 	defer cancel()
 	a.AfterStart = func() { a.Session.KeepCalls(mutate.Methods...) }
 	start := time.Now()
-	err := m.Steps(ctx, a)
+	err := runcmd.ReplaySteps(ctx, a, &m.Recorded)
 	m.replayTook = time.Since(start)
 
 	var replayed result.Scenario

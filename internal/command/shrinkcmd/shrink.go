@@ -15,6 +15,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/runcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/bisect"
@@ -176,7 +177,7 @@ func (s *Shrink) roundTrip(ctx context.Context, spec attempt.Spec, recordInto st
 	if recordInto != "" {
 		live.Recording = attempt.NewRecording(recordInto, archive.ByRun, j.Scenario)
 	}
-	outcome, _ := s.RoundTrip(ctx, j, live)
+	outcome, _ := runcmd.RoundTrip(ctx, s.Shared, j, live)
 	if s.runs == 0 {
 		s.throwaway = live.Throwaway
 	}

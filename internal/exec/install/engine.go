@@ -43,6 +43,11 @@ func (e Engine) String() string {
 	return fmt.Sprintf("%s@%s", e.Kind, e.Version)
 }
 
+// ImportsByIdentity reports whether the engine's import blocks are known to take an identity.
+func (e Engine) ImportsByIdentity() bool {
+	return e.Kind != Tofu && e.Version.Core().GreaterThanOrEqual(version.Must(version.NewVersion("1.12.0")))
+}
+
 // RegistryHost is the host that the engine assumes in a short provider source.
 func (e Engine) RegistryHost() string {
 	if e.Kind == Tofu {

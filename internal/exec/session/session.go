@@ -97,7 +97,7 @@ func Prepare(ctx context.Context, options Options) (*Session, error) {
 	if err := s.copyConfig(ctx); err != nil {
 		return s, err
 	}
-	s.RegistryHost = s.Engine.RegistryHost()
+	s.RegistryHost, s.ImportsByIdentity = s.Engine.RegistryHost(), s.Engine.ImportsByIdentity()
 	s.learnConfigSecrets()
 	return s, s.installProviders(ctx)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -57,7 +56,7 @@ func Targets(root *plan.Root, t *Tally, baseline *plan.Snapshot, addresses []str
 		}
 		target := Target{Address: addr, Method: cmp.Or(id.Method, method, ByID), ID: cmp.Or(id.Value, noID), Known: id.Known}
 		if target.Method == ByIdentity {
-			if target.Identity = objects[address.Key(addr)].Identity(); target.Identity != nil && importsByIdentity(baseline.Plan) {
+			if target.Identity = objects[address.Key(addr)].Identity(); target.Identity != nil && root.ImportsByIdentity {
 				target.Known = true
 			} else {
 				target.Method = ByID
@@ -78,11 +77,6 @@ func inOwnRegion(root *plan.Root, r *tfjson.StateResource, id string) string {
 	}
 	region, _ := r.AttributeValues["region"].(string)
 	return providers.InRegion(id, region)
-}
-
-func importsByIdentity(shown *tfjson.Plan) bool {
-	engine, err := version.NewVersion(shown.TerraformVersion)
-	return err == nil && engine.Core().GreaterThanOrEqual(version.Must(version.NewVersion("1.12.0")))
 }
 
 // RootBlockHelp gives the import block of a root module that sets a target's ID.

@@ -47,7 +47,7 @@ func (o Options) adviceView(advice *result.Advice) adviceView {
 		label = "Workaround"
 	}
 	v.Facts = addFact(v.Facts, label+classLabels[advice.Class], text)
-	for _, caution := range advice.Cautions.Items() {
+	for _, caution := range advice.Cautions {
 		v.Facts = addFact(v.Facts, "Caution", caution)
 	}
 	return v

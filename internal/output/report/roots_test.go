@@ -27,10 +27,10 @@ func advised(resource string, class result.AdviceClass) result.Finding {
 		Found: class != result.Ignores, Tried: 1, Class: class, Summary: "set retention to 30",
 		Diff:     "--- a/envs/prod/logs/main.tf\n+++ b/envs/prod/logs/main.tf\n@@ -3 +3 @@\n-  retention = 7\n+  retention = 30\n",
 		Expect:   "expect \"drift\" {\n  paths = [\"retention\"]\n}",
-		Cautions: result.ListOf("This gives up retention = 7."),
-		Edits: result.ListOf(result.Edit{File: "envs/prod/logs/main.tf", NewText: "30", Range: result.Range{
+		Cautions: []string{"This gives up retention = 7."},
+		Edits: []result.Edit{{File: "envs/prod/logs/main.tf", NewText: "30", Range: result.Range{
 			Start: result.Position{Line: 3, Column: 15, Byte: 50}, End: result.Position{Line: 3, Column: 16, Byte: 51},
-		}}),
+		}}},
 	}
 	return f
 }

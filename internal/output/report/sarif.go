@@ -131,8 +131,8 @@ func (o Options) sarifResult(r *result.Report, v scenarioView, f result.Finding)
 	if state, ok := baselineStates[f.Change]; ok {
 		res.WithBaselineState(state)
 	}
-	if hasEdit(f.Advice) && len(f.Advice.Edits.Items()) > 0 {
-		res.Fixes = []*sarif.Fix{sarifFix(c.Advice, f.Advice.Edits.Items())}
+	if hasEdit(f.Advice) && len(f.Advice.Edits) > 0 {
+		res.Fixes = []*sarif.Fix{sarifFix(c.Advice, f.Advice.Edits)}
 	}
 	return withFingerprint(res, v.RunName, f.Fingerprint)
 }

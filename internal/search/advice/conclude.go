@@ -28,12 +28,12 @@ func (r *round) conclude(t *target) {
 	switch {
 	case t.fix.isConfirmed():
 		edit = mainChange(t.fix.changes())
-		advice.Class, advice.Remaining, advice.Cautions = classOf(t.fix), result.ListOf(t.fix.remaining...), result.ListOf(r.cautions(t.fix)...)
+		advice.Class, advice.Remaining, advice.Cautions = classOf(t.fix), t.fix.remaining, r.cautions(t.fix)
 		remark := r.addEdits(&advice, t.fix)
 		advice.Summary = paragraph(r.describeImport(t), r.describeEdit(t.fix), remark, r.describeRemaining(t))
 	case t.ignore.isConfirmed():
 		edit = mainChange(t.ignore.changes())
-		advice.Class, advice.Remaining, advice.Cautions = result.Ignores, result.ListOf(t.ignore.remaining...), result.ListOf(r.ignoreCautions(t.ignore)...)
+		advice.Class, advice.Remaining, advice.Cautions = result.Ignores, t.ignore.remaining, r.ignoreCautions(t.ignore)
 		remark := r.addEdits(&advice, t.ignore)
 		advice.Summary = paragraph(r.describeImport(t), brief.Summary, describeApply(t), describeIgnore(t), remark)
 	default:

@@ -75,7 +75,7 @@ func wantWords(t *testing.T, text string, words ...string) {
 }
 
 func allText(f result.Finding) string {
-	return strings.Join(append([]string{f.Help, f.Advice.Summary}, f.Advice.Cautions.Items()...), "\n")
+	return strings.Join(append([]string{f.Help, f.Advice.Summary}, f.Advice.Cautions...), "\n")
 }
 
 func TestWhatIsAdvisedAndWritten(t *testing.T) {

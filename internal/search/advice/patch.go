@@ -39,7 +39,7 @@ func (r *round) showsSecret(tr *trial) bool {
 func (r *round) addEdits(advice *result.Advice, tr *trial) (remark string) {
 	changes, secret := tr.changes(), r.showsSecret(tr)
 	files := r.editsOf(changes)
-	advice.Variables = result.ListOf(r.outsideVariables(changes, secret)...)
+	advice.Variables = r.outsideVariables(changes, secret)
 	if slices.ContainsFunc(files, func(f fileEdits) bool { return r.isUnitSource(f.file.Path) }) {
 		return "Make this edit in the source that " + r.UnitConfig + " names, because Terragrunt overwrites its cache."
 	}
@@ -51,7 +51,7 @@ func (r *round) addEdits(advice *result.Advice, tr *trial) (remark string) {
 		}
 	}
 	if !slices.ContainsFunc(edits, func(e result.Edit) bool { return r.Root.Secrets.In(e.NewText) }) {
-		advice.Edits = result.ListOf(edits...)
+		advice.Edits = edits
 	}
 	if secret && len(files) > 0 {
 		return "No diff is shown, because it would hold a sensitive value."

@@ -139,7 +139,7 @@ func (s *Search) claim(e *entry, c *candidate) {
 	case s.Secrets.In(c.target.String()):
 		e.conclude(result.NotSearchable,
 			"its object exists, but the import ID holds a sensitive value, which is never written to a file")
-	case c.target.ID == "" && !s.TakesIdentity:
+	case c.target.ID == "" && !s.ImportsByIdentity:
 		e.conclude(result.NotSearchable,
 			"its object exists, but no import ID for it is known, and this engine cannot import by identity", c)
 	case s.unreadState != nil:

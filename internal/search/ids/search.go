@@ -45,8 +45,6 @@ type Search struct {
 	// Refreshed says that State comes from a plan. It then holds what the root's own
 	// import blocks gave, and those blocks are left out.
 	Refreshed bool
-	// TakesIdentity says that the engine can import by identity.
-	TakesIdentity bool
 	// Wanted, if set, limits the search to some addresses.
 	Wanted func(addr string) bool
 	// OtherStates, if set, reads the states whose objects belong to somebody else.

@@ -68,6 +68,8 @@ type Root struct {
 	Original func(path string) string
 	// Release gives the version of a resource's provider; it is empty for a local build.
 	Release func(addr string) string
+	// ImportsByIdentity says that the engine's import blocks take an identity.
+	ImportsByIdentity bool
 	// RegistryHost is the host that the engine gives a provider source without one.
 	RegistryHost string
 	// Notes are remarks for the report.

@@ -1,8 +1,9 @@
-package attempt
+package checkcmd
 
 import (
 	"context"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -10,8 +11,8 @@ import (
 
 // reportUntargeted marks as not verified the pending imports that the user's own
 // -target or -exclude keeps out of the plan, which does not mention them.
-func (a *Attempt) reportUntargeted(ctx context.Context, snapshot *plan.Snapshot, covers func(addr string) bool) error {
-	if !a.targeted {
+func reportUntargeted(ctx context.Context, a *attempt.Attempt, snapshot *plan.Snapshot, covers func(addr string) bool) error {
+	if !a.Targeted {
 		return nil
 	}
 	imports, err := verify.ExpandImports(ctx, a.Root(), snapshot.State, a.Session.Config.Imports())

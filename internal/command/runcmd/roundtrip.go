@@ -1,8 +1,11 @@
-package attempt
+// Package runcmd holds the round trip of the run command and the replay of a recording, which
+// upgrade, bisect, shrink and mutate use too.
+package runcmd
 
 import (
 	"context"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -11,13 +14,15 @@ import (
 
 // RoundTrip creates a job's resources from live, imports them again, plans and destroys them. It also
 // says which arguments that has verified. A recording is replayed instead, and live is not used.
-func (s *Shared) RoundTrip(ctx context.Context, j *Job, live *Live) (outcome result.Scenario, rows []result.Coverage) {
+func RoundTrip(
+	ctx context.Context, s *attempt.Shared, j *attempt.Job, live *attempt.Live,
+) (outcome result.Scenario, rows []result.Coverage) {
 	if j.Scenario.Recording {
-		return s.Replay(ctx, j.Spec, j.Recorded), nil
+		return Replay(ctx, s, j.Spec, j.Recorded), nil
 	}
 	var imported *plan.Snapshot
 	observe := live.AfterDestroy
-	live.AfterDestroy = func(a *Attempt) {
+	live.AfterDestroy = func(a *attempt.Attempt) {
 		if observe != nil {
 			observe(a)
 		}
@@ -30,7 +35,7 @@ func (s *Shared) RoundTrip(ctx context.Context, j *Job, live *Live) (outcome res
 		// The rules come last, since an expect block may name a crash in the destroy.
 		a.ApplyRules()
 	}
-	outcome = s.Run(ctx, j.Spec, live, func(ctx context.Context, a *Attempt) error {
+	outcome = s.Run(ctx, j.Spec, live, func(ctx context.Context, a *attempt.Attempt) error {
 		baseline, err := live.Create(ctx)
 		if err != nil {
 			return err
@@ -45,6 +50,6 @@ func (s *Shared) RoundTrip(ctx context.Context, j *Job, live *Live) (outcome res
 		}
 		return live.Recording.SaveRun(ctx, a, baseline)
 	})
-	live.Recording.Report(ctx, s, j.Label, &outcome)
+	DescribeRecording(ctx, s, live.Recording, j.Label, &outcome)
 	return outcome, rows
 }

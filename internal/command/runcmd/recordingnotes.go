@@ -1,4 +1,4 @@
-package attempt
+package runcmd
 
 import (
 	"context"
@@ -10,23 +10,24 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// Report adds notes to a finished result: what was recorded, and whether a replay
+// DescribeRecording adds notes to a finished result: what was recorded, and whether a replay
 // gives the same findings. It does nothing on a nil Recording.
-func (r *Recording) Report(ctx context.Context, s *Shared, label string, live *result.Scenario) {
+func DescribeRecording(ctx context.Context, s *attempt.Shared, r *attempt.Recording, label string, live *result.Scenario) {
 	if r == nil {
 		return
 	}
-	if r.saved == nil {
+	if r.Saved == nil {
 		live.Notes = append(live.Notes, "Nothing was recorded, since the imports were not planned to the end.")
 		return
 	}
-	saved, dir := r.saved, filepath.ToSlash(r.Dir)
+	saved, dir := r.Saved, filepath.ToSlash(r.Dir)
 	note := func(format string, args ...any) { live.Notes = append(live.Notes, fmt.Sprintf(format, args...)) }
 	list := func(format string, items []string) {
 		if len(items) > 0 {
@@ -55,25 +56,24 @@ func (r *Recording) Report(ctx context.Context, s *Shared, label string, live *r
 	if saved.Others > 0 {
 		note("It was saved as %s. The other sets of objects in the folder were not changed.", filepath.Base(saved.Take.Dir))
 	}
-	note("%s", r.tryReplay(ctx, s, label, s.Settle(*live)))
+	note("%s", tryReplay(ctx, s, r, label, s.Settle(*live)))
 }
 
 // tryReplay replays a take once, with the programs that recorded it.
-func (r *Recording) tryReplay(ctx context.Context, s *Shared, label string, live result.Scenario) string {
-	own := *s
+func tryReplay(ctx context.Context, s *attempt.Shared, r *attempt.Recording, label string, live result.Scenario) string {
 	// The variables are in the take, and the user's may be the secrets.
-	own.Vars, own.VarFiles, own.Providers, own.Keep = nil, nil, nil, false
-	take := *r.saved.Take
-	spec := Spec{Scenario: &scenario.Scenario{Name: live.Name, Recording: true}, Label: label, Engine: r.engine, Providers: r.choices}
+	own := s.With(func(o *attempt.Settings) { o.Vars, o.VarFiles, o.Providers, o.Keep = nil, nil, nil, false })
+	take := *r.Saved.Take
+	spec := attempt.Spec{Scenario: &scenario.Scenario{Name: live.Name, Recording: true}, Label: label, Engine: r.Engine, Providers: r.Choices}
 	if take.Dir, spec.Err = filepath.Abs(take.Dir); spec.Err == nil {
 		take.Dir, spec.Err = filepath.EvalSymlinks(take.Dir)
 	}
-	recorded := Recorded{Folder: &archive.Folder{Origin: r.Origin, Takes: []*archive.Take{&take}}}
+	recorded := attempt.Recorded{Folder: &archive.Folder{Origin: r.Origin, Takes: []*archive.Take{&take}}}
 	if spec.Err == nil {
 		_, spec.Err = recorded.Inspect()
 	}
 	s.Progress.Log(label, "replaying the recording once")
-	again := s.Settle(own.Replay(ctx, spec, recorded))
+	again := s.Settle(Replay(ctx, own, spec, recorded))
 	if again.Status == result.Errored && (live.Status != result.Errored || len(again.Resources) == 0) {
 		return "The recording does not replay: " + whyNoReplay(again)
 	}
@@ -85,7 +85,7 @@ func (r *Recording) tryReplay(ctx context.Context, s *Shared, label string, live
 		}
 		return findings
 	}
-	was, now := replayed(live, r.saved.Replace), replayed(again, strings.Clone)
+	was, now := replayed(live, r.Saved.Replace), replayed(again, strings.Clone)
 	var differences []string
 	for _, side := range []struct {
 		name        string

@@ -1,4 +1,4 @@
-package attempt
+package checkcmd
 
 import (
 	"context"
@@ -6,16 +6,16 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/advice"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // FixCollector gathers the fixes of root modules, which may be checked at the same time.
 type FixCollector struct {
-	// Overrides and Resources are as in runner's options.
+	// Overrides is set by --fix=all, and Resources by --resource.
 	Overrides bool
 	Resources []string
 	// Roots are all that were found, whether they are checked or not.
@@ -26,13 +26,11 @@ type FixCollector struct {
 }
 
 // Attach has an attempt look for fixes after its advice. A nil collector does nothing.
-func (c *FixCollector) Attach(a *Attempt) {
+func (c *FixCollector) Attach(a *attempt.Attempt) {
 	if c == nil {
 		return
 	}
-	checked := func(addr string) bool {
-		return len(c.Resources) == 0 || slices.ContainsFunc(c.Resources, func(target string) bool { return address.Covers(target, addr) })
-	}
+	checked := func(addr string) bool { return covers(c.Resources, addr) }
 	a.AfterAdvice = func(ctx context.Context, adviser *advice.Adviser) error {
 		fixes, err := adviser.Fix(ctx, c.Overrides, checked)
 		for i, note := range fixes.Notes {

@@ -1,4 +1,4 @@
-package attempt
+package checkcmd
 
 import (
 	"context"
@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-version"
-
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/backend"
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/ids"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
@@ -18,19 +16,15 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// firstWithIdentity is the first release of Terraform whose import blocks take an identity.
-var firstWithIdentity = version.Must(version.NewVersion("1.12.0"))
-
-func (a *Attempt) newSearch() *ids.Search {
+func newSearch(a *attempt.Attempt) *ids.Search {
 	a.Clock.Stage("discover")
-	engine := a.Session.Engine
 	return &ids.Search{
-		Root: a.Root(), Providers: a.Session, Tally: &a.Tally, State: a.State, OtherStates: a.otherWorkspaces,
-		TakesIdentity: engine.Kind != install.Tofu && engine.Version.GreaterThanOrEqual(firstWithIdentity),
+		Root: a.Root(), Providers: a.Session, Tally: &a.Tally, State: a.State,
+		OtherStates: func(ctx context.Context) ([]ids.OtherState, error) { return otherWorkspaces(ctx, a) },
 	}
 }
 
-func (a *Attempt) otherWorkspaces(ctx context.Context) (states []ids.OtherState, _ error) {
+func otherWorkspaces(ctx context.Context, a *attempt.Attempt) (states []ids.OtherState, _ error) {
 	workspaces, err := backend.OtherWorkspaces(ctx, a.Session)
 	for _, w := range workspaces {
 		states = append(states, ids.OtherState{Name: "the workspace " + w.Name, State: w.State, Err: w.Err})
@@ -39,16 +33,16 @@ func (a *Attempt) otherWorkspaces(ctx context.Context) (states []ids.OtherState,
 }
 
 // Discover looks for the objects of the planned creates, and enters the outcomes in the result.
-func (a *Attempt) Discover(ctx context.Context) (*ids.Result, error) {
+func Discover(ctx context.Context, a *attempt.Attempt) (*ids.Result, error) {
 	if err := a.StartProviders(ctx); err != nil {
 		return nil, err
 	}
-	search := a.newSearch()
+	search := newSearch(a)
 	defer search.Close()
-	return a.runSearch(ctx, search)
+	return runSearch(ctx, a, search)
 }
 
-func (a *Attempt) runSearch(ctx context.Context, search *ids.Search) (*ids.Result, error) {
+func runSearch(ctx context.Context, a *attempt.Attempt, search *ids.Search) (*ids.Result, error) {
 	if !a.Session.IsHosted() {
 		return nil, errors.New("the search for existing objects needs the provider host")
 	}
@@ -76,21 +70,21 @@ func (a *Attempt) runSearch(ctx context.Context, search *ids.Search) (*ids.Resul
 
 // findMissingImports explains what a check's plan does not import: the imports that
 // a provider refused and, with c.Discover set, the creates whose objects exist.
-func (a *Attempt) findMissingImports(ctx context.Context, snapshot *plan.Snapshot, c *Check) error {
+func findMissingImports(ctx context.Context, a *attempt.Attempt, snapshot *plan.Snapshot, c *Check) error {
 	if !c.Discover && (!snapshot.Partial || !a.Session.IsHosted()) {
 		return nil
 	}
-	search := a.newSearch()
+	search := newSearch(a)
 	defer search.Close()
 	search.State, search.Refreshed = snapshot.State, true
 	if c.OtherRoots != nil {
 		search.OtherStates = func(ctx context.Context) ([]ids.OtherState, error) {
-			workspaces, err := a.otherWorkspaces(ctx)
+			workspaces, err := otherWorkspaces(ctx, a)
 			return append(workspaces, c.OtherRoots()...), err
 		}
 	}
 
-	missing, err := a.importsLeftOut(ctx, snapshot, c.covers)
+	missing, err := importsLeftOut(ctx, a, snapshot, c.covers)
 	if err != nil {
 		return err
 	}
@@ -101,7 +95,7 @@ func (a *Attempt) findMissingImports(ctx context.Context, snapshot *plan.Snapsho
 		}
 	}
 	if len(refusals) > 0 {
-		if err := a.reportRefusals(ctx, search, refusals); err != nil {
+		if err := reportRefusals(ctx, a, search, refusals); err != nil {
 			return err
 		}
 	}
@@ -114,19 +108,19 @@ func (a *Attempt) findMissingImports(ctx context.Context, snapshot *plan.Snapsho
 		})
 		return c.covers(addr) && !hasBlock && !a.Root().IsOffline(addr)
 	}
-	found, err := a.runSearch(ctx, search)
+	found, err := runSearch(ctx, a, search)
 	if err != nil {
 		return err
 	}
 	if len(found.Rows) == 0 && len(a.Session.Config.Imports()) == 0 && a.Result.Reason != "" {
 		a.Result.Reason = "it has no import blocks, and its plan creates no object to look for"
 	}
-	return a.reportExisting(found)
+	return reportExisting(a, found)
 }
 
 // importsLeftOut lists the imports whose objects are not in a failed plan's state.
-func (a *Attempt) importsLeftOut(
-	ctx context.Context, snapshot *plan.Snapshot, covered func(addr string) bool,
+func importsLeftOut(
+	ctx context.Context, a *attempt.Attempt, snapshot *plan.Snapshot, covered func(addr string) bool,
 ) ([]verify.ImportInstance, error) {
 	if !snapshot.Partial {
 		return nil, nil
@@ -141,7 +135,7 @@ func (a *Attempt) importsLeftOut(
 }
 
 // reportRefusals gives each refused import a finding at its block, with the ID that a search proposes.
-func (a *Attempt) reportRefusals(ctx context.Context, search *ids.Search, refusals []ids.Refusal) error {
+func reportRefusals(ctx context.Context, a *attempt.Attempt, search *ids.Search, refusals []ids.Refusal) error {
 	search.Wanted = func(addr string) bool {
 		return slices.ContainsFunc(refusals, func(r ids.Refusal) bool { return r.Address == addr })
 	}
@@ -191,7 +185,7 @@ func proposal(row result.Discovery) string {
 	return "The right ID could not be searched for: " + row.Reason + "."
 }
 
-func (a *Attempt) reportExisting(found *ids.Result) error {
+func reportExisting(a *attempt.Attempt, found *ids.Result) error {
 	for _, target := range found.Imports {
 		block, err := verify.ImportBlocks([]verify.Target{target})
 		if err != nil {

@@ -1,4 +1,6 @@
-package attempt
+// Package checkcmd holds the steps of the commands that read a root module: check, with its
+// --fix and --discover, and what discover and generate need to write a file for one.
+package checkcmd
 
 import (
 	"context"
@@ -6,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/ids"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
@@ -14,7 +17,7 @@ import (
 )
 
 // Check is the steps that verify a root module's imports, live or from a recording.
-// Its exported fields are as in runner.CheckOptions.
+// runner.CheckOptions documents the first four fields.
 type Check struct {
 	All       bool
 	Resources []string
@@ -23,19 +26,19 @@ type Check struct {
 	// OtherRoots, if set, reads the states of the other roots of the check.
 	OtherRoots func() []ids.OtherState
 
-	// baseline is the first plan, once there is one.
-	baseline *plan.Snapshot
+	// FirstPlan is the plan of the root module as written, once there is one.
+	FirstPlan *plan.Snapshot
 	// pending are the imports that the plan makes, and inState what is imported again.
 	pending, inState []string
 }
 
 // Steps plans the root module, judges its imports, and tries the upgrade if there is one.
-func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
+func (c *Check) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 	var to string
 	if c.Upgrade != nil {
-		_, to, err = ResolveUpgrade(ctx, a.Session, *c.Upgrade)
-		if errors.Is(err, errSameRelease) {
-			return fmt.Errorf("%w %s; name the old release with --provider %s=VERSION", errSameRelease, to, c.Upgrade.Provider)
+		_, to, err = attempt.ResolveUpgrade(ctx, a.Session, *c.Upgrade)
+		if errors.Is(err, attempt.ErrSameRelease) {
+			return fmt.Errorf("%w %s; name the old release with --provider %s=VERSION", attempt.ErrSameRelease, to, c.Upgrade.Provider)
 		} else if err != nil {
 			return err
 		}
@@ -55,17 +58,17 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 	if err := c.choose(a, own.Snapshot); err != nil {
 		return errors.Join(own.Err, err)
 	}
-	c.baseline, a.OwnPlan = own.Snapshot, own.Snapshot
+	c.FirstPlan = own.Snapshot
 	var empty []verify.EmptyImport
 	if err = c.judge(ctx, a, own); err == nil && c.Upgrade == nil {
 		verify.RequireNoReplacement(&a.Tally, own.Snapshot, c.inState)
 		empty, err = c.judgeSkipped(ctx, a, own)
 	}
 	if err == nil && own.Err == nil {
-		err = a.reportUntargeted(ctx, own.Snapshot, c.covers)
+		err = reportUntargeted(ctx, a, own.Snapshot, c.covers)
 	}
 	if err == nil {
-		err = a.findMissingImports(ctx, own.Snapshot, c)
+		err = findMissingImports(ctx, a, own.Snapshot, c)
 	}
 	a.ApplyRules()
 	verify.RequireAbsent(&a.Tally, empty, a.Result.Discovered)
@@ -77,11 +80,26 @@ func (c *Check) Steps(ctx context.Context, a *Attempt) (err error) {
 		upgraded = after
 		return c.repeatImports(ctx, a, after)
 	})
-	return errors.Join(err, a.adviseUpgrade(ctx, own.Snapshot, upgraded))
+	return errors.Join(err, a.AdviseUpgrade(ctx, own.Snapshot, upgraded))
+}
+
+// Record runs the steps, and saves their calls even if they find faults. The recording may be nil.
+func (c *Check) Record(ctx context.Context, a *attempt.Attempt, r *attempt.Recording) error {
+	if r == nil {
+		return c.Steps(ctx, a)
+	}
+	if err := r.BeginCheck(ctx, a, c.All, c.Resources); err != nil {
+		return err
+	}
+	err := c.Steps(ctx, a)
+	if c.FirstPlan == nil || ctx.Err() != nil {
+		return err
+	}
+	return errors.Join(err, r.SaveCheck(ctx, a, c.FirstPlan, c.pending, c.inState))
 }
 
 // judge takes the verdicts from the root's own plan. The plans that follow only add to them.
-func (c *Check) judge(ctx context.Context, a *Attempt, own *verify.OwnPlan) error {
+func (c *Check) judge(ctx context.Context, a *attempt.Attempt, own *verify.OwnPlan) error {
 	imported, others := own.Judge(&a.Tally, c.pending)
 	verify.SetOtherChanges(&a.Result, others)
 	if err := own.ExplainCauses(ctx, a.Root(), &a.Tally, imported); err != nil {
@@ -91,7 +109,7 @@ func (c *Check) judge(ctx context.Context, a *Attempt, own *verify.OwnPlan) erro
 }
 
 // judgeSkipped reports the import blocks that the plan does not act on, and returns those that are empty.
-func (c *Check) judgeSkipped(ctx context.Context, a *Attempt, own *verify.OwnPlan) ([]verify.EmptyImport, error) {
+func (c *Check) judgeSkipped(ctx context.Context, a *attempt.Attempt, own *verify.OwnPlan) ([]verify.EmptyImport, error) {
 	skipped := verify.SkippedImports{Root: a.Root(), Snapshot: own.Snapshot, State: a.State, Rules: a.Rules, Variables: a.Variables}
 	if err := skipped.Run(ctx, &a.Tally, c.covers); err != nil || own.Snapshot.Partial {
 		return nil, err
@@ -104,7 +122,7 @@ func (c *Check) judgeSkipped(ctx context.Context, a *Attempt, own *verify.OwnPla
 }
 
 // repeatImports judges the same imports with a new provider release, whose plan is after.
-func (c *Check) repeatImports(ctx context.Context, a *Attempt, after *plan.Snapshot) error {
+func (c *Check) repeatImports(ctx context.Context, a *attempt.Attempt, after *plan.Snapshot) error {
 	if len(c.pending) == 0 {
 		return a.VerifyImports(ctx, after, c.inState)
 	}
@@ -116,14 +134,17 @@ func (c *Check) repeatImports(ctx context.Context, a *Attempt, after *plan.Snaps
 	return errors.Join(own.Failure(&a.Tally), err)
 }
 
-func (c *Check) covers(addr string) bool {
-	return len(c.Resources) == 0 || slices.ContainsFunc(c.Resources, func(target string) bool { return address.Covers(target, addr) })
+func (c *Check) covers(addr string) bool { return covers(c.Resources, addr) }
+
+// covers reports whether an address is among those of --resource. Without that flag, all are.
+func covers(limits []string, addr string) bool {
+	return len(limits) == 0 || slices.ContainsFunc(limits, func(limit string) bool { return address.Covers(limit, addr) })
 }
 
 func (c *Check) reimports() bool { return c.All || len(c.Resources) > 0 }
 
 // choose picks the imports that are pending, and the resources in state to import again.
-func (c *Check) choose(a *Attempt, snapshot *plan.Snapshot) error {
+func (c *Check) choose(a *attempt.Attempt, snapshot *plan.Snapshot) error {
 	for _, addr := range snapshot.Addresses() {
 		change := snapshot.Changes[addr].Change
 		switch {

@@ -1,4 +1,4 @@
-package attempt
+package checkcmd
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -15,7 +16,7 @@ import (
 
 // BlocksLeftOut lists the resource blocks and module calls of the user's root module
 // that the copy lacks, because their file is to be replaced.
-func (a *Attempt) BlocksLeftOut() ([]string, error) {
+func BlocksLeftOut(a *attempt.Attempt) ([]string, error) {
 	original, err := session.Read(a.Session.Workspace.Source, string(a.Session.Engine.Kind))
 	if err != nil {
 		return nil, err
@@ -31,8 +32,8 @@ func (a *Attempt) BlocksLeftOut() ([]string, error) {
 }
 
 // RefuseToReplaceResources keeps a file of import blocks from taking the place of configuration.
-func (a *Attempt) RefuseToReplaceResources(path string) error {
-	blocks, err := a.BlocksLeftOut()
+func RefuseToReplaceResources(a *attempt.Attempt, path string) error {
+	blocks, err := BlocksLeftOut(a)
 	if len(blocks) > 0 {
 		return fmt.Errorf("%s holds %s, which would be lost; name another file", tfconfig.Display(path), strings.Join(blocks, ", "))
 	}
@@ -40,9 +41,9 @@ func (a *Attempt) RefuseToReplaceResources(path string) error {
 }
 
 // AddFile adds a file that was written for the user to the copy's root module, for all later plans.
-func (a *Attempt) AddFile(path string, text []byte) error {
+func AddFile(a *attempt.Attempt, path string, text []byte) error {
 	name := filepath.Base(path)
-	if !a.isReadByEngine(path) {
+	if !isReadByEngine(a, path) {
 		name = "zz_tfroundtrip_written.tf"
 	}
 	if err := os.WriteFile(filepath.Join(a.Session.Workspace.Dir, name), text, 0o600); err != nil {
@@ -52,15 +53,15 @@ func (a *Attempt) AddFile(path string, text []byte) error {
 }
 
 // NoteWritten tells the user of a file, and warns if their own plan will not read it.
-func (a *Attempt) NoteWritten(path string) {
+func NoteWritten(a *attempt.Attempt, path string) {
 	note := "Wrote " + tfconfig.Display(path) + "."
-	if !a.isReadByEngine(path) {
+	if !isReadByEngine(a, path) {
 		note += " Your plan reads it only once it is a .tf file in the root's folder, " + tfconfig.Display(a.Spec.Scenario.Dir) + "."
 	}
 	a.Root().Note(note)
 }
 
-func (a *Attempt) isReadByEngine(path string) bool {
+func isReadByEngine(a *attempt.Attempt, path string) bool {
 	name := filepath.Base(path)
 	isConfig := filepath.Ext(name) == ".tf" || filepath.Ext(name) == ".tofu" && a.Session.Engine.Kind == install.Tofu
 	// Terragrunt copies the files of a unit's folder into the root module in its cache.
