@@ -160,8 +160,11 @@ func reportRefusals(ctx context.Context, a *attempt.Attempt, search *ids.Search,
 			Summary: "the provider refused to import " + refusal.Target().String(), Detail: said,
 		}
 		i := slices.IndexFunc(found.Rows, func(row result.Discovery) bool { return row.Address == refusal.Address })
-		if i >= 0 {
+		f.Help = verify.RefusalHelp(a.Session.Config, refusal.Block, said)
+		if i >= 0 && found.Rows[i].Outcome == result.Found {
 			f.Help = proposal(found.Rows[i])
+		} else if i >= 0 && !plan.Classify(said).NoImporter {
+			f.Help = strings.TrimSpace(f.Help + " " + proposal(found.Rows[i]))
 		}
 		a.Tally.Add(f)
 	}
