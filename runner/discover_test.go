@@ -123,7 +123,7 @@ import {
 	report, _ := discover(t, root.Dir, root.Options)
 	wantOutcomes(t, report, map[string]string{"faulty_thing.pair[0]": "ambiguous", "faulty_thing.pair[1]": "ambiguous", "faulty_thing.new": "ambiguous"})
 	wantText(t, report, "managed as faulty_thing.old")
-	wantErrors(t, report, 1)
+	wantErrors(t, report, 1, "duplicate import faulty_thing.old faulty_thing.new")
 }
 
 func TestDiscoverKeepsTheUsersFiles(t *testing.T) {
