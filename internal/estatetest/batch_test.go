@@ -156,7 +156,7 @@ func (b batch) runProgram(tr *trial) error {
 	if tr.VarFiles {
 		args = append(args, "--var-file", "dev.tfvars")
 	}
-	cmd := exec.CommandContext(b.t.Context(), b.program, args...)
+	cmd := exec.CommandContext(b.ctx, b.program, args...)
 	var output bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = tr.dir, &output, &output
 	cmd.Env = slices.Concat(b.moto.Env, []string{

@@ -30,7 +30,7 @@ const (
 	quickSeeds = "3,6,9,12,15"
 	// batchSize is a compromise: Terraform's commands cost less for each estate in a large batch,
 	// and discover's listings cost more.
-	batchSize = 24
+	batchSize = 34
 )
 
 func TestEstates(t *testing.T) {

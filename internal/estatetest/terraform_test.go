@@ -3,6 +3,7 @@ package estatetest
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,15 +27,23 @@ const engineName = "terraform@1.15.5"
 // terraform is plain Terraform with the plain AWS provider. The provider runs in its own debug mode,
 // which spares each command the seconds that it takes to start.
 type terraform struct {
-	t    *testing.T
+	t *testing.T
+	// ctx ends before the test's time limit, whose panic would leave the servers running.
+	ctx  context.Context
 	path string
 	env  []string
 }
 
 func startTerraform(t *testing.T, moto testenv.MotoServer) terraform {
+	ctx := t.Context()
+	if deadline, ok := t.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-30*time.Second))
+		t.Cleanup(cancel)
+	}
 	engine := testenv.Engine(t, engineName)
 	env := slices.Concat(moto.Env, []string{"GOGC=400", "TF_IN_AUTOMATION=1"})
-	provider := exec.CommandContext(t.Context(),
+	provider := exec.CommandContext(ctx,
 		testenv.Provider(t, engine, "hashicorp/aws", estate.ProviderVersion).Binary, "-debug")
 	// The provider's socket is in TMPDIR, where a test's own folder may have too long a path for one.
 	sockets, err := os.MkdirTemp("", "estates") //nolint:usetesting // See above.
@@ -49,7 +58,7 @@ func startTerraform(t *testing.T, moto testenv.MotoServer) terraform {
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if _, value, ok := strings.Cut(lines.Text(), "TF_REATTACH_PROVIDERS="); ok {
 			go func() { _, _ = io.Copy(io.Discard, output) }()
-			return terraform{t, engine.Path, append(env, "TF_REATTACH_PROVIDERS="+strings.Trim(value, "'"))}
+			return terraform{t, ctx, engine.Path, append(env, "TF_REATTACH_PROVIDERS="+strings.Trim(value, "'"))}
 		}
 	}
 	t.Fatal("the AWS provider did not start")
@@ -65,7 +74,7 @@ type root struct {
 }
 
 func (r root) command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(r.t.Context(), r.path, args...)
+	cmd := exec.CommandContext(r.ctx, r.path, args...)
 	cmd.Dir, cmd.Env = r.dir, slices.Concat(r.env, []string{"TF_WORKSPACE=" + r.workspace})
 	return cmd
 }
