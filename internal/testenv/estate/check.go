@@ -1,6 +1,7 @@
 package estate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -155,9 +156,13 @@ var ordinaryStories = []story{
 
 func (e *Estate) planCheck() {
 	e.Command = Check
-	if e.chance(0.45) {
+	switch risky := e.chance(0.45); {
+	case e.chance(0.2):
+		p := pick(e, pairs...)
+		p.tell(e.newPart(fmt.Sprintf("%s (near: %t)", p.name, risky)), risky)
+	case risky:
 		e.tell(pick(e, riskyStories...))
-	} else {
+	default:
 		e.tell(pick(e, ordinaryStories...))
 		if e.chance(0.3) {
 			e.tell(pick(e, ordinaryStories...))

@@ -10,7 +10,7 @@ type search struct {
 
 var (
 	key    = resource{"aws_kms_key", "key", `description = "the key of @-app"`}
-	subnet = resource{"aws_subnet", "subnet", "vpc_id = aws_vpc.@_vpc.id\ncidr_block = \"%NET.1.0/24\""}
+	subnet = subnetOf("subnet", 1)
 	// theirVPC has the range of vpc, as the networks of two teams often have.
 	theirVPC = vpc.named("theirs")
 )
@@ -68,8 +68,8 @@ to_port = 80`}
 	{"its route table is the VPC's main one", func(p part) {
 		p.lose(vpc)
 		p.loseAs(
-			resource{"aws_default_route_table", "table", "default_route_table_id = aws_vpc.@_vpc.default_route_table_id\n" + nameTag},
-			resource{"aws_route_table", "table", "vpc_id = aws_vpc.@_vpc.id\n" + nameTag})
+			resource{"aws_default_route_table", "table", "default_route_table_id = aws_vpc.@_vpc.default_route_table_id"}.
+				with(nameTag), table)
 	}},
 	{"its subnet is a default one", func(p part) {
 		made := resource{"aws_default_subnet", "subnet", `availability_zone = "us-east-1c"`}

@@ -7,8 +7,9 @@ import (
 
 // family is a type of parent object, with the ways to manage one kind of its children.
 //
-// In its texts, %N is the child's number, %V the version of its content, and %PARENT an expression
-// for the parent's key. In an import ID, %KEY is that key and %MAKER the resource that made the child.
+// In its texts, %N is the child's number, %V the version of its content, %PARENT an expression
+// for the parent's key, and %OWNER a word for the parent. In an import ID, %KEY is that key and
+// %MAKER the resource that made the child.
 type family struct {
 	name string
 	// needs are the other objects that the parent or the children refer to.
@@ -87,6 +88,7 @@ func resourcePolicy(action, resource string) string {
 var (
 	vpc     = resource{"aws_vpc", "vpc", "cidr_block = \"%NET.0.0/16\"\n" + nameTag}
 	gateway = resource{"aws_internet_gateway", "gateway", "vpc_id = aws_vpc.@_vpc.id\n" + nameTag}
+	table   = resource{"aws_route_table", "table", "vpc_id = aws_vpc.@_vpc.id\n" + nameTag}
 	role    = resource{"aws_iam_role", "role", "name = \"%NAME\"\nassume_role_policy = " + policy(trustStatement)}
 	group   = resource{"aws_security_group", "group", `name = "%NAME"`}
 	bucket  = resource{"aws_s3_bucket", "bucket", `bucket = "%NAME"`}
@@ -103,6 +105,10 @@ var (
 func managedPolicy(n int) resource {
 	body := "name = \"%NAME\"\npolicy = " + policy(number(readStatement, n, 1))
 	return resource{"aws_iam_policy", "policy" + strconv.Itoa(n), body}
+}
+
+func subnetOf(name string, n int) resource {
+	return resource{"aws_subnet", name, number("vpc_id = aws_vpc.@_vpc.id\ncidr_block = \"%NET.%N.0/24\"", n, 1)}
 }
 
 func securityGroupRules(direction string) family {
@@ -183,8 +189,26 @@ var families = []family{
 		},
 	},
 	{
-		name: "route", needs: []resource{vpc, gateway}, key: "id",
-		parent: resource{"aws_route_table", "table", "vpc_id = aws_vpc.@_vpc.id\n" + nameTag},
+		name: "user's group", parent: user, key: "name", needs: []resource{team.named("team1"), team.named("team2")},
+		forms: []form{{
+			"aws_iam_user_group_membership", "user = %PARENT\ngroups = [aws_iam_group.@_team%N.name]", "%KEY/@-team%N",
+		}},
+	},
+	{
+		name: "instance profile", parent: role, key: "name", update: `description = "new"`, replacement: `path = "/new/"`,
+		forms: []form{{"aws_iam_instance_profile", "name = \"@-%OWNER-%N\"\nrole = %PARENT", "{{%MAKER.name}}"}},
+	},
+	{
+		name: "table association", parent: table, key: "id", permanent: true,
+		// A subnet has one table, so each parent has subnets of its own.
+		needs: []resource{vpc, subnetOf("table1", 1), subnetOf("table2", 2), subnetOf("other1", 3), subnetOf("other2", 4)},
+		forms: []form{{
+			"aws_route_table_association", "route_table_id = %PARENT\nsubnet_id = aws_subnet.@_%OWNER%N.id",
+			"{{%MAKER.subnet_id}}/%KEY",
+		}},
+	},
+	{
+		name: "route", needs: []resource{vpc, gateway}, parent: table, key: "id",
 		forms: []form{{"aws_route", `route_table_id = %PARENT
 destination_cidr_block = "192.168.%N.0/24"
 gateway_id = aws_internet_gateway.@_gateway.id`, "%KEY_192.168.%N.0/24"}},
@@ -276,6 +300,13 @@ target_id = "target-%N"
 arn = "arn:aws:sqs:us-east-1:123456789012:@-queue-%N-v%V"`, "%KEY/target-%N"}},
 	},
 	{
+		name: "pool group", parent: resource{"aws_cognito_user_pool", "pool", `name = "%NAME"`}, key: "id",
+		forms: []form{{
+			"aws_cognito_user_group", "user_pool_id = %PARENT\nname = \"group-%N\"\ndescription = \"version %V\"",
+			"%KEY/group-%N",
+		}},
+	},
+	{
 		name: "API route", key: "id", update: `description = "new"`,
 		parent: resource{"aws_apigatewayv2_api", "api", "name = \"%NAME\"\nprotocol_type = \"HTTP\""},
 		forms: []form{{
@@ -331,7 +362,8 @@ func (c child) resource() resource {
 	if c.pastedKey {
 		parent = `"` + c.parent.pasted(c.key) + `"`
 	}
-	return resource{c.typ, c.name, strings.ReplaceAll(number(c.body, c.n, c.version), "%PARENT", parent)}
+	body := strings.NewReplacer("%PARENT", parent, "%OWNER", c.parent.name).Replace(number(c.body, c.n, c.version))
+	return resource{c.typ, c.name, body}
 }
 
 // importID is the ID by which to import, in this form, the child that maker made.

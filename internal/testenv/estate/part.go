@@ -36,9 +36,10 @@ func (r resource) with(lines string) resource {
 	return r
 }
 
+func (r resource) namedBody() string { return strings.ReplaceAll(r.body, "%NAME", "@-"+r.name) }
+
 func (r resource) text() string {
-	body := strings.ReplaceAll(r.body, "%NAME", "@-"+r.name)
-	return fmt.Sprintf("resource %q \"@_%s\" {\n%s\n}\n\n", r.typ, r.name, strings.TrimSpace(body))
+	return fmt.Sprintf("resource %q \"@_%s\" {\n%s\n}\n\n", r.typ, r.name, strings.TrimSpace(r.namedBody()))
 }
 
 // part writes one story into an estate. In its texts, "@_" starts a name in Terraform, "@-" starts
@@ -109,6 +110,12 @@ func (p part) change(before, after resource) {
 func (p part) importAs(r resource, id string) {
 	p.write(mainFile, fmt.Sprintf("import {\nto = %s\nid = \"%s\"\n}\n\n", r.address(), id))
 	p.declare(r)
+}
+
+// importOwn makes an object by hand, and imports it to the same resource.
+func (p part) importOwn(r resource, id string) {
+	p.byHand(r)
+	p.importAs(r, id)
 }
 
 // forget makes an object that is in the state, and has a removed block.
