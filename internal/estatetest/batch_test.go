@@ -161,7 +161,8 @@ func (b batch) runProgram(tr *trial) error {
 	cmd.Dir, cmd.Stdout, cmd.Stderr = tr.dir, &output, &output
 	cmd.Env = slices.Concat(b.moto.Env, []string{
 		"AWS_ENDPOINT_URL=" + server.URL, "TF_WORKSPACE=" + tr.Workspaces[estate.Dev],
-		"TFROUNDTRIP_SOURCE=conda-forge", "TFROUNDTRIP_CACHE_DIR=" + testenv.CacheDir(b.t), "TFROUNDTRIP_STATE_DIR=" + scratch,
+		"TFROUNDTRIP_SOURCE=conda-forge", "TFROUNDTRIP_CACHE_DIR=" + testenv.CacheDir(b.t),
+		"TFROUNDTRIP_STATE_DIR=" + scratch,
 	})
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return err

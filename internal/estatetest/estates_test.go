@@ -27,7 +27,7 @@ var (
 const (
 	allSeeds = "1-200"
 	// quickSeeds make one batch, with each command, and have no type whose create waits for long.
-	quickSeeds = "3,6,9,12,15"
+	quickSeeds = "15,66,93,114,147,186"
 	// batchSize is a compromise: Terraform's commands cost less for each estate in a large batch,
 	// and discover's listings cost more.
 	batchSize = 34
@@ -96,7 +96,8 @@ func TestEstates(t *testing.T) {
 		least = map[outcome]int{harmful: 1, harmless: 1, edited: 1, outcome(result.Found): 1}
 	case allSeeds:
 		least = map[outcome]int{
-			harmful: 50, harmless: 50, edited: 10, readDenied: 10, outcome(result.Found): 30, outcome(result.Absent): 10,
+			harmful: 50, harmless: 50, edited: 10, readDenied: 10,
+			outcome(result.Found): 30, outcome(result.Absent): 10,
 		}
 		if len(types) < 25 {
 			t.Errorf("the estates have only %d types", len(types))

@@ -80,7 +80,8 @@ func (g *gate) deniesAction(call string) bool {
 
 func (g *gate) deniesObject(r *http.Request, body []byte) bool {
 	request := r.URL.Path + string(body)
-	return g.object != "" && (strings.Contains(request, g.object) || strings.Contains(request, url.QueryEscape(g.object)))
+	return g.object != "" &&
+		(strings.Contains(request, g.object) || strings.Contains(request, url.QueryEscape(g.object)))
 }
 
 func (g *gate) note(calls *[]string, call string) {

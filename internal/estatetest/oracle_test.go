@@ -55,7 +55,7 @@ func harm(applied, next changes) []string {
 			before, after := asObject(imported.Before), asObject(now.Before)
 			for _, name := range slices.Sorted(maps.Keys(before)) {
 				if !stillHolds(before[name], after[name]) {
-					harms = append(harms, fmt.Sprintf("%s.%s was %v, and is %v", address, name, before[name], after[name]))
+					harms = append(harms, fmt.Sprintf("%s.%s lost %v", address, name, before[name]))
 				}
 			}
 		}
@@ -114,7 +114,8 @@ func worsened(earlier, later changes) []string {
 		}
 		for _, name := range slices.Sorted(maps.Keys(asObject(is.After))) {
 			value := asObject(is.After)[name]
-			if !reflect.DeepEqual(value, asObject(is.Before)[name]) && !reflect.DeepEqual(value, asObject(was.After)[name]) {
+			if !reflect.DeepEqual(value, asObject(is.Before)[name]) &&
+				!reflect.DeepEqual(value, asObject(was.After)[name]) {
 				worse = append(worse, fmt.Sprintf("%s.%s now changes to %v", address, name, value))
 			}
 		}

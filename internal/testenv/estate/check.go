@@ -227,7 +227,8 @@ func (s scene) sameForm(name string) child {
 
 func (s scene) otherForm(name string, n int) child {
 	c := s.child(s.parent, name, n)
-	c.form = pick(s.Estate, slices.DeleteFunc(slices.Clone(s.forms), func(f form) bool { return f == s.imported.form })...)
+	others := slices.DeleteFunc(slices.Clone(s.forms), func(f form) bool { return f == s.imported.form })
+	c.form = pick(s.Estate, others...)
 	return c
 }
 

@@ -43,7 +43,8 @@ var searches = []search{
 		p.loseOrLack(web)
 	}},
 	{"another VPC has a private zone of its name", func(p part) {
-		zone := resource{"aws_route53_zone", "zone", "name = \"@-app.example.com\"\nvpc {\nvpc_id = aws_vpc.@_vpc.id\n}"}
+		zone := resource{"aws_route53_zone", "zone", `name = "@-app.example.com"`}.
+			with("vpc {\nvpc_id = aws_vpc.@_vpc.id\n}")
 		p.byHand(theirVPC, inTheirVPC(zone))
 		p.lose(vpc)
 		p.declare(zone.with(pick(p.Estate, "", "lifecycle {\nignore_changes = [vpc]\n}")))
@@ -67,9 +68,8 @@ to_port = 80`}
 	}},
 	{"its route table is the VPC's main one", func(p part) {
 		p.lose(vpc)
-		p.loseAs(
-			resource{"aws_default_route_table", "table", "default_route_table_id = aws_vpc.@_vpc.default_route_table_id"}.
-				with(nameTag), table)
+		main := resource{"aws_default_route_table", table.name, nameTag}
+		p.loseAs(main.with("default_route_table_id = aws_vpc.@_vpc.default_route_table_id"), table)
 	}},
 	{"its subnet is a default one", func(p part) {
 		made := resource{"aws_default_subnet", "subnet", `availability_zone = "us-east-1c"`}

@@ -154,11 +154,12 @@ func inlinePolicies(kind string, parent resource) family {
 // attachments is for a role, a user or a group.
 func attachments(kind string, parent resource) family {
 	const arn = "aws_iam_policy.@_policy%N.arn"
+	const attached = "\npolicy_arn = " + arn
 	f := family{
 		name: kind + " attachment", needs: policies, parent: parent, key: "name", permanent: kind != "role",
 		forms: []form{
-			{"aws_iam_" + kind + "_policy_attachment", kind + " = %PARENT\npolicy_arn = " + arn, "%KEY/{{" + arn + "}}"},
-			{typ: "aws_iam_policy_attachment", body: "name = \"%NAME\"\n" + kind + "s = [%PARENT]\npolicy_arn = " + arn},
+			{"aws_iam_" + kind + "_policy_attachment", kind + " = %PARENT" + attached, "%KEY/{{" + arn + "}}"},
+			{typ: "aws_iam_policy_attachment", body: "name = \"%NAME\"\n" + kind + "s = [%PARENT]" + attached},
 		},
 		exclusive:   &form{typ: "aws_iam_" + kind + "_policy_attachments_exclusive", body: kind + "_name = %PARENT"},
 		exclusiveOf: each("policy_arns = [\n", arn+",", "\n]"),
@@ -185,7 +186,10 @@ var families = []family{
 				"aws_iam_user_group_membership", "user = aws_iam_user.@_user%N.name\ngroups = [%PARENT]",
 				"@-user%N/%KEY",
 			},
-			{typ: "aws_iam_group_membership", body: "name = \"%NAME\"\ngroup = %PARENT\nusers = [aws_iam_user.@_user%N.name]"},
+			{
+				typ:  "aws_iam_group_membership",
+				body: "name = \"%NAME\"\ngroup = %PARENT\nusers = [aws_iam_user.@_user%N.name]",
+			},
 		},
 	},
 	{
@@ -195,13 +199,16 @@ var families = []family{
 		}},
 	},
 	{
-		name: "instance profile", parent: role, key: "name", update: `description = "new"`, replacement: `path = "/new/"`,
+		name: "instance profile", parent: role, key: "name",
+		update: `description = "new"`, replacement: `path = "/new/"`,
 		forms: []form{{"aws_iam_instance_profile", "name = \"@-%OWNER-%N\"\nrole = %PARENT", "{{%MAKER.name}}"}},
 	},
 	{
 		name: "table association", parent: table, key: "id", permanent: true,
 		// A subnet has one table, so each parent has subnets of its own.
-		needs: []resource{vpc, subnetOf("table1", 1), subnetOf("table2", 2), subnetOf("other1", 3), subnetOf("other2", 4)},
+		needs: []resource{
+			vpc, subnetOf("table1", 1), subnetOf("table2", 2), subnetOf("other1", 3), subnetOf("other2", 4),
+		},
 		forms: []form{{
 			"aws_route_table_association", "route_table_id = %PARENT\nsubnet_id = aws_subnet.@_%OWNER%N.id",
 			"{{%MAKER.subnet_id}}/%KEY",
@@ -212,7 +219,10 @@ var families = []family{
 		forms: []form{{"aws_route", `route_table_id = %PARENT
 destination_cidr_block = "192.168.%N.0/24"
 gateway_id = aws_internet_gateway.@_gateway.id`, "%KEY_192.168.%N.0/24"}},
-		inline: each("", "route {\ncidr_block = \"192.168.%N.0/24\"\ngateway_id = aws_internet_gateway.@_gateway.id\n}", ""),
+		inline: each("", `route {
+cidr_block = "192.168.%N.0/24"
+gateway_id = aws_internet_gateway.@_gateway.id
+}`, ""),
 	},
 	{
 		name: "network ACL rule", needs: []resource{vpc}, key: "id",
@@ -251,8 +261,11 @@ to_port = 44%N
 		name: "bucket CORS", parent: bucket, key: "bucket", update: `tags = { Team = "web" }`, overwrites: true,
 		forms: []form{{"aws_s3_bucket_cors_configuration", "bucket = %PARENT\n" + corsRule, "%KEY"}},
 		sibling: &form{
-			typ:  "aws_s3_bucket_ownership_controls",
-			body: "bucket = %PARENT\nrule {\nobject_ownership = %V == 1 ? \"BucketOwnerPreferred\" : \"ObjectWriter\"\n}",
+			typ: "aws_s3_bucket_ownership_controls",
+			body: `bucket = %PARENT
+rule {
+object_ownership = %V == 1 ? "BucketOwnerPreferred" : "ObjectWriter"
+}`,
 		},
 		inline: only(corsRule),
 	},
@@ -274,7 +287,9 @@ raw_message_delivery = %V == 1`},
 	},
 	{
 		name: "log stream", parent: logs, key: "name", update: "retention_in_days = 7",
-		forms: []form{{"aws_cloudwatch_log_stream", "log_group_name = %PARENT\nname = \"stream-%N\"", "%KEY:stream-%N"}},
+		forms: []form{{
+			"aws_cloudwatch_log_stream", "log_group_name = %PARENT\nname = \"stream-%N\"", "%KEY:stream-%N",
+		}},
 	},
 	{
 		name: "repository policy", parent: images, key: "name", overwrites: true,

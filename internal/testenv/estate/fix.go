@@ -12,7 +12,10 @@ type setting struct {
 	values   [2]string
 }
 
-var descriptions = [2]string{`"as written"`, `"made by hand"`}
+var (
+	descriptions = [2]string{`"as written"`, `"made by hand"`}
+	teamTags     = [2]string{`{ Team = "web" }`, `{ Team = "data" }`}
+)
 
 var settings = []setting{
 	{group, "description", descriptions},
@@ -23,10 +26,10 @@ var settings = []setting{
 	{logs, "retention_in_days", [2]string{"7", "30"}},
 	{topic, "display_name", descriptions},
 	{timer, "description", descriptions},
-	{images, "tags", [2]string{`{ Team = "web" }`, `{ Team = "data" }`}},
+	{images, "tags", teamTags},
 	{resource{"aws_ssm_parameter", "parameter", "name = \"%NAME\"\ntype = \"String\"\nvalue = \"plain text\""},
 		"description", descriptions},
-	{resource{"aws_sfn_activity", "activity", `name = "%NAME"`}, "tags", [2]string{`{ Team = "web" }`, `{ Team = "data" }`}},
+	{resource{"aws_sfn_activity", "activity", `name = "%NAME"`}, "tags", teamTags},
 }
 
 // spelling is one way to give an argument its value. The function writes what that takes, and

@@ -34,7 +34,8 @@ lifecycle {
 ignore_changes = [lambda_multi_value_headers_enabled, proxy_protocol_v2]
 }`}
 		}
-		imported, old := targets("aws_lb_target_group", "imported", "web"), targets("aws_alb_target_group", "old", "web")
+		imported := targets("aws_lb_target_group", "imported", "web")
+		old := targets("aws_alb_target_group", "old", "web")
 		p.keep(vpc)
 		if near {
 			p.inState(old)
