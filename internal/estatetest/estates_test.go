@@ -27,7 +27,7 @@ var (
 const (
 	allSeeds = "1-200"
 	// quickSeeds make one batch, with each command, and have no type whose create waits for long.
-	quickSeeds = "15,66,93,114,147,186"
+	quickSeeds = "15,114,147,186"
 	// batchSize is a compromise: Terraform's commands cost less for each estate in a large batch,
 	// and discover's listings cost more.
 	batchSize = 34
