@@ -46,14 +46,19 @@ func IsPrompting() bool {
 	return r.midLine
 }
 
-// Dismiss gives up all questions, and puts the user's terminal back as it was.
+// Dismiss gives up all questions, also those that wait for their turn, and puts the user's terminal back as it was.
 func Dismiss() {
 	if r := shared(); r != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		for len(r.asking) > 0 {
-			r.drop(r.asking[0])
-		}
+		r.dismiss()
+	}
+}
+
+func (r *relay) dismiss() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.dismissals++
+	for len(r.asking) > 0 {
+		r.drop(r.asking[0])
 	}
 }
 
@@ -86,6 +91,8 @@ type relay struct {
 	// restore is set while the device listens, and reading while readKeys runs.
 	restore func()
 	reading bool
+	// dismissals counts the calls of dismiss.
+	dismissals int
 }
 
 func newRelay(d device) *relay {
@@ -110,8 +117,11 @@ func (r *relay) current() *Terminal {
 func (r *relay) show(t *Terminal, text []byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for r.midLine && r.current() != t && !t.closed {
+	for dismissals := r.dismissals; r.midLine && r.current() != t && !t.closed; {
 		r.changed.Wait()
+		if r.dismissals != dismissals {
+			return
+		}
 	}
 	// A program that hides what is typed often ends the line afterwards, which drop has done.
 	if t.closed || r.current() != t && isBlank(text) {

@@ -143,6 +143,15 @@ func TestPromptsTakeTurns(t *testing.T) {
 	})
 }
 
+func TestAnInterruptAlsoEndsAQuestionThatWaitsForItsTurn(t *testing.T) {
+	withUser(t, func(u *user) {
+		u.start(false, "Code: ")
+		u.start(false, "PIN: ")
+		u.relay.dismiss()
+		u.sees("Code: \n", "live", false)
+	})
+}
+
 func TestAWholeLineMayBeAQuestion(t *testing.T) {
 	withUser(t, func(u *user) {
 		first := u.start(false, "Type the code.\n")
