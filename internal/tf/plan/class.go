@@ -26,6 +26,9 @@ var (
 		`closed network connection|broken pipe|network is unreachable|no route to host|server closed idle connection|request send failed|` +
 		`permission denied|no valid credential|rate exceeded|Too Many Requests|(StatusCode:|status code:?|Error) (40[1378]|429|5\d\d)\b|` +
 		`(pre|post)condition failed`)
+	// noReply is how Go begins the error of an HTTP call that the server did not answer. The words that follow
+	// may be anyone's, such as those of a proxy that refuses the host.
+	noReply = regexp.MustCompile(`\b(Get|Head|Post|Put|Patch|Delete) "https?://[^"\s]+":\s`)
 	// errorCode matches whole words only, since arguments have names such as throttle_settings.
 	errorCode = regexp.MustCompile(`\b([A-Z][A-Za-z]*)?(AccessDenied|Unauthorized|Forbidden|ExpiredToken|InvalidClientTokenId|Throttl(ed|ing))[A-Za-z]*\b|` +
 		`(: |\b(is|was) )(unauthorized|forbidden|throttled)(\s|[:,)]|\.?$|\.\s)`)
@@ -40,7 +43,7 @@ var (
 // Classify reads the text of an engine's error.
 func Classify(text string) Class {
 	return Class{
-		Environment:    network.MatchString(text) || errorCode.MatchString(text),
+		Environment:    network.MatchString(text) || noReply.MatchString(text) || errorCode.MatchString(text),
 		BrokenProtocol: brokenProtocol.MatchString(text),
 		NoImporter:     noImporter.MatchString(text),
 		PreventDestroy: preventDestroy.MatchString(text),

@@ -8,6 +8,8 @@ func TestEnvironmentErrors(t *testing.T) {
 		"write tcp 127.0.0.1:2->127.0.0.1:1: write: broken pipe":                                    true,
 		"dial tcp 127.0.0.1:1: connect: network is unreachable":                                     true,
 		`StatusCode: 0, RequestID: , request send failed, Post "http://127.0.0.1:1/": EOF`:          true,
+		`Get "https://k8s.example.com/api/v1/namespaces/a": Blocked by policy`:                      true,
+		`unexpected ID "https://sqs.example.com/1/a": expected an ARN`:                              false,
 		"Cannot import non-existent remote object":                                                  false,
 		"unexpected format of ID, expected USER/POLICY_ARN":                                         false,
 		"api error ThrottlingException: slow down":                                                  true,
