@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/zclconf/go-cty/cty"
 )
 
 func TestMain(m *testing.M) {
@@ -55,7 +57,7 @@ func (m machine) provider(script string, env ...string) string {
 	// The last command keeps the shell from becoming the one before it.
 	cmd := exec.Command("/bin/sh", "-c", script+"; true")
 	env = append(slices.Clip(env), "PATH="+os.Getenv("PATH"), "KUBECONFIG=kubeconfig", "TF_PLUGIN_MAGIC_COOKIE=x")
-	cmd.Dir, cmd.Env = m.dir, m.cache.Env(env, m.dir, nil)
+	cmd.Dir, cmd.Env = m.dir, m.cache.Env(env, m.dir, nil, nil)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		m.t.Error(err)
@@ -127,6 +129,26 @@ func TestProvidersThatAskAtOnceShareOneLogin(t *testing.T) {
 	}
 	providers.Wait()
 	m.wantRuns(1)
+}
+
+func TestKubeconfigsThatAProviderBlockNames(t *testing.T) {
+	variables := map[string]cty.Value{"one": cty.StringVal("~/one"), "all": cty.ListVal([]cty.Value{cty.StringVal("/a")})}
+	for argument, want := range map[string]string{
+		`config_path = pathexpand("~/.kube/prod")`:  "/home/.kube/prod",
+		`config_path = "${path.module}/kubeconfig"`: "/root/kubeconfig",
+		"config_paths = [\n\"/a\",\n\"b\",\n]":      "/root/b",
+		`config_path = var.one`:                     "/home/one",
+		`config_paths = var.all`:                    "/a",
+		`"config_path": "${var.one}"`:               "/home/one",
+	} {
+		file := filepath.Join(t.TempDir(), "main.tf")
+		if err := os.WriteFile(file, []byte(argument), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := kubeconfigs([]string{"HOME=/home"}, "/root", []string{file}, variables); !slices.Contains(got, want) {
+			t.Errorf("%s: got %q, want %s among them", argument, got, want)
+		}
+	}
 }
 
 func TestPluginCommand(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
 )
 
@@ -22,14 +24,14 @@ const rootVariable = "TFROUNDTRIP_LOGIN"
 var pluginCommand = regexp.MustCompile(`(?m)\bcommand"?\s*[:=]\s*["']?(\w[\w.-]*)(?:["',}\s]|$)`)
 
 // Env gives env with the stand-ins on its PATH. root is the user's root module, and
-// providerFiles are the files with its provider blocks.
-func (c *Cache) Env(env []string, root string, providerFiles []string) []string {
+// providerFiles are the files with its provider blocks, and variables the values of its variables.
+func (c *Cache) Env(env []string, root string, providerFiles []string, variables map[string]cty.Value) []string {
 	path := cliargs.Getenv(env, "PATH")
 	if c == nil || path == "" {
 		return env
 	}
 	names := []string{"sh"}
-	for _, file := range slices.Concat(providerFiles, kubeconfigs(env, root)) {
+	for _, file := range slices.Concat(providerFiles, kubeconfigs(env, root, providerFiles, variables)) {
 		for _, match := range pluginCommand.FindAllSubmatch(readRegular(file), -1) {
 			names = append(names, string(match[1]))
 		}
@@ -45,17 +47,48 @@ func (c *Cache) Env(env []string, root string, providerFiles []string) []string 
 
 func binDir(dir string) string { return filepath.Join(dir, "bin") }
 
-func kubeconfigs(env []string, root string) []string {
-	files := []string{filepath.Join(cliargs.Getenv(env, "HOME"), ".kube", "config")}
+var (
+	// kubeconfigArgument finds the value of config_path or config_paths, in HCL or JSON.
+	kubeconfigArgument = regexp.MustCompile(`\bconfig_paths?"?\s*[:=]\s*(\[[^\]]*\]|.*)`)
+	// pathOrVariable finds a variable's name, or else a quoted path that may follow path.module or the like.
+	pathOrVariable = regexp.MustCompile(`(?:"\$\{)?\bvar\.([\w-]+)(?:\}")?|"(?:\$\{path\.\w+\}/)?([^"]*)"`)
+)
+
+// kubeconfigs lists the files that may be kubeconfigs of a root module.
+func kubeconfigs(env []string, root string, providerFiles []string, variables map[string]cty.Value) []string {
+	files := []string{"~/.kube/config"}
 	for _, name := range []string{"KUBECONFIG", "KUBE_CONFIG_PATH", "KUBE_CONFIG_PATHS"} {
-		for _, file := range filepath.SplitList(cliargs.Getenv(env, name)) {
-			if !filepath.IsAbs(file) {
-				file = filepath.Join(root, file)
+		files = append(files, filepath.SplitList(cliargs.Getenv(env, name))...)
+	}
+	for _, file := range providerFiles {
+		for _, argument := range kubeconfigArgument.FindAllStringSubmatch(string(readRegular(file)), -1) {
+			for _, match := range pathOrVariable.FindAllStringSubmatch(argument[1], -1) {
+				if value, found := variables[match[1]]; found {
+					files = append(files, stringsIn(value)...)
+				} else {
+					files = append(files, match[2])
+				}
 			}
-			files = append(files, file)
+		}
+	}
+	for i, file := range files {
+		if rest, inHome := strings.CutPrefix(file, "~/"); inHome {
+			files[i] = filepath.Join(cliargs.Getenv(env, "HOME"), rest)
+		} else if !filepath.IsAbs(file) {
+			files[i] = filepath.Join(root, file)
 		}
 	}
 	return files
+}
+
+func stringsIn(value cty.Value) (texts []string) {
+	value, _ = value.UnmarkDeep()
+	for _, part := range cty.DeepValues(value) {
+		if part.Type() == cty.String && part.IsKnown() && !part.IsNull() {
+			texts = append(texts, part.AsString())
+		}
+	}
+	return texts
 }
 
 // readRegular leaves a pipe alone, since what we read from it the provider could not.

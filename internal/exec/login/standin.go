@@ -30,8 +30,8 @@ var incidental = regexp.MustCompile(`^(TF_\w*|TFROUNDTRIP_\w*|PLUGIN_\w*|(?i:\w*
 	`\w*(_CA_|CAPATH|CACERT|SSL_)\w*|` +
 	`GOGC|GOMEMLIMIT|GOMAXPROCS|GOTRACEBACK|GODEBUG|CHECKPOINT_DISABLE|GPG_TTY|PWD|OLDPWD|SHLVL|_)=`)
 
-// loopbackURL matches a server on this machine, which the recorder replaces by a port of its own.
-var loopbackURL = regexp.MustCompile(`https?://(127\.0\.0\.1|localhost|\[::1\])(:\d+)?`)
+// loopbackServer matches a server on this machine, which the recorder replaces by a port of its own.
+var loopbackServer = regexp.MustCompile(`(127\.0\.0\.1|localhost|\[::1\])(:\d+)?`)
 
 // StandIn does the work of a stand-in, if this process was started as one.
 func StandIn() (status int, isStandIn bool) {
@@ -92,7 +92,7 @@ func logIn(dir string, cmd *exec.Cmd) (status int) {
 
 func key(argv []string, root string, env []string) string {
 	env = slices.DeleteFunc(slices.Sorted(slices.Values(env)), incidental.MatchString)
-	settings := loopbackURL.ReplaceAllString(fmt.Sprintf("%q", env), "loopback")
+	settings := loopbackServer.ReplaceAllString(fmt.Sprintf("%q", env), "loopback")
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %s", argv, root, settings)))
 }
 

@@ -76,8 +76,10 @@ type Session struct {
 	reader  *engine.Reader
 	host    *host.Host
 	logins  *login.Cache
-	schemas map[string]*tfjson.ProviderSchema
-	killed  atomic.Bool
+	// variables are the values that were last given to the engine.
+	variables map[string]cty.Value
+	schemas   map[string]*tfjson.ProviderSchema
+	killed    atomic.Bool
 	// local holds the keys of providers that were given as paths.
 	local map[string]bool
 }
@@ -160,6 +162,7 @@ func (s *Session) writeVariables(values map[string]cty.Value) error {
 			s.Secrets.AddValue(value)
 		}
 	}
+	s.variables = values
 	data, err := workspace.VariablesFile(values)
 	if err != nil {
 		return fmt.Errorf("writing the variables: %w", err)

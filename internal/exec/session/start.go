@@ -180,7 +180,7 @@ func (s *Session) processEnv(env []string) []string {
 			providerFiles = append(providerFiles, block.Range.Filename)
 		}
 	}
-	env = s.logins.Env(env, s.options.Dir, slices.Compact(providerFiles))
+	env = s.logins.Env(env, s.options.Dir, slices.Compact(providerFiles), s.variables)
 	return append(slices.Clip(env), runMarker+"="+s.Workspace.Base)
 }
 
