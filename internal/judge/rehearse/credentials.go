@@ -90,10 +90,11 @@ func stripArgument(block *tfjson.SchemaBlock, name string, value cty.Value, repl
 	// The player has its own authority, and asks for no client certificate.
 	// The address of a server is kept, since the calls to it go to the player under that name.
 	isServer := traffic.IsServerArgument(name) && !traffic.IsMetadataArgument(name) && !strings.HasPrefix(name, "oidc_")
-	leadsOutside := traffic.LeadsOutside(name) && !isServer || traffic.IsTLSArgument(name)
+	leadsOutside := traffic.LeadsOutside(name) && !isServer || traffic.IsTLSArgument(name) ||
+		traffic.SelectsContext(name)
 	for _, text := range stringsIn(value) {
 		leadsOutside = leadsOutside || a != nil && namesFile(name, text)
-		if !leadsOutside && loopback.IsURL(replace(text)) {
+		if !leadsOutside && loopback.IsAddress(replace(text)) {
 			return value, fmt.Errorf("%s in its provider block would send calls past the recorded replies; "+
 				"set that address in the environment instead", name)
 		}

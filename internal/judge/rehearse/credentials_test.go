@@ -21,7 +21,7 @@ func providerSchemas() *protocol.Schemas {
 	return &protocol.Schemas{Provider: &tfjson.SchemaBlock{
 		Attributes: map[string]*tfjson.SchemaAttribute{
 			"region": optional, "profile": optional, "secret_key": optional, "address": optional, "http_proxy": optional, "identity": optional,
-			"key_data": optional, "cluster_ca_certificate": optional,
+			"key_data": optional, "cluster_ca_certificate": optional, "config_context": optional,
 			"pin": {AttributeType: cty.String, Optional: true, Sensitive: true}, "parameters": byKey, "extra_headers": byKey, "default_labels": byKey,
 		},
 		NestedBlocks: map[string]*tfjson.SchemaBlockType{
@@ -61,6 +61,8 @@ func TestProviderBlocksLoseTheirCredentials(t *testing.T) {
 		"a required file":          {"login", oneBlock("key_file", "key.pem"), "cannot be stripped"},
 		"a server on loopback":     {"address", cty.StringVal("http://127.0.0.1:8200"), "in the environment instead"},
 		"a proxy":                  {argument: "http_proxy", value: cty.StringVal("http://HIDE.example.com")},
+		"one with no scheme":       {"address", cty.StringVal("localhost:8500"), "in the environment instead"},
+		"a context":                {argument: "config_context", value: cty.StringVal("HIDE")},
 		"an unknown value":         {"region", cty.UnknownVal(cty.String), "not known until apply"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
@@ -63,6 +64,8 @@ func (d *drift) effect() *result.Effect {
 		return unknown(fmt.Errorf("it follows from the change of %s, which would be applied first", strings.Join(d.finding.Cause, ", ")))
 	case d.entry != nil && !d.isUpdate():
 		return unknown(errors.New("the same plan would also replace it, and only updates are rehearsed"))
+	case d.entry != nil && strings.HasPrefix(d.entry.ProviderName, tfaddr.BuiltInProviderHost.String()+"/"):
+		return unknown(fmt.Errorf("%s is built into the engine, and only a provider's updates are rehearsed", d.entry.Type))
 	case len(d.updates) == 0:
 		return unknown(errors.New("the provider call that planned this update was not found"))
 	}

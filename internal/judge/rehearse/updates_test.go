@@ -16,10 +16,13 @@ func TestDoubtNeverGivesStateOnly(t *testing.T) {
 	}
 	updating, inPlace := &result.Finding{Action: "update"}, entry(tfjson.ActionUpdate)
 	harmless := &update{effect: &result.Effect{Verdict: result.EffectStateOnly}}
+	builtIn := entry(tfjson.ActionUpdate)
+	builtIn.ProviderName = "terraform.io/builtin/terraform"
 	for reason, d := range map[string]drift{
 		"only updates":   {&result.Finding{Action: "create"}, entry(tfjson.ActionCreate), nil, nil},
 		"also replace":   {updating, entry(tfjson.ActionDelete, tfjson.ActionCreate), nil, nil},
 		"was not found":  {updating, inPlace, nil, nil},
+		"built into":     {updating, builtIn, nil, nil},
 		"follows from":   {&result.Finding{Action: "update", Cause: []string{"a.b"}}, inPlace, nil, []*update{harmless}},
 		"action_trigger": {updating, inPlace, &tfconfig.Resource{ActsOnUpdate: true}, []*update{harmless}},
 		"did not finish": {updating, inPlace, nil, []*update{harmless, {doubt: errTimeLimit}}},

@@ -38,6 +38,10 @@ var outsideArgument = regexp.MustCompile(`^(profile|shared_(config|credentials)_
 // runs a program, or sends calls elsewhere than the environment says.
 func LeadsOutside(name string) bool { return outsideArgument.MatchString(name) }
 
+// SelectsContext reports whether a provider argument of this name chooses an entry of a kubeconfig. A replay
+// has no kubeconfig, and the provider fails if the entry is missing.
+func SelectsContext(name string) bool { return strings.HasPrefix(name, "config_context") }
+
 // switchArgument matches the arguments that are about a credential and hold none, such as skip_child_token.
 var switchArgument = regexp.MustCompile(`^(skip|use|disable|enable)_`)
 

@@ -3,11 +3,13 @@ package traffic
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // Block is Env for a provider block, which may have its own proxy, authority or client certificate, or
@@ -53,7 +55,11 @@ type blockEditor struct {
 func (b *blockEditor) edit(path cty.Path, value cty.Value) (cty.Value, error) {
 	name := attributeName(path, 1)
 	text, variable := PrimitiveText(value), asVariable(name)
-	switch server := serverURL(name, text); {
+	server := serverURL(name, text)
+	if server == nil && slices.Contains(providers.For(b.in.provider).Addresses, name) {
+		server = withoutScheme(text)
+	}
+	switch {
 	case name == "" || text == "":
 	case name == "no_proxy" && value.Type() == cty.String:
 		b.settings[variable] = text
@@ -68,7 +74,7 @@ func (b *blockEditor) edit(path cty.Path, value cty.Value) (cty.Value, error) {
 		password, _ := server.User.Password()
 		b.credentials[password] = true
 		b.in.servers = append(b.in.servers, recordedHost(server))
-		if loopback.IsURL(text) {
+		if loopback.IsURL(server.String()) {
 			return cty.StringVal(b.intercept(b.in.caller, variable, server)), nil
 		}
 	case insecureVariable.MatchString(variable), serverNameVariable.MatchString(variable):

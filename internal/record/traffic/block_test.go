@@ -2,6 +2,8 @@ package traffic
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -114,4 +116,47 @@ func TestWhatABlockKeeps(t *testing.T) {
 	expect(t, "unchanged", must(s.Block("example", t.TempDir(), block)).RawEquals(block), true)
 	block = kubernetesBlock(map[string]string{"host": local})
 	expect(t, "a provider that is not recorded", must(s.Block("other", t.TempDir(), block)).RawEquals(block), true)
+}
+
+func TestAServerThatIsNamedWithNoScheme(t *testing.T) {
+	const consul = "hashicorp/consul"
+	for scheme, start := range map[string]func(http.Handler) *httptest.Server{
+		"http://": httptest.NewServer, "https://": httptest.NewTLSServer,
+	} {
+		server := start(answering("recorded"))
+		address := server.Listener.Addr().String()
+		given := []string{"CONSUL_HTTP_ADDR=" + address, "MYSQL_ENDPOINT=" + address}
+		if server.TLS != nil {
+			given = append(given, "SSL_CERT_FILE="+certificateFile(t, server))
+		}
+		s := recordWith(t, given)
+		env := s.Env(consul, given)
+		expect(t, "a setting that may be for another protocol", parseEnv(env)["MYSQL_ENDPOINT"], address)
+		block := must(s.Block(consul, "", cty.ObjectVal(map[string]cty.Value{"address": cty.StringVal(address)})))
+		ask{url: scheme + "$CONSUL_HTTP_ADDR/variable"}.send(t, env)
+		ask{url: scheme + block.GetAttr("address").AsString() + "/block"}.send(t, env)
+		server.Close()
+
+		recording, summary := s.saved(t, Redaction{})
+		player, _ := replay(t, recording)
+		env = player.Env(consul, nil)
+		for _, target := range []string{"$CONSUL_HTTP_ADDR/variable", summary.Replace(address) + "/block"} {
+			expect(t, scheme+target, ask{url: scheme + target}.send(t, env).body, "recorded")
+		}
+	}
+}
+
+func TestAReplayCallsNoLiveServerAndNeedsNoKubeconfig(t *testing.T) {
+	live := httptest.NewServer(answering("live"))
+	defer live.Close()
+	address := live.Listener.Addr().String()
+	recording, _ := recordWith(t, nil).saved(t, Redaction{})
+	player, env := replay(t, recording, "EXAMPLE_ADDR="+address)
+	expect(t, "by a variable", ask{url: "http://$EXAMPLE_ADDR/"}.send(t, env).status, http.StatusTeapot)
+	for _, host := range []string{address, live.URL} {
+		_, err := player.Block("example", "", kubernetesBlock(map[string]string{"host": host}))
+		expect(t, host+" in a block is refused", err != nil, true)
+	}
+	block := must(player.Block("example", "", kubernetesBlock(map[string]string{"config_context": "prod"})))
+	expect(t, "the context is left out", block.GetAttr("config_context").IsNull(), true)
 }

@@ -49,6 +49,9 @@ func (v variables) removeProxies(provider string) {
 
 // serverURL parses a variable that names an HTTP server, and returns nil for any other.
 func serverURL(name, value string) *url.URL {
+	if server := withoutScheme(value); server != nil && providers.IsAddressVariable(name) {
+		return server
+	}
 	parsed, err := url.Parse(value)
 	isProxy := strings.HasSuffix(strings.ToUpper(name), "_PROXY") || proxyVariable.MatchString(name)
 	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || isProxy {
@@ -56,6 +59,18 @@ func serverURL(name, value string) *url.URL {
 	}
 	return parsed
 }
+
+// withoutScheme parses an address such as "consul.example.com:8500", and returns nil for any other text.
+func withoutScheme(address string) *url.URL {
+	parsed, err := url.Parse("//" + address)
+	if err != nil || parsed.Host == "" || strings.Contains(address, "://") {
+		return nil
+	}
+	return parsed
+}
+
+// addressOf spells a server as its setting did, with or without a scheme.
+func addressOf(server url.URL) string { return strings.TrimPrefix(server.String(), "//") }
 
 // alias is the name in a recording of the nth server on loopback, counted from 1.
 // Its real address is not stored, since the port differs in each run.

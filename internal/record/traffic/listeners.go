@@ -17,6 +17,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/authority"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 )
@@ -169,8 +171,14 @@ func (l *listeners) locate(c caller, target *url.URL) destination {
 }
 
 func recordedHost(target *url.URL) string {
-	defaultPort := map[string]string{"http": ":80", "https": ":443"}[target.Scheme]
-	return strings.TrimSuffix(strings.ToLower(target.Host), defaultPort)
+	host := strings.ToLower(target.Host)
+	if target.Scheme != "https" {
+		host = strings.TrimSuffix(host, ":80")
+	}
+	if target.Scheme != "http" {
+		host = strings.TrimSuffix(host, ":443")
+	}
+	return host
 }
 
 // intercept returns target with its host replaced by a listener's. Go bypasses the
@@ -183,18 +191,18 @@ func (l *listeners) intercept(at destination, target *url.URL) string {
 	for _, e := range l.endpoints {
 		if e.destination == at && e.target.Scheme == target.Scheme && e.target.Host == target.Host {
 			replaced.Host = e.address
-			return replaced.String()
+			return addressOf(replaced)
 		}
 	}
 	handler := l.handler(func(r *http.Request) destination {
-		r.URL.Scheme, r.URL.Host = target.Scheme, target.Host
+		r.URL.Scheme, r.URL.Host = lo.Ternary(r.TLS != nil, "https", "http"), target.Host
 		return at
 	})
 	replaced.Host = l.listen(func(listener net.Listener) {
-		if target.Scheme == "https" {
-			go l.acceptTLS(listener, tunnel{destination: at, server: target, client: goClient}, l.serveTunnels(handler))
-		} else {
+		if target.Scheme == "http" {
 			l.serve(listener, handler)
+		} else {
+			go l.acceptTLS(listener, tunnel{destination: at, server: target, client: goClient}, l.serveTunnels(handler))
 		}
 	})
 	if target.Hostname() == "localhost" {
@@ -202,7 +210,7 @@ func (l *listeners) intercept(at destination, target *url.URL) string {
 		replaced.Host = "localhost:" + replaced.Port()
 	}
 	l.endpoints = append(l.endpoints, endpoint{destination: at, target: target, address: replaced.Host})
-	return replaced.String()
+	return addressOf(replaced)
 }
 
 func (l *listeners) allEndpoints() []endpoint {

@@ -25,7 +25,7 @@ func (r *Recorder) environment(s *scrubber, isWanted func(caller) bool) environm
 	for name, value := range env {
 		if server := serverURL(name, value); server != nil && maySet(name, endpointVariable) {
 			if host := cmp.Or(r.aliases[server.Host], recordedHost(server)); hosts[host] {
-				e.Endpoints[name] = s.text((&url.URL{Scheme: server.Scheme, Host: host, Path: server.Path}).String())
+				e.Endpoints[name] = s.text(addressOf(url.URL{Scheme: server.Scheme, Host: host, Path: server.Path}))
 			}
 		} else if r.credentials[value] && value != "" && maySet(name, credentialVariable) {
 			e.Credentials = append(e.Credentials, name)

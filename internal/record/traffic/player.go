@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"maps"
 	"net/http"
 	"path/filepath"
@@ -97,10 +98,22 @@ func (p *Player) Env(provider string, env []string) []string {
 	return p.routedEnv(caller{provider: provider}, env)
 }
 
-// Block takes the Mark out of a provider block.
-func (p *Player) Block(_, _ string, block cty.Value) (cty.Value, error) {
+// Block takes the Mark out of a provider block, and its choice among the contexts of a kubeconfig. It refuses a
+// block that names a server on loopback, since the provider would call that server and not the Player.
+func (p *Player) Block(provider, _ string, block cty.Value) (cty.Value, error) {
 	block, _ = withoutMark(block)
-	return block, nil
+	for _, a := range argumentsOf(block) {
+		if loopback.IsAddress(a.text) && !slices.ContainsFunc(a.names, IsLabels) {
+			return block, fmt.Errorf("%s cannot be replayed: %s in its provider block names a server on this machine, "+
+				"whose calls were not recorded", provider, strings.Join(a.names, "."))
+		}
+	}
+	return cty.Transform(block, func(path cty.Path, value cty.Value) (cty.Value, error) {
+		if SelectsContext(attributeName(path, 1)) {
+			return cty.NullVal(value.Type()), nil
+		}
+		return value, nil
+	})
 }
 
 // BlockEnv is Env for the process of one provider block, which then gets the replies that were given to
@@ -136,6 +149,9 @@ func (p *Player) routedEnv(c caller, env []string) []string {
 		} else if clientVariable.MatchString(name) {
 			// A client certificate is of no use without its key.
 			delete(changed, name)
+		} else if serverURL(name, value) == nil && loopback.IsAddress(value) {
+			// The provider would call that server directly. The proxy refuses such a call.
+			changed[name] = p.listeners.proxyOf(c)
 		}
 	}
 	changed["SSL_CERT_FILE"], changed[awsAuthority] = p.listeners.authorityFile, p.listeners.authorityFile

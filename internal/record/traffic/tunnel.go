@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"bufio"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -74,19 +75,44 @@ func (l *listeners) connect(c caller, w http.ResponseWriter, r *http.Request, in
 	l.join(t, near, far, r.URL.Hostname(), inside)
 }
 
-// acceptTLS serves an endpoint whose URL has the scheme https.
+// acceptTLS serves an endpoint whose URL has the scheme https, or has none. With none, the provider chooses
+// the scheme by another setting, and the first byte of each connection shows its choice.
 func (l *listeners) acceptTLS(listener net.Listener, t tunnel, inside *tunnelListener) {
+	eitherScheme := t.server.Scheme == ""
+	t.server = &url.URL{Scheme: "https", Host: t.server.Host}
 	for {
 		near, err := listener.Accept()
 		if err != nil {
 			return
 		}
 		go func() {
+			if eitherScheme {
+				peeked := peekedConn{near, bufio.NewReader(near)}
+				near = peeked
+				if !peeked.beginsTLS() {
+					inside.add(near)
+					return
+				}
+			}
 			// It is too late to refuse the connection. The failure comes again with the request, and is answered then.
 			far, _ := l.farEnd(l.open, t)
 			l.join(t, near, far, "127.0.0.1", inside)
 		}()
 	}
+}
+
+// peekedConn is a connection whose first byte can be looked at before it is read.
+type peekedConn struct {
+	net.Conn
+	reader *bufio.Reader
+}
+
+func (c peekedConn) Read(buffer []byte) (int, error) { return c.reader.Read(buffer) }
+
+func (c peekedConn) beginsTLS() bool {
+	const handshakeRecord = 0x16
+	first, err := c.reader.Peek(1)
+	return err == nil && first[0] == handshakeRecord
 }
 
 func (l *listeners) farEnd(ctx context.Context, t tunnel) (net.Conn, error) {
@@ -114,11 +140,7 @@ func (l *listeners) join(t tunnel, near, far net.Conn, host string, inside *tunn
 		near.Close()
 		return
 	}
-	select {
-	case inside.conns <- secured:
-	case <-l.open.Done():
-		near.Close()
-	}
+	inside.add(secured)
 }
 
 // isTLSAlert reports whether the other side ended a handshake, as it does when it refuses a certificate.
@@ -138,6 +160,14 @@ func (l *listeners) serveTunnels(handler http.Handler) *tunnelListener {
 	inside := &tunnelListener{conns: make(chan net.Conn), closed: l.open.Done()}
 	l.serve(inside, handler)
 	return inside
+}
+
+func (t *tunnelListener) add(conn net.Conn) {
+	select {
+	case t.conns <- conn:
+	case <-t.closed:
+		conn.Close()
+	}
 }
 
 func (t *tunnelListener) Accept() (net.Conn, error) {

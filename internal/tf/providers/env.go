@@ -28,6 +28,13 @@ func (f *Facts) Reads(variable string) bool {
 	return slices.ContainsFunc(f.Variables, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
 }
 
+// IsAddressVariable reports whether some provider takes an HTTP server from a variable even with no scheme.
+func IsAddressVariable(name string) bool {
+	return slices.ContainsFunc(known().Providers, func(row Facts) bool {
+		return name == strings.ToUpper(name) && slices.Contains(row.Addresses, name)
+	})
+}
+
 // Isolate gives the variables that keep every known provider away from the user's accounts.
 // refused is a host and port that refuses every call, and home is an empty folder.
 func Isolate(refused, home string) map[string]string {

@@ -34,6 +34,7 @@ type Facts struct {
 	Sources     []string          `hcl:"sources,optional"`
 	Variables   []string          `hcl:"variables,optional"`
 	Files       []string          `hcl:"files,optional"`
+	Addresses   []string          `hcl:"addresses,optional"`
 	Endpoints   *hcl.Attribute    `hcl:"endpoints"`
 	Isolation   *hcl.Attribute    `hcl:"isolation"`
 	Credentials []string          `hcl:"credentials,optional"`

@@ -4,6 +4,8 @@
 # variables     Prefixes of the environment variables that it reads. Those that begin with its own
 #               name, or with the first four or more letters of it, need not be listed.
 # files         Files in the home folder from which it reads credentials or settings.
+# addresses     Variables and arguments that name an HTTP server, and may do so with no scheme, as in
+#               "127.0.0.1:8500". Any other setting of that form may be for another protocol.
 # endpoints     Servers that it calls unless a variable says otherwise, and that no proxy setting
 #               covers: a metadata service, or an agent on localhost. A fence and a replay set these
 #               variables. `refused` is a host and port that refuses every call.
@@ -77,6 +79,7 @@ provider {
 provider {
   sources   = ["hashicorp/kubernetes", "hashicorp/helm", "gavinbunney/kubectl"]
   variables = ["KUBE"]
+  addresses = ["KUBE_HOST", "host"]
   files     = [".kube/config"]
 }
 
@@ -89,6 +92,7 @@ provider {
 provider {
   sources   = ["hashicorp/consul"]
   variables = ["CONSUL_"]
+  addresses = ["CONSUL_HTTP_ADDR", "CONSUL_ADDRESS", "address"]
   endpoints = { CONSUL_HTTP_ADDR = "http://${refused}" } # Otherwise it calls the agent on localhost.
   scope     = ["datacenter", "partition"]
 }
