@@ -126,6 +126,7 @@ linters:
           deny: *module
           allow:
             - github.com/tfroundtrip/tfroundtrip/internal/output
+            - github.com/tfroundtrip/tfroundtrip/internal/base/files
             - github.com/tfroundtrip/tfroundtrip/internal/tf/address
             - github.com/tfroundtrip/tfroundtrip/result
   exclusions:

@@ -88,7 +88,8 @@ func plainChanges(t testing.TB, plain plainPlanner) map[string]string {
 	must(t, json.Unmarshal([]byte(plain(t, "show", "-json", file)), &plan))
 	actions := map[string]string{}
 	for _, c := range plan.Changes {
-		if actions[c.Address] = strings.Join(c.Change.Actions, " "); c.Change.Importing != nil {
+		actions[c.Address] = strings.Join(c.Change.Actions, " ")
+		if c.Change.Importing != nil {
 			actions[c.Address] = "import " + actions[c.Address]
 		}
 	}

@@ -18,7 +18,8 @@ import (
 func coverageOf(report *result.Report) map[string]string {
 	all := map[string]string{}
 	for _, row := range report.Coverage {
-		if all[row.Type] = "unknown"; row.Importable != nil {
+		all[row.Type] = "unknown"
+		if row.Importable != nil {
 			all[row.Type] = map[bool]string{true: "importable", false: "no importer"}[*row.Importable]
 		}
 		for _, a := range row.Arguments {

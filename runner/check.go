@@ -74,7 +74,7 @@ func (c *command) check(
 	ctx context.Context, j *job, check CheckOptions, otherRoots func() []ids.OtherState,
 ) result.Scenario {
 	recording := check.Record.recording(j, archive.ByCheck)
-	root := attempt.Root{
+	root := attempt.RootSource{
 		OneOfMany: j.oneOfMany, OnlyWithImports: (j.oneOfMany || check.Roots.AllowEmpty) && !check.looksBeyondImports(),
 	}
 	outcome := c.Run(ctx, j.Spec, root, func(ctx context.Context, a *attempt.Attempt) (err error) {

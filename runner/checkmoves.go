@@ -12,9 +12,9 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// holder is a root that the check did not plan, and that may manage an object which
+// unplannedRoot is a root that the check did not plan, and that may manage an object which
 // another imports. The root that an object leaves usually has no import block.
-type holder struct {
+type unplannedRoot struct {
 	*job
 	// importers are the roots whose objects its state may hold: all of them until that state has been read.
 	importers []*job
@@ -25,18 +25,18 @@ type holder struct {
 
 // compareRoots adds the duplicates across roots to the report of the selection's jobs.
 func (c *command) compareRoots(ctx context.Context, sel *rootSelection, report *result.Report) {
-	holders := sel.holders(report)
+	others := sel.unplannedRoots(report)
 	var group errgroup.Group
 	group.SetLimit(c.Parallel)
-	for _, h := range holders {
+	for _, u := range others {
 		group.Go(func() error {
-			c.planHolder(ctx, h)
+			c.planForComparison(ctx, u)
 			return nil
 		})
 	}
-	_ = group.Wait() // Errors are in the holders.
-	for _, h := range holders {
-		h.objects = h.planned // Until now, the other holders were reading it.
+	_ = group.Wait() // Errors are in each root.
+	for _, u := range others {
+		u.objects = u.planned // Until now, the other roots were reading it.
 	}
 
 	for i, j := range sel.jobs {
@@ -48,25 +48,25 @@ func (c *command) compareRoots(ctx context.Context, sel *rootSelection, report *
 				c.Progress.Log(j.Label, "another root has an object that it imports")
 			}
 		}
-		for _, h := range holders {
-			if h.failure != "" && slices.Contains(h.importers, j) && s.Status != result.Errored {
+		for _, u := range others {
+			if u.failure != "" && slices.Contains(u.importers, j) && s.Status != result.Errored {
 				s.Status = result.Errored
-				s.Reason = fmt.Sprintf("the root %s may hold an object that this one imports, and could not be read or planned: %s", h.Scenario.Name, h.failure)
+				s.Reason = fmt.Sprintf("the root %s may hold an object that this one imports, and could not be read or planned: %s", u.Scenario.Name, u.failure)
 			}
 		}
 	}
 }
 
-// holders includes the roots of other shards, so that a split hides no destroy.
-func (sel *rootSelection) holders(report *result.Report) (holders []*holder) {
+// unplannedRoots includes the roots of other shards, so that a split hides no destroy.
+func (sel *rootSelection) unplannedRoots(report *result.Report) (others []*unplannedRoot) {
 	for _, j := range sel.allShards {
 		i := slices.Index(sel.jobs, j)
 		unplanned := i < 0 || j.objects == nil && report.Scenarios[i].Status == result.Skipped
 		if unplanned && j.root.HasState && len(sel.importersBeside(j)) > 0 {
-			holders = append(holders, &holder{job: j, importers: sel.importersBeside(j)})
+			others = append(others, &unplannedRoot{job: j, importers: sel.importersBeside(j)})
 		}
 	}
-	return holders
+	return others
 }
 
 // importersBeside lists this shard's other jobs on the same engine that import something.
@@ -86,13 +86,13 @@ func (sel *rootSelection) objectsBeside(j *job) (others []*verify.RootObjects) {
 	return others
 }
 
-// planHolder reads a holder's state, and plans it only if that may hold an imported object.
-func (c *command) planHolder(ctx context.Context, h *holder) {
-	spec := h.Spec
+// planForComparison reads a root's state, and plans it only if that may hold an imported object.
+func (c *command) planForComparison(ctx context.Context, u *unplannedRoot) {
+	spec := u.Spec
 	spec.Label += " (looking for imported objects)"
-	outcome := c.Run(ctx, spec, attempt.Root{OneOfMany: true, DeferProviders: true}, func(ctx context.Context, a *attempt.Attempt) error {
-		h.importers = slices.DeleteFunc(h.importers, func(j *job) bool { return !j.objects.MayImportFrom(a.State) })
-		if len(h.importers) == 0 {
+	outcome := c.Run(ctx, spec, attempt.RootSource{OneOfMany: true, DeferProviders: true}, func(ctx context.Context, a *attempt.Attempt) error {
+		u.importers = slices.DeleteFunc(u.importers, func(j *job) bool { return !j.objects.MayImportFrom(a.State) })
+		if len(u.importers) == 0 {
 			return nil
 		}
 		if err := a.StartProviders(ctx); err != nil {
@@ -102,14 +102,14 @@ func (c *command) planHolder(ctx context.Context, h *holder) {
 		if err != nil {
 			return err
 		}
-		h.planned = a.RootObjects(own.Snapshot)
+		u.planned = a.RootObjects(own.Snapshot)
 		return own.Err
 	})
 	done := result.Scenario{Name: spec.Label, Status: result.Passed, DurationMS: outcome.DurationMS}
 	if settled := c.Settle(outcome); settled.Status == result.Errored {
-		done.Status, h.failure = result.Errored, settled.Reason
+		done.Status, u.failure = result.Errored, settled.Reason
 	} else if settled.Status == result.Failed {
-		done.Status, h.failure = result.Errored, settled.Findings[0].Summary
+		done.Status, u.failure = result.Errored, settled.Findings[0].Summary
 	}
 	c.Progress.Done(&done)
 }

@@ -65,7 +65,8 @@ func (c *command) selectRoots(ctx context.Context, check CheckOptions) (*rootSel
 	if err != nil {
 		return nil, err
 	}
-	if sel.notes = found.Notes; check.fixes != nil {
+	sel.notes = found.Notes
+	if check.fixes != nil {
 		check.fixes.Roots = found.Roots
 	}
 	for _, root := range found.Roots {

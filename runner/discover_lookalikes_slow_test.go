@@ -46,7 +46,7 @@ func denyReads(t *testing.T, moto testenv.MotoServer) string {
 
 func TestDiscoverAmongLookAlikes(t *testing.T) {
 	moto := testenv.Moto(t)
-	env := append(moto.Env, "AWS_ENDPOINT_URL="+denyReads(t, moto))
+	env := append(slices.Clip(moto.Env), "AWS_ENDPOINT_URL="+denyReads(t, moto))
 	root := newOwnedRoot(t, "../testdata/discover/look-alikes", recentEngine, "aws", "6.46.0", env)
 	root.Options.NoAdvice, root.Options.NoProbe = true, true
 

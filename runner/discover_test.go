@@ -35,7 +35,8 @@ func discover(t *testing.T, dir string, options runner.Options) (*result.Report,
 func outcomes(report *result.Report) map[string]string {
 	byAddress := map[string]string{}
 	for _, row := range report.Scenarios[0].Discovered {
-		if byAddress[row.Address] = row.ID; row.Outcome != result.Found {
+		byAddress[row.Address] = row.ID
+		if row.Outcome != result.Found {
 			byAddress[row.Address] = string(row.Outcome)
 		}
 	}

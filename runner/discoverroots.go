@@ -33,7 +33,7 @@ func (c *command) readRootState(ctx context.Context, j *job) ids.OtherState {
 	read := ids.OtherState{Name: "the root " + j.Scenario.Name}
 	spec := j.Spec
 	spec.Label += " (reading its state)"
-	root := attempt.Root{OneOfMany: true, DeferProviders: true}
+	root := attempt.RootSource{OneOfMany: true, DeferProviders: true}
 	outcome := c.Run(ctx, spec, root, func(_ context.Context, a *attempt.Attempt) error {
 		read.State = a.State
 		return nil

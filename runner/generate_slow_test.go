@@ -162,7 +162,8 @@ func countTypes(t *testing.T, who string, objects map[string]corpusObject, empty
 	t.Helper()
 	types, failing := map[string]bool{}, map[string]bool{}
 	for addr, object := range objects {
-		if types[object.state.Type] = true; !empty[addr] {
+		types[object.state.Type] = true
+		if !empty[addr] {
 			failing[object.state.Type] = true
 		}
 	}

@@ -42,7 +42,7 @@ func motoPython(t *testing.T) string {
 func (c motoCloud) python(t *testing.T, script string, args ...string) []byte {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), motoPython(t), append([]string{"-c", script}, args...)...)
-	cmd.Env, cmd.Stderr = append(c.Env, "AWS_DEFAULT_REGION=us-east-1"), os.Stderr
+	cmd.Env, cmd.Stderr = append(slices.Clip(c.Env), "AWS_DEFAULT_REGION=us-east-1"), os.Stderr
 	out, err := cmd.Output()
 	must(t, err)
 	return out

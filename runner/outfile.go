@@ -35,6 +35,6 @@ func (f outFile) run(ctx context.Context, options Options) (*result.Report, erro
 		return nil, err
 	}
 	return c.runJobs(ctx, f.command, sel, func(ctx context.Context, j *job) result.Scenario {
-		return c.Run(ctx, j.Spec, attempt.Root{Without: out.Path}, func(ctx context.Context, a *attempt.Attempt) error { return f.write(ctx, a, out) })
+		return c.Run(ctx, j.Spec, attempt.RootSource{Without: out.Path}, func(ctx context.Context, a *attempt.Attempt) error { return f.write(ctx, a, out) })
 	})
 }

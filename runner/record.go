@@ -74,7 +74,8 @@ func (sel *selection) planRecordings(options Options) error {
 		case j.Scenario.Recording || j.Err != nil:
 			continue
 		}
-		if j.record = record; several {
+		j.record = record
+		if several {
 			j.record.Dir = filepath.Join(record.Dir, j.Scenario.Name)
 		}
 		if slices.ContainsFunc(sel.jobs, func(outer *job) bool { return strings.HasPrefix(j.Scenario.Name, outer.Scenario.Name+"/") }) {

@@ -44,7 +44,7 @@ resource "faulty_thing" "second" {
 `)
 }
 
-// release lets the slow calls go on, and later ones too.
+// release lets the slow calls continue, and later ones too.
 func (s *stage) release() { s.write("-- release --") }
 
 // releaseOnceInterrupted is release, after the applying engine has had its interrupt.
@@ -162,7 +162,8 @@ func TestClosedOutputAndTerminationStillDestroy(t *testing.T) {
 	s.waitForCall("create thing-second")
 	s.must(cmd.Process.Signal(syscall.SIGTERM))
 	s.releaseOnceInterrupted()
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
+	_ = cmd.Wait()
+	if cmd.ProcessState.ExitCode() != 1 {
 		t.Errorf("got %s", cmd.ProcessState)
 	}
 	s.accountsFor(&result.Report{Scenarios: make([]result.Scenario, 1)}, 0)

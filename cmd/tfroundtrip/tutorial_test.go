@@ -79,7 +79,7 @@ func (s tutorialStep) pattern() *regexp.Regexp {
 var stepEnd = regexp.MustCompile(`(?s)(.*?)<<exit (\d+)>>\n`)
 
 // runTutorial runs one part in one shell. A command must succeed, unless the page
-// goes on to show its exit status.
+// continues to show its exit status.
 func runTutorial(t *testing.T, heading, provider, version string, env ...string) {
 	t.Helper()
 	steps := readTutorial(t, heading)

@@ -50,7 +50,7 @@ type Spec struct {
 	Err error
 }
 
-// Source is where a configuration and its objects come from: Live, Root, Recorded
+// Source is where a configuration and its objects come from: Live, RootSource, Recorded
 // or Abandoned.
 type Source interface {
 	// Open prepares the session without starting it, and registers its own clean-up.

@@ -138,7 +138,8 @@ func (l *Live) CheckCopy() error {
 		return err
 	}
 	risk := guard.Risk(config, a.Rules.Owned(), l.KnownValues)
-	if l.Throwaway = risk == "" && a.Rules.Owned() && guard.OneAPI(config); risk != "" && !l.Approved {
+	l.Throwaway = risk == "" && a.Rules.Owned() && guard.OneAPI(config)
+	if risk != "" && !l.Approved {
 		return fmt.Errorf("it needs approval, as %s; name the engine with --engine", risk)
 	}
 	if err := a.requireProviders(l.UnmatchedProviders); err != nil {
@@ -260,7 +261,7 @@ func (l *Live) Replan(ctx context.Context, created []string) (*plan.Snapshot, er
 // plan plans with new provider processes, since what the old ones remember could
 // hide drift. A recording begins with the last such plan before the imports.
 func (l *Live) plan(ctx context.Context, stage result.Stage, created []string) (*plan.Snapshot, error) {
-	a, request := l.a, plan.Request{Targets: verify.Narrow(created), ExpectEmpty: created == nil}
+	a, request := l.a, plan.Request{Targets: verify.TargetArgs(created), ExpectEmpty: created == nil}
 	if l.Recording != nil && (stage == result.StageChange || len(a.Rules.AfterApply) == 0) {
 		if err := l.Recording.beginRun(a, stage, request.Targets); err != nil {
 			return nil, err

@@ -16,12 +16,12 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// Root is the source for somebody's real root module. It copies the folder and the
+// RootSource is the source for somebody's real root module. It copies the folder and the
 // state, and cuts the copy off from the backend.
-type Root struct {
+type RootSource struct {
 	// Without, if set, is the absolute path of a file to leave out of the copy.
 	Without string
-	// OneOfMany passes over the variables and providers that the command names and
+	// OneOfMany skips the variables and providers that the command names and
 	// this root lacks, since they are meant for another.
 	OneOfMany bool
 	// DeferProviders is as in session.Options.
@@ -32,7 +32,7 @@ type Root struct {
 }
 
 // Open implements Source.
-func (r Root) Open(ctx context.Context, a *Attempt) error {
+func (r RootSource) Open(ctx context.Context, a *Attempt) error {
 	if dir := a.Spec.Scenario.Dir; terragrunt.IsUnit(dir) || terragrunt.IsMissingStack(dir) {
 		return unit{r}.Open(ctx, a)
 	}
@@ -40,7 +40,7 @@ func (r Root) Open(ctx context.Context, a *Attempt) error {
 }
 
 // open opens the root module in options.Dir, for a plan with the arguments in commandLine.
-func (r Root) open(ctx context.Context, a *Attempt, options session.Options, commandLine []string) error {
+func (r RootSource) open(ctx context.Context, a *Attempt, options session.Options, commandLine []string) error {
 	options.DeferProviders = r.DeferProviders || r.OnlyWithImports
 	args, err := cliargs.Parse(options.Dir, a.env, commandLine)
 	if err != nil {

@@ -36,7 +36,8 @@ func (r *Recorded) Inspect() (variables []string, err error) {
 // SessionOptions chooses a take, and gives the options of a session on it. They
 // always use the host, through which alone a provider gets its own environment.
 func (r *Recorded) SessionOptions(s *Shared, spec Spec) (options session.Options, err error) {
-	if options = s.SessionOptions(spec); spec.Err != nil {
+	options = s.SessionOptions(spec)
+	if spec.Err != nil {
 		return options, spec.Err
 	}
 	if r.Take, err = r.chooseTake(options.Providers); err != nil {

@@ -25,7 +25,7 @@ import (
 )
 
 // unit is the source for a Terragrunt unit: the root module that Terragrunt prepares for it.
-type unit struct{ Root }
+type unit struct{ RootSource }
 
 // terragruntTurn lets one unit at a time be prepared and copied. Terragrunt also refreshes
 // the caches of a unit's dependencies, which may be the very files that another attempt is copying.

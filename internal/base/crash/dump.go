@@ -51,7 +51,7 @@ func (d *dump) write(lines ...string) {
 	}
 }
 
-// interrupt notes a line that is no token, and reports whether the dump may still go on.
+// interrupt notes a line that is no token, and reports whether the dump may still continue.
 func (d *dump) interrupt(text string) bool {
 	d.interruptions++
 	if d.goroutines > 0 || !d.startsRecord {

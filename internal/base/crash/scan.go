@@ -210,7 +210,8 @@ func (s *scanner) start(stream, header string) *dump {
 		d.binary, s.announced = s.announced, ""
 		d.caption = s.banner.caption
 	}
-	if d.header = strings.Clone(header); header != "" {
+	d.header = strings.Clone(header)
+	if header != "" {
 		d.write(header)
 	}
 	s.open = append(s.open, d)

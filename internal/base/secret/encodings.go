@@ -61,7 +61,8 @@ func eachGzip(text string, yield func(Encoded) bool) bool {
 		if content.Len() > maxUnpacked {
 			e.End, e.Decoded, e.TooLarge = len(text), "", true
 		}
-		if start = e.End; !yield(e) {
+		start = e.End
+		if !yield(e) {
 			return false
 		}
 	}

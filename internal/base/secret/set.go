@@ -78,7 +78,8 @@ func (s *Set) show(text string) (isNew bool) {
 	if s.shown == nil {
 		s.shown = map[uint64]bool{}
 	}
-	if s.shown[maphash.String(seed, text)] = true; s.matcher != nil && s.matcher.unlessShown[text] {
+	s.shown[maphash.String(seed, text)] = true
+	if s.matcher != nil && s.matcher.unlessShown[text] {
 		s.matcher = nil
 	}
 	return true

@@ -137,7 +137,8 @@ func (au *auditor) selectTypes() (*result.Shard, error) {
 		}
 		au.search.Types = append(au.search.Types, matching...)
 	}
-	if au.search.Types = slices.Compact(slices.Sorted(slices.Values(au.search.Types))); len(au.What.Types) == 0 {
+	au.search.Types = slices.Compact(slices.Sorted(slices.Values(au.search.Types)))
+	if len(au.What.Types) == 0 {
 		au.search.Types = all
 	}
 	if au.What.Shard == "" {

@@ -150,7 +150,8 @@ func (b *variantBatch) apply(ctx context.Context, variants []audit.Copy, earlier
 		}
 		// An error in the provider's own block is no variant's.
 		ofProvider := slices.ContainsFunc(others, func(problem plan.Problem) bool { return problem.Location != nil })
-		if b.began = b.began || !ofProvider; ofProvider || len(variants) == before {
+		b.began = b.began || !ofProvider
+		if ofProvider || len(variants) == before {
 			return nil, cmp.Or(err, errors.New(plan.Explain(others)))
 		}
 	}

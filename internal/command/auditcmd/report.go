@@ -32,7 +32,8 @@ func (au *auditor) report(ctx context.Context, results []audit.Result, stopped e
 		}
 		au.secrets.ScrubScenario(&s)
 		for i, fault := range r.Faults {
-			if fault.Finding = s.Findings[i]; au.What.Out != "" && unwritten == nil {
+			fault.Finding = s.Findings[i]
+			if au.What.Out != "" && unwritten == nil {
 				s.Findings[i].Location, unwritten = au.write(s.Name, fault)
 			}
 		}

@@ -88,7 +88,8 @@ func (c *FixCollector) Note(report *result.Report, describeFiles func(files stri
 		} else if s.Status == result.Failed {
 			notes = append(notes, "--fix wrote nothing, because it found no edit that is safe to write.")
 		}
-		if notes = append(notes, own.Notes...); !c.Overrides && slices.ContainsFunc(s.Findings, overrides) {
+		notes = append(notes, own.Notes...)
+		if !c.Overrides && slices.ContainsFunc(s.Findings, overrides) {
 			notes = append(notes, "Edits that override what you wrote, or a default, are written only by --fix=all.")
 		}
 		report.Scenarios[i].Notes = slices.Concat(notes, s.Notes)

@@ -82,7 +82,8 @@ func nameByType(f *result.Finding, addresses []string, resourceType string) {
 		_, resource := address.Split(addr)
 		return !strings.HasPrefix(resource, resourceType+".")
 	})
-	if f.Crash.Candidates = addresses; len(addresses) == 1 {
+	f.Crash.Candidates = addresses
+	if len(addresses) == 1 {
 		f.Resource, f.Crash.Candidates = addresses[0], nil
 	}
 }

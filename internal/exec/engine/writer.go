@@ -152,7 +152,8 @@ func (w *Writer) Import(ctx context.Context, state *tfstate.State, addr, id stri
 	}
 	_, err := r.output(ctx, func(tf *tfexec.Terraform) error {
 		return tf.Import(ctx, addr, id,
-			tfexec.Lock(false), tfexec.Backup("-"), tfexec.State(path), tfexec.Reattach(r.config.Reattach))
+			tfexec.Lock(false), tfexec.Backup("-"), tfexec.Reattach(r.config.Reattach),
+			tfexec.State(path)) //nolint:staticcheck // The import must go into a state that is not the scenario's.
 	}, "import", "-input=false", "-lock=false", "-backup=-", "-state="+path, addr, id)
 	if failure, failed := errors.AsType[*Failure](err); failed {
 		return nil, failure.Outcome, nil

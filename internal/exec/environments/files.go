@@ -42,7 +42,8 @@ func settingFiles(s *session.Session, dir string) map[string]arguments {
 			// The files beside another module are that module's.
 			if isSetting && !entry.IsDir() && (folder == dir || !isModule(folder)) {
 				values, err := tfconfig.ReadArguments(path)
-				if files[resolved(path)] = values; err != nil {
+				files[resolved(path)] = values
+				if err != nil {
 					files[resolved(path)] = nil
 				}
 			}

@@ -2,6 +2,7 @@ package host
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
@@ -17,7 +18,7 @@ func (p Provider) environment() []string {
 		// The stacks of all goroutines show which write panicked: see writeConns.
 		"GOTRACEBACK=all",
 	}
-	env := append(defaults, proc.RelaxGC(p.Env, "1GiB")...)
+	env := slices.Concat(defaults, proc.RelaxGC(p.Env, "1GiB"))
 	// This one always holds: only its logged errors show that a listing skipped an object.
 	return append(env, "TF_LOG_PROVIDER_"+name+"=error")
 }

@@ -58,7 +58,7 @@ type Config struct {
 	Types []string
 	// ReadOnly refuses every call that changes infrastructure or stored state.
 	ReadOnly bool
-	// CallLimit, if set, fails a call of the engine that takes longer, so that the others go on.
+	// CallLimit, if set, fails a call of the engine that takes longer, so that the others continue.
 	// A create that is given up may leave an object that is in no state.
 	CallLimit time.Duration
 	// BeforeCall, if set, sees each call of the engine before the provider does, from several

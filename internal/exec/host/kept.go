@@ -31,7 +31,7 @@ func (h *Host) TakeCalls() []protocol.Instance {
 	return taken
 }
 
-// keep passes over the calls to a provider that is not configured, which only validate.
+// keep skips the calls to a provider that is not configured, which only validate.
 func (n *connection) keep(e protocol.Exchange) {
 	n.mu.Lock()
 	configured := n.configuration

@@ -22,7 +22,7 @@ import (
 //	entries/ID/ATTEMPT/     the files
 //
 // Each attempt to install has a folder of its own, because an installer can
-// outlive a killed tfroundtrip and go on writing. Nothing is renamed
+// outlive a killed tfroundtrip and continue writing. Nothing is renamed
 // afterwards, because a conda environment holds its own path.
 const (
 	entriesName = "entries"

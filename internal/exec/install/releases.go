@@ -151,7 +151,7 @@ func joinVersions(versions []*version.Version) string {
 	return strings.Join(names, ", ")
 }
 
-// parseVersions passes over names that are not versions.
+// parseVersions skips names that are not versions.
 func parseVersions(names []string) []*version.Version {
 	var versions []*version.Version
 	for _, name := range names {

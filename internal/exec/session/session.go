@@ -37,7 +37,7 @@ type Options struct {
 	// Engine is as the --engine flag.
 	Engine string
 	// Providers maps a name to a version or a path. A name that matches nothing
-	// here is passed over, since it may match in another scenario.
+	// here is skipped, since it may match in another scenario.
 	Providers map[string]string
 	// DefaultProviders are the same, for providers that Providers does not name.
 	DefaultProviders map[string]string

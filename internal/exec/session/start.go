@@ -210,7 +210,7 @@ func (s *Session) initialise(ctx context.Context, config engine.Config, provider
 		return err
 	} else if backend != nil && (backend.Type != "local" || backend.Config.Path != "") {
 		s.Stop()
-		return fmt.Errorf("refusing to go on: the private copy would use the %s backend of the original", backend.Type)
+		return fmt.Errorf("refusing to continue: the private copy would use the %s backend of the original", backend.Type)
 	}
 	return nil
 }

@@ -52,7 +52,7 @@ func IsMissingStack(dir string) bool {
 func IsOnlyIncluded(dir string) bool {
 	body := parse(filepath.Join(dir, ConfigFile))
 	includes := slices.ContainsFunc(body.Blocks, func(block *hclsyntax.Block) bool { return block.Type == "include" })
-	text, _ := os.ReadFile(filepath.Join(dir, ConfigFile)) // parse has passed over any error
+	text, _ := os.ReadFile(filepath.Join(dir, ConfigFile)) // parse has skipped any error
 	// A shared source is computed from the path of the unit that includes it.
 	return !includes && (source(body) == nil || strings.Contains(string(text), "path_relative_"))
 }

@@ -202,7 +202,8 @@ func (w *Workspace) linkEntries(n *node, into string) error {
 		return nil
 	}
 	entries, all := readDir(n.path, limit)
-	if n.complete = all; !all {
+	n.complete = all
+	if !all {
 		return nil
 	}
 	for _, e := range entries {

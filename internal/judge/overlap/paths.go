@@ -263,7 +263,8 @@ func (x pathIndex) appendIfMet(found []Overlap, o Overlap, imported *Object, pat
 	if holder := x.wholes[path[:2].Key()]; !named && holder != nil {
 		// The plan has the object that the import belongs to, and so shows whether that is the one to be adopted.
 		for attribute, value := range e.by.after.description().Adopts {
-			if named = true; differ(value, holder.before.text(attribute)) {
+			named = true
+			if differ(value, holder.before.text(attribute)) {
 				return found
 			}
 		}

@@ -18,7 +18,7 @@ import (
 const (
 	// timeLimit bounds the rehearsal of one update.
 	timeLimit = time.Minute
-	// writeGrace is how long a provider may go on after a write. Most give up at once,
+	// writeGrace is how long a provider may continue after a write. Most give up at once,
 	// since the write is refused, but some would retry for minutes.
 	writeGrace = time.Second
 )

@@ -29,7 +29,8 @@ func scrubChange(change protocol.Change, replace func(string) string) (protocol.
 	for _, object := range []*protocol.Object{&change.Prior, &change.Planned} {
 		object.Value, object.Identity, object.Private = scrub(object.Value), scrub(object.Identity), []byte(replace(string(object.Private)))
 	}
-	if change.Config = scrub(change.Config); merged {
+	change.Config = scrub(change.Config)
+	if merged {
 		return protocol.Change{}, errors.New("two of its values hold credentials, and would look alike without them")
 	}
 	return change, nil

@@ -28,7 +28,7 @@ type Applier interface {
 	Journal() (plan.Run, error)
 }
 
-// maxRemovals bounds the attempts to go on without blocks that crash the provider.
+// maxRemovals bounds the attempts to continue without blocks that crash the provider.
 const maxRemovals = 3
 
 // Apply validates and creates the configuration. After a fault of the provider
@@ -138,7 +138,8 @@ func createdDespiteFault(t *Tally, run plan.Run) ([]string, error) {
 		if e.Type != "planned_change" || e.Action != "create" || slices.Contains(created, e.Address) {
 			continue
 		}
-		if t.uncreated = append(t.uncreated, e.Address); t.Status(e.Address) == "" {
+		t.uncreated = append(t.uncreated, e.Address)
+		if t.Status(e.Address) == "" {
 			t.Block(e.Address, "a fault of the provider kept it from being created")
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// ErrStoppedByFinding ends a workflow whose findings already say why it cannot go on.
+// ErrStoppedByFinding ends a workflow whose findings already say why it cannot continue.
 var ErrStoppedByFinding = errors.New("a finding kept the rest from being verified")
 
 // unaffected lists the instances in state that have no status yet, and depend on
@@ -79,7 +79,7 @@ func tallyRun(ctx context.Context, root *plan.Root, t *Tally, stage result.Stage
 	rest := t.unaffected(snapshot)
 	lost := slices.ContainsFunc(rest, func(addr string) bool { return snapshot.Changes[addr] == nil })
 	if len(run.Crashes) > 0 && lost && len(t.Addresses()) > judgedBefore {
-		request.Targets = Narrow(rest)
+		request.Targets = TargetArgs(rest)
 		return PlanAndTally(ctx, root, t, stage, request)
 	}
 	for addr, r := range snapshot.Resources {

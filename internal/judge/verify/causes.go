@@ -71,7 +71,8 @@ func (s *instanceSearch) from(addr string) (found []string) {
 		if block := queue[0]; !seen[block] {
 			seen[block] = true
 			named := s.wanted.seenFrom(addr, block)
-			if found = append(found, named...); len(named) == 0 {
+			found = append(found, named...)
+			if len(named) == 0 {
 				queue = append(queue, s.blocks.From(block)...)
 			}
 		}
@@ -149,7 +150,7 @@ func (w WholePlan) ExplainCauses(ctx context.Context, root *plan.Root, t *Tally,
 		}
 		// The plan's own state is in the form that the present providers write.
 		held, run, err := root.PlanAndShow(ctx, plan.Request{
-			State: w.Snapshot.State.Without(w.Snapshot.Importing()...), Targets: Narrow(followers), Overlay: plan.Overlay{Files: Freeze(root, frozen)},
+			State: w.Snapshot.State.Without(w.Snapshot.Importing()...), Targets: TargetArgs(followers), Overlay: plan.Overlay{Files: Freeze(root, frozen)},
 		})
 		if err != nil || run.Failed {
 			return err
@@ -228,4 +229,14 @@ func explain(f *result.Finding, cause []string, own plan.Delta) {
 	if f.Help == "" && own.Action == plan.NoChange {
 		f.Help = "Take the change of " + strings.Join(cause, ", ") + " out of this plan, and make it after the import."
 	}
+}
+
+// Following gives those of the plan's imports whose changed arguments take values from
+// other resources that the plan changes.
+func (w WholePlan) Following() map[string][]string {
+	var imported []Imported
+	for _, addr := range w.Snapshot.Importing() {
+		imported = append(imported, Imported{Target: Target{Address: addr}, Delta: w.Snapshot.Deltas[addr]})
+	}
+	return w.suspects(imported)
 }

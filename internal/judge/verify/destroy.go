@@ -40,7 +40,8 @@ func Destroy(ctx context.Context, root *plan.Root, c Applier, t *Tally, refreshe
 			destroyed = state
 		}
 		for _, p := range run.Problems {
-			if reasons[p.Resource] = "destroy failed: " + p.Text(); p.Resource == "" {
+			reasons[p.Resource] = "destroy failed: " + p.Text()
+			if p.Resource == "" {
 				reason = reasons[""]
 			}
 		}

@@ -84,7 +84,8 @@ func duplicateFindings(addr string, overlaps []overlap.Overlap, otherRoot string
 		for _, o := range group {
 			f.Cause = append(f.Cause, o.Other.Address)
 		}
-		if f.Cause = slices.Compact(f.Cause); inDoubt {
+		f.Cause = slices.Compact(f.Cause)
+		if inDoubt {
 			// An expect block must name these, so that it accepts no other doubt later.
 			f.Paths = slices.Clone(f.Cause)
 		}

@@ -141,7 +141,8 @@ func TestAChangeMustBeShownToConcernAnotherObject(t *testing.T) {
 		imported := change(t, "import,no-op "+c.imported)
 		for _, deposed := range []string{"", "00000001"} {
 			other := change(t, c.other)
-			if other.DeposedKey = deposed; deposed != "" && !other.Change.Actions.Delete() {
+			other.DeposedKey = deposed
+			if deposed != "" && !other.Change.Actions.Delete() {
 				continue
 			}
 			findings := judge(imported, other).Scenarios[0].Findings

@@ -112,7 +112,8 @@ func (p *OwnPlan) noteRefusal(t *Tally, refusal plan.Problem) (covered bool) {
 		f := &t.Findings[i]
 		destroyed := f.Kind == result.KindReplace || f.Kind == result.KindKnockOn && f.Severity == result.Error
 		if destroyed && f.Fails(result.Error) && refusal.Resource != "" && address.Covers(refusal.Resource, f.Resource) {
-			if reported[f.Resource] = true; !strings.HasSuffix(f.Detail, note) {
+			reported[f.Resource] = true
+			if !strings.HasSuffix(f.Detail, note) {
 				f.Detail = strings.TrimSpace(f.Detail + "\n" + note)
 			}
 		}

@@ -43,3 +43,9 @@ func subjectOf(detail string) string {
 	}
 	return ""
 }
+
+// AddFaults records the crashes and the protocol faults of a run, and returns its other problems.
+func (t *Tally) AddFaults(stage result.Stage, run plan.Run) []plan.Problem {
+	t.AddCrashes(stage, run.Crashes)
+	return t.reportProtocolFaults(stage, run.Problems)
+}

@@ -28,7 +28,7 @@ func JudgeSavedPlan(saved *planfile.Plan, rules *scenario.Scenario) result.Scena
 
 	judged := result.Scenario{
 		Reason: "the plan imports nothing",
-		Notes: []string{"A plan does not show the import blocks that it passes over, nor every reference. With no provider to ask, " +
+		Notes: []string{"A plan does not show the import blocks that it skips, nor every reference. With no provider to ask, " +
 			"exclusive attributes and invalid state were not probed, and there is no advice. `tfroundtrip check` in the root module does all that."},
 	}
 	if saved.Errored {

@@ -97,7 +97,7 @@ func (s SkippedImports) allImported() bool {
 }
 
 func (s SkippedImports) newTracer() *origin.Tracer {
-	return origin.New(origin.Root{Config: s.Root.Config, Variables: s.Variables, Read: func(path string) (string, error) {
+	return origin.New(origin.Input{Config: s.Root.Config, Variables: s.Variables, Read: func(path string) (string, error) {
 		text, err := os.ReadFile(path)
 		return string(text), err
 	}})
@@ -161,7 +161,7 @@ func (s SkippedImports) askProvider(ctx context.Context, t *Tally, imports []Imp
 		case status.Status == result.Failed || status.Status == result.Skipped:
 			t.Add(s.finding(imp, false))
 		default:
-			t.Error(imp.Address, "its import block is passed over, and what that names could not be told: "+cmp.Or(status.Reason, "its ID is not known"))
+			t.Error(imp.Address, "the engine skips its import block, and it is not known which object that block names: "+cmp.Or(status.Reason, "its ID is not known"))
 		}
 	}
 	return nil
@@ -171,7 +171,7 @@ func (s SkippedImports) askProvider(ctx context.Context, t *Tally, imports []Imp
 func (s SkippedImports) finding(imp ImportInstance, sameObject bool) result.Finding {
 	f := result.Finding{
 		Kind: result.KindSkippedImport, Severity: result.Error, Stage: result.StageImport, Resource: imp.Address, Location: s.Root.Location(imp.Block.Range),
-		Summary: "the engine passes over its import block, which names another object than the state holds",
+		Summary: "the engine skips its import block, which names another object than the state holds",
 		Help:    fmt.Sprintf("Compare the block's ID with `terraform state show` of %s. Import it at a free address, or delete the block.", imp.Address),
 	}
 	if sameObject {

@@ -34,7 +34,7 @@ type trial struct {
 }
 
 // seen reports whether the plan judged the target as imported. The engine
-// silently passes over an import block whose target is in state already.
+// silently skips an import block whose target is in state already.
 func (tr *trial) seen(t Target) bool {
 	if tr.snapshot == nil || tr.snapshot.Changes[t.Address] == nil {
 		return false
@@ -70,11 +70,12 @@ func (im *Importer) try(ctx context.Context, targets []Target) (*trial, error) {
 	}
 	request := plan.Request{State: im.Baseline.State.Without(addresses...).With(objects...), Overlay: overlay}
 	if im.Baseline.Partial || len(addresses) < len(im.Baseline.Changes) {
-		request.Targets = Narrow(addresses)
+		request.Targets = TargetArgs(addresses)
 	}
 	snapshot, run, err := im.Root.PlanAndShow(ctx, request)
 	tr.Problems, tr.Crashes = append(tr.Problems, run.Problems...), append(tr.Crashes, run.Crashes...)
-	if tr.snapshot = snapshot; snapshot == nil || err != nil {
+	tr.snapshot = snapshot
+	if snapshot == nil || err != nil {
 		return tr, err
 	}
 	if baseline := im.Baseline.Plan; baseline.Config == nil {
@@ -107,8 +108,8 @@ func (im *Importer) importByCommand(ctx context.Context, tr *trial, t Target) (t
 	return object, found, nil
 }
 
-// Narrow gives the -target values for some instances.
-func Narrow(addresses []string) []string {
+// TargetArgs gives the -target values for some instances.
+func TargetArgs(addresses []string) []string {
 	targets := slices.Clone(addresses)
 	if len(targets) > maxInstanceTargets {
 		for i, addr := range targets {

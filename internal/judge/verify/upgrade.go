@@ -78,7 +78,7 @@ func requestOnly(s *plan.Snapshot, addresses []string) plan.Request {
 			others = append(others, addr)
 		}
 	}
-	return plan.Request{State: s.State.Without(others...), Targets: Narrow(addresses)}
+	return plan.Request{State: s.State.Without(others...), Targets: TargetArgs(addresses)}
 }
 
 // blameUpgrade turns errors into findings. The old provider had none, so they

@@ -39,7 +39,7 @@ func (o Options) adviceView(advice *result.Advice) adviceView {
 		text = join(" ", text, withFullStop(join(": ", "The search stopped early", advice.StopReason)))
 	}
 	if hasEdit(advice) {
-		text = join(" ", text, around("The diff's paths start from ", advice.DiffRoot, " (git apply needs that folder)."))
+		text = join(" ", text, wrapIfSet("The diff's paths start from ", advice.DiffRoot, " (git apply needs that folder)."))
 		v.Diff = o.shorten(diffRows(advice.Diff), 4*shortBlock, shortMessage)
 	}
 	label := "Advice"

@@ -68,7 +68,7 @@ func (o Options) attributeRows(f *result.Finding) []row {
 		if a.ForcesReplacement {
 			head.Tone, remark = bad, join("; ", "forces replacement", a.Note)
 		}
-		head.Text = inert.Line(head.Text + around(" # ", remark, ""))
+		head.Text = inert.Line(head.Text + wrapIfSet(" # ", remark, ""))
 		rows = append(rows, head)
 		for _, line := range o.shorten(body, shortBlock, shortLine) {
 			rows = append(rows, row{line.Tone, valueIndent + line.Text})

@@ -103,7 +103,7 @@ func otherChangesFail(r *result.Report, s *result.Scenario) bool {
 
 // otherChangesHeading introduces a scenario's action groups.
 func otherChangesHeading(r *result.Report, s *result.Scenario, changes []result.OtherChange) string {
-	heading := around("the plan has ", countIfAny(len(changes), "change"), " that no import causes")
+	heading := wrapIfSet("the plan has ", countIfAny(len(changes), "change"), " that no import causes")
 	if otherChangesFail(r, s) {
 		heading += ", which --imports-only refuses"
 	}

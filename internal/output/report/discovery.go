@@ -35,7 +35,7 @@ func discoveries(scenarios ...result.Scenario) []result.Discovery {
 func (o Options) discoveryTable(s *result.Scenario) table {
 	all := discoveries(*s)
 	t := table{
-		Title:  around("Search for existing objects: ", sentence(countBy(all, outcomeName)), ""),
+		Title:  wrapIfSet("Search for existing objects: ", sentence(countBy(all, outcomeName)), ""),
 		Header: []string{"Resource", "Outcome", "Import ID or reason"},
 	}
 	for i, d := range all {
@@ -43,7 +43,7 @@ func (o Options) discoveryTable(s *result.Scenario) table {
 			t.add("…", "", count(len(all)-i, "more resource")+verboseHint)
 			break
 		}
-		fits := around("", countIfAny(len(d.Candidates), "object"), " fit")
+		fits := wrapIfSet("", countIfAny(len(d.Candidates), "object"), " fit")
 		t.add(d.Address, outcomeName(d), o.clip(sentence(cmp.Or(join(": ", d.ID, d.Reason), fits)), shortMessage))
 		for n, c := range d.Candidates {
 			if !o.Verbose && n == shortList && n < len(d.Candidates)-1 {

@@ -9,7 +9,7 @@ func (o Options) effectText(e *result.Effect) string {
 	verdict := string(e.Verdict)
 	switch {
 	case e.Verdict == result.EffectWrite:
-		return verdict + around(": the provider tried to send ", o.list(e.Calls), "") + ". More calls may follow in a real apply."
+		return verdict + wrapIfSet(": the provider tried to send ", o.list(e.Calls), "") + ". More calls may follow in a real apply."
 	case e.Verdict == result.EffectStateOnly && e.Perpetual:
 		return verdict + ": the provider sent only reads. The next plan shows the change again."
 	case e.Verdict == result.EffectStateOnly:

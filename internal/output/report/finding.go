@@ -110,8 +110,8 @@ func (o Options) findingView(group ...result.Finding) findingView {
 	g := guidanceFor(f)
 	c := findingView{
 		Finding: f,
-		Title:   inert.Line(string(f.Kind) + around(" in ", f.Resource, "")),
-		Where:   inert.Line(join(", ", fileAndLine(f.Location), around("", string(f.Stage), " stage"))),
+		Title:   inert.Line(string(f.Kind) + wrapIfSet(" in ", f.Resource, "")),
+		Where:   inert.Line(join(", ", fileAndLine(f.Location), wrapIfSet("", string(f.Stage), " stage"))),
 		Summary: o.clip(sentence(cmp.Or(f.Summary, g.meaning)), shortMessage),
 		Changes: o.attributeRows(f),
 		Detail:  o.message(f.Detail),
@@ -213,8 +213,8 @@ func (o Options) addCrash(c *findingView, crash *result.Crash) {
 	c.Facts = addFact(c.Facts, "Function", crash.Function)
 	c.Facts = addFact(c.Facts, "Source", frame)
 	c.Facts = addFact(c.Facts, "Call", crash.Call)
-	c.Facts = addFact(c.Facts, "Candidates", around("", o.list(crash.Candidates), " (in progress; which of them caused it is not known)"))
-	c.Facts = addFact(c.Facts, "Bystanders", around("", o.list(crash.Bystanders), " (failed only because the process died)"))
+	c.Facts = addFact(c.Facts, "Candidates", wrapIfSet("", o.list(crash.Candidates), " (in progress; which of them caused it is not known)"))
+	c.Facts = addFact(c.Facts, "Bystanders", wrapIfSet("", o.list(crash.Bystanders), " (failed only because the process died)"))
 	c.Facts = addFact(c.Facts, "Seen in", o.list(seen))
 	c.Stack = plainRows(crash.Stack)
 }

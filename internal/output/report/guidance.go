@@ -29,7 +29,7 @@ var kindGuidance = map[result.Kind]guidance{
 	},
 	result.KindExclusive: {
 		"The imported state holds attributes that the provider refuses together.",
-		"The provider refuses a configuration that matches this state, and no other that was tried plans empty.",
+		"The provider refuses a configuration that matches this state, and every other configuration that was tried still plans a change.",
 		"Try a newer provider release, and " + reportToProvider + " if it is still there. Until then, an import comes with a change.",
 	},
 	result.KindInvalidState: {
@@ -88,7 +88,7 @@ var kindGuidance = map[result.Kind]guidance{
 		"Read this change as you would in any plan. If it is not meant, take it out, or apply the import on its own first.",
 	},
 	result.KindSkippedImport: {
-		"The import block is passed over, because its address is in the state already.",
+		"The import block is skipped, because its address is in the state already.",
 		"The apply would succeed with no warning, and the object that you meant to import would stay unmanaged.",
 		"Correct the block's ID or its address. To manage both objects, give each a resource of its own.",
 	},
@@ -148,7 +148,7 @@ var (
 	exclusiveWarning = guidance{
 		kindGuidance[result.KindExclusive].meaning,
 		"Configuration that is copied or generated from this state will be refused.",
-		"Set only one side; a configuration that plans empty exists. `tfroundtrip generate` writes one.",
+		"Set only one of them. A configuration that plans no changes exists, and `tfroundtrip generate` writes one.",
 	}
 	destroyedDuplicate = guidance{
 		"The imported object is at another address too, where the plan destroys it.",

@@ -52,7 +52,7 @@ func renderMarkdown(r *result.Report, opts Options) string {
 	}
 	r = withSharedNotesOnce(r)
 	w.add(remarkPiece, "## "+join(" ", toolName, prose(sentence(r.Command)))+": "+strings.ToLower(s.Verdict)+"\n\n")
-	w.add(remarkPiece, paragraph(around("**", prose(s.Answer), "**")))
+	w.add(remarkPiece, paragraph(wrapIfSet("**", prose(s.Answer), "**")))
 	w.add(remarkPiece, paragraph(prose(s.Counts)))
 	if t := opts.leftoverTable(r); len(t.Rows) > 0 {
 		w.out.WriteString("> [!CAUTION]\n> " + cleanupHint + "\n\n")
@@ -181,10 +181,10 @@ func factList(facts []fact) string {
 	for _, f := range facts {
 		list.WriteString(factMarkdown(f))
 	}
-	return around("", list.String(), "\n")
+	return wrapIfSet("", list.String(), "\n")
 }
 
-func labelled(label, text string) string { return around("**"+label+":** ", prose(text), "\n\n") }
+func labelled(label, text string) string { return wrapIfSet("**"+label+":** ", prose(text), "\n\n") }
 
 // bugReport describes each crash for the maintainers of what crashed. "What to do"
 // is kept only when there is no stack, because it then says how to get one.
@@ -194,7 +194,7 @@ func (w *markdownWriter) bugReport(r *result.Report) {
 		for _, c := range w.findingViews(s.Findings) {
 			title := Options{}.clip(sentence(cmp.Or(c.Finding.Summary, c.Title)), shortLine)
 			facts := addFact(addFact(c.Facts, "Run by", s.Engine), "Stage", string(c.Finding.Stage))
-			stack := around("### Stack trace\n\n", fenced("text", texts(w.shortenStack(c.Stack))), "")
+			stack := wrapIfSet("### Stack trace\n\n", fenced("text", texts(w.shortenStack(c.Stack))), "")
 			if w.add(findingPiece, "## "+prose(title)+"\n\n"+factList(facts)+fenced("text", texts(c.Detail))) {
 				w.add(detailPiece, cmp.Or(stack, labelled("What to do", c.Todo)))
 			}
@@ -208,7 +208,7 @@ func (w *markdownWriter) bugReport(r *result.Report) {
 }
 
 func (w *markdownWriter) findingMarkdown(c findingView) string {
-	return paragraph(around("At ", prose(c.Where), ": ")+prose(c.Summary)) +
+	return paragraph(wrapIfSet("At ", prose(c.Where), ": ")+prose(c.Summary)) +
 		fenced("diff", changeLines(c.Changes)) +
 		fenced("text", texts(c.Detail)) +
 		factList(c.Facts) +
@@ -225,7 +225,7 @@ func adviceMarkdown(advice adviceView) string {
 	for _, f := range advice.Facts {
 		b.WriteString(labelled(f.Label, f.Text))
 	}
-	return b.String() + fenced("diff", texts(advice.Diff)) + around(paragraph(expectHint), fenced("hcl", texts(advice.Expect)), "")
+	return b.String() + fenced("diff", texts(advice.Diff)) + wrapIfSet(paragraph(expectHint), fenced("hcl", texts(advice.Expect)), "")
 }
 
 // shortenStack keeps long lines whole, since their ends name the file and line.
@@ -253,7 +253,7 @@ func (w *markdownWriter) table(p piece, t table, limit int) {
 	if len(t.Rows) == 0 {
 		return
 	}
-	head := around("### ", prose(t.Title), "\n\n") + tableRow(t.Header) + strings.Repeat("|---", len(t.Header)) + "|\n"
+	head := wrapIfSet("### ", prose(t.Title), "\n\n") + tableRow(t.Header) + strings.Repeat("|---", len(t.Header)) + "|\n"
 	for _, cells := range t.Rows {
 		if w.out.Len() >= limit {
 			w.cut[p]++
@@ -272,7 +272,7 @@ func (w *markdownWriter) finish() string {
 	for _, p := range []piece{leftoverPiece, destroyPiece, scenarioPiece, findingPiece, rowPiece, remarkPiece} {
 		parts = append(parts, countIfAny(w.cut[p], string(p)))
 	}
-	parts = append(parts, around("the details of ", countIfAny(w.cut[detailPiece], "finding"), ""))
+	parts = append(parts, wrapIfSet("the details of ", countIfAny(w.cut[detailPiece], "finding"), ""))
 	if cut := join(", ", parts...); cut != "" {
 		fmt.Fprintf(&w.out, "> [!NOTE]\n> Left out to fit a comment: %s. The JSON and HTML reports hold everything.\n\n", cut)
 	}

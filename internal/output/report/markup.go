@@ -86,12 +86,12 @@ func startFold(open bool, title string) string {
 }
 
 // folded hides body behind a title, or gives nothing for no body.
-func folded(title, body string) string { return around(startFold(false, title), body, endFold) }
+func folded(title, body string) string { return wrapIfSet(startFold(false, title), body, endFold) }
 
 // htmlCode is code for the title of a fold, where Markdown is not read.
 func htmlCode(text string) string { return "<code>" + html.EscapeString(inert.Line(text)) + "</code>" }
 
-func paragraph(text string) string { return around("", text, "\n\n") }
+func paragraph(text string) string { return wrapIfSet("", text, "\n\n") }
 
 func tableRow(cells []string) string {
 	var b strings.Builder

@@ -122,7 +122,7 @@ func (o Options) sarifResult(r *result.Report, v scenarioView, f result.Finding)
 	}
 	c := o.findingView(f)
 	// GitHub takes the first sentence for the alert's title.
-	title := c.Title + around(" of ", v.RunName, "") + "."
+	title := c.Title + wrapIfSet(" of ", v.RunName, "") + "."
 	res := sarif.NewResult().WithLevel(string(l)).WithMessage(sarifMessage(title + "\n" + o.bodyText(c))).AddLocation(sarifLocation(v.Scenario, f))
 	res.Properties = sarif.NewPropertyBag().Add("scenario", v.Scenario.Name).Add("engine", v.Scenario.Engine).Add("fingerprint", f.Fingerprint)
 	if f.Effect != nil {

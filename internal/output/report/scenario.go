@@ -134,7 +134,7 @@ func (o Options) scenarioView(r *result.Report, s *result.Scenario) scenarioView
 	}
 	v.Full, v.Brief = o.findingViews(full), o.findingViews(brief)
 	warnings := countBy(counted, func(f result.Finding) string { return join(" ", string(f.Change), string(f.Kind)) })
-	v.Remarks = addFact(v.Remarks, "warnings", around("", warnings, verboseHint))
+	v.Remarks = addFact(v.Remarks, "warnings", wrapIfSet("", warnings, verboseHint))
 	if s.Flaky {
 		v.Remarks = addFact(v.Remarks, "flaky", "the result varied over "+count(max(s.Attempts, 2), "attempt"))
 	} else if s.Attempts > 1 {

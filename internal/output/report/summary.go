@@ -143,7 +143,7 @@ func runCounts(r *result.Report, t totals) string {
 		scenarios = count(len(r.Scenarios), noun) + inParentheses(ifAny(t.scenarios[result.Failed], "failed"), erroredAndSkipped(t.scenarios), ifAny(t.flaky, "flaky"))
 	}
 	return join("; ", leftoverCount(t), findings, effectCounts(r), otherChangeCounts(r),
-		around("search: ", countBy(discoveries(r.Scenarios...), outcomeName), ""), resources, scenarios)
+		wrapIfSet("search: ", countBy(discoveries(r.Scenarios...), outcomeName), ""), resources, scenarios)
 }
 
 // effectCounts gives, for example, "rehearsed: 2 write, 3 state-only".
@@ -157,22 +157,22 @@ func effectCounts(r *result.Report) string {
 		}
 	}
 	slices.SortStableFunc(rehearsed, func(a, b result.Finding) int { return cmp.Compare(findingHarm(&a), findingHarm(&b)) })
-	return around("rehearsed: ", countBy(rehearsed, effectName), "")
+	return wrapIfSet("rehearsed: ", countBy(rehearsed, effectName), "")
 }
 
 // otherChangeCounts gives, for example, "other changes: 1 to destroy, 2 to update".
 func otherChangeCounts(r *result.Report) string {
-	return around("other changes: ", countActions(otherChanges(r.Scenarios...)), "")
+	return wrapIfSet("other changes: ", countActions(otherChanges(r.Scenarios...)), "")
 }
 
-func inParentheses(parts ...string) string { return around(" (", join(", ", parts...), ")") }
+func inParentheses(parts ...string) string { return wrapIfSet(" (", join(", ", parts...), ")") }
 
 func erroredAndSkipped(counts map[result.Status]int) string {
 	return join(", ", ifAny(counts[result.Errored], "errored"), ifAny(counts[result.Skipped], "skipped"))
 }
 
 func leftoverCount(t totals) string {
-	return around("", countIfAny(t.leftovers, "object"), " may still exist")
+	return wrapIfSet("", countIfAny(t.leftovers, "object"), " may still exist")
 }
 
 func triageCounts(_ *result.Report, t totals) string {
@@ -183,7 +183,7 @@ func triageCounts(_ *result.Report, t totals) string {
 		found = fmt.Sprintf("%d different crashes", t.crashes)
 	}
 	return join(", ", found, countIfAny(max(0, t.errors+t.warnings-t.crashes), "other finding"),
-		around("", countIfAny(t.scenarios[result.Errored], "log"), " not read"))
+		wrapIfSet("", countIfAny(t.scenarios[result.Errored], "log"), " not read"))
 }
 
 func mutateCounts(r *result.Report, t totals) string {
@@ -204,7 +204,7 @@ func cleanupCounts(r *result.Report, t totals) string {
 	if len(r.Scenarios) == 0 {
 		return "nothing was destroyed"
 	}
-	return join("; ", leftoverCount(t), around("", countIfAny(t.verified, "object"), " destroyed"),
+	return join("; ", leftoverCount(t), wrapIfSet("", countIfAny(t.verified, "object"), " destroyed"),
 		count(len(r.Scenarios), "earlier run")+inParentheses(erroredAndSkipped(t.scenarios)))
 }
 
@@ -221,8 +221,8 @@ func upgradeAnswer(r *result.Report, t totals) string {
 	if ran = slices.Compact(ran); len(ran) == 1 {
 		u = ran[0]
 	}
-	upgrade := join(" ", "Upgrading", u.Provider, around("from ", u.From, ""), around("to ", u.To, ""))
-	fixes := around(" It fixes ", countIfAny(t.fixed, "finding"), ".")
+	upgrade := join(" ", "Upgrading", u.Provider, wrapIfSet("from ", u.From, ""), wrapIfSet("to ", u.To, ""))
+	fixes := wrapIfSet(" It fixes ", countIfAny(t.fixed, "finding"), ".")
 	var failing []result.Finding
 	unverified, why := r.ExitCode() == result.ExitUnverified, ""
 	for _, s := range r.Scenarios {
@@ -249,7 +249,7 @@ func upgradeAnswer(r *result.Report, t totals) string {
 	case len(failing) > 0:
 		return broken + fixes
 	}
-	return upgrade + " breaks nothing that was checked." + fixes + around(" It brings ", countIfAny(t.warnings, "new warning"), ".")
+	return upgrade + " breaks nothing that was checked." + fixes + wrapIfSet(" It brings ", countIfAny(t.warnings, "new warning"), ".")
 }
 
 // sameProvider compares the last parts of two names, since either may lack its namespace.
@@ -265,7 +265,7 @@ func bisectAnswer(r *result.Report) string {
 			"so the change may be in one that it lacks.", b.Provider, b.LastUnchanged, r.FirstChanged)
 	case r.FirstChanged != "":
 		return fmt.Sprintf("The result first changes in %s %s%s.", b.Provider, r.FirstChanged,
-			around("; the last release without the change is ", b.LastUnchanged, ""))
+			wrapIfSet("; the last release without the change is ", b.LastUnchanged, ""))
 	case len(b.Candidates) > 0:
 		return fmt.Sprintf("The result first changes in one of these releases of %s: %s. It is not known which, since some of them could not be verified.",
 			b.Provider, strings.Join(b.Candidates, ", "))
@@ -276,7 +276,7 @@ func bisectAnswer(r *result.Report) string {
 func bisectCounts(r *result.Report) string {
 	b := r.Bisect
 	tried := len(groupBy(b.Steps, func(step result.BisectStep) string { return step.Version }))
-	answer := cmp.Or(around("first changed in ", r.FirstChanged, ""), "no single release was found")
+	answer := cmp.Or(wrapIfSet("first changed in ", r.FirstChanged, ""), "no single release was found")
 	if b.Gap {
 		answer = "changed no later than " + r.FirstChanged
 	}

@@ -103,8 +103,8 @@ func engineTables(r *result.Report) []table {
 // addDifferingFindings adds a row for each finding that the engines do not share.
 func addDifferingFindings(t *table, runs []result.Scenario) {
 	name := func(f result.Finding) string {
-		return join(" ", string(f.Kind), around("in ", address.AnyInstance(f.Resource), ""),
-			around("at ", Options{}.list(f.Paths), ""), around("(", string(f.Stage), ")"))
+		return join(" ", string(f.Kind), wrapIfSet("in ", address.AnyInstance(f.Resource), ""),
+			wrapIfSet("at ", Options{}.list(f.Paths), ""), wrapIfSet("(", string(f.Stage), ")"))
 	}
 	var names []string
 	cells := map[string][]string{}
@@ -159,7 +159,7 @@ func scenarioTimings(s *result.Scenario) []table {
 		return nil
 	}
 	stages := table{
-		Title:  inert.Line("Timings of " + s.Name + around(" (", join(", ", s.Engine, elapsed(s.DurationMS)), ")")),
+		Title:  inert.Line("Timings of " + s.Name + wrapIfSet(" (", join(", ", s.Engine, elapsed(s.DurationMS)), ")")),
 		Header: []string{"Stage", "Engine command", "Runs", "Time"},
 	}
 	addSpans := func(stage, command string, spans []result.Span) {

@@ -93,7 +93,7 @@ func (w *textWriter) scenario(v scenarioView) {
 		w.blankLine()
 	}
 	status := w.paint(v.Tone, fmt.Sprintf("%-*s", statusWidth, v.Status))
-	w.line(0, join("  ", status+" "+w.paint(strong, v.Name), w.paint(quiet, around("(", v.Context, ")"))))
+	w.line(0, join("  ", status+" "+w.paint(strong, v.Name), w.paint(quiet, wrapIfSet("(", v.Context, ")"))))
 	if w.Verbose {
 		w.wrapped(2, 2, sentence(v.Scenario.Description))
 	}

@@ -63,8 +63,8 @@ func join(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
 }
 
-// around gives before+text+after, or nothing for no text.
-func around(before, text, after string) string {
+// wrapIfSet gives before+text+after, or nothing for no text.
+func wrapIfSet(before, text, after string) string {
 	if text == "" {
 		return ""
 	}
@@ -140,7 +140,7 @@ func sentence(text string) string {
 }
 
 // withFullStop ends text as a sentence, so that another can follow.
-func withFullStop(text string) string { return around("", strings.TrimRight(text, ". \n"), ".") }
+func withFullStop(text string) string { return wrapIfSet("", strings.TrimRight(text, ". \n"), ".") }
 
 func moreLines(n int) row {
 	return row{quiet, "… " + count(n, "more line") + verboseHint}
@@ -153,7 +153,7 @@ func inertText(text string) string { return strings.Join(inert.Lines(text), "\n"
 func failsRun(r *result.Report, f *result.Finding) bool { return r.Bisect == nil && r.Fails(f) }
 
 func leftoverLine(l result.Leftover) string {
-	return sentence(withFullStop(l.Address+around(" (ID ", l.ID, ")")+" may still exist"+around(": ", l.Reason, ""))) +
+	return sentence(withFullStop(l.Address+wrapIfSet(" (ID ", l.ID, ")")+" may still exist"+wrapIfSet(": ", l.Reason, ""))) +
 		" Run `tfroundtrip cleanup` to destroy it."
 }
 

@@ -101,7 +101,8 @@ func TestCheckTarget(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			config, err := tfconfig.Load(c.root, false)
 			must(t, err)
-			if err = archive.CheckTarget(filepath.Join(top, c.dir), archive.Origin{Command: c.command, Name: c.name}, config); c.want == "" {
+			err = archive.CheckTarget(filepath.Join(top, c.dir), archive.Origin{Command: c.command, Name: c.name}, config)
+			if c.want == "" {
 				must(t, err)
 			} else {
 				wantError(t, err, c.want)

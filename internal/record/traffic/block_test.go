@@ -80,7 +80,8 @@ users:
 
 			recording, summary := s.saved(t, Redaction{})
 			_, env := replay(t, recording)
-			if host = "$KUBE_HOST"; c.block["host"] != "" {
+			host = "$KUBE_HOST"
+			if c.block["host"] != "" {
 				host = summary.Replace(c.block["host"])
 			}
 			expect(t, "replayed", ask{url: host + "/x"}.send(t, env).body, "recorded")

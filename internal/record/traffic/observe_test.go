@@ -52,7 +52,8 @@ func TestCallsAreToldFromTheirProtocol(t *testing.T) {
 				live.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=key/20240101/us-east-1/"+test.service+"/aws4_request")
 			}
 			player.listeners.handle(destination{host: alias(1)}, live).Body.Close()
-			if got.Key = ""; got != test.want {
+			got.Key = ""
+			if got != test.want {
 				t.Errorf("got %+v, want %+v", got, test.want)
 			}
 		})

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 )
 
-
 // spellings is a pattern for one character as URLs, JSON, XML and HCL write it,
 // also one inside the other, as in a URL-encoded policy.
 func spellings(c rune) string {

@@ -56,7 +56,7 @@ type Adviser struct {
 	others  []*environment
 	// sourcesAsked holds the answers of IsStateOnly.
 	sourcesAsked map[string]valueSource
-	// pending is the search for the user's own import blocks, from which Fix goes on.
+	// pending is the search for the user's own import blocks, from which Fix continues.
 	pending *round
 }
 

@@ -66,7 +66,8 @@ func (r *round) sourceOf(ctx context.Context, t *target, m *move) valueSource {
 	}
 	if topLevel && r.IsStateOnly != nil {
 		if only, known := r.IsStateOnly(ctx, t.object, m.name, planned); known {
-			if r.sourcesAsked[key] = fromCloud; only {
+			r.sourcesAsked[key] = fromCloud
+			if only {
 				r.sourcesAsked[key] = stateOnly
 			}
 			return r.sourcesAsked[key]

@@ -50,7 +50,8 @@ func (r *round) conclude(t *target) {
 			continue
 		}
 		own := advice
-		if f.Advice = &own; f.Kind != result.KindExclusive && advice.Class != result.Fills && f.Kind != result.KindInvalidConfig {
+		f.Advice = &own
+		if f.Kind != result.KindExclusive && advice.Class != result.Fills && f.Kind != result.KindInvalidConfig {
 			own.Expect = expectBlock(*f)
 		}
 		if f.Kind != result.KindExclusive {

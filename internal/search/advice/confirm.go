@@ -128,7 +128,8 @@ func (r *round) rejectUseless(batch []*trial, edited *outcome, harmed bool) bool
 	}
 	if len(sure) == 0 && !harmed {
 		refused := where(doubtful, func(tr *trial) bool { return edited.refuses(tr.target.address()) })
-		if sure = refused; len(refused) == 0 {
+		sure = refused
+		if len(refused) == 0 {
 			sure = doubtful
 		}
 	}

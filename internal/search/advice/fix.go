@@ -83,7 +83,8 @@ func (r *round) keepWritable(ctx context.Context, overrides bool, left map[strin
 		editing, whole := where(r.confirmed, func(tr *trial) bool { return len(tr.changes()) > 0 }), true
 		for _, tr := range editing {
 			part := r.writablePart(tr, overrides, left)
-			if whole = whole && part != nil && len(part.steps()) == len(tr.steps()); part != nil {
+			whole = whole && part != nil && len(part.steps()) == len(tr.steps())
+			if part != nil {
 				again = append(again, part)
 			}
 		}

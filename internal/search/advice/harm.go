@@ -99,7 +99,8 @@ func (r *round) compare(before, after *outcome, own map[string]bool) []harm {
 		default:
 			h.onlyIfShared, h.created = true, now.Change.Actions.Create()
 		}
-		if h.places = r.places(was, now); own[addr] {
+		h.places = r.places(was, now)
+		if own[addr] {
 			h.text = "add another change to the plan of " + addr
 		}
 		harms = append(harms, h)

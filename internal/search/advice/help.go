@@ -66,7 +66,8 @@ func (t *target) importedValue(path diff.Path) any {
 	for _, step := range path {
 		object, _ := value.(values)
 		list, _ := value.([]any)
-		if value = object[step.Name]; step.Kind == diff.Index && step.Index < len(list) {
+		value = object[step.Name]
+		if step.Kind == diff.Index && step.Index < len(list) {
 			value = list[step.Index]
 		}
 	}

@@ -125,7 +125,8 @@ func (r *round) planUnedited(ctx context.Context, e *environment) {
 			if s.variables, err = root.Config.Root.Values(s.inputs); err != nil {
 				return err
 			}
-			if s.stored = state; e.StateUnknown {
+			s.stored = state
+			if e.StateUnknown {
 				s.stored = state.Without(slices.Collect(maps.Keys(state.Index()))...)
 			}
 			snapshot, run, err := root.PlanAndShow(ctx, e.request(root, s.stored))

@@ -65,7 +65,8 @@ func (r *round) addEdits(advice *result.Advice, tr *trial) (remark string) {
 		diffs = append(diffs, f.file.Diff(r.sources.userPath(f.file.Path), f.edits, unfit))
 	}
 	patch := hcledit.Join(diffs)
-	if advice.Diff, advice.DiffRoot = patch.Text, patch.Root; patch.LacksContext {
+	advice.Diff, advice.DiffRoot = patch.Text, patch.Root
+	if patch.LacksContext {
 		return "The next line may hold a secret, so the diff has no context. Use git apply --unidiff-zero."
 	}
 	return ""

@@ -40,7 +40,7 @@ func (r *round) askProviders(ctx context.Context) {
 		for _, t := range suspects[s.removal.Key()] {
 			addresses = append(addresses, t.address())
 		}
-		request := plan.Request{State: r.snapshot.State, NoRefresh: true, Targets: verify.Narrow(addresses)}
+		request := plan.Request{State: r.snapshot.State, NoRefresh: true, Targets: verify.TargetArgs(addresses)}
 		request.Edits = plan.RemoveImports(r.Root.Config.Root.Imports)
 		without, err := r.planChanges(ctx, request, append(changesOf(r.confirmed), s.removal))
 		if err != nil || without.snapshot == nil {

@@ -112,7 +112,8 @@ func (s *search) fullEdits() []edit {
 		if !m.direct {
 			continue
 		}
-		if last = last.with(m); !slices.ContainsFunc(first, m.clashes) {
+		last = last.with(m)
+		if !slices.ContainsFunc(first, m.clashes) {
 			first = first.with(m)
 		}
 	}

@@ -52,7 +52,7 @@ func searchOf(t *testing.T, braces, planned, imported string) *search {
 	if err != nil {
 		t.Fatal(err)
 	}
-	block, err := origin.New(origin.Root{
+	block, err := origin.New(origin.Input{
 		Config: config, Read: func(string) (string, error) { return text, nil },
 		Resource: func(string) cty.Value { return fromJSON(values{"x": "x", "tags": values{"A": "x"}}) },
 	}).Resource("t.n")
@@ -73,7 +73,7 @@ func TestEditsKeepTheRestOfTheText(t *testing.T) {
 		{"after a heredoc", "{\n  a = <<E\n1\nE\n}", `{"a": "1\n", "b": null}`, `{"a": "1\n", "b": "2"}`, "{\n  a = <<E\n1\nE\n  b = \"2\"\n}"},
 		{"a heredoc replaced", "{\n  a = <<E\n1\nE\n  b = 2\n}", `{"a": "1\n"}`, `{"a": "2"}`, "{\n  a = \"2\"\n  b = 2\n}"},
 		{"a heredoc removed", "{\n  a = <<E\n1\nE\n  b = 2\n}", `{"a": "1\n"}`, `{}`, "{\n  b = 2\n}"},
-		{"a comment that goes on", "{\n  a = 1 /* x\n  y */\n}", `{"b": null}`, `{"b": "2"}`, "{\n  a = 1 /* x\n  y */\n  b = \"2\"\n}"},
+		{"a comment that continues", "{\n  a = 1 /* x\n  y */\n}", `{"b": null}`, `{"b": "2"}`, "{\n  a = 1 /* x\n  y */\n  b = \"2\"\n}"},
 		{"JSON", "{\n  a = 1\n}", `{"a": "1"}`, `{"a": "{\"k\":1}"}`, "{\n  a = jsonencode({\n    k = 1\n  })\n}"},
 		{
 			"keys of a map", "{\n  tags = {\n    Kept = t.other.x # mine\n    Gone = \"1\",\n    Old  = \"1\"\n  }\n}",

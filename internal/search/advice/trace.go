@@ -28,7 +28,7 @@ func (r *round) tracerOf(
 	files, elsewhere := r.Root.Config.Root.VariableFiles(inputs, r.Root.Original)
 	own, _ := lo.Find(files, func(path string) bool { return r.sources.userPath(path) == r.OwnVarFile })
 	var instances map[string][]instance
-	return origin.New(origin.Root{
+	return origin.New(origin.Input{
 		Config: r.Root.Config, Variables: variables, VariableFiles: files, Elsewhere: elsewhere,
 		OwnFile: own, Workspace: workspace, IsShared: r.isUnitSource,
 		Read: func(path string) (string, error) {

@@ -100,7 +100,7 @@ func nextTasks(tasks []*task, most int) []*task {
 	return append(first, later...)[:min(len(tasks), most)]
 }
 
-// advance lets a search go on until it needs a run, and reports whether it does.
+// advance lets a search continue until it needs a run, and reports whether it does.
 func (a *Audit) advance(t *task) bool {
 	for len(t.waiting) == 0 {
 		variants, more := t.next()

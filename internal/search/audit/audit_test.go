@@ -57,7 +57,8 @@ func toyRun(t *testing.T, variants []*Variant) {
 		}
 		o.Created, o.Imported, o.Object = true, true, fmt.Sprint(i)
 		if v.seed[0].typ == "toy_setting" {
-			if o.Object = "the only one"; len(set) > 0 {
+			o.Object = "the only one"
+			if len(set) > 0 {
 				settings++
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// maxExampleBytes passes over files that no person wrote.
+// maxExampleBytes skips files that no person wrote.
 const maxExampleBytes = 1 << 20
 
 // Example is configuration that somebody else wrote. Nothing of it runs as it is.

@@ -126,7 +126,8 @@ func (s *search) result(stopped string) Result {
 	default:
 		r.Coverage.Reason = "none of its seeds was created: " + o.why()
 	}
-	if r.Resource.Reason = r.Coverage.Reason; stopped != "" && o.Imported {
+	r.Resource.Reason = r.Coverage.Reason
+	if stopped != "" && o.Imported {
 		r.Resource.Status, r.Resource.Reason = result.Errored, "not all its arguments were tried: "+stopped
 	}
 	for _, a := range s.arguments {

@@ -211,7 +211,8 @@ func (s *search) refused(c change, v *Variant) {
 		a.entry.Status, a.entry.Reason = result.ArgumentRefused, o.why()
 	}
 	if len(o.Refusals) == 0 {
-		if a.wanted = 0; a.entry.Status == result.ArgumentRefused {
+		a.wanted = 0
+		if a.entry.Status == result.ArgumentRefused {
 			a.entry.Status, a.entry.Set = result.ArgumentUnjudged, o.Created
 		}
 		return

@@ -118,7 +118,8 @@ func (s *search) vary() {
 	// What is left showed only with several values at once.
 	slices.SortStableFunc(s.suspects, func(a, b suspect) int { return len(a.changes) - len(b.changes) })
 	for _, suspect := range s.suspects {
-		if suspect.alone = true; !s.explained(suspect.findings) {
+		suspect.alone = true
+		if !s.explained(suspect.findings) {
 			s.work([]trial{suspect.trial})
 		}
 	}

@@ -92,7 +92,8 @@ func (s *search) run(selector string) error {
 			return fmt.Errorf("%s gave a different result when it ran again, so the scenario is flaky and there is no answer", s.releases[side.release])
 		}
 	}
-	if s.LastUnchanged = s.releases[low]; high == low+1 {
+	s.LastUnchanged = s.releases[low]
+	if high == low+1 {
 		s.FirstChanged = s.releases[high]
 	} else {
 		s.Candidates = s.releases[low+1 : high+1]

@@ -82,7 +82,8 @@ func (g *Generator) planDocument(ctx context.Context, doc *document, blocks []tf
 	overlay.Files[filepath.Join(g.Root.Config.Root.Dir, generatedFile)], overlay.Variables = text, map[string]cty.Value{}
 	for _, v := range doc.variables {
 		// A placeholder for a lost value is no secret, whatever the argument is.
-		if overlay.Variables[v.name] = v.value; v.sensitive && !v.lost {
+		overlay.Variables[v.name] = v.value
+		if v.sensitive && !v.lost {
 			g.Root.Secrets.AddValue(v.value)
 		}
 	}

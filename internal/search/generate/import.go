@@ -28,7 +28,8 @@ func (g *Generator) importObjects(ctx context.Context, targets []target) ([]*res
 	var addresses []string
 	var keyed []target
 	for _, t := range targets {
-		if addresses = append(addresses, t.Address); t.importedAs != t.Address {
+		addresses = append(addresses, t.Address)
+		if t.importedAs != t.Address {
 			keyed = append(keyed, t)
 		}
 	}
@@ -39,7 +40,8 @@ func (g *Generator) importObjects(ctx context.Context, targets []target) ([]*res
 		return nil, err
 	}
 	g.Tally.AddCrashes(result.StageImport, run.Crashes)
-	if g.imported = snapshot; snapshot == nil {
+	g.imported = snapshot
+	if snapshot == nil {
 		return nil, g.failure(ctx, run, "")
 	}
 	g.Tally.MarkJudged(result.StageImport)
@@ -63,7 +65,8 @@ func (g *Generator) importObjects(ctx context.Context, targets []target) ([]*res
 			if !item.Required || item.Block || !item.Value.IsNull() {
 				continue
 			}
-			if r.lost = append(r.lost, item.Key); item.Value.Type() == cty.String {
+			r.lost = append(r.lost, item.Key)
+			if item.Value.Type() == cty.String {
 				subject.Body = subject.Body.With(item.Key, cty.StringVal(placeholder))
 			}
 		}

@@ -46,7 +46,8 @@ func (g *Generator) leaveToOwners(ctx context.Context, resources []*resource) {
 	err := g.try(ctx, candidates)
 	for i, c := range candidates {
 		r := c.owner
-		if r.body = r.body.Without(names[i]); err != nil || cost(c.verdict) > cost(r.verdict) {
+		r.body = r.body.Without(names[i])
+		if err != nil || cost(c.verdict) > cost(r.verdict) {
 			r.ignored = append(r.ignored, names[i])
 		}
 	}

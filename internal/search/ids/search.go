@@ -174,7 +174,7 @@ func (s *Search) nextRequest(last *plan.Snapshot) (plan.Request, error) {
 }
 
 // match searches for the open instances, and reports whether it found any. mayList
-// says for which to go on to a listing when no lookup gives an answer.
+// says for which to continue to a listing when no lookup gives an answer.
 func (s *Search) match(ctx context.Context, mayList func(*entry) bool) (matched bool) {
 	var searches errgroup.Group
 	searches.SetLimit(parallelism)

@@ -357,7 +357,8 @@ func TestTheSeedChoosesWhatABudgetCovers(t *testing.T) {
 	seen := map[string]bool{}
 	for seed := range uint64(20) {
 		changed := first(seed)
-		if seen[changed] = true; changed != first(seed) || len(slices.Compact(strings.Fields(changed))) != 1 {
+		seen[changed] = true
+		if changed != first(seed) || len(slices.Compact(strings.Fields(changed))) != 1 {
 			t.Errorf("seed %d changed %s and then %s", seed, changed, first(seed))
 		}
 	}

@@ -74,7 +74,8 @@ func (r *replies) choose(id int) *traffic.Substitute {
 	} else if repeats > 0 && r.polls < maxPolls {
 		r.polls = 0
 	}
-	if r.last = time.Now(); repeats >= maxRepeats {
+	r.last = time.Now()
+	if repeats >= maxRepeats {
 		r.looped = id
 	}
 	substitute, changed := r.substitutes[id]
@@ -84,7 +85,7 @@ func (r *replies) choose(id int) *traffic.Substitute {
 	return &substitute
 }
 
-// try runs an operation with some changes. An error means that the search cannot go on.
+// try runs an operation with some changes. An error means that the search cannot continue.
 func (s *search) try(ctx context.Context, op *operation, mutations []*mutation) (outcome, error) {
 	limit := s.HangLimit + 10*op.usual.took
 	if len(mutations) == 0 {

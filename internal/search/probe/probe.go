@@ -157,7 +157,7 @@ func overlap(a, b []string) bool {
 
 var elementNumber = regexp.MustCompile(`\[\d+\]`)
 
-// pathOf goes on into a set with [*], which tells the arguments of a pair apart
+// pathOf continues into a set with [*], which tells the arguments of a pair apart
 // and shows nothing of the element.
 func pathOf(item hclgen.Item) string {
 	return item.Path + elementNumber.ReplaceAllString(strings.TrimPrefix(item.Key, item.Path), "[*]")

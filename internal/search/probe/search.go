@@ -87,7 +87,8 @@ func planCurrent(ctx context.Context, l *lab.Lab, searches []*search) (again []*
 		return nil, err
 	}
 	for i, s := range searches {
-		if s.verdict = verdicts[i]; s.recheck() {
+		s.verdict = verdicts[i]
+		if s.recheck() {
 			again = append(again, s)
 		}
 	}
@@ -124,7 +125,8 @@ func (s *search) advance(items []hclgen.Item, verdicts []lab.Verdict) bool {
 		var fixes, clean []hclgen.Item
 		for i, item := range items {
 			if _, stays := after[i][signature]; !stays && !hides(i, errors[signature]) {
-				if fixes = append(fixes, item); harmless(i) {
+				fixes = append(fixes, item)
+				if harmless(i) {
 					clean = append(clean, item)
 				}
 			}
@@ -185,7 +187,8 @@ func (r Refusal) holds(item hclgen.Item) bool {
 func (r Refusal) likeliestToOmit(harmless func(hclgen.Item) bool) hclgen.Item {
 	score := func(item hclgen.Item) (n int) {
 		for _, good := range []bool{harmless(item), item.Deprecated, item.Computed} {
-			if n *= 2; good {
+			n *= 2
+			if good {
 				n++
 			}
 		}

@@ -47,7 +47,7 @@ func (s *Search) Run() (Fixture, error) {
 	return smallest, err
 }
 
-// passes goes on until a whole pass removes nothing, since one removal can allow another.
+// passes continues until a whole pass removes nothing, since one removal can allow another.
 func (s *Search) passes() error {
 	outer := slices.DeleteFunc(slices.Clone(s.parts), func(p *part) bool { return p.inner })
 	inner := slices.DeleteFunc(slices.Clone(s.parts), func(p *part) bool { return !p.inner })

@@ -195,7 +195,8 @@ func (d *decoder) providers(x expression) map[string]string {
 	providers := d.table(x, constants)
 	for _, name := range slices.Sorted(maps.Keys(providers)) {
 		text, isPath := d.filePath(providers[name])
-		if providers[name] = text; !isPath {
+		providers[name] = text
+		if !isPath {
 			d.checkVersion(text, x.Range())
 		}
 	}

@@ -22,7 +22,7 @@ import (
 type Found struct {
 	// Scenarios are sorted by name.
 	Scenarios []*Scenario
-	// Notes mention what was passed over.
+	// Notes mention what was skipped.
 	Notes []string
 }
 
@@ -40,7 +40,7 @@ func Discover(paths []string) (Found, error) {
 		return Found{}, err
 	}
 	if plain := slices.DeleteFunc(w.plain, func(dir string) bool { return w.loaded[dir] }); len(plain) > 0 {
-		w.note("%s", passedOver(plain))
+		w.note("%s", describeSkipped(plain))
 	}
 	makeNamesUnique(w.scenarios)
 	slices.SortFunc(w.scenarios, func(a, b *Scenario) int { return cmp.Compare(a.Name, b.Name) })
@@ -177,7 +177,7 @@ func isTerraformFile(entry fs.DirEntry) bool {
 	return !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && (extension == ".tf" || extension == ".tofu")
 }
 
-func passedOver(dirs []string) string {
+func describeSkipped(dirs []string) string {
 	const most = 5
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
 	names := list.Abridge(lo.Map(dirs, func(dir string, _ int) string { return shown(dir) }), most)

@@ -58,7 +58,7 @@ func (w *walker) discover(name string) {
 	w.bare = append(w.bare, named)
 	hint := ""
 	if plain := w.plain[plainBefore:]; len(plain) > 0 {
-		hint = ". " + passedOver(plain)
+		hint = ". " + describeSkipped(plain)
 	}
 	w.diags = append(w.diags, problem("no scenario in %s: it holds no Terraform files, and no folder below it has a %s%s", name, scenarioFile, hint)...)
 }

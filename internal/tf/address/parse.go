@@ -73,7 +73,8 @@ func Key(addr string) string {
 func (a Parsed) String() string {
 	steps := make([]string, len(a))
 	for i, s := range a {
-		if steps[i] = s.Name; s.Keyed() {
+		steps[i] = s.Name
+		if s.Keyed() {
 			steps[i] += "[" + string(hclwrite.TokensForValue(s.Key).Bytes()) + "]"
 		}
 	}

@@ -70,7 +70,8 @@ func formatCost(args []cty.Value) float64 {
 	for _, verb := range verbs {
 		width, _ := strconv.ParseFloat(verb[1], 64)
 		precision, _ := strconv.ParseFloat(verb[2], 64)
-		if written += width + precision; hasHugeNumber && !strings.Contains("sqvt%", verb[3]) {
+		written += width + precision
+		if hasHugeNumber && !strings.ContainsAny(verb[3], "sqvt%") {
 			return 2 * maxSteps
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // substitution is a value, or a list of values, that two documents differ in.
 type substitution struct{ old, wanted cty.Value }
 
-// followData goes on at the arguments of a data source that renders a JSON document, such
+// followData continues at the arguments of a data source that renders a JSON document, such
 // as a policy. Only the provider knows how it does that, so each value that must change is
 // looked for among the arguments. The goal's path starts at the data source's type.
 func (s *scope) followData(g goal) []Option {

@@ -56,7 +56,7 @@ func (b *Block) addDynamic(d dynamic, object cty.Value) []Option {
 }
 
 // fill gives changes of inputs that make a block equal to an object. What has no
-// input is passed over, as it may be the provider's default.
+// input is skipped, as it may be the provider's default.
 func (b *Block) fill(object cty.Value) Option {
 	var changes Option
 	first := func(options []Option) {

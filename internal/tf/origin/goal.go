@@ -87,7 +87,8 @@ func (g goal) apply(value cty.Value) cty.Value {
 		return g.value
 	}
 	dropped, key := g.operation == drop && len(g.path) == 1, g.path[0]
-	if g.path = g.path[1:]; isSequence(value) {
+	g.path = g.path[1:]
+	if isSequence(value) {
 		if i, found := position(key, len(elements)); found && dropped {
 			elements = slices.Delete(elements, i, i+1)
 		} else if found {
@@ -99,7 +100,8 @@ func (g goal) apply(value cty.Value) cty.Value {
 	if isMapping(value) {
 		maps.Copy(members, value.AsValueMap())
 	}
-	if members[keyText(key)] = g.apply(members[keyText(key)]); dropped {
+	members[keyText(key)] = g.apply(members[keyText(key)])
+	if dropped {
 		delete(members, keyText(key))
 	}
 	return cty.ObjectVal(members)

@@ -17,8 +17,8 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
-// Root is a root module with all that its expressions can refer to.
-type Root struct {
+// Input is a root module with all that its expressions can refer to.
+type Input struct {
 	Config *tfconfig.Config
 	// Read gives the text of a file of Config, or of VariableFiles.
 	Read func(path string) (string, error)
@@ -43,7 +43,7 @@ type Root struct {
 // Tracer follows values in one Root. It parses each file once, and is not safe
 // for concurrent use.
 type Tracer struct {
-	root    Root
+	root    Input
 	files   map[string]*hcledit.File
 	modules map[*tfconfig.Module]*module
 	top     *instance
@@ -52,7 +52,7 @@ type Tracer struct {
 }
 
 // New returns a Tracer.
-func New(root Root) *Tracer {
+func New(root Input) *Tracer {
 	t := &Tracer{root: root, files: map[string]*hcledit.File{}, modules: map[*tfconfig.Module]*module{}, given: map[string]*assignment{}}
 	t.top = t.newInstance("", InRoot)
 	return t

@@ -50,7 +50,7 @@ func tracer(t *testing.T, files string, inputs tfconfig.Inputs) *origin.Tracer {
 	values, err := config.Root.Values(inputs)
 	must(t, err)
 	variableFiles, elsewhere := config.Root.VariableFiles(inputs, filepath.Clean)
-	return origin.New(origin.Root{
+	return origin.New(origin.Input{
 		Config: config, Variables: values, VariableFiles: variableFiles, Elsewhere: elsewhere,
 		Resource: func(block string) cty.Value {
 			if strings.HasSuffix(block, "data.policy.p") {

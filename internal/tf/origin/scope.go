@@ -122,7 +122,8 @@ func (s *scope) context(expr hclsyntax.Expression) *hcl.EvalContext {
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
 			known, found := functions.Common[call.Name]
-			if ctx.Functions[call.Name] = known; !found {
+			ctx.Functions[call.Name] = known
+			if !found {
 				ctx.Functions[call.Name] = unknownFunction
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
 
-// followVariable goes on at the module call or, in the root module, where the
+// followVariable continues at the module call or, in the root module, where the
 // variable is given its value. A child module's default is never changed.
 func (in *instance) followVariable(name string, g goal) []Option {
 	syntax := in.module.variables[name]
@@ -21,7 +21,8 @@ func (in *instance) followVariable(name string, g goal) []Option {
 		return nil
 	}
 	fallback := (&Block{Syntax: syntax, scope: in.scope}).Value("default")
-	if g = g.at(name); in.call == nil {
+	g = g.at(name)
+	if in.call == nil {
 		return in.followRootVariable(syntax, fallback, g)
 	}
 	g.call = address.Config(in.address)
@@ -38,7 +39,7 @@ func (in *instance) followVariable(name string, g goal) []Option {
 	return options
 }
 
-// followOutput goes on inside a module call that has neither count nor for_each. What it
+// followOutput continues inside a module call that has neither count nor for_each. What it
 // finds counts only if it leads back out, since other callers may read the output too.
 func (in *instance) followOutput(call string, g goal) []Option {
 	child := in.child(address.Step{Name: call})
@@ -47,7 +48,8 @@ func (in *instance) followOutput(call string, g goal) []Option {
 	}
 	name := keyText(g.path[0])
 	value := child.module.outputs[name].Body.Attributes["value"]
-	if g.path = g.path[1:]; value == nil {
+	g.path = g.path[1:]
+	if value == nil {
 		return nil
 	}
 	return slices.DeleteFunc(child.scope.follow(value.Expr, g.at("output."+name)), func(o Option) bool { return o.Owner() > max(in.owner, Outside) })
@@ -100,7 +102,8 @@ func (in *instance) followRootVariable(syntax *hclsyntax.Block, fallback cty.Val
 // assigned adds a variable to a .tfvars file. current is the value that it has so far.
 func (in *instance) assigned(file *hcledit.File, current cty.Value, g goal) Option {
 	option := in.scope.added(hcledit.InFile(file), g.variable, g)
-	if option[0].base = current; g.operation != push {
+	option[0].base = current
+	if g.operation != push {
 		option[0].Old = valueAt(current, g.path...)
 	}
 	option[0].Overrides = !blank(option[0].Old)

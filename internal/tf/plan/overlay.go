@@ -31,7 +31,8 @@ func RemoveImports(blocks []tfconfig.Import) []Edit {
 	edits := make([]Edit, len(blocks))
 	for i, block := range blocks {
 		// In JSON syntax the range is the key "import", and the key "//" makes a comment.
-		if edits[i].Range = block.Range; strings.HasSuffix(block.Range.Filename, ".json") {
+		edits[i].Range = block.Range
+		if strings.HasSuffix(block.Range.Filename, ".json") {
 			edits[i].Text = `"//"`
 		}
 	}

@@ -43,7 +43,7 @@ func (c *codec) change(prior Object, config cty.Value, reply Message) (Change, e
 		return change, c.err
 	}
 	for encoded := range wire.Repeated(reply, requiresReplace) {
-		// A provider also names paths that have not changed, which the engine passes over.
+		// A provider also names paths that have not changed, which the engine skips.
 		if path := decodePath(encoded); !sameAt(path, prior.Value, change.Planned.Value) {
 			change.Replace = append(change.Replace, path)
 		}

@@ -59,7 +59,7 @@ type Constant struct {
 }
 
 // Find analyses a configuration. Without schemas it goes only by names and by
-// what the configuration itself marks. Files that cannot be read are passed over,
+// what the configuration itself marks. Files that cannot be read are skipped,
 // since the engine reports them.
 func Find(config *tfconfig.Config, schemas map[string]*tfjson.ProviderSchema) *Expressions {
 	e := &Expressions{config: config, schemas: schemas, callees: map[[2]string]string{}, feeding: map[symbol][]part{}}

@@ -124,7 +124,8 @@ func TestVariablePrecedence(t *testing.T) {
 		}
 	}
 	for i, name := range names {
-		if in.Env = append(in.Env, "TF_VAR_"+name+"=env"); i >= 3 {
+		in.Env = append(in.Env, "TF_VAR_"+name+"=env")
+		if i >= 3 {
 			in.Values[name] = cty.StringVal("scenario")
 		}
 	}

@@ -97,7 +97,8 @@ func loadModule(dir string, tofu bool) (*Module, hcl.Diagnostics) {
 	var diags hcl.Diagnostics
 	for _, path := range files {
 		file, parseDiags := parseFile(path)
-		if diags = append(diags, parseDiags...); parseDiags.HasErrors() {
+		diags = append(diags, parseDiags...)
+		if parseDiags.HasErrors() {
 			continue
 		}
 		m.ParentPaths = append(m.ParentPaths, parentPaths(stringLiterals(file))...)

@@ -182,7 +182,8 @@ func readValues(into map[string]cty.Value, paths []string) hcl.Diagnostics {
 	var all hcl.Diagnostics
 	for _, path := range paths {
 		file, diags := parseFile(path)
-		if all = append(all, diags...); diags.HasErrors() {
+		all = append(all, diags...)
+		if diags.HasErrors() {
 			continue
 		}
 		attrs, diags := file.Body.JustAttributes()

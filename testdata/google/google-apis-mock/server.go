@@ -120,7 +120,8 @@ func (s *server) update(name string, fields object, mask string, immutable ...st
 
 // set leaves out a null and a false, as the JSON form of protocol buffers does.
 func set(o object, field string, value any) {
-	if o[field] = value; value == nil || value == false {
+	o[field] = value
+	if value == nil || value == false {
 		delete(o, field)
 	}
 }

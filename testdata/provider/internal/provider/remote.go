@@ -56,7 +56,8 @@ func (r remote) Read(ctx context.Context, req resource.ReadRequest, resp *resour
 		failed(&resp.Diagnostics, err)
 	}
 	o, err := r.api.get(ctx, s.path())
-	if s.Value, s.Note = o.Value, o.Note; r.api.fault == forgottenLabel {
+	s.Value, s.Note = o.Value, o.Note
+	if r.api.fault == forgottenLabel {
 		s.Label = nil
 	}
 	if !failed(&resp.Diagnostics, err) {
