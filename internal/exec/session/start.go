@@ -180,7 +180,15 @@ func (s *Session) processEnv(env []string) []string {
 			providerFiles = append(providerFiles, block.Range.Filename)
 		}
 	}
-	env = s.logins.Env(env, s.options.Dir, slices.Compact(providerFiles), s.variables)
+	variables := map[string]cty.Value{}
+	for name, variable := range s.Config.Root.Variables {
+		if value, given := s.variables[name]; given {
+			variables[name] = value
+		} else if variable.Default != cty.NilVal {
+			variables[name] = variable.Default
+		}
+	}
+	env = s.logins.Env(env, s.options.Dir, slices.Compact(providerFiles), variables)
 	return append(slices.Clip(env), runMarker+"="+s.Workspace.Base)
 }
 
