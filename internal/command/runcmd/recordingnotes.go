@@ -35,7 +35,11 @@ func DescribeRecording(ctx context.Context, s *attempt.Shared, r *attempt.Record
 		}
 	}
 	note("Recorded in %s; `tfroundtrip run %[1]s` replays it. Its configuration, state and answers hold real data: read the files before you share them.", dir)
-	list("Hosts kept: %s.", saved.Hosts)
+	hosts := "Hosts kept: %s."
+	if slices.ContainsFunc(saved.Hosts, func(host string) bool { return strings.HasSuffix(host, ".invalid") }) {
+		hosts += " A name that ends in .invalid stands for a server on this machine."
+	}
+	list(hosts, saved.Hosts)
 	list("Calls kept: %s.", saved.Calls)
 	list("Files kept with the configuration: %s.", saved.Files)
 	list("These calls have binary bodies, which you cannot read in the file: %s.", saved.Binary)
@@ -44,7 +48,7 @@ func DescribeRecording(ctx context.Context, s *attempt.Shared, r *attempt.Record
 		"or because it is not known which provider block asked: %s.", saved.Dropped)
 	list("These providers could not be recorded, because none of their HTTP calls came through the recorder: %s. "+
 		"A provider may use another protocol, ignore the proxy, or read a loopback endpoint from a file. "+
-		"Give such an endpoint in its block or in the environment instead.",
+		"Give such an endpoint in its block or in the environment instead, as a URL with its scheme.",
 		lo.Filter(saved.Silent, func(source string, _ int) bool { return !providers.For(source).IsOffline() }))
 	list("A replay runs these providers only when --provider names them by their whole source: %s.",
 		slices.DeleteFunc(slices.Sorted(maps.Keys(saved.Take.Providers)), func(source string) bool {

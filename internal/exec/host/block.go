@@ -11,7 +11,7 @@ func (p *pool) editBlock(configure protocol.Request) (_ protocol.Request, env []
 		return configure, env, nil
 	}
 	refuse := func(err error) (protocol.Request, []string, error) {
-		detail := "tfroundtrip cannot record the calls of this provider block: " + err.Error() + "."
+		detail := "tfroundtrip cannot record or replay the calls of this provider block: " + err.Error() + "."
 		return configure, nil, &failure{summary: "Provider not configured", detail: detail}
 	}
 	schemas, err := p.decodeSchema()

@@ -100,12 +100,12 @@ func (p *Player) Env(provider string, env []string) []string {
 
 // Block takes the Mark out of a provider block, and its choice among the contexts of a kubeconfig. It refuses a
 // block that names a server on loopback, since the provider would call that server and not the Player.
-func (p *Player) Block(provider, _ string, block cty.Value) (cty.Value, error) {
+func (p *Player) Block(_, _ string, block cty.Value) (cty.Value, error) {
 	block, _ = withoutMark(block)
 	for _, a := range argumentsOf(block) {
 		if loopback.IsAddress(a.text) && !slices.ContainsFunc(a.names, IsLabels) {
-			return block, fmt.Errorf("%s cannot be replayed: %s in its provider block names a server on this machine, "+
-				"whose calls were not recorded", provider, strings.Join(a.names, "."))
+			return block, fmt.Errorf("its %s names a server on this machine, whose calls were not recorded",
+				strings.Join(a.names, "."))
 		}
 	}
 	return cty.Transform(block, func(path cty.Path, value cty.Value) (cty.Value, error) {
