@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -131,7 +132,9 @@ func (s *Set) learn(value any, at place) {
 	switch value := value.(type) {
 	case []any:
 		for i, element := range value {
-			s.learn(element, at.element(i))
+			inner := at.element(i)
+			inner.name = cmp.Or(optionBefore(value, i), inner.name)
+			s.learn(element, inner)
 		}
 	case map[string]any:
 		for key, member := range value {

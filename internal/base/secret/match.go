@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -112,7 +113,11 @@ func (s *Set) inArgument(name string, value any) bool {
 func (s *Set) inValue(name string, value any) bool {
 	switch value := value.(type) {
 	case []any:
-		return slices.ContainsFunc(value, func(element any) bool { return s.inValue(name, element) })
+		for i, element := range value {
+			if s.inValue(cmp.Or(optionBefore(value, i), name), element) {
+				return true
+			}
+		}
 	case map[string]any:
 		for key, member := range value {
 			if s.In(key) || s.inValue(memberName(value, key), member) {

@@ -63,6 +63,14 @@ func TestAValueUnderACredentialsNameIsMasked(t *testing.T) {
 		"<item><key>DB_PASSWORD</key><value>«abc»</value></item>", `"#!/bin/sh\nPW=«abc»\nrun"`,
 		"postgres://app:«abc»@db:5432/app", "Server=db;Password=«abc»;Port=1", "mysql --password «abc» db",
 		"«-----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END RSA PRIVATE KEY-----»",
+		"Bearer «made-up-1234»", "Authorization: token «made-up-1234»", "Basic «" + asBase64("app:made-up") + "»",
+		`{"auths":{"r":{"auth":"«` + asBase64("app:made-up") + `»"}}}`, "clone with «ghp_" + strings.Repeat("x", 36) + "»",
+		"https://files.test/a?sv=1&sig=«made-up-signature%3D»&sp=r", "app:«abc»@tcp(db:3306)/app", "curl -s -u app:«abc» db",
+		"CREATE ROLE app WITH LOGIN PASSWORD '«abc»';", "create user 'app'@'%' identified by '«abc»'",
+		`["serve", "--password", "«abc»", "--port"]`, `{"api_keys": ["«abc»"], "hosts": ["web"]}`,
+
+		"Bearer authentication", "Basic Monitoring", `authorization = "AWS_IAM"`, `curl -u "app:$PW" db`, "docker run -u app:app web",
+		`CREATE ROLE "{{name}}" WITH LOGIN PASSWORD '{{password}}';`, `["--password", "--port"]`, `var.passwords["app"]`,
 
 		"password = var.db_password", "password = random_password.db.result", `password = "${var.x}"`, `token = file("t")`,
 		"export PW=$(cat /run/pw) TOKEN=\"$OTHER\" DB_PASS=${X}", `{"manage_master_user_password": true, "secret": "****"}`,
@@ -171,4 +179,14 @@ func FuzzScrub(f *testing.F) {
 			t.Errorf("got %q", got)
 		}
 	})
+}
+
+func TestAnOptionNamesTheNextElementOfAList(t *testing.T) {
+	s := planOf(t, `{"before": {"args": ["--password", "made-up-1", "--host", "database-1"]}}`)
+	if !s.In("made-up-1") || s.In("database-1") {
+		t.Errorf("the secrets are %q", s.Values())
+	}
+	if !s.InArgument("args", cty.ListVal([]cty.Value{cty.StringVal("--password"), cty.StringVal("short")})) {
+		t.Error("a short password in a list of arguments would be written")
+	}
 }

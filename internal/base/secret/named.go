@@ -49,10 +49,10 @@ func namedSpans(text string) (found []span) {
 	return found
 }
 
-// secretFields finds the secrets that can be told by the name before them. It does not parse
-// the text, since a script may hold JSON, and a message may hold only a piece of a script.
+// secretFields finds the secrets that can be told by their form or by the name before them. It does
+// not parse the text, since a script may hold JSON, and a message may hold only a piece of a script.
 func secretFields(text string) []field {
-	found := slices.Concat(privateKeys(text), passwordOptions(text))
+	found := slices.Concat(formFields(text), passwordOptions(text), listedSecrets(text))
 	// name and value are the halves of a pair that have been seen in the current object.
 	var name, value *field
 	for at := range len(text) {
@@ -224,16 +224,16 @@ func urlPassword(text string, at int) field {
 	return field{"password", text[at+m[2] : at+m[3]], span{at + m[2], at + m[3]}}
 }
 
-var option = regexp.MustCompile(`--([\w-]+) +`)
+// option matches an option up to its value, on a command line or in a list of arguments.
+var option = regexp.MustCompile(`--([\w-]+)(?: +|["'],\s*)`)
 
-// passwordOptions finds a command's options such as --password VALUE. The words that are
-// not definite are left out, since a switch such as --with-token takes no value.
+// passwordOptions finds a command's options such as --password VALUE.
 func passwordOptions(text string) (found []field) {
 	if !strings.Contains(text, "--") {
 		return nil
 	}
 	for _, m := range option.FindAllStringSubmatchIndex(text, -1) {
-		if name := text[m[2]:m[3]]; IsSecretField(name) && definiteName.MatchString(name) {
+		if name := text[m[2]:m[3]]; isPasswordOption(name) {
 			if f, _ := valueAt(text, m[1], false); mayBeSecret(f.value) && !strings.HasPrefix(f.value, "-") {
 				found = append(found, field{name, f.value, f.span})
 			}
@@ -242,14 +242,32 @@ func passwordOptions(text string) (found []field) {
 	return found
 }
 
-var privateKey = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\r?\n(?s:.*?)-----END [A-Z ]*-----`)
+// isPasswordOption leaves out the words that are not definite, since a switch such as --with-token takes no value.
+func isPasswordOption(name string) bool { return IsSecretField(name) && definiteName.MatchString(name) }
 
-func privateKeys(text string) (found []field) {
-	if !strings.Contains(text, "PRIVATE KEY") {
-		return nil
-	}
-	for _, m := range privateKey.FindAllStringIndex(text, -1) {
-		found = append(found, field{"private_key", text[m[0]:m[1]], span{m[0], m[1]}})
+var listStart = regexp.MustCompile(`^["']? *[:=] *\[\s*`)
+
+// listedSecrets finds the strings of a list such as "api_keys": ["...", "..."].
+func listedSecrets(text string) (found []field) {
+	for open, r := range text {
+		if r != '[' {
+			continue
+		}
+		end := len(strings.TrimRight(text[:open], " :=\"'"))
+		name, opening := text[nameBefore(text, end):end], ""
+		if isPasswordOption(name) {
+			opening = listStart.FindString(text[end:])
+		}
+		for at := end + len(opening); opening != ""; {
+			f, quoted := valueAt(text, at, false)
+			if !quoted {
+				break
+			}
+			if mayBeSecret(f.value) {
+				found = append(found, field{name, f.value, f.span})
+			}
+			at = len(text) - len(strings.TrimLeft(text[min(f.end+1, len(text)):], ", \t\r\n"))
+		}
 	}
 	return found
 }

@@ -12,13 +12,16 @@ const (
 	// NameWords is a pattern for all the words that mark a credential's name. Those
 	// that are not definite also name harmless API fields, such as NextToken.
 	NameWords = definiteWords + `|secret|token|jwt|credentials?|(?:access|account|app|client)[_-]?key`
+	// variantWords may follow a credential's name, to say which one it is or how it is written.
+	variantWords = `\d+|prod|production|stage|staging|dev|test|qa|uat|old|new|b64|base64`
 )
 
 var (
 	credentialName = regexp.MustCompile(`(?i)` + NameWords)
 	definiteName   = regexp.MustCompile(`(?i)` + definiteWords)
 	secretName     = regexp.MustCompile(`(?i)(` + NameWords + `|(^|[_.-])(pass|pw)|[_.-]pwd|secret[_-]?(string|binary)|` +
-		`private[_-]?key[_-]?(pem|data)|key[_-]?material)([_-]?\d+)?$|^(plaintext|(saml|client)?[_-]?assertion|secret_id)$`)
+		`(?-i:[a-z](Pass|Pwd?))|(?:` + definiteWords + `)s|private[_-]?key[_-]?(pem|data)|key[_-]?material)` +
+		`([_.-]?(` + variantWords + `))?$|^(plaintext|(saml|client)?[_-]?assertion|secret_id)$`)
 	// secretVariable matches more in an environment variable's name, such as DB_PASSWORD_PROD.
 	secretVariable = regexp.MustCompile(`^[A-Z\d_]*(PASSWORD|PASSPHRASE|` +
 		`(SECRET|API|PRIVATE|ENCRYPTION|SIGNING|MASTER|AUTH|LICENSE)_KEY)[A-Z\d_]*$`)
@@ -62,7 +65,13 @@ var (
 )
 
 // IsNamedSecret reports whether a value is a secret because of the name that it has.
-func IsNamedSecret(name, value string) bool { return IsSecretField(name) && mayBeSecret(value) }
+func IsNamedSecret(name, value string) bool {
+	// Besides the header, this names arguments that choose a method, such as AWS_IAM.
+	if strings.EqualFold(name, "authorization") {
+		return isToken(value[strings.LastIndex(value, " ")+1:]) && isLiteral(value) && !strings.Contains(value, "${")
+	}
+	return IsSecretField(name) && mayBeSecret(value)
+}
 
 // mayBeSecret is false for a switch, a small number, a pointer to a secret, and a row of stars.
 func mayBeSecret(value string) bool {

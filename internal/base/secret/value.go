@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -61,6 +62,18 @@ func texts(value any) (found []string) {
 		found = append(found, texts(element)...)
 	}
 	return found
+}
+
+// optionBefore gives the name of an option such as --password whose value is a list's element, or "".
+func optionBefore(list []any, i int) string {
+	if i == 0 || strings.HasPrefix(scalarText(list[i]), "-") {
+		return ""
+	}
+	if name, isOption := strings.CutPrefix(scalarText(list[i-1]), "--"); isOption && !strings.ContainsAny(name, "= ") &&
+		isPasswordOption(name) {
+		return name
+	}
+	return ""
 }
 
 // memberName is the name of an object's member: its key, or for the value
