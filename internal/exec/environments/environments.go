@@ -54,7 +54,7 @@ func Find(ctx context.Context, s *session.Session, env []string) Found {
 	for _, path := range backends.others {
 		// A var-file of the same name stands for the same environment, and can be planned.
 		hasItsName := func(file string) bool { return isNamed(dir, file, nameOf(path)) }
-		if !slices.ContainsFunc(f.vars.unclaimed(), hasItsName) {
+		if !isSample(dir, path) && !slices.ContainsFunc(f.vars.unclaimed(), hasItsName) {
 			others = append(others, plan.Environment{
 				Name: "the environment of " + tfconfig.Display(path), Inputs: f.vars.guesses(),
 				Err: errors.New("its state is in a backend that this folder is not initialised with"),

@@ -84,6 +84,23 @@ func TestVarFilesBesideOneOutsideTheRoot(t *testing.T) {
 	}
 }
 
+func TestWhichVarFilesAreEnvironments(t *testing.T) {
+	archive := "-- app/tests/a.tftest.hcl --\n-- other/main.tf --\n-- envs/network.tfvars --\nsize = 1\ncidr = 1\n"
+	environments := "example.com.tfvars test/terraform.tfvars ../envs/prod.tfvars"
+	samples := "example.tfvars terraform.sample.tfvars examples/small.tfvars tests/unit.tfvars terraform.tfvars.example"
+	for name := range strings.FieldsSeq(environments + " " + samples + " ../other/envs/prod.tfvars") {
+		archive += "-- app/" + name + " --\nsize = 1\n"
+	}
+	s := enter(t, archive)
+	v := newVarFiles(s, s.Workspace.Dir, settingFiles(s, s.Workspace.Dir), []string{"default"})
+	if got := names(v.unclaimed()); got != environments {
+		t.Errorf("got %q", got)
+	}
+	if got := names(v.claim("example")); !strings.Contains(got, "example.tfvars") {
+		t.Errorf("the workspace named example has %q", got)
+	}
+}
+
 func TestBackendFiles(t *testing.T) {
 	s := enter(t, `-- app/backend.tf --
 terraform {

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,8 +23,8 @@ type arguments = map[string]cty.Value
 var settingSuffixes = []string{".tfvars", ".tfvars.json", ".tfbackend", ".hcl", ".conf", ".config", ".cfg"}
 
 // settingFiles reads the files that may be var-files or backend configuration files of the
-// root module in dir. They are below dir, or near a var-file that was given. The arguments
-// of a file that cannot be parsed are nil.
+// root module in dir. They are below dir, or near a var-file that was given, or else anywhere
+// in the project. The arguments of a file that cannot be parsed are nil.
 func settingFiles(s *session.Session, dir string) map[string]arguments {
 	tops := []string{dir}
 	for _, path := range givenFiles(s.Inputs) {
@@ -35,6 +36,11 @@ func settingFiles(s *session.Session, dir string) map[string]arguments {
 		}
 	}
 	files := map[string]arguments{}
+	// A given var-file shows where the others are kept, and Terragrunt's environments are its units.
+	isUnit := terragrunt.IsUnit(dir) || strings.Contains(dir, ".terragrunt-cache")
+	if len(givenFiles(s.Inputs)) == 0 && !isUnit {
+		files = projectVarFiles(s.Config.Root, dir)
+	}
 	for _, top := range tops {
 		walk(top, func(path string, entry fs.DirEntry) bool {
 			folder := filepath.Dir(path)
@@ -51,6 +57,40 @@ func settingFiles(s *session.Session, dir string) map[string]arguments {
 		})
 	}
 	return files
+}
+
+// projectVarFiles reads the var-files of the project that belong to no module's folder, and that set
+// only variables of the root module in dir. One that sets any other is taken to be another root's.
+func projectVarFiles(root *tfconfig.Module, dir string) map[string]arguments {
+	files := map[string]arguments{}
+	isDeclared := func(name string) bool { return root.Variables[name] != nil }
+	walk(projectOf(dir), func(path string, entry fs.DirEntry) bool {
+		if entry.IsDir() {
+			return path != dir && (within(path, dir) || !isModule(path))
+		}
+		if strings.HasSuffix(strings.TrimSuffix(path, ".json"), ".tfvars") && !isModule(filepath.Dir(path)) {
+			if values, err := tfconfig.ReadArguments(path); err == nil && lo.EveryBy(lo.Keys(values), isDeclared) {
+				files[resolved(path)] = values
+			}
+		}
+		return true
+	})
+	return files
+}
+
+// sampleName matches the path of a file to copy from, such as example.tfvars or examples/small.tfvars.
+var sampleName = regexp.MustCompile(`(^|/)examples/|(^|[/._-])(example|sample|template)\.[a-z]+(\.json)?$`)
+
+// isSample reports whether a file of the root module in dir describes no real environment,
+// because it is an example or the input of "terraform test".
+func isSample(dir, path string) bool {
+	if rel, err := filepath.Rel(dir, path); err == nil && sampleName.MatchString(filepath.ToSlash(rel)) {
+		return true
+	}
+	entries, _ := os.ReadDir(filepath.Dir(path)) // The file has just been found there.
+	return filepath.Dir(path) != dir && slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return strings.Contains(entry.Name(), ".tftest.") || strings.Contains(entry.Name(), ".tofutest.")
+	})
 }
 
 func isModule(dir string) bool { return tfconfig.HasFiles(dir) || terragrunt.IsUnit(dir) }

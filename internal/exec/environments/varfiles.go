@@ -81,8 +81,9 @@ func (v varFiles) claim(workspace string) []string {
 	return files
 }
 
+// unclaimed gives the other files that are neither a workspace's nor a sample.
 func (v varFiles) unclaimed() []string {
-	return lo.Reject(v.others, func(path string, _ int) bool { return v.claimed[path] })
+	return lo.Reject(v.others, func(path string, _ int) bool { return v.claimed[path] || isSample(v.dir, path) })
 }
 
 // with gives the inputs of an environment that has var-files of its own. They take the place of
