@@ -130,6 +130,22 @@ func TestSetInAModule(t *testing.T) {
 	}
 }
 
+func TestSetLeavesSharedDefaultsAlone(t *testing.T) {
+	const root = `variable "env" { default = "dev" }
+locals {
+  defaults = { a = 1 }
+  table    = { dev = {}, prod = {} }
+  own      = local.table[var.env]
+}
+`
+	for _, entry := range []string{"local.table[var.env]", "try(local.table[var.env], {})", "lookup(local.table, var.env, {})", "local.own"} {
+		t.Run(entry, func(t *testing.T) {
+			block := resource(t, root+`resource "t" "r" { x = merge(local.defaults, `+entry+`).a }`+"\n", "t.r", tfconfig.Inputs{})
+			wantFirst(t, block.Set("x", cty.NumberIntVal(2)), "main.tf", "{ dev = { a = 2 }, prod = {} }", true)
+		})
+	}
+}
+
 func TestSetInTheRoot(t *testing.T) {
 	const workers = `variable "w" { type = map(object({ a = optional(number, 0) })) }
 locals {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -63,11 +64,46 @@ func (s *scope) followCall(call *hclsyntax.FunctionCallExpr, g goal) []Option {
 	if (call.Name == "merge" || call.Name == "concat") && (g.operation == push || valueAt(s.eval(call), g.path...).IsNull()) {
 		slices.Reverse(inputs)
 	}
-	var options []Option
+	var options, inOwnEntry []Option
 	for _, in := range append(inputs, constants...) {
-		options = append(options, inheritOverriding(options, s.solve(call, g, in))...)
+		found := inheritOverriding(slices.Concat(options, inOwnEntry), s.solve(call, g, in))
+		// In merge(local.defaults, local.settings[var.env]), the defaults serve other environments too.
+		if call.Name == "merge" && s.isLookup(in.expr, maxLookupDepth) {
+			inOwnEntry = append(inOwnEntry, found...)
+		} else {
+			options = append(options, found...)
+		}
 	}
+	options = append(inOwnEntry, options...)
 	return append(options, inheritOverriding(options, s.solveForReferences(call, g))...)
+}
+
+// maxLookupDepth bounds the locals that isLookup follows, which may form a cycle.
+const maxLookupDepth = 8
+
+// isLookup reports whether an expression takes one entry of a table, by a key that comes from
+// a variable, a local or the workspace.
+func (s *scope) isLookup(expr hclsyntax.Expression, depth int) bool {
+	isOuterKey := func(key hclsyntax.Expression) bool {
+		return slices.ContainsFunc(key.Variables(), func(reference hcl.Traversal) bool {
+			return slices.Contains([]string{"var", "local", "terraform"}, reference.RootName())
+		})
+	}
+	switch expr := expr.(type) {
+	case *hclsyntax.IndexExpr:
+		return isOuterKey(expr.Key)
+	case *hclsyntax.RelativeTraversalExpr:
+		return s.isLookup(expr.Source, depth)
+	case *hclsyntax.FunctionCallExpr:
+		return len(expr.Args) > 1 &&
+			(expr.Name == "lookup" && isOuterKey(expr.Args[1]) || expr.Name == "try" && s.isLookup(expr.Args[0], depth))
+	case *hclsyntax.ScopeTraversalExpr:
+		if keys := keysOf(expr.Traversal[1:]); expr.Traversal.RootName() == "local" && len(keys) > 0 && depth > 0 {
+			local := s.module.locals[keyText(keys[0])]
+			return local != nil && s.isLookup(local.Expr, depth-1)
+		}
+	}
+	return false
 }
 
 // hints gives the goals for an argument of the functions that move a value to another
