@@ -45,6 +45,7 @@ type expectRule struct {
 	rule
 	kind     result.Kind
 	stage    result.Stage
+	severity result.Severity
 	versions version.Constraints
 }
 
@@ -71,7 +72,7 @@ func (d *decoder) ignoreRule(block *hcl.Block) ignoreRule {
 }
 
 func (d *decoder) expectRule(block *hcl.Block) expectRule {
-	args, _ := d.content(block.Body, "resource paths stage provider_versions reason!")
+	args, _ := d.content(block.Body, "resource paths stage severity provider_versions reason!")
 	kinds := slices.DeleteFunc(result.Kinds(), func(kind result.Kind) bool { return kind == result.KindStaleRule })
 	d.checkChoice(block.Labels[0], block.DefRange, "kind of finding", texts(kinds))
 	r := expectRule{
@@ -79,6 +80,8 @@ func (d *decoder) expectRule(block *hcl.Block) expectRule {
 		kind:  result.Kind(block.Labels[0]),
 		stage: result.Stage(d.choice(args["stage"], "stage", texts(result.Stages()))),
 	}
+	severities := texts([]result.Severity{result.Error, result.Warning})
+	r.severity = result.Severity(d.choice(args["severity"], "severity", severities))
 	if text, ok := d.setting(args["provider_versions"]); ok {
 		var err error
 		if r.versions, err = version.NewConstraint(text); err != nil {
@@ -119,33 +122,61 @@ var ignorable = []result.Kind{
 	result.KindDrift, result.KindReplace, result.KindStateMismatch, result.KindInvalidState, result.KindExclusive,
 }
 
-// ignore takes the ignored paths out of f, and reports whether they were all it had.
+// ignore takes the ignored paths out of f, and reports whether f is to be dropped.
 func (s *Scenario) ignore(f *result.Finding, matched map[hcl.Range]bool) bool {
 	if !slices.Contains(ignorable, f.Kind) || len(f.Paths) == 0 {
 		return false
 	}
 	rules := slices.DeleteFunc(slices.Clone(s.ignores), func(r ignoreRule) bool { return !r.concerns(f.Resource) })
+	reason := ""
 	ignored := func(path string) (found bool) {
 		for _, r := range rules {
 			if slices.ContainsFunc(r.paths, func(prefix string) bool { return diff.Covers(prefix, path) }) {
-				found, matched[r.where] = true, true
+				found, reason, matched[r.where] = true, r.reason, true
 			}
 		}
 		return found
 	}
-	f.Paths = slices.DeleteFunc(slices.Clone(f.Paths), ignored)
+	left := slices.DeleteFunc(slices.Clone(f.Paths), ignored)
+	if len(left) == 0 && f.Kind == result.KindReplace {
+		// The apply still destroys the object, so the report must say so.
+		f.Expected = reason
+		return false
+	}
+	f.Paths = left
 	f.Attributes = slices.DeleteFunc(slices.Clone(f.Attributes), func(a result.Attribute) bool { return ignored(a.Path) })
 	return len(f.Paths) == 0
 }
 
 func (s *Scenario) expect(f *result.Finding, rc RuleContext, matched map[hcl.Range]bool) {
-	paths := slices.Compact(slices.Sorted(slices.Values(f.Paths)))
+	paths, tooSevere := slices.Compact(slices.Sorted(slices.Values(f.Paths))), false
 	for _, r := range s.expects {
-		if r.kind == f.Kind && cmp.Or(r.stage, f.Stage) == f.Stage && slices.Equal(r.paths, paths) &&
-			r.concerns(f.Resource) && r.appliesTo(f.Resource, rc) {
-			f.Expected, matched[r.where] = r.reason, true
+		if r.kind != f.Kind || cmp.Or(r.stage, f.Stage) != f.Stage || !slices.Equal(r.paths, paths) ||
+			!r.concerns(f.Resource) || !r.appliesTo(f.Resource, rc) {
+			continue
+		}
+		matched[r.where] = true
+		if f.Severity != result.Error || cmp.Or(r.severity, acceptedByDefault(f)) == result.Error {
+			f.Expected = r.reason
+		} else {
+			tooSevere = true
 		}
 	}
+	if tooSevere && f.Expected == "" {
+		f.Detail = strings.TrimSpace(f.Detail + "\nThe expect block for this finding accepts only a warning. " +
+			`To accept an error, add severity = "error" to it.`)
+	}
+}
+
+// acceptedByDefault is the highest severity that an expect block accepts unless it gives one. With some kinds,
+// the same block would match both a harmless warning and the loss of an object. The paths of a duplicate
+// are the addresses in doubt, so there the block does name what it accepts.
+func acceptedByDefault(f *result.Finding) result.Severity {
+	if f.Kind == result.KindKnockOn || f.Kind == result.KindSkippedImport ||
+		f.Kind == result.KindDuplicate && len(f.Paths) == 0 {
+		return result.Warning
+	}
+	return result.Error
 }
 
 func (r expectRule) appliesTo(resource string, rc RuleContext) bool {

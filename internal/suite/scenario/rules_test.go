@@ -35,13 +35,18 @@ func TestApplyRules(t *testing.T) {
 	}
 	replace := finding(result.KindReplace, "a_b.c", "key")
 	replace.Attributes = append(replace.Attributes, result.Attribute{Path: "arn"})
+	graded := func(kind result.Kind, severity result.Severity, paths ...string) []result.Finding {
+		f := finding(kind, "a_b.c", paths...)
+		f.Severity = severity
+		return []result.Finding{f}
+	}
 	for name, c := range map[string]struct {
 		suite, rules, version, unverified string
 		findings                          []result.Finding
 		want                              string
 	}{
 		"ignore covers what is below": {rules: ignoring("a_b.c", "name"), findings: drift("a_b.c", "name[0].x", "name_prefix"), want: "drift a_b.c [name_prefix] 1"},
-		"ignore of all forcing paths": {rules: ignoring("a_b.c", "key"), findings: []result.Finding{replace}},
+		"ignore of all forcing paths": {rules: ignoring("a_b.c", "key"), findings: []result.Finding{replace}, want: "replace a_b.c [key] 2 why"},
 		"ignore of a bystander path":  {rules: ignoring("a_b.c", "arn"), findings: []result.Finding{replace}, want: "replace a_b.c [key] 1"},
 		"ignore of all instances":     {rules: ignoring("a_b.many", "x"), findings: drift(`a_b.many["k.1"]`, "x")},
 		"ignore keeps a deletion":     {suite: ignoring("a_b", "x"), findings: drift("a_b.c"), want: "drift a_b.c [] 0"},
@@ -57,6 +62,23 @@ func TestApplyRules(t *testing.T) {
 		"expect of another stage": {rules: expecting("drift", "a_b.c", `stage = "replan"`), findings: drift("a_b.c"), want: "drift a_b.c [] 0; stale-rule error a_b.c [] scenario.hcl:1"},
 		"expect of the root only": {rules: expecting("drift", "a_b.c", ""), findings: drift("module.m.a_b.c"), unverified: "a_b.c", want: "drift module.m.a_b.c [] 0"},
 		"expect of an output":     {rules: expecting("drift", "output.url", ""), findings: drift("output.url"), want: "drift output.url [] 0 why"},
+		"expect of a second address": {
+			rules: expecting("duplicate", "a_b.c", ""), findings: graded(result.KindDuplicate, result.Warning), want: "duplicate a_b.c [] 0 why",
+		},
+		"the second address is destroyed": {
+			rules: expecting("duplicate", "a_b.c", ""), findings: graded(result.KindDuplicate, result.Error), want: "duplicate a_b.c [] 0",
+		},
+		"a dependent is replaced": {
+			rules: expecting("knock-on", "a_b.c", "", "x"), findings: graded(result.KindKnockOn, result.Error, "x"), want: "knock-on a_b.c [x] 1",
+		},
+		"expect of an error": {
+			rules:    expecting("skipped-import", "a_b.c", `severity = "error"`),
+			findings: graded(result.KindSkippedImport, result.Error), want: "skipped-import a_b.c [] 0 why",
+		},
+		"expect of a doubt": {
+			rules:    expecting("duplicate", "a_b.c", "", "a_b.d"),
+			findings: graded(result.KindDuplicate, result.Error, "a_b.d"), want: "duplicate a_b.c [a_b.d] 1 why",
+		},
 		"expect with no resource": {
 			rules: `expect "drift" { reason = "why" }`, findings: slices.Concat(drift(""), drift("a_b.c")), want: "drift  [] 0 why; drift a_b.c [] 0",
 		},
