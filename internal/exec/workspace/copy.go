@@ -64,8 +64,9 @@ func isToolData(path string) bool {
 		personal := []string{"Library", "AppData", "Desktop", "Documents", "Downloads", "Pictures", "Movies", "Music"}
 		return strings.HasPrefix(name, ".") || slices.Contains(personal, name)
 	}
-	// git rewrites its index even to answer a question, so the top of .git is copied.
-	return name == ".terraform" || name == ".terragrunt-cache" || filepath.Base(dir) == ".git" && name != "index"
+	// git rewrites its index even to answer a question, and sees no repository if HEAD is a link to a file.
+	isGitData := filepath.Base(dir) == ".git" && name != "index" && name != "HEAD"
+	return isGitData || name == ".terraform" || name == ".terragrunt-cache"
 }
 
 func homeFolder() string {

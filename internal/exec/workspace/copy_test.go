@@ -87,6 +87,17 @@ func TestAWriteToANamedPathStaysInTheCopy(t *testing.T) {
 	}
 }
 
+func TestAProgramSeesTheGitRepository(t *testing.T) {
+	dir := project(t, "-- root/main.tf --\n-- .git/HEAD --\nref: refs/heads/main\n")
+	w := copyOf(t, filepath.Join(dir, "root"), os.Symlink)
+	must(t, w.CopySurroundings())
+	info, err := os.Lstat(inCopy(w, "../.git/HEAD"))
+	must(t, err)
+	if !info.Mode().IsRegular() {
+		t.Errorf("HEAD has the mode %s, and git accepts only a file", info.Mode())
+	}
+}
+
 func TestAProgramReadsAllAndWritesToCopies(t *testing.T) {
 	const program = "-- envs/root/program.tf --\ndata \"external\" \"x\" {}\n"
 	dir := project(t, outputs+program+manyFiles("big/%d", nearBudget.entries+1))
