@@ -39,6 +39,7 @@ type Overlap struct {
 type index struct {
 	pathIndex
 	nameIndex
+	genericIndex
 	// byID has the existing objects by their id or, if they have none, by type and name.
 	byID map[[2]string][]*Object
 }
@@ -52,6 +53,7 @@ func (o *Object) idKey() [2]string {
 
 func (r *Root) newIndex() *index {
 	x := &index{pathIndex: newPathIndex(), nameIndex: newNameIndex(len(r.objects)), byID: map[[2]string][]*Object{}}
+	x.byTarget = map[string][]*Object{}
 	for _, o := range r.objects {
 		if o.exists() {
 			x.byID[o.idKey()] = append(x.byID[o.idKey()], o)
@@ -59,6 +61,7 @@ func (r *Root) newIndex() *index {
 		if !o.IsOffline() {
 			x.addPaths(o)
 			x.addNames(o)
+			x.addGeneric(o)
 		}
 	}
 	return x
@@ -70,7 +73,7 @@ func (r *Root) Find(imported *Object) []Overlap {
 	x := r.index()
 	found := x.findByID(imported)
 	if !imported.IsOffline() {
-		found = slices.Concat(found, x.findByPaths(imported), x.findByNames(imported))
+		found = slices.Concat(found, x.findByPaths(imported), x.findByNames(imported), x.findGeneric(imported))
 	}
 	found = slices.DeleteFunc(found, func(o Overlap) bool {
 		// An import that is replaced has a finding of its own, which names the cause.

@@ -13,7 +13,7 @@ type nameIndex struct {
 	owners map[name][]*Object
 	// byKey and byMention have the changing resources by type, under their keys and under every name in their values.
 	byKey, byMention map[name]map[string][]*Object
-	// byValue has the changing resources by type, attribute and value.
+	// byValue has the changing resources by type, attribute and folded value.
 	byValue map[[3]string][]*Object
 	// lacking remembers, by type and attribute, the changing resources that may have no string there.
 	lacking map[[2]string][]*Object
@@ -155,7 +155,7 @@ func (x nameIndex) addNames(o *Object) {
 	for _, values := range []side{o.before, o.after} {
 		for attribute := range values.Known {
 			if text := values.text(attribute); text != "" {
-				keys[[3]string{o.typeName, attribute, text}] = true
+				keys[[3]string{o.typeName, attribute, folded(text)}] = true
 			}
 		}
 	}

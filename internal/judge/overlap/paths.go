@@ -253,10 +253,18 @@ func (x pathIndex) findInInline(imported *Object, in parts.Inline) (found []Over
 	return found
 }
 
+// hasNamesake reports whether another object has the same paths and yet another global name,
+// which shows that it is on another server.
+func (o *Object) hasNamesake(other *Object) bool {
+	mine, theirs := o.before.description(), other.before.description()
+	return theirs != nil && differ(o.before.globalName(), other.before.globalName()) &&
+		slices.EqualFunc(mine.Paths, theirs.Paths, slices.Equal)
+}
+
 // appendIfMet adds an overlap unless the effect is shown to be on another thing of the same name.
 func (x pathIndex) appendIfMet(found []Overlap, o Overlap, imported *Object, path parts.Path, e effect) []Overlap {
 	name := path[1]
-	if e.by == imported || imported.isApartFrom(e.by, name) {
+	if e.by == imported || imported.isApartFrom(e.by, name) || imported.hasNamesake(e.by) {
 		return found
 	}
 	named := len(e.path.Known()) > 1

@@ -21,7 +21,7 @@ func (x nameIndex) findOfSameType(imported *Object) (found []Overlap) {
 	agrees := func(values side) bool {
 		return len(values.Known) > 1 && !slices.ContainsFunc(attributes, func(attribute string) bool {
 			text := values.text(attribute)
-			return text != imported.before.text(attribute) && (makeID || text != "")
+			return folded(text) != folded(imported.before.text(attribute)) && (makeID || text != "")
 		})
 	}
 	for _, other := range x.candidates(imported, attributes, !makeID) {
@@ -72,7 +72,8 @@ func (x nameIndex) candidates(imported *Object, attributes []string, orLack bool
 				return o.exists() && o.before.text(attribute) == "" || o.creates() && o.after.text(attribute) == ""
 			})
 		}
-		e, l := x.byValue[[3]string{imported.typeName, attribute, imported.before.text(attribute)}], x.lacking[key]
+		value := folded(imported.before.text(attribute))
+		e, l := x.byValue[[3]string{imported.typeName, attribute, value}], x.lacking[key]
 		if !orLack {
 			l = nil
 		}

@@ -92,6 +92,13 @@ func TestAChangeMustBeShownToConcernAnotherObject(t *testing.T) {
 		member     = `hub_team_membership.i {"id":"7:ann","team_id":"7","username":"ann","role":"member"}`
 		parameter  = `aws_ssm_parameter.i {"id":"/a","name":"/a","value":"1","arn":"arn:aws:ssm:us-east-1:111111111111:parameter/a"}`
 		balancer   = `{"id":"arn:aws:elb:r:111111111111:lb/a","arn":"arn:aws:elb:r:111111111111:lb/a","name":"a"}`
+		object     = `aws_s3_object.i {"id":"b/d/k","bucket":"b","key":"d/k"}`
+		policy     = `vault_policy.i {"id":"app","name":"app"}`
+		userpass   = `vault_auth_backend.i {"id":"team/up","path":"team/up","type":"userpass","accessor":"auth_1"}`
+		endpoint   = `vault_generic_endpoint.o {"id":"?","path":`
+		named      = `"metadata":[{"name":"a","namespace":"default"}]`
+		configMap  = `kubernetes_config_map_v1.i {"id":"default/a","data":{"k":"1"},"metadata":[{"name":"a","namespace":"default","uid":"1"}]}`
+		widget     = `kubernetes_manifest.i {"object":{"apiVersion":"shop.test/v1","kind":"Service","metadata":{"name":"a","namespace":"default"}}}`
 	)
 	for name, c := range map[string]struct{ imported, other, want string }{
 		"the old type of a rule":       {rule, "delete " + oldRule + `"type":"ingress","self":true}`, "error"},
@@ -130,6 +137,43 @@ func TestAChangeMustBeShownToConcernAnotherObject(t *testing.T) {
 			`aws_ebs_volume.i {"id":"vol-11111111"}`,
 			`delete aws_instance.o {"id":"i-11111111","root_block_device":[{"volume_id":"vol-11111111","delete_on_termination":true}]}`, "error",
 		},
+		"a key in another spelling": {object, `create aws_s3_object.o {"id":"?","bucket":"b","key":"/d//k"}`, "error"},
+		"a copy onto the key":       {object, `create aws_s3_object_copy.o {"id":"?","arn":"?","bucket":"b","key":"d/k"}`, "error"},
+		"a stack is destroyed":      {parameter, `delete aws_cloudformation_stack.o {"id":"s","name":"s"}`, "doubt"},
+		"a stack's template":        {parameter, `update aws_cloudformation_stack.o {"id":"s","template_url":"a"} -> {"template_url":"b"}`, "doubt"},
+		"a stack's tags":            {parameter, `update aws_cloudformation_stack.o {"id":"s","tags":{}} -> {"tags":{"a":"b"}}`, ""},
+		"a new stack":               {parameter, `create aws_cloudformation_stack.o {"id":"?","name":"s"}`, ""},
+		"a stack in another region": {parameter, `delete aws_cloudformation_stack.o {"id":"s","region":"eu-west-1"}`, ""},
+
+		"a policy in capitals":        {policy, `create vault_policy.o {"id":"?","name":"App"}`, "error"},
+		"a raw write of the policy":   {policy, "create " + endpoint + `"sys/policies/acl/app"}`, "doubt"},
+		"a raw delete of the policy":  {policy, `delete vault_generic_secret.o {"id":"sys/policy/app","path":"sys/policy/app"}`, "doubt"},
+		"a user of the policy's name": {policy, "create " + endpoint + `"auth/userpass/users/app"}`, ""},
+		"a secret below that name":    {policy, `create vault_generic_secret.o {"id":"?","path":"app/config"}`, ""},
+		"an auth method is tuned":     {userpass, "create " + endpoint + `"sys/auth/team/up/tune"}`, "doubt"},
+		"an auth method gets a user":  {userpass, "create " + endpoint + `"auth/team/up/users/ann"}`, ""},
+		"an auth method's own type":   {userpass, `delete vault_jwt_auth_backend.o {"id":"team/up","path":"team/up","accessor":"auth_1"}`, "error"},
+		"a name that differs in form": {
+			`vault_x_role.i {"id":"pki/roles/web","backend":"pki","name":"web"}`, `create vault_x_role.o {"id":"?","backend":"pki/","name":"Web"}`, "doubt",
+		},
+
+		"a patch of the data":           {configMap, `create kubernetes_config_map_v1_data.o {"id":"?",` + named + `}`, "doubt"},
+		"a patch of a secret's data":    {configMap, `create kubernetes_secret_v1_data.o {"id":"?",` + named + `}`, ""},
+		"labels, with no namespace":     {configMap, `create kubernetes_labels.o {"api_version":"v1","kind":"ConfigMap","metadata":[{"name":"a"}]}`, "doubt"},
+		"another kind of that name":     {configMap, `delete kubernetes_secret_v1.o {"id":"default/a",` + named + `}`, ""},
+		"the type with no version":      {configMap, `delete kubernetes_config_map.o {"id":"default/a",` + named + `}`, "error"},
+		"that name in another cluster":  {configMap, "delete " + strings.NewReplacer(".i", ".o", `"uid":"1"`, `"uid":"2"`).Replace(configMap), ""},
+		"the namespace is destroyed":    {configMap, `delete kubernetes_namespace_v1.o {"id":"default","metadata":[{"name":"default"}]}`, "error"},
+		"a new object of no known name": {configMap, `create kubernetes_config_map_v1.o {"id":"?","metadata":"?"}`, ""},
+		"the object as a manifest": {
+			configMap, `delete kubernetes_manifest.o {"manifest":{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"a","namespace":"default"}}}`, "error",
+		},
+		"a kind of another group": {widget, `delete kubernetes_service_v1.o {"id":"default/a",` + named + `}`, ""},
+		"the kind's definition": {
+			widget, `delete kubernetes_manifest.o {"object":{"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition",` +
+				`"metadata":{"name":"services.shop.test"},"spec":{"group":"shop.test","names":{"kind":"Service"}}}}`, "error",
+		},
+
 		"an unknown provider's list":    {member, `delete hub_team_members.o {"id":"7","team_id":"7","members":[{"username":"ann"}]}`, "doubt"},
 		"a new list of that provider":   {member, `create hub_team_members.o {"id":"?","team_id":"7","members":[{"username":"bob"}]}`, "doubt"},
 		"another team's list":           {member, `delete hub_team_members.o {"id":"8","team_id":"8","members":[{"username":"bob"}]}`, ""},

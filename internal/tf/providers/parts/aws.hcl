@@ -45,6 +45,16 @@ like "aws_network_acl" "aws_default_network_acl" { adopts = { id = self.default_
 like "aws_route_table" "aws_default_route_table" { adopts = { id = self.default_route_table_id } }
 
 like "aws_s3_object" "aws_s3_bucket_object" {}
+like "aws_s3_object" "aws_s3_object_copy" {}
+
+# A plan does not show which objects a stack holds.
+generic "aws_cloudformation_stack" {}
+generic "aws_cloudformation_stack_instances" {}
+generic "aws_cloudformation_stack_set_instance" {}
+generic "aws_serverlessapplicationrepository_cloudformation_stack" {}
+generic "aws_servicecatalog_provisioned_product" {}
+
+generic "aws_cloudcontrolapi_resource" { names = [self.id] }
 
 # Security groups
 
@@ -334,8 +344,14 @@ inline "aws_iam_group_policy_attachments_exclusive" "policy_arns" {
 
 # S3
 
+# The provider drops a leading "./" or "/" from a key, and reads several slashes as one.
+function "object_key" {
+  params = [key]
+  result = replace(replace(key, "^(\\./)?/*", ""), "/+", "/")
+}
+
 aws_s3_bucket                                      = ["bucket", self.bucket]
-aws_s3_object                                      = ["bucket", self.bucket, "object", self.key]
+aws_s3_object                                      = ["bucket", self.bucket, "object", object_key(self.key)]
 aws_s3_bucket_accelerate_configuration             = ["bucket", self.bucket, "acceleration"]
 aws_s3_bucket_acl                                  = ["bucket", self.bucket, "acl"]
 aws_s3_bucket_cors_configuration                   = ["bucket", self.bucket, "cors"]

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
@@ -14,6 +15,7 @@ import (
 // evaluator evaluates the expressions of one resource.
 type evaluator struct {
 	provider *Provider
+	typeName string
 	self     Values
 	// adoptedID stands for self.id where that is not known yet.
 	adoptedID string
@@ -35,7 +37,7 @@ func (e *evaluator) value(expr hcl.Expression) cty.Value {
 	if e.adoptedID != "" {
 		self["id"] = cty.StringVal(e.adoptedID)
 	}
-	variables := map[string]cty.Value{"self": cty.ObjectVal(self)}
+	variables := map[string]cty.Value{"self": cty.ObjectVal(self), "type": cty.StringVal(e.typeName)}
 	if e.each != cty.NilVal {
 		variables["each"] = e.each
 	}
@@ -203,5 +205,6 @@ func builtInFunctions() map[string]function.Function {
 		"concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc, "element": stdlib.ElementFunc,
 		"join": stdlib.JoinFunc, "lookup": stdlib.LookupFunc, "lower": stdlib.LowerFunc,
 		"replace": stdlib.RegexReplaceFunc, "split": stdlib.SplitFunc, "trim": stdlib.TrimFunc,
+		"try": tryfunc.TryFunc,
 	}
 }

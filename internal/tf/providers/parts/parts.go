@@ -9,12 +9,14 @@
 //	inline "TYPE" "ARGUMENT" {...}  an argument that controls everything below the path "at"
 //	deletes "TYPE" {...}            other paths that go when the resource is destroyed
 //	like "TYPE" "OTHER" {...}       OTHER is described as TYPE is
+//	family "NAME" {...}             NAME stands for every type that matches a pattern and is not described itself
+//	generic "TYPE" {...}            TYPE can manage objects of any type: those with some names, or else any at all
 //	scope "NAME" {...}              a value within which names are unique, such as the region
 //	function "NAME" {...}           a helper for the expressions
 //	settings {...}                  what is known of the types that are not described
 //
-// In an expression, self is the resource, and each is an element of an inline argument.
-// Numbers are strings there, and null is the empty string.
+// In an expression, self is the resource, type is the name of its type, and each is an element of
+// an inline argument. Numbers are strings there, and null is the empty string.
 package parts
 
 import (
@@ -92,11 +94,11 @@ func (d *Description) IsWhole() bool {
 
 // Describe returns nil for a type that is not described, and for values that do not fit its description.
 func (p *Provider) Describe(typeName string, values Values) *Description {
-	t := p.types[typeName]
+	t := p.typeNamed(typeName)
 	if t == nil {
 		return nil
 	}
-	e := evaluator{provider: p, self: values}
+	e := evaluator{provider: p, typeName: typeName, self: values}
 	d := &Description{}
 	if t.adopts != nil {
 		d.Adopts = map[string]string{}
@@ -119,6 +121,32 @@ func (p *Provider) Describe(typeName string, values Values) *Description {
 		return nil
 	}
 	return d
+}
+
+func (p *Provider) typeNamed(name string) *resourceType {
+	if t := p.types[name]; t != nil {
+		return t
+	}
+	for _, f := range p.families {
+		if f.types.MatchString(name) {
+			return f.resourceType
+		}
+	}
+	return nil
+}
+
+// GenericTargets lists the names of the objects that a resource of a generic type may manage, such as
+// one that writes to any path of an API. anyObject is set if its values do not limit them.
+func (p *Provider) GenericTargets(typeName string, values Values) (names []string, anyObject bool) {
+	expr, isGeneric := p.generic[typeName]
+	if !isGeneric || values.Known == nil {
+		return nil, false
+	}
+	e := evaluator{provider: p, typeName: typeName, self: values}
+	for _, name := range flatten(e.value(expr)) {
+		names = append(names, text(name))
+	}
+	return names, !isSet(expr) || e.failed
 }
 
 func (e *evaluator) inline(block inlineBlock, at Path) Inline {

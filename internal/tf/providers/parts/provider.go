@@ -29,7 +29,15 @@ type Provider struct {
 	services    map[string]string
 	scopes      []scopeBlock
 	types       map[string]*resourceType
+	families    []family
+	generic     map[string]hcl.Expression
 	functions   map[string]function.Function
+}
+
+// family is one description for many types.
+type family struct {
+	types *regexp.Regexp
+	*resourceType
 }
 
 type resourceType struct {
@@ -56,6 +64,14 @@ type file struct {
 		Other  string         `hcl:"other,label"`
 		Adopts hcl.Expression `hcl:"adopts"`
 	} `hcl:"like,block"`
+	Families []struct {
+		Name  string `hcl:"name,label"`
+		Types string `hcl:"types"`
+	} `hcl:"family,block"`
+	Generic []struct {
+		Type  string         `hcl:"type,label"`
+		Names hcl.Expression `hcl:"names"`
+	} `hcl:"generic,block"`
 	Rest hcl.Body `hcl:",remain"`
 }
 
@@ -112,6 +128,11 @@ func (p *Provider) Attributes() map[string][]string {
 			if isSet(expr) {
 				read[name] = append(read[name], attributesOf(expr, "self")...)
 			}
+		}
+	}
+	for name, expr := range p.generic {
+		if isSet(expr) {
+			read[name] = append(read[name], attributesOf(expr, "self")...)
 		}
 	}
 	return read
@@ -184,5 +205,13 @@ func (p *Provider) readTypes(f *file, paths hclsyntax.Attributes) {
 			t.adopts = block.Adopts
 		}
 		p.types[block.Other] = &t
+	}
+	for _, block := range f.Families {
+		p.families = append(p.families, family{regexp.MustCompile(block.Types), typeNamed(block.Name)})
+		delete(p.types, block.Name)
+	}
+	p.generic = map[string]hcl.Expression{}
+	for _, block := range f.Generic {
+		p.generic[block.Type] = block.Names
 	}
 }

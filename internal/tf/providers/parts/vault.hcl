@@ -10,16 +10,41 @@ function "secret" {
   result = concat(["path"], split("/", replace(trim(path, "/"), "/(data/)+", "/")), ["(secret)"])
 }
 
-vault_mount          = [["mount", self.path], concat(["path"], split("/", trim(self.path, "/")))]
+vault_mount          = [["mount", trim(self.path, "/")], concat(["path"], split("/", trim(self.path, "/")))]
 vault_generic_secret = secret(self.path)
 vault_kv_secret      = secret(self.path)
 vault_kv_secret_v2   = secret("${self.mount}/${self.name}")
-vault_auth_backend   = ["auth method", first(self.path, self.type)]
-vault_policy         = ["policy", self.name]
+vault_auth_backend   = ["auth method", trim(first(self.path, self.type), "/")]
+vault_policy         = ["policy", lower(self.name)]
 
-vault_identity_entity                  = [["entity", self.id], ["entity name", self.name]]
+family "auth_method" { types = "^vault_\\w+_auth_backend$" }
+family "secrets_engine" { types = "^vault_\\w+_secret_backend$" }
+
+auth_method = ["auth method", trim(self.path, "/")]
+
+secrets_engine = [
+  ["mount", trim(first(self.path, self.backend), "/")],
+  concat(["path"], split("/", trim(first(self.path, self.backend), "/"))),
+]
+
+# An object's id is its path in the API or, below these three prefixes, the end of that path.
+# A last word such as "tune" stands for the settings of the object before it.
+function "ids_at" {
+  params = [path]
+  result = [
+    for object in [trim(path, "/"), replace(trim(path, "/"), "/(tune|config|rotate)$", "")] :
+    [object, replace(object, "^(sys/(policies/)?[^/]+|auth)/", ""), replace(object, "^(sys|identity)/.*/", "")]
+  ]
+}
+
+generic "vault_generic_endpoint" { names = ids_at(self.path) }
+generic "vault_generic_secret" {
+  names = ids_at(contains(["sys", "identity", "auth"], split("/", trim(self.path, "/"))[0]) ? self.path : "")
+}
+
+vault_identity_entity                  = [["entity", self.id], ["entity name", lower(self.name)]]
 vault_identity_entity_policies         = ["entity", self.entity_id, "policy", all(self.policies)]
-vault_identity_group                   = [["group", self.id], ["group name", self.name]]
+vault_identity_group                   = [["group", self.id], ["group name", lower(self.name)]]
 vault_identity_group_policies          = ["group", self.group_id, "policy", all(self.policies)]
 vault_identity_group_member_entity_ids = ["group", self.group_id, "entity", all(self.member_entity_ids)]
 vault_identity_group_member_group_ids  = ["group", self.group_id, "group", all(self.member_group_ids)]
