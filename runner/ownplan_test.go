@@ -87,7 +87,7 @@ func TestAFailedPlanNeverPasses(t *testing.T) {
 
 	root.Write(t, "-- scenario.hcl --\nignore {\nresource = \"faulty_thing.up\"\npaths = [\"zone\"]\nreason = \"accepted\"\n}")
 	report = root.Check(t, runner.CheckOptions{})
-	wantErrors(t, report, 1)
+	wantErrors(t, report, 1, "replace import faulty_thing.up zone")
 	wantText(t, report, "own plan fails")
 }
 
