@@ -189,7 +189,7 @@ func (c *candidate) whyDoubtful() string {
 	changes := lo.Without(c.changes, c.paths(unproven, roleNone)...)
 	switch parents := c.paths(unproven, roleParent); {
 	case c.refusal != nil:
-		return "one object comes close, but the provider refuses to plan the change to it: " + c.refusal.Error()
+		return "one object comes close, but " + c.refusal.Error()
 	case len(changes) > 0:
 		return "one object comes close, but it differs in " + strings.Join(changes, ", ")
 	case len(parents) > 0:

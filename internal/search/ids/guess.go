@@ -25,12 +25,16 @@ func (r *resource) guess(ctx context.Context) (*findings, error) {
 	if r.row.ID != nil {
 		return nil, errNoWay
 	}
-	var tried []string
+	var misses []string
 	for _, name := range r.likelyIDs() {
 		value := text(attribute(r.known, name))
-		tried = append(tried, name)
 		found, err := r.lookUp(ctx, r.byID(value))
-		if err != nil || len(found.candidates) != 1 {
+		if err != nil {
+			misses = append(misses, fmt.Sprintf("its %s was tried as the import ID, but %v", name, err))
+			continue
+		}
+		if len(found.candidates) != 1 {
+			misses = append(misses, "nothing was found with its "+name+" as the import ID")
 			continue
 		}
 		if c := found.candidates[0]; r.isImportedBy(ctx, c, name, value) {
@@ -39,12 +43,12 @@ func (r *resource) guess(ctx context.Context) (*findings, error) {
 			}
 			return found, nil
 		}
+		misses = append(misses, "its "+name+" imports an object that is not shown to be this resource's")
 	}
-	if len(tried) == 0 {
+	if len(misses) == 0 {
 		return nil, errNoWay
 	}
-	return nil, missedGuess{fmt.Errorf("%s, and nothing was found with its %s as the import ID",
-		r.cannotList(), strings.Join(tried, " or "))}
+	return nil, missedGuess{fmt.Errorf("%s; %s", r.cannotList(), strings.Join(misses, "; "))}
 }
 
 // isImportedBy reports whether an argument's value is what named the object.

@@ -84,7 +84,7 @@ type candidate struct {
 	builtIn bool
 	fit     fit
 	comparison
-	// refusal is the provider's error, if it would not plan the change.
+	// refusal says why the object could not be compared, such as that the provider would not plan the change.
 	refusal error
 }
 
@@ -124,10 +124,14 @@ func (f *findings) hasFit() bool {
 
 // judge asks the provider what it would change to make an object match the resource.
 func (r *resource) judge(ctx context.Context, c *candidate) error {
+	if err := checkKind(r.row.Kind, c.object.Value); err != nil {
+		c.fit, c.refusal = doubtful, err
+		return nil
+	}
 	planned, replacing, err := r.cloud.plan(ctx, c.object, r.config)
 	if _, refused := errors.AsType[*protocol.Diagnostic](err); refused {
 		// A provider may refuse a change that it cannot make, such as shrinking a disk.
-		c.fit, c.refusal = doubtful, err
+		c.fit, c.refusal = doubtful, fmt.Errorf("the provider refuses to plan the change to it: %w", err)
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("it could not be compared with %s: %w", r.label(c), err)

@@ -16,13 +16,14 @@ var lookupSource []byte
 // Lookup says how to find an object from a resource's arguments. lookups.hcl
 // explains the fields; one that a row leaves out is nil or empty.
 type Lookup struct {
-	Type      string         `hcl:"type,label"`
-	ID        *hcl.Attribute `hcl:"id"`
-	Name      string         `hcl:"name,optional"`
-	Exclusive []string       `hcl:"exclusive,optional"`
-	Unlisted  *Query         `hcl:"unlisted,block"`
-	Conflicts *Conflicts     `hcl:"conflicts,block"`
-	Defaults  []Default      `hcl:"default,block"`
+	Type      string            `hcl:"type,label"`
+	ID        *hcl.Attribute    `hcl:"id"`
+	Name      string            `hcl:"name,optional"`
+	Exclusive []string          `hcl:"exclusive,optional"`
+	Kind      map[string]string `hcl:"kind,optional"`
+	Unlisted  *Query            `hcl:"unlisted,block"`
+	Conflicts *Conflicts        `hcl:"conflicts,block"`
+	Defaults  []Default         `hcl:"default,block"`
 	Query     `hcl:",remain"`
 }
 

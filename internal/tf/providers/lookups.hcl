@@ -10,6 +10,8 @@
 # name        The argument that holds the object's name, if it is not called like one.
 # exclusive   Arguments whose value the cloud gives to only one object: a name among all objects of
 #             the type, and any other value among those of one parent. Address ranges may not overlap.
+# kind        For an importer that also accepts objects of other kinds: attributes, each with a word that
+#             its value holds in an object of the right kind.
 # unlisted    `ids` of the objects that listings leave out on purpose.
 # conflicts   `ids` of objects that, if they exist, make the creation of the resource fail.
 # default     `ids` of the parents that the provider may choose when the argument is omitted.
@@ -205,3 +207,21 @@ type "google_secret_manager_secret_version" {
   arguments = { secret = self.secret, fetch_secret_data = false }
   ids       = [for number in range(1, data.version + 1) : "${self.secret}/versions/${number}"]
 }
+
+# A Vault mount is imported by its path alone. Its accessor is named for its engine.
+type "vault_aws_secret_backend" { kind = { accessor = "aws" } }
+type "vault_azure_secret_backend" { kind = { accessor = "azure" } }
+type "vault_consul_secret_backend" { kind = { accessor = "consul" } }
+type "vault_database_secrets_mount" { kind = { accessor = "database" } }
+type "vault_gcp_auth_backend" { kind = { accessor = "gcp" } }
+type "vault_gcp_secret_backend" { kind = { accessor = "gcp" } }
+type "vault_github_auth_backend" { kind = { accessor = "github" } }
+type "vault_kmip_secret_backend" { kind = { accessor = "kmip" } }
+type "vault_kubernetes_secret_backend" { kind = { accessor = "kubernetes" } }
+type "vault_ldap_auth_backend" { kind = { accessor = "ldap" } }
+type "vault_ldap_secret_backend" { kind = { accessor = "ldap" } }
+type "vault_nomad_secret_backend" { kind = { accessor = "nomad" } }
+type "vault_oci_auth_backend" { kind = { accessor = "oci" } }
+type "vault_okta_auth_backend" { kind = { accessor = "okta" } }
+type "vault_rabbitmq_secret_backend" { kind = { accessor = "rabbitmq" } }
+type "vault_terraform_cloud_secret_backend" { kind = { accessor = "terraform" } }
