@@ -118,13 +118,14 @@ func TestWhatIsAdvisedAndWritten(t *testing.T) {
 func TestEditsThatOtherEnvironmentsRead(t *testing.T) {
 	dir := filepath.Join("testdata", "environments")
 	root, state := plantest.Open(t, dir)
+	otherRoot, _ := plantest.OpenAs(t, dir, t.Name()+"-prod")
 	otherState, err := tfstate.Read(filepath.Join(dir, "other.tfstate"))
 	must(t, err)
 	var opened int
 	other := plan.Environment{Name: "the workspace prod", Workspace: "prod", Inputs: []tfconfig.Inputs{{}}}
 	other.Open = func(_ context.Context, _ tfconfig.Inputs, use func(*plan.Root, *tfstate.State) error) error {
 		opened++
-		return use(root, otherState)
+		return use(otherRoot, otherState)
 	}
 	adviserFor := func(t *testing.T, e plan.Environment) *advice.Adviser {
 		a := &advice.Adviser{Root: root, Others: []plan.Environment{e}, PlanOthers: true}

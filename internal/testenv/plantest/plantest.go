@@ -54,6 +54,13 @@ type planner struct {
 // under the test's name.
 func Open(t *testing.T, dir string) (*plan.Root, *tfstate.State) {
 	t.Helper()
+	return OpenAs(t, dir, t.Name())
+}
+
+// OpenAs is Open with another name for the plans. Stored plans tell states apart only by
+// their addresses, so each workspace of a test needs a name of its own.
+func OpenAs(t *testing.T, dir, name string) (*plan.Root, *tfstate.State) {
+	t.Helper()
 	check := func(err error) {
 		if t.Helper(); err != nil {
 			t.Fatal(err)
@@ -61,7 +68,7 @@ func Open(t *testing.T, dir string) (*plan.Root, *tfstate.State) {
 	}
 	state, err := tfstate.Read(filepath.Join(dir, "terraform.tfstate"))
 	check(err)
-	path := filepath.Join("testdata", "plans", strings.ReplaceAll(t.Name(), "/", "-")+".json")
+	path := filepath.Join("testdata", "plans", strings.ReplaceAll(name, "/", "-")+".json")
 	p := &planner{stored: stored{Answers: map[string]*answer{}, Schemas: map[string]*tfjson.SchemaBlock{}}}
 	if os.Getenv("TFROUNDTRIP_UPDATE_PLANS") == "" {
 		data, err := os.ReadFile(path)
