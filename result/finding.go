@@ -58,6 +58,7 @@ const (
 	StageApply    Stage = "apply"
 	StageReplan   Stage = "replan"
 	StageChange   Stage = "change"
+	StagePlan     Stage = "plan"
 	StageImport   Stage = "import"
 	StageUpgrade  Stage = "upgrade"
 	StageDestroy  Stage = "destroy"
@@ -65,8 +66,19 @@ const (
 
 // Stages lists the stages in the order in which they run.
 func Stages() []Stage {
-	return []Stage{StageValidate, StageApply, StageReplan, StageChange, StageImport, StageUpgrade, StageDestroy}
+	return []Stage{StageValidate, StageApply, StageReplan, StageChange, StagePlan, StageImport, StageUpgrade, StageDestroy}
 }
+
+// Origin says where a change of the plan stage comes from.
+type Origin string
+
+// The origins.
+const (
+	// OriginOutside is an object that was changed or deleted outside Terraform.
+	OriginOutside Origin = "outside"
+	// OriginConfiguration is any change that is not shown to have another origin.
+	OriginConfiguration Origin = "configuration"
+)
 
 // Change places a finding in a comparison with a baseline or an older provider.
 type Change string
@@ -94,6 +106,8 @@ type Finding struct {
 	Paths       []string `json:"paths,omitempty"`
 	Fingerprint string   `json:"fingerprint"`
 	Change      Change   `json:"change,omitempty"`
+	// Origin is set at the plan stage.
+	Origin Origin `json:"origin,omitempty"`
 	// Cause lists the addresses that bring the finding about. For a duplicate they
 	// are the object's other addresses.
 	Cause []string `json:"cause,omitempty"`

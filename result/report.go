@@ -16,6 +16,8 @@ type Report struct {
 	FailOn Severity `json:"fail_on,omitempty"`
 	// ImportsOnly is set when knock-on warnings and other changes fail too.
 	ImportsOnly bool `json:"imports_only,omitempty"`
+	// NoChanges is set when every change in the plan was judged.
+	NoChanges bool `json:"no_changes,omitempty"`
 	// AllowEmpty is set when having nothing to import is a clean result.
 	AllowEmpty bool `json:"allow_empty,omitempty"`
 	// Interrupted is set when the command was stopped before it had finished.

@@ -26,7 +26,7 @@ func (r *Report) Settle() {
 
 // Fails reports whether a finding fails this report.
 func (r *Report) Fails(f *Finding) bool {
-	if r.ImportsOnly && f.Kind == KindKnockOn {
+	if r.ImportsOnly && (f.Kind == KindKnockOn || f.Stage == StagePlan && f.Action != "output") {
 		return f.Fails(Warning)
 	}
 	return f.Fails(r.FailOn)

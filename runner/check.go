@@ -14,7 +14,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// CheckOptions say what Check verifies. By default that is the pending import blocks.
+// CheckOptions say what Check verifies. By default that is the pending import and moved blocks.
 type CheckOptions struct {
 	// Dir is the root module; it defaults to the current folder.
 	Dir string
@@ -33,6 +33,8 @@ type CheckOptions struct {
 	ImportsOnly bool
 	// Discover also looks for the object of each planned create, and reports those that exist.
 	Discover bool
+	// NoChanges judges every change in the plan. Imports, moves and forgets that change no object pass.
+	NoChanges bool
 
 	// fixes is set by Fix.
 	fixes *checkcmd.FixCollector
@@ -47,6 +49,9 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 	if options.rehearses() && check.Upgrade != nil {
 		return nil, errRehearseUpgrade
 	}
+	if check.NoChanges && (check.All || len(check.Resources) > 0 || check.Upgrade != nil || check.Record.Dir != "") {
+		return nil, errors.New("--no-changes judges the whole plan as it is, and does not go with --all, --resource, --upgrade or --record")
+	}
 	if err := check.Record.validate(options); err != nil {
 		return nil, err
 	} else if check.Record.Dir != "" && (check.Upgrade != nil || len(check.Record.Also) > 0) {
@@ -57,7 +62,7 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 		return nil, err
 	}
 	defer c.Close()
-	c.ImportsOnly = check.ImportsOnly
+	c.ImportsOnly, c.NoChanges = check.ImportsOnly, check.NoChanges
 	sel, err := c.selectRoots(ctx, check)
 	if err != nil {
 		return nil, err
@@ -84,7 +89,7 @@ func (c *command) check(
 		check.fixes.Attach(a)
 		steps := &checkcmd.Check{
 			All: check.All, Resources: check.Resources, Upgrade: check.Upgrade, Discover: check.Discover,
-			OtherRoots: otherRoots,
+			NoChanges: check.NoChanges, OtherRoots: otherRoots,
 		}
 		err = steps.Record(ctx, a, recording)
 		j.keepForOtherRoots(a, steps.FirstPlan)

@@ -20,8 +20,8 @@ type PlanOptions struct {
 	// to a plan's own folder if that has the file, and else to the current one.
 	Dir string
 	// FailOn is as in Options, and the others are as in CheckOptions.
-	FailOn                  result.Severity
-	ImportsOnly, AllowEmpty bool
+	FailOn                             result.Severity
+	ImportsOnly, NoChanges, AllowEmpty bool
 }
 
 // CheckPlans judges plans that have been made already, each as a scenario of its own.
@@ -32,7 +32,10 @@ func CheckPlans(options PlanOptions) (*result.Report, error) {
 	} else if len(options.Paths) == 0 {
 		return nil, errors.New("no plan was given")
 	}
-	report := &result.Report{Command: result.CommandCheck, FailOn: options.FailOn, ImportsOnly: options.ImportsOnly, AllowEmpty: options.AllowEmpty}
+	report := &result.Report{
+		Command: result.CommandCheck, FailOn: options.FailOn,
+		ImportsOnly: options.ImportsOnly, NoChanges: options.NoChanges, AllowEmpty: options.AllowEmpty,
+	}
 	for i, path := range options.Paths {
 		if slices.Contains(options.Paths[:i], path) {
 			return nil, fmt.Errorf("the plan %s is given twice", path)
@@ -45,7 +48,7 @@ func CheckPlans(options PlanOptions) (*result.Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		judged := verify.JudgeSavedPlan(saved, rules)
+		judged := verify.Scope{All: options.NoChanges}.JudgeSavedPlan(saved, rules)
 		judged.Name = options.name(path)
 		report.Scenarios = append(report.Scenarios, judged)
 	}

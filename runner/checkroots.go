@@ -146,7 +146,7 @@ func (sel *rootSelection) hasNothingToCheck(root roots.Root, check CheckOptions)
 
 // looksBeyondImports reports whether a root with no import block has to be planned.
 func (check CheckOptions) looksBeyondImports() bool {
-	return check.All || check.Discover || len(check.Resources) > 0 || check.Upgrade != nil
+	return check.All || check.NoChanges || check.Discover || len(check.Resources) > 0 || check.Upgrade != nil
 }
 
 // checkRoots checks the roots side by side, and then compares them with each other.

@@ -25,11 +25,13 @@ func newCheckCommand() *cobra.Command {
 		Use:   "check [DIR...]",
 		Short: "Verify the imports of existing root modules, changing nothing",
 		Long: `Check plans a root module as it is written, on a private copy of the folder and its state.
-Exit status 0 says that this plan succeeds, and changes no object that it imports.
+Exit status 0 says that this plan succeeds, changes no object that it imports, and destroys none
+that it moves. With --no-changes it says that the plan changes no object at all.
 It takes no lock, and changes nothing in the backend or the cloud. Only --fix changes your files.`,
 		Example: `  tfroundtrip check
   tfroundtrip check --fix                             write the live values that the configuration lacks
   tfroundtrip check --recursive envs --allow-empty    every root below envs
+  tfroundtrip check --no-changes                      has anything drifted, or does a refactor change an object?
   tfroundtrip check --resource aws_lb_listener.http   would it import cleanly if the state were lost?
   tfroundtrip check --upgrade aws=6.46.0              what would this provider release change?
   tfroundtrip check --plan plan.json                  no engine and no credentials`,
@@ -37,6 +39,7 @@ It takes no lock, and changes nothing in the backend or the cloud. Only --fix ch
 			if len(plans) > 0 {
 				return checkPlans(cmd, args, &out, runner.PlanOptions{
 					Paths: plans, FailOn: result.Severity(set.failOn), ImportsOnly: check.ImportsOnly, AllowEmpty: choose.roots.AllowEmpty,
+					NoChanges: check.NoChanges,
 				})
 			}
 			if check.Roots, err = choose.resolve(args); err != nil {
@@ -60,6 +63,7 @@ It takes no lock, and changes nothing in the backend or the cloud. Only --fix ch
 	flags := cmd.Flags()
 	flags.BoolVar(&check.All, "all", false, "also test whether each resource in state could be imported again")
 	flags.StringArrayVar(&check.Resources, "resource", nil, "verify only the resource or module at this `ADDRESS`; may be repeated")
+	flags.BoolVar(&check.NoChanges, "no-changes", false, "judge every change in the plan, not only imports and moves")
 	flags.BoolVar(&check.Discover, "discover", false, "also report each resource to be created whose object already exists")
 	flags.BoolVar(&check.ImportsOnly, "imports-only", false, "fail if the plan does anything but import")
 	flags.StringArrayVar(&plans, "plan", nil, "verify this saved plan or JSON plan `FILE` (- for standard input); may be repeated")
@@ -71,7 +75,7 @@ It takes no lock, and changes nothing in the backend or the cloud. Only --fix ch
 		cmd.MarkFlagsMutuallyExclusive("plan", other)
 	}
 	groupFlags(cmd,
-		flagGroup{"What to verify", []string{"all", "resource", "discover", "upgrade", "plan", "import-method"}},
+		flagGroup{"What to verify", []string{"no-changes", "all", "resource", "discover", "upgrade", "plan", "import-method"}},
 		flagGroup{"What fails the check", []string{"fail-on", "imports-only", "allow-state-only", "allow-empty", "baseline"}},
 		flagGroup{"Explaining and fixing", []string{"fix", "dry-run", "rehearse", "no-advice", "no-probe"}},
 		flagGroup{"Many roots", []string{"recursive", "changed-since", "shard", "parallel"}},

@@ -17,7 +17,7 @@ import (
 
 // advise looks for edits that end the findings on imports.
 func (a *Attempt) advise(ctx context.Context, baseline *plan.Snapshot, imported []verify.Imported) error {
-	adviser := a.adviser(baseline, result.StageImport)
+	adviser := a.adviser(baseline, result.StageImport, result.StagePlan)
 	if adviser == nil {
 		return nil
 	}
@@ -42,9 +42,11 @@ func (a *Attempt) AdviseUpgrade(ctx context.Context, before, after *plan.Snapsho
 	return nil
 }
 
-// adviser returns nil if no finding of a stage wants advice.
-func (a *Attempt) adviser(baseline *plan.Snapshot, stage result.Stage) *advice.Adviser {
-	wanted := func(f result.Finding) bool { return f.Stage == stage && advice.Needs(f) && !a.isAccepted(f) }
+// adviser returns nil if no finding of these stages wants advice.
+func (a *Attempt) adviser(baseline *plan.Snapshot, stages ...result.Stage) *advice.Adviser {
+	wanted := func(f result.Finding) bool {
+		return slices.Contains(stages, f.Stage) && advice.Needs(f) && !a.isAccepted(f)
+	}
 	if a.NoAdvice || !slices.ContainsFunc(a.Tally.Findings, wanted) {
 		return nil
 	}

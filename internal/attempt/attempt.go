@@ -76,8 +76,8 @@ type Attempt struct {
 	Variables map[string]cty.Value
 	Tally     verify.Tally
 	Result    result.Scenario
-	// Targeted is set when the user's own plan has -target or -exclude.
-	Targeted bool
+	// Targeted is set when the user's own plan has -target or -exclude, and SkipsRefresh when it has -refresh=false.
+	Targeted, SkipsRefresh bool
 	// AfterAdvice, if set, continues from the advice on imports while the providers still run.
 	AfterAdvice func(context.Context, *advice.Adviser) error
 

@@ -34,7 +34,7 @@ func (a *Attempt) VerifyImports(ctx context.Context, baseline *plan.Snapshot, ad
 		imported = slices.Concat(earlier, again)
 		a.requireImporters()
 	}
-	for _, im := range imported {
+	for _, im := range onlyImports(imported) {
 		a.provenIDs[address.Key(im.Target.Address)] = im.Target.ID
 	}
 	if a.Spec.SkipSearches {
@@ -44,6 +44,10 @@ func (a *Attempt) VerifyImports(ctx context.Context, baseline *plan.Snapshot, ad
 		return err
 	}
 	return a.probeAndAdvise(ctx, baseline, imported)
+}
+
+func onlyImports(imported []verify.Imported) []verify.Imported {
+	return slices.DeleteFunc(slices.Clone(imported), func(im verify.Imported) bool { return im.Origin != "" })
 }
 
 // importTargets says how to import each address. An ID that an import block gives,
@@ -81,7 +85,7 @@ func (a *Attempt) probeAndAdvise(ctx context.Context, baseline *plan.Snapshot, i
 		a.Session.Note("Exclusive attributes were not looked for.")
 	} else {
 		a.Clock.Stage("probe")
-		if err := probe.Run(ctx, a.Root(), &a.Tally, baseline.State, imported); err != nil {
+		if err := probe.Run(ctx, a.Root(), &a.Tally, baseline.State, onlyImports(imported)); err != nil {
 			return err
 		}
 	}

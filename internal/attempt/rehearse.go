@@ -76,6 +76,10 @@ func (a *Attempt) rehearseImports(ctx context.Context, imported []verify.Importe
 	defer a.Session.KeepCalls()
 	entries := map[string]*tfjson.ResourceChange{}
 	for _, im := range imported {
+		if _, twice := entries[im.Target.Address]; twice {
+			// A moved object that is imported again has two plans, and neither may stand for the other.
+			im.Change = nil
+		}
 		entries[im.Target.Address] = im.Change
 	}
 	return a.RehearseDrifts(ctx, entries)

@@ -26,8 +26,8 @@ type RootSource struct {
 	OneOfMany bool
 	// DeferProviders is as in session.Options.
 	DeferProviders bool
-	// OnlyWithImports skips a root that has no import block once its modules are fetched.
-	// Such a root needs no providers, variables or state.
+	// OnlyWithImports skips a root that has no import block and no pending moved block. Such a root
+	// needs no providers or variables, and its state is read only if it has a moved block.
 	OnlyWithImports bool
 }
 
@@ -47,16 +47,17 @@ func (r RootSource) open(ctx context.Context, a *Attempt, options session.Option
 		return err
 	}
 	options.Env, options.PlanOptions, a.Targeted = a.env, args.Options, args.IsTargeted()
+	a.SkipsRefresh = args.SkipsRefresh()
 	options.Inputs.Env, options.Inputs.Arguments = a.env, args.Variables
 	if err := a.prepare(ctx, options); err != nil {
 		return err
 	}
 	s := a.Session
-	if r.OnlyWithImports && len(s.Config.Imports()) == 0 {
-		a.Result.Reason = "it has no import blocks"
-		return verify.ErrStoppedByFinding // It ends the attempt as skipped, not errored.
+	onlyForMoves := r.OnlyWithImports && len(s.Config.Imports()) == 0
+	if onlyForMoves && !s.Config.HasMoves() {
+		return a.skip("it has no import blocks")
 	}
-	if r.OnlyWithImports && !r.DeferProviders {
+	if r.OnlyWithImports && !r.DeferProviders && !onlyForMoves {
 		if err := s.InstallProviders(ctx); err != nil {
 			return err
 		}
@@ -66,10 +67,9 @@ func (r RootSource) open(ctx context.Context, a *Attempt, options session.Option
 	for _, note := range args.Notes() {
 		s.Note(note)
 	}
+	var badInput error
 	if !r.OneOfMany {
-		if err := a.requireVariables(); err != nil {
-			return err
-		}
+		badInput = a.requireVariables()
 	}
 	if r.Without != "" {
 		if err := s.Workspace.Remove(r.Without); err != nil {
@@ -80,15 +80,30 @@ func (r RootSource) open(ctx context.Context, a *Attempt, options session.Option
 		}
 	}
 	stored := backend.ReadVariables(ctx, a.Cache, s, options.Inputs)
-	if a.Variables, err = s.SetVariables(stored.Inputs); err != nil {
-		return errors.Join(err, stored.Unread)
+	if a.Variables, err = s.SetVariables(stored.Inputs); err != nil && badInput == nil {
+		badInput = errors.Join(err, stored.Unread)
+	}
+	if badInput != nil && !onlyForMoves {
+		return badInput
 	}
 	a.failIfPlanned(func() error { return stored.Unread })
 	a.Clock.Stage("state")
-	if a.State, err = backend.Detach(ctx, s, a.unitConfig() != ""); err != nil || r.OneOfMany {
-		return err
+	a.State, err = backend.Detach(ctx, s, a.unitConfig() != "")
+	switch {
+	case err != nil && onlyForMoves:
+		return errors.Join(fmt.Errorf("only its state tells whether its moved blocks are pending: %w", err), badInput)
+	case onlyForMoves && !verify.HasPendingMoves(s.Config, a.State):
+		return a.skip("it has no import blocks")
+	case err != nil || badInput != nil || r.OneOfMany:
+		return errors.Join(err, badInput)
 	}
 	return a.requireProviders(slices.Sorted(maps.Keys(a.Providers)))
+}
+
+// skip gives the error that ends an attempt as skipped, not errored.
+func (a *Attempt) skip(reason string) error {
+	a.Result.Reason = reason
+	return verify.ErrStoppedByFinding
 }
 
 // failIfPlanned keeps a result from passing on a plan that may not be the user's. The

@@ -41,6 +41,8 @@ type Shared struct {
 	Settings
 	// ImportsOnly makes any change but an import fail a root module.
 	ImportsOnly bool
+	// NoChanges is as in result.Report.
+	NoChanges bool
 
 	Cache    *install.Cache
 	Services *service.Pool
@@ -118,7 +120,7 @@ func (s *Shared) Settle(scenario result.Scenario) result.Scenario {
 // NewReport gives the settled report of a command.
 func (s *Shared) NewReport(ctx context.Context, command string, scenarios []result.Scenario) *result.Report {
 	r := &result.Report{
-		Command: command, FailOn: s.FailOn, ImportsOnly: s.ImportsOnly, Interrupted: ctx.Err() != nil,
+		Command: command, FailOn: s.FailOn, ImportsOnly: s.ImportsOnly, NoChanges: s.NoChanges, Interrupted: ctx.Err() != nil,
 		DurationMS: time.Since(s.Start).Milliseconds(), Scenarios: scenarios,
 	}
 	r.Settle()

@@ -18,7 +18,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
-	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/ledger"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -90,8 +89,7 @@ func (a *Attempt) startTerragrunt(ctx context.Context, options *session.Options)
 	paused, err := terragrunt.Start(running, program, options.Dir, engine.Path, entry.Dir)
 	limit.Stop()
 	if errors.Is(err, terragrunt.ErrExcluded) {
-		a.Result.Reason = err.Error()
-		return nil, verify.ErrStoppedByFinding // It ends the attempt as skipped, not errored.
+		return nil, a.skip(err.Error())
 	} else if err != nil {
 		var secrets secret.Set
 		secrets.AddEnv(a.env)

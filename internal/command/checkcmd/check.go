@@ -17,12 +17,13 @@ import (
 )
 
 // Check is the steps that verify a root module's imports, live or from a recording.
-// runner.CheckOptions documents the first four fields.
+// runner.CheckOptions documents the first five fields.
 type Check struct {
 	All       bool
 	Resources []string
 	Upgrade   *result.Upgrade
 	Discover  bool
+	NoChanges bool
 	// OtherRoots, if set, reads the states of the other roots of the check.
 	OtherRoots func() []ids.OtherState
 
@@ -42,7 +43,10 @@ func (c *Check) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 		} else if err != nil {
 			return err
 		}
-	} else if !c.reimports() && !c.Discover && len(a.Session.Config.Imports()) == 0 {
+	} else if c.NoChanges && (a.Targeted || a.SkipsRefresh) {
+		return errors.New("a plan with -target, -exclude or -refresh=false cannot show that nothing changes; take that argument out")
+	} else if !c.reimports() && !c.Discover && !c.NoChanges && len(a.Session.Config.Imports()) == 0 &&
+		!verify.HasPendingMoves(a.Session.Config, a.State) {
 		a.Result.Reason = "it has no import blocks; --all checks what is in state"
 		return nil
 	}
@@ -101,11 +105,16 @@ func (c *Check) Record(ctx context.Context, a *attempt.Attempt, r *attempt.Recor
 // judge takes the verdicts from the root's own plan. The plans that follow only add to them.
 func (c *Check) judge(ctx context.Context, a *attempt.Attempt, own *verify.OwnPlan) error {
 	imported, others := own.Judge(&a.Tally, c.pending)
+	var changed []verify.Imported
+	if c.Upgrade == nil {
+		changed, others = own.JudgeChanges(&a.Tally, verify.Scope{All: c.NoChanges, Root: a.Root(), Covers: c.covers}, others)
+		defer a.Tally.PassJudged()
+	}
 	verify.SetOtherChanges(&a.Result, others)
 	if err := own.ExplainCauses(ctx, a.Root(), &a.Tally, imported); err != nil {
 		return err
 	}
-	return a.VerifyImports(ctx, own.Snapshot, c.inState, imported...)
+	return a.VerifyImports(ctx, own.Snapshot, c.inState, append(imported, changed...)...)
 }
 
 // judgeSkipped reports the import blocks that the plan does not act on, and returns those that are empty.
@@ -161,7 +170,7 @@ func (c *Check) choose(a *attempt.Attempt, snapshot *plan.Snapshot) error {
 			return fmt.Errorf("%s is neither in state nor the target of an import block", target)
 		}
 	}
-	if len(c.pending)+len(c.inState) == 0 && c.Upgrade == nil {
+	if len(c.pending)+len(c.inState) == 0 && c.Upgrade == nil && !c.NoChanges {
 		a.Result.Reason = "the targets of all its import blocks are in state already; --all checks those"
 		if c.All {
 			a.Result.Reason = "it has no state and no import blocks"

@@ -78,7 +78,8 @@ func (c *FixCollector) All(report *result.Report) (all advice.Fixes) {
 // what was not edited. describeFiles gives the first note from the names of the files.
 func (c *FixCollector) Note(report *result.Report, describeFiles func(files string) string) {
 	overrides := func(f result.Finding) bool {
-		return f.Advice != nil && f.Advice.Class == result.Overrides && !f.Advice.Workaround
+		return f.Advice != nil && f.Advice.Class == result.Overrides && !f.Advice.Workaround &&
+			f.Origin != result.OriginConfiguration
 	}
 	for i, s := range report.Scenarios {
 		own := c.byRoot[s.Name]

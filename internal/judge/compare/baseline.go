@@ -30,7 +30,7 @@ func Baseline(r, baseline *result.Report) {
 				s.Notes = append(s.Notes, erroredNote)
 			}
 		}
-		s.Findings = Findings(old, s.Findings, wouldShow(s, r.Upgrade != nil))
+		s.Findings = Findings(old, s.Findings, wouldShow(s, r))
 	}
 	var notRun []string
 	for _, old := range baseline.Scenarios {
@@ -92,15 +92,19 @@ func engineKind(engine string) string {
 }
 
 // wouldShow returns a test of whether this run of s would have shown a finding.
-func wouldShow(s *result.Scenario, upgraded bool) func(result.Finding) bool {
+func wouldShow(s *result.Scenario, r *result.Report) func(result.Finding) bool {
 	judged := func(status result.Status) bool { return status == result.Passed || status == result.Failed }
 	statuses := map[string]result.Status{}
-	for _, r := range s.Resources {
-		statuses[r.Address] = r.Status
+	for _, resource := range s.Resources {
+		statuses[resource.Address] = resource.Status
 	}
 	return func(f result.Finding) bool {
-		if !judged(s.Status) || f.Stage == result.StageUpgrade && !upgraded {
+		if !judged(s.Status) || f.Stage == result.StageUpgrade && r.Upgrade == nil {
 			return false
+		}
+		if _, listed := statuses[f.Resource]; f.Stage == result.StagePlan && !listed {
+			// An object that is no longer in the plan has been destroyed, or was never created.
+			return r.NoChanges
 		}
 		if m := s.Mutations; f.Mutation != nil && (m == nil || m.Tried < m.Total) {
 			return false

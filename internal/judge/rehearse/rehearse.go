@@ -52,7 +52,8 @@ type Rehearsal struct {
 
 // Needs reports whether a finding is a drift of a resource, and has no Effect yet.
 func Needs(f result.Finding) bool {
-	return f.Kind == result.KindDrift && f.Action != "output" && f.Effect == nil
+	return f.Kind == result.KindDrift && f.Action != "output" && f.Effect == nil &&
+		(f.Stage != result.StagePlan || f.Action == "update")
 }
 
 // Run gives an Effect to each finding that Needs one. entries are the planned changes

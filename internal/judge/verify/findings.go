@@ -79,7 +79,7 @@ func outputFindings(stage result.Stage, now, earlier *tfjson.Plan) []result.Find
 		}
 		f := result.Finding{
 			Kind: result.KindDrift, Severity: result.Warning, Stage: stage, Resource: "output." + name, Action: "output",
-			Summary: stageLead[stage] + ", the plan would change this output",
+			Summary: strings.TrimPrefix(stageLead[stage]+", the plan would change this output", ", "),
 		}
 		for _, c := range changes {
 			f.Attributes = append(f.Attributes, Attribute(c))

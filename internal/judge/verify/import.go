@@ -40,6 +40,8 @@ type Imported struct {
 	Target Target
 	// Pending is set when one of the user's own import blocks made the import.
 	Pending bool
+	// Origin is set, with Pending, for no import but a change that the user's own plan makes to an object in state.
+	Origin result.Origin
 	// Change is the plan's entry: Before is the imported state.
 	Change *tfjson.ResourceChange
 	// Delta leaves out what the baseline changes too.

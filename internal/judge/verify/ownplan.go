@@ -110,7 +110,8 @@ func (p *OwnPlan) noteRefusal(t *Tally, refusal plan.Problem) (covered bool) {
 	reported := map[string]bool{}
 	for i := range t.Findings {
 		f := &t.Findings[i]
-		destroyed := f.Kind == result.KindReplace || f.Kind == result.KindKnockOn && f.Severity == result.Error
+		destroyed := f.Kind == result.KindReplace || f.Kind == result.KindKnockOn && f.Severity == result.Error ||
+			f.Stage == result.StagePlan && f.Action == string(plan.Delete)
 		if destroyed && f.Fails(result.Error) && refusal.Resource != "" && address.Covers(refusal.Resource, f.Resource) {
 			reported[f.Resource] = true
 			if !strings.HasSuffix(f.Detail, note) {

@@ -15,11 +15,18 @@ import (
 
 // JudgeSavedPlan gives the result of a plan that was made elsewhere, with its secrets removed.
 func JudgeSavedPlan(saved *planfile.Plan, rules *scenario.Scenario) result.Scenario {
+	return Scope{}.JudgeSavedPlan(saved, rules)
+}
+
+// JudgeSavedPlan is the function of that name for any scope.
+func (s Scope) JudgeSavedPlan(saved *planfile.Plan, rules *scenario.Scenario) result.Scenario {
 	noSchema := func(string, tfjson.ResourceMode, string) *tfjson.SchemaBlock { return nil }
 	snapshot := plan.NewSnapshot(saved.Plan, noSchema)
 	whole := WholePlan{Snapshot: snapshot, Graph: sync.OnceValue(func() *depgraph.Graph { return depgraph.FromPlan(snapshot) })}
 	var t Tally
 	_, others := whole.Judge(&t, snapshot.Importing())
+	_, others = whole.JudgeChanges(&t, s, others)
+	t.PassJudged()
 	t.Findings = rules.ApplyRules(t.Findings, scenario.RuleContext{
 		Resources: t.Addresses(), ProviderVersion: func(string) string { return "" },
 		// A rule may be for a finding that takes a provider, so none is called stale.
@@ -31,8 +38,11 @@ func JudgeSavedPlan(saved *planfile.Plan, rules *scenario.Scenario) result.Scena
 		Notes: []string{"A plan does not show the import blocks that it skips, nor every reference. With no provider to ask, " +
 			"exclusive attributes and invalid state were not probed, and there is no advice. `tfroundtrip check` in the root module does all that."},
 	}
+	if s.All {
+		judged.Reason = "the plan has no resources"
+	}
 	if saved.Errored {
-		judged.Status, judged.Reason = result.Errored, "the plan failed or is not whole, so imports may be missing from the plan"
+		judged.Status, judged.Reason = result.Errored, "the plan failed or is not whole, so imports and changes may be missing from the plan"
 	}
 	SetOtherChanges(&judged, others)
 	t.Fill(&judged)

@@ -85,13 +85,7 @@ func (w WholePlan) judgeImports(t *Tally, imports []string) (imported []Imported
 
 func importFinding(addr string, delta plan.Delta, causes *causeSearch) result.Finding {
 	f := ChangeFinding(delta, result.StageImport, addr)
-	f.Cause = causes.of(addr, delta, isUnknown)
-	for _, c := range delta.Changes {
-		path := c.Path.String()
-		if delta.Action == plan.Update && c.Unknown && !slices.Contains(f.Paths, path) && causes.isConfigured(addr, c) {
-			f.Paths, f.Attributes = append(f.Paths, path), append(f.Attributes, Attribute(c))
-		}
-	}
+	causes.addUnknowns(&f, delta)
 	switch cause := strings.Join(f.Cause, ", "); {
 	case cause == "":
 	case delta.Reason == tfjson.ActionReasonReplaceByTriggers:
@@ -100,6 +94,17 @@ func importFinding(addr string, delta plan.Delta, causes *causeSearch) result.Fi
 		f.Help = "It takes a value that is not known until the change of " + cause + " is applied. Fix or apply that change first, and check again."
 	}
 	return f
+}
+
+// addUnknowns adds to a finding the arguments that are known only after apply, and where they come from.
+func (s *causeSearch) addUnknowns(f *result.Finding, delta plan.Delta) {
+	f.Cause = s.of(f.Resource, delta, isUnknown)
+	for _, c := range delta.Changes {
+		path := c.Path.String()
+		if delta.Action == plan.Update && c.Unknown && !slices.Contains(f.Paths, path) && s.isConfigured(f.Resource, c) {
+			f.Paths, f.Attributes = append(f.Paths, path), append(f.Attributes, Attribute(c))
+		}
+	}
 }
 
 func knockOnFinding(addr string, delta plan.Delta, cause []string) result.Finding {

@@ -72,7 +72,7 @@ func (o Options) findingViews(findings []result.Finding) []findingView {
 func (o Options) groupKey(f result.Finding) string {
 	key := fmt.Sprintf("%q %q %q", []string{
 		address.AnyInstance(f.Resource), string(f.Kind), string(f.Severity), string(f.Stage),
-		string(f.Change), f.Action, f.Expected, effectName(f),
+		string(f.Change), f.Action, f.Expected, effectName(f), string(f.Origin),
 	}, f.Paths, address.AnyInstance(strings.Join(f.Cause, " ")))
 	if f.Advice != nil {
 		key += fmt.Sprint(f.Advice.Found, f.Advice.Class)
@@ -111,7 +111,7 @@ func (o Options) findingView(group ...result.Finding) findingView {
 	c := findingView{
 		Finding: f,
 		Title:   inert.Line(string(f.Kind) + wrapIfSet(" in ", f.Resource, "")),
-		Where:   inert.Line(join(", ", fileAndLine(f.Location), wrapIfSet("", string(f.Stage), " stage"))),
+		Where:   inert.Line(join(", ", fileAndLine(f.Location), wrapIfSet("", string(f.Stage), " stage"), wrapIfSet("origin: ", string(f.Origin), ""))),
 		Summary: o.clip(sentence(cmp.Or(f.Summary, g.meaning)), shortMessage),
 		Changes: o.attributeRows(f),
 		Detail:  o.message(f.Detail),

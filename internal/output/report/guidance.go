@@ -11,6 +11,7 @@ const (
 	duplicateTodo = "To rename the resource, use a moved block instead of the import block. " +
 		"To take the object over, drop its other address with a removed block that has destroy = false."
 	reportToProvider   = "report it to the provider's maintainers"
+	unmeantTodo        = "If this change is not meant, correct the configuration before you apply. If it is, accept it with an expect block."
 	perpetualTodo      = "Write the value as the API returns it, or " + reportToProvider + ". Import is not at fault."
 	stayOnOlderRelease = "Stay on the older release for now; `tfroundtrip bisect` names the release that did it."
 )
@@ -124,6 +125,18 @@ var stageGuidance = map[result.Stage]map[result.Kind]guidance{
 			"See that after_apply changes only what the scenario means it to. Import is not at fault.",
 		},
 	},
+	result.StagePlan: {
+		result.KindDrift: {
+			"The plan is not empty.",
+			"The next apply would update the resource.",
+			unmeantTodo,
+		},
+		result.KindReplace: {
+			"The plan would destroy and recreate the resource.",
+			"The next apply would destroy the real object and whatever it holds.",
+			unmeantTodo,
+		},
+	},
 	result.StageUpgrade: {
 		result.KindDrift: {
 			"The new provider release plans a change to an unchanged configuration.",
@@ -226,11 +239,17 @@ func guidanceFor(f *result.Finding) guidance {
 		}
 	}
 	g := plainGuidance(f)
+	if f.Origin == result.OriginOutside && f.Action != "output" {
+		g.todo = "To keep what was done outside Terraform, make the configuration match it. To undo it, apply this plan."
+	}
 	switch {
 	case f.Kind == result.KindDrift && f.Effect != nil:
 		g.why = effectWhy(f.Effect)
 		if f.Effect.Verdict == result.EffectStateOnly && !f.Effect.Perpetual {
 			g.todo = "Make the configuration match what was imported, or let the apply record it. With --allow-state-only this is a warning."
+			if f.Stage == result.StagePlan {
+				g.todo = "Let the apply record it. With --allow-state-only this is a warning."
+			}
 		}
 	case f.Kind == result.KindDrift && f.Action == "delete":
 		g.why = "The next apply would destroy the real object and whatever it holds."

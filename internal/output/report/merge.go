@@ -77,6 +77,8 @@ func checkAlike(a, b *result.Report) error {
 		return fmt.Errorf("the reports were made with different settings: --fail-on %q and %q", failOnA, failOnB)
 	case a.ImportsOnly != b.ImportsOnly:
 		return errors.New("the reports were made with different settings: with and without --imports-only")
+	case a.NoChanges != b.NoChanges:
+		return errors.New("the reports were made with different settings: with and without --no-changes")
 	}
 	return nil
 }

@@ -91,7 +91,8 @@ func worstLast(views []scenarioView) []scenarioView {
 // alwaysInFull reports whether a finding is shown in full even as a warning,
 // because it tells of a change or a risk that the user may not know of.
 func alwaysInFull(f *result.Finding) bool {
-	return (f.Kind == result.KindKnockOn || f.Kind == result.KindDuplicate) && f.Fails(result.Warning)
+	changesObject := f.Stage == result.StagePlan && f.Origin != "" && f.Action != "output" && f.Effect == nil
+	return (f.Kind == result.KindKnockOn || f.Kind == result.KindDuplicate || changesObject) && f.Fails(result.Warning)
 }
 
 func shownInFull(r *result.Report, f *result.Finding) bool { return r.Fails(f) || alwaysInFull(f) }

@@ -120,7 +120,7 @@ func summarize(r *result.Report) summary {
 func runCounts(r *result.Report, t totals) string {
 	noun := scenarioNoun(r)
 	switch {
-	case r.AllowEmpty && r.ExitCode() == result.ExitClean && t.all == 0 && t.findings() == "":
+	case r.AllowEmpty && !r.NoChanges && r.ExitCode() == result.ExitClean && t.all == 0 && t.findings() == "":
 		return join("; ", "nothing to import", otherChangeCounts(r), countIfAny(len(r.Scenarios), noun))
 	case len(r.Scenarios) == 0:
 		return "no " + noun + " ran"

@@ -64,19 +64,24 @@ type Adviser struct {
 func Needs(f result.Finding) bool {
 	kinds := map[result.Stage][]result.Kind{
 		result.StageImport:  {result.KindDrift, result.KindReplace, result.KindExclusive},
+		result.StagePlan:    {result.KindDrift, result.KindReplace},
 		result.StageUpgrade: {result.KindDrift, result.KindReplace, result.KindInvalidConfig},
 	}
-	return f.Severity == result.Error && f.Advice == nil && slices.Contains(kinds[f.Stage], f.Kind)
+	hasValues := f.Stage != result.StagePlan || f.Action == "" || f.Action == string(plan.Update)
+	return f.Severity == result.Error && f.Advice == nil && hasValues && slices.Contains(kinds[f.Stage], f.Kind)
 }
 
-// Run gives advice to the tally's findings on imports. A search that fails says so
+// Run gives advice to the tally's findings on imports and on the plan. A search that fails says so
 // in its advice, and changes no verdict.
 func (a *Adviser) Run(ctx context.Context, t *verify.Tally) error {
-	findings := a.findings(t, result.StageImport)
+	findings, ofPlan := a.findings(t, result.StageImport), a.findings(t, result.StagePlan)
 	var pending, repeated []*target
 	var reimports []verify.Imported
 	for _, im := range a.Imported {
 		own := findings[im.Target.Address]
+		if im.Origin != "" {
+			own = ofPlan[im.Target.Address]
+		}
 		// What only follows from a change upstream is fixed there.
 		if im.Pending && (im.Delta.Action == plan.NoChange || im.Delta.MayFollow()) {
 			own = where(own, func(f *result.Finding) bool { return f.Kind == result.KindExclusive })
@@ -84,7 +89,7 @@ func (a *Adviser) Run(ctx context.Context, t *verify.Tally) error {
 		if len(own) == 0 {
 			continue
 		}
-		found := &target{change: im.Change, delta: im.Delta, object: im.Object, findings: own}
+		found := &target{change: im.Change, delta: im.Delta, object: im.Object, findings: own, origin: im.Origin}
 		if im.Pending {
 			pending = append(pending, found)
 		} else {

@@ -14,7 +14,7 @@ import (
 func (r *round) cautions(tr *trial) []string {
 	loss := r.describeLoss(tr)
 	cautions := []string{loss, describeSources(tr), describeCreates(tr)}
-	if loss != "" && r.occasion == pendingImports && len(tr.remaining) == 0 {
+	if loss != "" && r.occasion == pendingImports && tr.target.origin == "" && len(tr.remaining) == 0 {
 		cautions[0] = paragraph(loss,
 			"If you want that value, import first with this edit, then undo it and apply the change.")
 	}

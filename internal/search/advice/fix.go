@@ -110,6 +110,8 @@ func (r *round) writablePart(tr *trial, overrides bool, left map[string]string) 
 	}
 	part := &trial{target: tr.target, candidates: [][]step{steps}}
 	switch class := classOf(part); {
+	case class != "" && tr.target.origin == result.OriginConfiguration:
+		left[tr.target.address()] = "The change comes from the configuration, and the edit would undo it."
 	case class == "" || class == result.Overrides && !overrides:
 	case class == result.Overrides && len(tr.replacedFor) > 0:
 		left[tr.target.address()] = "The edit gives up what you wrote, and the resource is still replaced."

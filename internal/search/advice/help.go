@@ -10,6 +10,12 @@ import (
 func (r *round) help(t *target, advice result.Advice) string {
 	const report = "Try a newer provider release, and report it to the provider's maintainers if it is still there."
 	switch unread := t.unreadArguments(); {
+	case t.origin == result.OriginOutside && advice.Found:
+		return "To keep what was changed outside, make the edit below. To undo it, apply this plan."
+	case t.origin != "" && advice.Found:
+		return "If this change is not meant, make the edit below. If it is, accept it with an expect block."
+	case t.origin != "":
+		return ""
 	case t.setting != nil && r.occasion == pendingImports:
 		return "Let the apply make that change, or make it on the live object first, " +
 			"or import through a provider configuration without " + t.setting.name + "."

@@ -18,7 +18,7 @@ import (
 type occasion int
 
 const (
-	// pendingImports are the user's own. The configuration may be wrong about the object.
+	// pendingImports are the user's own, with the other changes of that plan. The configuration may be wrong about the object.
 	pendingImports occasion = iota
 	// repeatedImports are of objects that the configuration made, so an edit is a workaround.
 	repeatedImports
@@ -27,9 +27,11 @@ const (
 
 // target is a resource instance with findings.
 type target struct {
-	change   *tfjson.ResourceChange
-	delta    plan.Delta
-	object   tfstate.Object
+	change *tfjson.ResourceChange
+	delta  plan.Delta
+	object tfstate.Object
+	// origin is set for a change of an object in state, and empty for an import.
+	origin   result.Origin
 	findings []*result.Finding
 
 	// skipReason says why no edit is looked for. Without one, block is set.

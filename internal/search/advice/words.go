@@ -39,6 +39,9 @@ func (r *round) describeEdit(tr *trial) string {
 	case r.occasion == providerUpgrade:
 		return "For the new release, " + r.instructions(tr) + "."
 	}
+	if tr.target.origin != "" {
+		return "To keep the object as it is, " + r.instructions(tr) + "."
+	}
 	return "To import it with no changes, " + r.instructions(tr) + "."
 }
 

@@ -103,13 +103,13 @@ func newRoot(dir, name string) Root {
 	return root
 }
 
-// MayImport reports false if the root is known to have no import block. Of a remote
+// MayImport reports false if the root is known to have no import or moved block. Of a remote
 // module that is known only after `get`, as what init has fetched may be out of date.
 func (r Root) MayImport() bool {
-	return r.showsImports() || slices.ContainsFunc(r.configs, func(c *tfconfig.Config) bool { return c.HasRemoteModules })
+	return r.showsImports() || slices.ContainsFunc(r.configs, func(c *tfconfig.Config) bool { return c.HasRemoteModules || c.HasMoves() })
 }
 
-// showsImports is MayImport for the files that are on disk.
+// showsImports reports false if the files that are on disk have no import block.
 func (r Root) showsImports() bool {
 	return len(r.configs) == 0 || slices.ContainsFunc(r.configs, func(c *tfconfig.Config) bool { return len(c.Imports()) > 0 })
 }

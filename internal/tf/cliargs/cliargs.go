@@ -128,6 +128,17 @@ func (p Plan) IsTargeted() bool {
 	})
 }
 
+// SkipsRefresh reports whether the plan takes the state as it is, and reads no object.
+func (p Plan) SkipsRefresh() (skips bool) {
+	for _, option := range p.Options {
+		if name, value, _ := strings.Cut(option, "="); name == "-refresh" {
+			on, err := strconv.ParseBool(value)
+			skips = err == nil && !on
+		}
+	}
+	return skips
+}
+
 // Notes tell the report which of the arguments were used.
 func (p Plan) Notes() []string {
 	var notes, used []string

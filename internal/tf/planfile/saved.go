@@ -23,7 +23,7 @@ const (
 
 	planVersion, planChanges, planOutputs, planEngine, planErrored = 1, 3, 4, 14, 20
 
-	outputChange = 2
+	planDrift, outputChange = 18, 2
 
 	entryDeposed, entryProvider, entryChange, entryReplace = 7, 8, 9, 11
 	entryReason, entryAddress, entryPreviousAddress        = 12, 13, 14
@@ -130,6 +130,9 @@ func readSaved(data []byte) (*Plan, error) {
 	}
 	for _, part := range top.parts[planChanges] {
 		plan.ResourceChanges = append(plan.ResourceChanges, d.resourceChange(d.message(part)))
+	}
+	for _, part := range top.parts[planDrift] {
+		plan.ResourceDrift = append(plan.ResourceDrift, d.resourceChange(d.message(part)))
 	}
 	for _, part := range top.parts[planOutputs] {
 		change := d.message(d.message(part).first(outputChange))

@@ -36,6 +36,7 @@ type Module struct {
 	Sensitive []cty.Value
 
 	providers      map[string]*localProvider
+	moves          []Move
 	engineVersions []engineVersion
 	types          []string
 }
@@ -153,6 +154,9 @@ func (m *Module) add(block *hcl.Block, whole hcl.Range) hcl.Diagnostics {
 	case "import":
 		m.addImport(block, whole)
 	case "moved", "removed":
+		if block.Type == "moved" {
+			m.addMove(block)
+		}
 		if from := content(block.Body, []string{"from"}).Attributes["from"]; from != nil {
 			m.types = append(m.types, addressNames(from.Expr)...)
 		}
