@@ -76,6 +76,8 @@ type Origin string
 const (
 	// OriginOutside is an object that was changed or deleted outside Terraform.
 	OriginOutside Origin = "outside"
+	// OriginUpgrade is a new release of a provider, a module or the engine. Only a comparison with a git reference shows it.
+	OriginUpgrade Origin = "upgrade"
 	// OriginConfiguration is any change that is not shown to have another origin.
 	OriginConfiguration Origin = "configuration"
 )

@@ -18,6 +18,8 @@ type Report struct {
 	ImportsOnly bool `json:"imports_only,omitempty"`
 	// NoChanges is set when every change in the plan was judged.
 	NoChanges bool `json:"no_changes,omitempty"`
+	// Against is the git reference whose plan the findings were compared with.
+	Against string `json:"against,omitempty"`
 	// AllowEmpty is set when having nothing to import is a clean result.
 	AllowEmpty bool `json:"allow_empty,omitempty"`
 	// Interrupted is set when the command was stopped before it had finished.

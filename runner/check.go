@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/command/checkcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/command/runcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/ids"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/ledger"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -35,9 +39,14 @@ type CheckOptions struct {
 	Discover bool
 	// NoChanges judges every change in the plan. Imports, moves and forgets that change no object pass.
 	NoChanges bool
+	// Against, if set, is a git reference. It implies NoChanges, and only what the plan
+	// of that reference does not have fails.
+	Against string
 
 	// fixes is set by Fix.
 	fixes *checkcmd.FixCollector
+	// exported has the roots as they are at Against, by their folders.
+	exported map[string]roots.Exported
 }
 
 // Check verifies the imports of existing root modules. It changes nothing in
@@ -49,8 +58,12 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 	if options.rehearses() && check.Upgrade != nil {
 		return nil, errRehearseUpgrade
 	}
+	if check.Against != "" && (check.Roots.Baseline != nil || check.ImportsOnly || check.fixes != nil) {
+		return nil, errors.New("--against does not go with --baseline, --imports-only or --fix")
+	}
+	check.NoChanges = check.NoChanges || check.Against != ""
 	if check.NoChanges && (check.All || len(check.Resources) > 0 || check.Upgrade != nil || check.Record.Dir != "") {
-		return nil, errors.New("--no-changes judges the whole plan as it is, and does not go with --all, --resource, --upgrade or --record")
+		return nil, errors.New("--no-changes and --against judge the whole plan as it is, and do not go with --all, --resource, --upgrade or --record")
 	}
 	if err := check.Record.validate(options); err != nil {
 		return nil, err
@@ -72,6 +85,23 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 			return nil, err
 		}
 	}
+	if check.Against != "" {
+		return c.checkAgainst(ctx, sel, check)
+	}
+	return c.checkRoots(ctx, sel, check)
+}
+
+// checkAgainst keeps the reference's files in an entry of the ledger, where cleanup finds them if we are killed.
+func (c *command) checkAgainst(ctx context.Context, sel *rootSelection, check CheckOptions) (_ *result.Report, err error) {
+	entry, err := ledger.Begin(c.StateDir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, entry.Remove()) }()
+	all := lo.Map(sel.jobs, func(j *job, _ int) roots.Root { return j.root })
+	if check.exported, err = roots.Export(ctx, all, check.Against, c.VarFiles, entry.Dir); err != nil {
+		return nil, err
+	}
 	return c.checkRoots(ctx, sel, check)
 }
 
@@ -82,19 +112,22 @@ func (c *command) check(
 	root := attempt.RootSource{
 		OneOfMany: j.oneOfMany, OnlyWithImports: (j.oneOfMany || check.Roots.AllowEmpty) && !check.looksBeyondImports(),
 	}
+	steps := &checkcmd.Check{
+		All: check.All, Resources: check.Resources, Upgrade: check.Upgrade, Discover: check.Discover,
+		NoChanges: check.NoChanges, OtherRoots: otherRoots,
+	}
 	outcome := c.Run(ctx, j.Spec, root, func(ctx context.Context, a *attempt.Attempt) (err error) {
 		if a.Rules, err = scenario.Load(a.Session.Workspace.Source); err != nil {
 			return err
 		}
 		check.fixes.Attach(a)
-		steps := &checkcmd.Check{
-			All: check.All, Resources: check.Resources, Upgrade: check.Upgrade, Discover: check.Discover,
-			NoChanges: check.NoChanges, OtherRoots: otherRoots,
-		}
 		err = steps.Record(ctx, a, recording)
 		j.keepForOtherRoots(a, steps.FirstPlan)
 		return err
 	})
+	if check.Against != "" {
+		steps.Compare(ctx, c.Shared, j.Spec, check.exported[j.root.Dir], &outcome)
+	}
 	runcmd.DescribeRecording(ctx, c.Shared, recording, j.Label, &outcome)
 	return outcome
 }

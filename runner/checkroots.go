@@ -161,7 +161,7 @@ func (c *command) checkRoots(ctx context.Context, sel *rootSelection, check Chec
 	if err != nil {
 		return nil, err
 	}
-	report.AllowEmpty, report.Upgrade = check.Roots.AllowEmpty, check.Upgrade
+	report.AllowEmpty, report.Upgrade, report.Against = check.Roots.AllowEmpty, check.Upgrade, check.Against
 	// Only now are the names in Terragrunt units and remote modules known.
 	if sel.many {
 		if err := c.checkNames(sel.allShards); err != nil {

@@ -32,6 +32,7 @@ It takes no lock, and changes nothing in the backend or the cloud. Only --fix ch
   tfroundtrip check --fix                             write the live values that the configuration lacks
   tfroundtrip check --recursive envs --allow-empty    every root below envs
   tfroundtrip check --no-changes                      has anything drifted, or does a refactor change an object?
+  tfroundtrip check --against origin/main             what does this branch add to the plan?
   tfroundtrip check --resource aws_lb_listener.http   would it import cleanly if the state were lost?
   tfroundtrip check --upgrade aws=6.46.0              what would this provider release change?
   tfroundtrip check --plan plan.json                  no engine and no credentials`,
@@ -44,6 +45,9 @@ It takes no lock, and changes nothing in the backend or the cloud. Only --fix ch
 			}
 			if check.Roots, err = choose.resolve(args); err != nil {
 				return err
+			}
+			if check.Against == "" && cmd.Flags().Changed("against") {
+				return errors.New("--against takes a git reference, and was given an empty one")
 			}
 			if upgrade != "" {
 				name, to, _ := strings.Cut(upgrade, "=")
@@ -64,6 +68,7 @@ It takes no lock, and changes nothing in the backend or the cloud. Only --fix ch
 	flags.BoolVar(&check.All, "all", false, "also test whether each resource in state could be imported again")
 	flags.StringArrayVar(&check.Resources, "resource", nil, "verify only the resource or module at this `ADDRESS`; may be repeated")
 	flags.BoolVar(&check.NoChanges, "no-changes", false, "judge every change in the plan, not only imports and moves")
+	flags.StringVar(&check.Against, "against", "", "as --no-changes, but fail only on what the plan of this git `REF` does not have")
 	flags.BoolVar(&check.Discover, "discover", false, "also report each resource to be created whose object already exists")
 	flags.BoolVar(&check.ImportsOnly, "imports-only", false, "fail if the plan does anything but import")
 	flags.StringArrayVar(&plans, "plan", nil, "verify this saved plan or JSON plan `FILE` (- for standard input); may be repeated")
@@ -71,11 +76,11 @@ It takes no lock, and changes nothing in the backend or the cloud. Only --fix ch
 	flags.StringVar(&set.options.ImportMethod, "import-method", "", "how --all and --resource import: by id (default) or by identity")
 	fix.register(cmd)
 	choose.register(cmd)
-	for _, other := range []string{"all", "resource", "upgrade", "record", "discover"} {
+	for _, other := range []string{"all", "resource", "upgrade", "record", "discover", "against"} {
 		cmd.MarkFlagsMutuallyExclusive("plan", other)
 	}
 	groupFlags(cmd,
-		flagGroup{"What to verify", []string{"no-changes", "all", "resource", "discover", "upgrade", "plan", "import-method"}},
+		flagGroup{"What to verify", []string{"no-changes", "against", "all", "resource", "discover", "upgrade", "plan", "import-method"}},
 		flagGroup{"What fails the check", []string{"fail-on", "imports-only", "allow-state-only", "allow-empty", "baseline"}},
 		flagGroup{"Explaining and fixing", []string{"fix", "dry-run", "rehearse", "no-advice", "no-probe"}},
 		flagGroup{"Many roots", []string{"recursive", "changed-since", "shard", "parallel"}},

@@ -13,6 +13,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -29,6 +30,8 @@ type RootSource struct {
 	// OnlyWithImports skips a root that has no import block and no pending moved block. Such a root
 	// needs no providers or variables, and its state is read only if it has a moved block.
 	OnlyWithImports bool
+	// State, if set, is planned on, and the backend's state is not read.
+	State *tfstate.State
 }
 
 // Open implements Source.
@@ -88,7 +91,7 @@ func (r RootSource) open(ctx context.Context, a *Attempt, options session.Option
 	}
 	a.failIfPlanned(func() error { return stored.Unread })
 	a.Clock.Stage("state")
-	a.State, err = backend.Detach(ctx, s, a.unitConfig() != "")
+	a.State, err = backend.DetachWith(ctx, s, a.unitConfig() != "", r.State)
 	switch {
 	case err != nil && onlyForMoves:
 		return errors.Join(fmt.Errorf("only its state tells whether its moved blocks are pending: %w", err), badInput)

@@ -11,8 +11,10 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/ids"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -31,6 +33,10 @@ type Check struct {
 	FirstPlan *plan.Snapshot
 	// pending are the imports that the plan makes, and inState what is imported again.
 	pending, inState []string
+	// planFailed, state and rules are those of the first plan, for Compare.
+	planFailed bool
+	state      *tfstate.State
+	rules      *scenario.Scenario
 }
 
 // Steps plans the root module, judges its imports, and tries the upgrade if there is one.
@@ -62,7 +68,7 @@ func (c *Check) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 	if err := c.choose(a, own.Snapshot); err != nil {
 		return errors.Join(own.Err, err)
 	}
-	c.FirstPlan = own.Snapshot
+	c.FirstPlan, c.planFailed, c.state, c.rules = own.Snapshot, own.Failed(), a.State, a.Rules
 	var empty []verify.EmptyImport
 	if err = c.judge(ctx, a, own); err == nil && c.Upgrade == nil {
 		verify.RequireNoReplacement(&a.Tally, own.Snapshot, c.inState)

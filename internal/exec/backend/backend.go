@@ -34,6 +34,11 @@ type root struct {
 // Detach returns the state of a session that has been prepared and not started.
 // Afterwards the copy has a local backend with no state, and the same workspace name.
 func Detach(ctx context.Context, s *session.Session, terragrunt bool) (*tfstate.State, error) {
+	return DetachWith(ctx, s, terragrunt, nil)
+}
+
+// DetachWith is Detach, but a state that is not nil takes the place of the backend's.
+func DetachWith(ctx context.Context, s *session.Session, terragrunt bool, state *tfstate.State) (*tfstate.State, error) {
 	selected, err := selectedWorkspace(s)
 	if err != nil {
 		return nil, err
@@ -42,9 +47,10 @@ func Detach(ctx context.Context, s *session.Session, terragrunt bool) (*tfstate.
 	if err := os.MkdirAll(r.copied(), 0o700); err != nil {
 		return nil, err
 	}
-	state, err := r.readState(ctx)
-	if err != nil {
-		return nil, err
+	if state == nil {
+		if state, err = r.readState(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if err := r.cutOff(); err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ const (
 // updates r's statuses. Scenarios are paired by path or name, and by engine, whatever the
 // engine's version. Nothing is fixed that this run did not judge.
 func Baseline(r, baseline *result.Report) {
-	if r.Upgrade == nil && r.Bisect == nil {
+	if r.Upgrade == nil && r.Bisect == nil && r.Against == "" {
 		clearComparison(r)
 	}
 	r.Settle()

@@ -19,8 +19,8 @@ func HasPendingMoves(config *tfconfig.Config, state *tfstate.State) bool {
 		slices.ContainsFunc(state.Objects(), func(o tfstate.Object) bool { return config.MoveFrom(o.Address()) != nil })
 }
 
-// StateAddress is the address that an entry of a plan has in the state, before any move.
-func StateAddress(rc *tfjson.ResourceChange) string { return cmp.Or(rc.PreviousAddress, rc.Address) }
+// stateAddress is the address that an entry of a plan has in the state, before any move.
+func stateAddress(rc *tfjson.ResourceChange) string { return cmp.Or(rc.PreviousAddress, rc.Address) }
 
 // Scope says which entries of a plan are judged besides the imports.
 type Scope struct {
@@ -44,7 +44,7 @@ func (s Scope) includes(rc *tfjson.ResourceChange) bool {
 		return rc.PreviousAddress != ""
 	}
 	// If the new address is taken, the engine skips the move and destroys the object at the old one.
-	return (rc.PreviousAddress != "" || rc.Change.Actions.Delete()) && s.Root.Config.MoveFrom(StateAddress(rc)) != nil
+	return (rc.PreviousAddress != "" || rc.Change.Actions.Delete()) && s.Root.Config.MoveFrom(stateAddress(rc)) != nil
 }
 
 // JudgeChanges records the findings of the plan stage. It follows Judge, and takes and returns the
@@ -113,7 +113,7 @@ func (s Scope) finding(rc *tfjson.ResourceChange, delta plan.Delta, origins *ori
 	if s.Root == nil || delta.Action != plan.Delete {
 		return f
 	}
-	if move := s.Root.Config.MoveFrom(StateAddress(rc)); move != nil {
+	if move := s.Root.Config.MoveFrom(stateAddress(rc)); move != nil {
 		f.Location, f.Detail = s.Root.Location(move.Range), "The configuration has no instance at the new address."
 		if rc.PreviousAddress == "" {
 			f.Detail = "Its moved block has no effect, because the state has another object at the new address."

@@ -58,7 +58,7 @@ func (s *originSearch) isOutside(addr string) bool {
 	// configured is what the plan would change if nothing had happened outside.
 	configured := delta.Changes
 	if drift != nil {
-		configured = ChangesFrom(drift.Before, rc, s.snapshot.Schema(rc))
+		configured = changesFrom(drift.Before, rc, s.snapshot.Schema(rc))
 	}
 	restores := false
 	for _, c := range delta.Causes() {
@@ -66,7 +66,7 @@ func (s *originSearch) isOutside(addr string) bool {
 		isConfigured := func(other diff.Change) bool {
 			wasZero := slices.Contains([]string{"false", "0"}, string(other.Before)) && string(other.After) == "null"
 			return (!other.Unknown || other.KnownPartsDiffer) && !other.OnlyEmptiness && !other.OnlyJSONForm &&
-				(delta.Action != plan.Replace || !wasZero) && Overlap(other.Path, c.Path)
+				(delta.Action != plan.Replace || !wasZero) && overlapPaths(other.Path, c.Path)
 		}
 		switch {
 		case slices.ContainsFunc(configured, isConfigured):
@@ -113,14 +113,14 @@ func (s *originSearch) ofOutput(output string) result.Origin {
 	return origin
 }
 
-// ChangesFrom lists how the values that an entry plans differ from other values of the same resource.
-func ChangesFrom(values any, rc *tfjson.ResourceChange, schema *tfjson.SchemaBlock) []diff.Change {
+// changesFrom lists how the values that an entry plans differ from other values of the same resource.
+func changesFrom(values any, rc *tfjson.ResourceChange, schema *tfjson.SchemaBlock) []diff.Change {
 	change := *rc.Change
 	change.Before, change.ReplacePaths = values, nil
 	return diff.Resource(&tfjson.ResourceChange{Change: &change}, schema)
 }
 
-// Overlap reports whether one of two paths is the other, or lies below it.
-func Overlap(a, b diff.Path) bool {
+// overlapPaths reports whether one of two paths is the other, or lies below it.
+func overlapPaths(a, b diff.Path) bool {
 	return len(a) == 0 || len(b) == 0 || diff.Covers(a.String(), b.String()) || diff.Covers(b.String(), a.String())
 }

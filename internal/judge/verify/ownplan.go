@@ -80,6 +80,9 @@ func suggestGenerate(root *plan.Root, err error) error {
 	return err
 }
 
+// Failed reports whether the engine refused the plan.
+func (p *OwnPlan) Failed() bool { return p.failed }
+
 // Failure says why the plan failed, unless findings that fail the check say so. It
 // comes after the expect and ignore blocks, which cannot make a failed plan pass.
 func (p *OwnPlan) Failure(t *Tally) error {

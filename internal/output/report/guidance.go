@@ -241,6 +241,8 @@ func guidanceFor(f *result.Finding) guidance {
 	g := plainGuidance(f)
 	if f.Origin == result.OriginOutside && f.Action != "output" {
 		g.todo = "To keep what was done outside Terraform, make the configuration match it. To undo it, apply this plan."
+	} else if f.Origin == result.OriginUpgrade && f.Action != "output" {
+		g.todo = "Read the changelog of what was upgraded. Keep the older release until the change is avoided, or accept it with an expect block."
 	}
 	switch {
 	case f.Kind == result.KindDrift && f.Effect != nil:

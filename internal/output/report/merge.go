@@ -79,6 +79,8 @@ func checkAlike(a, b *result.Report) error {
 		return errors.New("the reports were made with different settings: with and without --imports-only")
 	case a.NoChanges != b.NoChanges:
 		return errors.New("the reports were made with different settings: with and without --no-changes")
+	case a.Against != b.Against:
+		return fmt.Errorf("the reports were made with different settings: --against %q and %q", a.Against, b.Against)
 	}
 	return nil
 }

@@ -131,9 +131,16 @@ func changedFiles(ctx context.Context, top, ref string) ([]string, error) {
 }
 
 func git(ctx context.Context, dir string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
+	return gitWith(ctx, dir, nil, nil, args...)
+}
+
+// gitWith is git with more environment variables and settings, each as NAME=VALUE.
+func gitWith(ctx context.Context, dir string, env, settings []string, args ...string) (string, error) {
+	options := lo.FlatMap(settings, func(setting string, _ int) []string { return []string{"-c", setting} })
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Env = append(cmd.Environ(), env...)
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w: %s", args[0], err, strings.TrimSpace(stderr.String()))

@@ -1,0 +1,118 @@
+package verify
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/result"
+)
+
+// PlanPair is the plans of two configurations on one state. It goes by objects, which
+// may have another address in each.
+type PlanPair struct {
+	earlier, now *plan.Snapshot
+	// oldAddress and newAddress map the addresses of now to those of earlier, and back.
+	oldAddress, newAddress map[string]string
+}
+
+// NewPlanPair pairs the entries of two plans.
+func NewPlanPair(earlier, now *plan.Snapshot) PlanPair {
+	type object struct {
+		addr    string
+		created bool
+	}
+	objectOf := func(rc *tfjson.ResourceChange) object {
+		return object{address.Key(stateAddress(rc)), rc.Change.Actions.Create()}
+	}
+	p, old := PlanPair{earlier, now, map[string]string{}, map[string]string{}}, map[object]string{}
+	for addr, rc := range earlier.Changes {
+		old[objectOf(rc)] = addr
+	}
+	for addr, rc := range now.Changes {
+		if was := old[objectOf(rc)]; was != "" {
+			p.oldAddress[addr], p.newAddress[was] = was, addr
+		}
+	}
+	return p
+}
+
+// NewAddress is the present address of what the earlier plan has at addr.
+func (p PlanPair) NewAddress(addr string) string {
+	if now := p.newAddress[addr]; now != "" {
+		return now
+	}
+	return addr
+}
+
+// AddsNothing reports whether the earlier plan does all that the present one does at an address, with the same values.
+func (p PlanPair) AddsNothing(addr string) bool {
+	if name, isOutput := strings.CutPrefix(addr, "output."); isOutput {
+		was, now := p.earlier.Plan.OutputChanges[name], p.now.Plan.OutputChanges[name]
+		return len(diff.Output(now)) == 0 || was != nil && reflect.DeepEqual(was.After, now.After)
+	}
+	rc, was := p.now.Changes[addr], p.earlier.Changes[p.oldAddress[addr]]
+	delta, old := p.now.Deltas[addr], p.earlier.Deltas[p.oldAddress[addr]]
+	if delta.Action == plan.NoChange {
+		return true
+	} else if was == nil || old.Action != delta.Action || old.Forgets != delta.Forgets ||
+		!reflect.DeepEqual(was.Change.Importing, rc.Change.Importing) {
+		return false
+	}
+	// A plan leaves the unknown values out of After, so only known values are compared here.
+	known := *rc.Change
+	known.AfterUnknown = nil
+	differences := changesFrom(was.Change.After, &tfjson.ResourceChange{Change: &known}, p.now.Schema(rc))
+	if delta.Action == plan.Create {
+		return len(differences) == 0
+	}
+	causes := delta.Causes()
+	for _, c := range delta.Changes {
+		overlaps := func(other diff.Change) bool { return overlapPaths(other.Path, c.Path) }
+		same := func(other diff.Change) bool { return slices.Equal(other.Path, c.Path) && other.Unknown == c.Unknown }
+		if slices.ContainsFunc(differences, overlaps) || slices.ContainsFunc(causes, same) && !slices.ContainsFunc(old.Changes, same) {
+			return false
+		}
+	}
+	return true
+}
+
+// BlameUpgrade gives a finding of the plan stage the origin upgrade.
+func BlameUpgrade(f *result.Finding, snapshot *plan.Snapshot) {
+	verb := "change this output"
+	if delta, isResource := snapshot.Deltas[f.Resource]; isResource {
+		verb = verbFor(delta)
+	}
+	f.Origin, f.Summary, f.Help = result.OriginUpgrade, stageLead[result.StageUpgrade]+", the plan would "+verb, ""
+}
+
+// InUpgradedModule reports whether an address is in a remote module that has another source
+// or version than it had, while the arguments that lead to it are as they were.
+func (p PlanPair) InUpgradedModule(addr string) bool {
+	earlier, now := p.earlier.Plan, p.now.Plan
+	if earlier.Config == nil || now.Config == nil || !reflect.DeepEqual(earlier.Variables, now.Variables) {
+		return false
+	}
+	key, _ := address.Split(addr)
+	old, module := earlier.Config.RootModule, now.Config.RootModule
+	for name := range strings.SplitSeq(key, ".") {
+		if old == nil || module == nil {
+			break
+		}
+		was, call := old.ModuleCalls[name], module.ModuleCalls[name]
+		if was == nil || call == nil || !reflect.DeepEqual(was.Expressions, call.Expressions) ||
+			!reflect.DeepEqual(was.CountExpression, call.CountExpression) || !reflect.DeepEqual(was.ForEachExpression, call.ForEachExpression) {
+			break
+		}
+		if !strings.HasPrefix(call.Source, ".") && (was.Source != call.Source || was.VersionConstraint != call.VersionConstraint) {
+			return true
+		}
+		old, module = was.Module, call.Module
+	}
+	return false
+}
