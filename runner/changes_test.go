@@ -81,10 +81,13 @@ func TestPendingMovesAreJudged(t *testing.T) {
 	if others := report.Scenarios[0].OtherChanges; len(others) != 1 || others[0].Address != "terraform_data.other" {
 		t.Errorf("other changes: %v", others)
 	}
+	// A block that does not name the severity accepts no destroy.
+	root.Write(t, "-- scenario.hcl --\nexpect \"drift\" {\nresource = \"terraform_data.typo\"\nreason = \"meant\"\n}\n")
 	for _, path := range plans {
-		report, err := runner.CheckPlans(runner.PlanOptions{Paths: []string{path}})
+		report, err := runner.CheckPlans(runner.PlanOptions{Paths: []string{path}, Dir: root.Dir})
 		must(t, err)
 		wantChanges(t, report, 2, want...)
+		wantStatuses(t, report, statuses{"terraform_data.typo": result.Failed})
 	}
 }
 

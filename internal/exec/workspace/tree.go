@@ -58,7 +58,9 @@ func (w *Workspace) leftOut(path string) bool {
 	case filepath.Join(w.Source, "tests"):
 		return testFile.MatchString(name)
 	}
-	return path == w.Base || dir == filepath.Dir(w.Base) && strings.HasPrefix(name, "tfroundtrip-run-")
+	// The private folder of another run is left out, unless the root module is in it.
+	holdsSource := strings.HasPrefix(w.Source, path+string(filepath.Separator))
+	return path == w.Base || dir == filepath.Dir(w.Base) && strings.HasPrefix(name, "tfroundtrip-run-") && !holdsSource
 }
 
 // reach makes each step of a path private, as the system would follow it from a folder.

@@ -173,7 +173,7 @@ func (s *Scenario) expect(f *result.Finding, rc RuleContext, matched map[hcl.Ran
 // are the addresses in doubt, so there the block does name what it accepts.
 func acceptedByDefault(f *result.Finding) result.Severity {
 	if f.Kind == result.KindKnockOn || f.Kind == result.KindSkippedImport ||
-		f.Kind == result.KindDuplicate && len(f.Paths) == 0 {
+		f.Kind == result.KindDuplicate && len(f.Paths) == 0 || f.Stage == result.StagePlan && f.Action == "delete" {
 		return result.Warning
 	}
 	return result.Error
