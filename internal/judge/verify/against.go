@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -95,18 +96,18 @@ func BlameUpgrade(f *result.Finding, snapshot *plan.Snapshot) {
 // or version than it had, while the arguments that lead to it are as they were.
 func (p PlanPair) InUpgradedModule(addr string) bool {
 	earlier, now := p.earlier.Plan, p.now.Plan
-	if earlier.Config == nil || now.Config == nil || !reflect.DeepEqual(earlier.Variables, now.Variables) {
+	if earlier.Config == nil || now.Config == nil {
 		return false
 	}
 	key, _ := address.Split(addr)
+	sameVariables := reflect.DeepEqual(earlier.Variables, now.Variables)
 	old, module := earlier.Config.RootModule, now.Config.RootModule
 	for name := range strings.SplitSeq(key, ".") {
 		if old == nil || module == nil {
 			break
 		}
 		was, call := old.ModuleCalls[name], module.ModuleCalls[name]
-		if was == nil || call == nil || !reflect.DeepEqual(was.Expressions, call.Expressions) ||
-			!reflect.DeepEqual(was.CountExpression, call.CountExpression) || !reflect.DeepEqual(was.ForEachExpression, call.ForEachExpression) {
+		if was == nil || call == nil || !sameArguments(was, call, sameVariables) {
 			break
 		}
 		if !strings.HasPrefix(call.Source, ".") && (was.Source != call.Source || was.VersionConstraint != call.VersionConstraint) {
@@ -115,4 +116,18 @@ func (p PlanPair) InUpgradedModule(addr string) bool {
 		old, module = was.Module, call.Module
 	}
 	return false
+}
+
+func sameArguments(a, b *tfjson.ModuleCall, sameVariables bool) bool {
+	all := func(call *tfjson.ModuleCall) map[string]*tfjson.Expression {
+		arguments := map[string]*tfjson.Expression{"count": call.CountExpression, "for_each": call.ForEachExpression}
+		maps.Copy(arguments, call.Expressions)
+		return arguments
+	}
+	for _, e := range all(b) {
+		if !sameVariables && e != nil && e.ExpressionData != nil && len(e.References) > 0 {
+			return false
+		}
+	}
+	return reflect.DeepEqual(all(a), all(b))
 }
