@@ -159,7 +159,10 @@ func TestCheckWhatIsInState(t *testing.T) {
 		root.Write(t, lostZone+thing("down", "value = faulty_thing.up.region")+thing("edited", `value = "2"`)+
 			"resource \"faulty_thing\" \"renamed\" { name = \"old\" }\nmoved {\nfrom = faulty_thing.old\nto = faulty_thing.renamed\n}"+importOf("up")+
 			"-- more.tf.json --\n{\"import\": [{\"to\": \"faulty_thing.down\", \"id\": \"thing-down\"}]}")
-		wantErrors(t, root.Check(t, runner.CheckOptions{}), 1)
+		pending := root.Check(t, runner.CheckOptions{})
+		if wantErrors(t, pending, 0); len(pending.Scenarios[0].Resources) != 1 {
+			t.Errorf("want only the moved resource:\n%s", asJSON(t, pending))
+		}
 
 		all := root.Check(t, runner.CheckOptions{All: true})
 		wantErrors(t, all, 2, "replace import faulty_thing.up zone")

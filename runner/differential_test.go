@@ -63,6 +63,7 @@ func (r *generatedRoot) write(t *testing.T, files map[string]string) {
 // plainEntry is an entry of resource_changes. The oracle reads plans with no code of the product's.
 type plainEntry struct {
 	Address, Type string
+	MovedFrom     string `json:"previous_address"`
 	Change        struct {
 		Actions   []string
 		Before    struct{ ID string }
@@ -120,11 +121,16 @@ func (r *generatedRoot) oracle(entries []plainEntry) (lines []string) {
 		if i := slices.IndexFunc(r.imports, func(imp rootgen.Import) bool { return imp.To == e.Address }); i >= 0 {
 			lines = append(lines, severity[r.imports[i].ObjectID != e.Change.Before.ID]+" skipped-import "+e.Address)
 		}
+		duplicate := slices.ContainsFunc(imports, func(imp plainEntry) bool { return same(e, imp) })
 		switch upstream := r.model.DependsOn(e.Address); {
-		case e.action() == "no-op" || slices.ContainsFunc(imports, func(imp plainEntry) bool { return same(e, imp) }):
-		case slices.ContainsFunc(imports, func(imp plainEntry) bool { return slices.Contains(upstream, imp.Address) }):
+		case e.action() == "no-op":
+		case !duplicate && slices.ContainsFunc(imports, func(imp plainEntry) bool { return slices.Contains(upstream, imp.Address) }):
 			lines = append(lines, severity[e.destroyed()]+" knock-on "+e.Address)
-		default:
+		case e.MovedFrom != "" && e.action() == "replace":
+			lines = append(lines, "error replace "+e.Address)
+		case e.MovedFrom != "":
+			lines = append(lines, severity[e.destroyed()]+" drift "+e.Address)
+		case !duplicate:
 			lines = append(lines, "other "+e.action()+" "+e.Address)
 		}
 	}
@@ -164,12 +170,13 @@ func TestCheckAgreesWithThePlainEngine(t *testing.T) {
 				}
 			}
 			want, exit := root.oracle(entries), result.ExitUnverified
-			if len(root.imports) == 0 {
-				want = nil // With no import block, check does not plan.
+			moves := slices.ContainsFunc(entries, func(e plainEntry) bool { return e.MovedFrom != "" })
+			if len(root.imports) == 0 && !moves {
+				want = nil // With no import block and no move, check does not plan.
 			}
 			if slices.ContainsFunc(want, func(line string) bool { return strings.HasPrefix(line, "error") }) {
 				exit = result.ExitFindings
-			} else if slices.ContainsFunc(entries, func(e plainEntry) bool { return e.Change.Importing != nil }) {
+			} else if moves || slices.ContainsFunc(entries, func(e plainEntry) bool { return e.Change.Importing != nil }) {
 				exit = result.ExitClean
 			}
 			t.Logf("exit %d: %q", report.ExitCode(), want)
