@@ -20,8 +20,7 @@ var secretPatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?i)((?:` + secret.NameWords + `|pwd|signature|\bsig)` +
 		`(?:[_-]?(?:id|key|value|string|wo))?\\?["']? *(?:=>|[:=]) *)(?:[\w.]*[(\[])?` +
 		`(?:\\"(?:[^\\\n]|\\[^"])*(?:\\")?|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|[^\s&]+)`),
-	regexp.MustCompile(`()\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[a-z]-[\w-]{10,}|` +
-		`AIza[\w-]{35}|ya29\.[\w.-]{20,}|hv[sb]\.[\w-]{20,}|\w+\.atlasv1\.[\w-]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),
+	regexp.MustCompile(`()\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|` + secret.IssuedTokens + `)`),
 }
 
 var controlCharacters = regexp.MustCompile(`[^\P{Cc}\n\t]`)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -102,7 +103,8 @@ func walk(top string, visit func(path string, entry fs.DirEntry) bool) {
 		if err != nil {
 			return nil //nolint:nilerr // Terraform could not read it either.
 		}
-		filled := slices.Contains([]string{".git", ".terraform", ".terragrunt-cache", "node_modules"}, entry.Name())
+		filled := slices.Contains([]string{".git", ".terraform", ".terragrunt-cache", "node_modules"}, entry.Name()) ||
+			workspace.IsWorkFolder(entry.Name())
 		if (filled && path != top || !visit(path, entry)) && entry.IsDir() {
 			return fs.SkipDir
 		}

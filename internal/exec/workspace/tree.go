@@ -60,8 +60,11 @@ func (w *Workspace) leftOut(path string) bool {
 	}
 	// The private folder of another run is left out, unless the root module is in it.
 	holdsSource := strings.HasPrefix(w.Source, path+string(filepath.Separator))
-	return path == w.Base || dir == filepath.Dir(w.Base) && strings.HasPrefix(name, "tfroundtrip-run-") && !holdsSource
+	return path == w.Base || dir == filepath.Dir(w.Base) && IsWorkFolder(name) && !holdsSource
 }
+
+// IsWorkFolder reports whether a name is that of a run's private folder, which holds copies of the user's files.
+func IsWorkFolder(name string) bool { return strings.HasPrefix(name, "tfroundtrip-run-") }
 
 // reach makes each step of a path private, as the system would follow it from a folder.
 // It gives the last step, or nil if that does not exist. So a write to the path stays in the tree.
