@@ -47,10 +47,11 @@ resource "faulty_thing" "second" {
 // release lets the slow calls continue, and later ones too.
 func (s *stage) release() { s.write("-- release --") }
 
-// releaseOnceInterrupted is release, after the applying engine has had its interrupt.
+// releaseOnceInterrupted is release, after the engine has asked the provider to stop. OpenTofu saves its
+// state in the background when it stops, and can lose it if the apply ends before that has begun.
 func (s *stage) releaseOnceInterrupted() {
 	s.t.Helper()
-	s.waitForText(filepath.Join(s.dir, "home/.local/state/tfroundtrip/runs/*/journal.jsonl"), "Interrupt received")
+	s.waitForText(filepath.Join(s.dir, "release.stop"), "stop")
 	s.release()
 }
 

@@ -76,6 +76,8 @@ func (o *object) triggerFault(ctx context.Context, call string) error {
 	case "stuck":
 		time.Sleep(time.Hour)
 	case "slow":
+		// A test that misses this file fails by itself.
+		defer context.AfterFunc(ctx, func() { _ = os.WriteFile(text(o.Delay)+".stop", []byte("stop"), 0o600) })()
 		awaitFile(text(o.Delay))
 	case "error":
 		return fmt.Errorf("%s of %s is not allowed", call, text(o.Name))
