@@ -14,11 +14,6 @@ import (
 )
 
 // JudgeSavedPlan gives the result of a plan that was made elsewhere, with its secrets removed.
-func JudgeSavedPlan(saved *planfile.Plan, rules *scenario.Scenario) result.Scenario {
-	return Scope{}.JudgeSavedPlan(saved, rules)
-}
-
-// JudgeSavedPlan is the function of that name for any scope.
 func (s Scope) JudgeSavedPlan(saved *planfile.Plan, rules *scenario.Scenario) result.Scenario {
 	noSchema := func(string, tfjson.ResourceMode, string) *tfjson.SchemaBlock { return nil }
 	snapshot := plan.NewSnapshot(saved.Plan, noSchema)

@@ -82,7 +82,7 @@ func entry(addr, words string) *tfjson.ResourceChange {
 
 func judge(entries ...*tfjson.ResourceChange) *result.Report {
 	saved := &planfile.Plan{Plan: &tfjson.Plan{ResourceChanges: entries}}
-	report := &result.Report{Scenarios: []result.Scenario{verify.JudgeSavedPlan(saved, &scenario.Scenario{})}}
+	report := &result.Report{Scenarios: []result.Scenario{verify.Scope{}.JudgeSavedPlan(saved, &scenario.Scenario{})}}
 	report.Settle()
 	return report
 }

@@ -1,4 +1,4 @@
-package verify_test
+package overlap_test
 
 import (
 	"encoding/json"
@@ -15,6 +15,18 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/planfile"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func judge(entries ...*tfjson.ResourceChange) []result.Finding {
+	saved := &planfile.Plan{Plan: &tfjson.Plan{ResourceChanges: entries}}
+	return verify.Scope{}.JudgeSavedPlan(saved, &scenario.Scenario{}).Findings
+}
 
 // duplicateOf gives "error", "doubt" or nothing for an import.
 func duplicateOf(findings []result.Finding, addr string) (verdict string) {
@@ -34,7 +46,7 @@ func TestStoredPlansHarmOnlyWhatTheirApplyHarms(t *testing.T) {
 	for _, provider := range []string{"aws", "vault"} {
 		saved, err := planfile.Read(filepath.Join("..", "..", "..", "testdata", "overlap", provider, "plan.json"))
 		must(t, err)
-		judged := verify.JudgeSavedPlan(saved, &scenario.Scenario{})
+		judged := verify.Scope{}.JudgeSavedPlan(saved, &scenario.Scenario{})
 		if len(judged.Resources) < 5 {
 			t.Errorf("%s: only %d imports were judged", provider, len(judged.Resources))
 		}
@@ -51,9 +63,16 @@ func TestStoredPlansHarmOnlyWhatTheirApplyHarms(t *testing.T) {
 func change(t *testing.T, text string) *tfjson.ResourceChange {
 	t.Helper()
 	fields := strings.SplitN(text, " ", 3)
-	rc := entry(fields[1], strings.ReplaceAll(fields[0], ",", " "))
-	rc.ProviderName = "registry.terraform.io/hashicorp/" + strings.Split(rc.Type, "_")[0]
-	rc.Change.Importing, rc.Change.Before, rc.Change.After = nil, nil, nil
+	typeName, name, _ := strings.Cut(fields[1], ".")
+	rc := &tfjson.ResourceChange{
+		Address: fields[1], Mode: tfjson.ManagedResourceMode, Type: typeName, Name: name, Change: &tfjson.Change{},
+		ProviderName: "registry.terraform.io/hashicorp/" + strings.Split(typeName, "_")[0],
+	}
+	for action := range strings.SplitSeq(fields[0], ",") {
+		if action != "import" {
+			rc.Change.Actions = append(rc.Change.Actions, tfjson.Action(action))
+		}
+	}
 	var before, after map[string]any
 	was, becomes, _ := strings.Cut(fields[2], " -> ")
 	must(t, json.Unmarshal([]byte(was), &before))
@@ -189,7 +208,7 @@ func TestAChangeMustBeShownToConcernAnotherObject(t *testing.T) {
 			if deposed != "" && !other.Change.Actions.Delete() {
 				continue
 			}
-			findings := judge(imported, other).Scenarios[0].Findings
+			findings := judge(imported, other)
 			if got := duplicateOf(findings, imported.Address); got != c.want {
 				t.Errorf("%s (deposed %q): got %q, want %q: %+v", name, deposed, got, c.want, findings)
 			}
@@ -207,7 +226,7 @@ func TestManySiblingsAreNotComparedInPairs(t *testing.T) {
 			change(t, fmt.Sprintf(`%s dns_check.r%d {"id":"%[2]d","kind":"http","url":"host-%[2]d"}`, action, i)),
 			change(t, fmt.Sprintf(`%s dns_record.r%d {"id":"z_n%[2]d_A","zone_id":"z","name":"n%[2]d","type":"A"}`, action, i)))
 	}
-	if findings := judge(entries...).Scenarios[0].Findings; slices.ContainsFunc(findings, func(f result.Finding) bool { return f.Fails(result.Error) }) {
+	if findings := judge(entries...); slices.ContainsFunc(findings, func(f result.Finding) bool { return f.Fails(result.Error) }) {
 		t.Errorf("%d findings, such as %+v", len(findings), findings[0])
 	}
 }
