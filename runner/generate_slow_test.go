@@ -58,7 +58,7 @@ type corpusObject struct {
 func createCorpus(t *testing.T, env []string) map[string]corpusObject {
 	t.Helper()
 	maker := newOwnedRoot(t, t.TempDir(), recentEngine, "aws", "6.46.0", env)
-	folders := map[string]string{"ids": "../internal/tf/importid/testdata/aws"}
+	folders := map[string]string{"ids": "../internal/tf/providers/testdata/aws"}
 	for _, name := range corpusScenarios {
 		folders[name] = "../scenarios/aws/" + name
 	}
