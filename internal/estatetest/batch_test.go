@@ -64,7 +64,7 @@ type batch struct {
 }
 
 func runBatch(t *testing.T, program string, trials []*trial) {
-	moto := testenv.Moto(t)
+	moto := oneCallAtATime(t, testenv.Moto(t))
 	b := batch{startTerraform(t, moto), moto, program, trials}
 	b.setUp()
 	var programs errgroup.Group

@@ -7,12 +7,16 @@ import (
 	"io"
 	"log"
 	"net/http"
+	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"testing"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 )
 
 // gate is a proxy between the program and moto. It denies some reads, as an IAM policy would,
@@ -33,6 +37,23 @@ func proxyTo(target *url.URL) http.Handler {
 		Rewrite:  func(r *httputil.ProxyRequest) { r.SetURL(target) },
 		ErrorLog: log.New(io.Discard, "", 0),
 	}
+}
+
+// oneCallAtATime puts a proxy before moto, which can fail a request that it serves beside another.
+func oneCallAtATime(t *testing.T, moto testenv.MotoServer) testenv.MotoServer {
+	t.Helper()
+	target, err := url.Parse(moto.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	proxy, turn := proxyTo(target), sync.Mutex{}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		turn.Lock()
+		defer turn.Unlock()
+		proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return testenv.MotoServer{URL: server.URL, Env: append(slices.Clip(moto.Env), "AWS_ENDPOINT_URL="+server.URL)}
 }
 
 var (
