@@ -42,17 +42,18 @@ type Check struct {
 // Steps plans the root module, judges its imports, and tries the upgrade if there is one.
 func (c *Check) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 	var to string
-	if c.Upgrade != nil {
+	switch {
+	case c.Upgrade != nil:
 		_, to, err = attempt.ResolveUpgrade(ctx, a.Session, *c.Upgrade)
 		if errors.Is(err, attempt.ErrSameRelease) {
 			return fmt.Errorf("%w %s; name the old release with --provider %s=VERSION", attempt.ErrSameRelease, to, c.Upgrade.Provider)
 		} else if err != nil {
 			return err
 		}
-	} else if c.NoChanges && (a.Targeted || a.SkipsRefresh) {
+	case c.NoChanges && (a.Targeted || a.SkipsRefresh):
 		return errors.New("a plan with -target, -exclude or -refresh=false cannot show that nothing changes; take that argument out")
-	} else if !c.reimports() && !c.Discover && !c.NoChanges && len(a.Session.Config.Imports()) == 0 &&
-		!verify.HasPendingMoves(a.Session.Config, a.State) {
+	case !c.reimports() && !c.Discover && !c.NoChanges && len(a.Session.Config.Imports()) == 0 &&
+		!verify.HasPendingMoves(a.Session.Config, a.State):
 		a.Result.Reason = "it has no import blocks; --all checks what is in state"
 		return nil
 	}

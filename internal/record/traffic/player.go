@@ -144,12 +144,13 @@ func (p *Player) routedEnv(c caller, env []string) []string {
 			holdsCredential(name, changed[name]) && !strings.HasPrefix(name, "TF_")
 	})
 	for name, value := range changed.of(provider) {
-		if authorityVariable.MatchString(name) && value != "" {
+		switch {
+		case authorityVariable.MatchString(name) && value != "":
 			changed[name] = p.listeners.authorityLike(value, nil)
-		} else if clientVariable.MatchString(name) {
+		case clientVariable.MatchString(name):
 			// A client certificate is of no use without its key.
 			delete(changed, name)
-		} else if serverURL(name, value) == nil && loopback.IsAddress(value) {
+		case serverURL(name, value) == nil && loopback.IsAddress(value):
 			// The provider would call that server directly. The proxy refuses such a call.
 			changed[name] = p.listeners.proxyOf(c)
 		}

@@ -126,7 +126,7 @@ func (f *findings) hasFit() bool {
 func (r *resource) judge(ctx context.Context, c *candidate) error {
 	if err := checkKind(r.row.Kind, c.object.Value); err != nil {
 		c.fit, c.refusal = doubtful, err
-		return nil
+		return nil //nolint:nilerr // The error is the candidate's verdict.
 	}
 	planned, replacing, err := r.cloud.plan(ctx, c.object, r.config)
 	if _, refused := errors.AsType[*protocol.Diagnostic](err); refused {
