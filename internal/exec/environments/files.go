@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
@@ -29,7 +30,7 @@ var settingSuffixes = []string{".tfvars", ".tfvars.json", ".tfbackend", ".hcl", 
 func settingFiles(s *session.Session, dir string) map[string]arguments {
 	tops := []string{dir}
 	for _, path := range givenFiles(s.Inputs) {
-		if folder := filepath.Dir(path); !within(dir, folder) && isSearchable(folder) {
+		if folder := filepath.Dir(path); !subpath.Within(dir, folder) && isSearchable(folder) {
 			tops = append(tops, folder)
 			// In a layout such as envs/dev/terraform.tfvars, the others are in sibling folders.
 			siblings, _ := filepath.Glob(filepath.Join(filepath.Dir(folder), "*", filepath.Base(path)))
@@ -67,7 +68,7 @@ func projectVarFiles(root *tfconfig.Module, dir string) map[string]arguments {
 	isDeclared := func(name string) bool { return root.Variables[name] != nil }
 	walk(projectOf(dir), func(path string, entry fs.DirEntry) bool {
 		if entry.IsDir() {
-			return path != dir && (within(path, dir) || !isModule(path))
+			return path != dir && (subpath.Within(path, dir) || !isModule(path))
 		}
 		if strings.HasSuffix(strings.TrimSuffix(path, ".json"), ".tfvars") && !isModule(filepath.Dir(path)) {
 			if values, err := tfconfig.ReadArguments(path); err == nil && lo.EveryBy(lo.Keys(values), isDeclared) {
@@ -127,12 +128,6 @@ func resolved(path string) string {
 		return target
 	}
 	return path
-}
-
-// within reports whether path is dir or below it.
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // words splits a path into the names that could be an environment's, such as envs, prod and

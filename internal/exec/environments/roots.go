@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -32,7 +33,7 @@ func otherRoots(dir string) []plan.Environment {
 		switch {
 		case entry.IsDir() && path != dir && usesAsModule(path, dir):
 			callers = append(callers, path)
-		case entry.Type()&fs.ModeSymlink != 0 && folder != dir && within(dir, resolved(path)) && isModule(folder):
+		case entry.Type()&fs.ModeSymlink != 0 && folder != dir && subpath.Within(dir, resolved(path)) && isModule(folder):
 			uses[folder] = append(uses[folder], resolved(path))
 		}
 		return true
@@ -76,12 +77,12 @@ func usesAsModule(folder, dir string) bool {
 		isSource := func(end string) bool { return strings.HasSuffix(filepath.ToSlash(dir), "/"+end) }
 		// A unit below the module can name it with dots alone, which gives no folder's name.
 		sources := terragrunt.SourceFolders(folder)
-		mayUseDots := len(sources) == 0 && within(dir, folder) && !tfconfig.HasFiles(folder)
+		mayUseDots := len(sources) == 0 && subpath.Within(dir, folder) && !tfconfig.HasFiles(folder)
 		if mayUseDots || slices.ContainsFunc(sources, isSource) {
 			return true
 		}
 	}
-	if !tfconfig.HasFiles(folder) || !within(dir, folder) && !mentions(folder, filepath.Base(dir)) {
+	if !tfconfig.HasFiles(folder) || !subpath.Within(dir, folder) && !mentions(folder, filepath.Base(dir)) {
 		return false
 	}
 	for _, tofu := range []bool{false, true} {

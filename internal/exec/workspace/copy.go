@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -156,7 +157,7 @@ func (w *Workspace) CopySurroundings() error {
 	for _, module := range w.modules {
 		// The top of the disk and the folders that hold everybody's files are no part of a project.
 		for dir := module.parent; dir != nil && dir.parent != nil; dir = dir.parent {
-			isShared := within(dir.path, homeFolder()) || within(dir.path, os.TempDir())
+			isShared := subpath.Within(dir.path, homeFolder()) || subpath.Within(dir.path, os.TempDir())
 			if isShared && dir != module.parent {
 				break
 			}
@@ -171,7 +172,7 @@ func (w *Workspace) CopySurroundings() error {
 		if _, err := os.Readlink(path); err == nil {
 			target, _ = filepath.EvalSymlinks(path)
 		}
-		return isToolData(path) || !slices.ContainsFunc(parents, func(dir *node) bool { return within(dir.path, target) })
+		return isToolData(path) || !slices.ContainsFunc(parents, func(dir *node) bool { return subpath.Within(dir.path, target) })
 	})
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -130,7 +131,7 @@ func (w *Workspace) copyNamed(path string, use Use) error {
 }
 
 func (w *Workspace) copyNamedFolder(n *node, use Use) error {
-	holdsRoot := within(n.path, w.Source)
+	holdsRoot := subpath.Within(n.path, w.Source)
 	if use == ReadsFolders && holdsRoot {
 		w.doubt("a data source was given the folder " + tfconfig.Display(n.path) + ", which holds the root module. " +
 			"The private copy of it has other working files than yours, so the result may differ")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -123,12 +124,7 @@ func (w *Workspace) prepareFor(config *tfconfig.Config) error {
 func (w *Workspace) FileUse() tfconfig.FileUse { return w.use }
 
 // Holds reports whether a path, with links resolved, is in the copy.
-func (w *Workspace) Holds(path string) bool { return within(w.tree(), path) }
-
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
-}
+func (w *Workspace) Holds(path string) bool { return subpath.Within(w.tree(), path) }
 
 func (w *Workspace) tree() string { return filepath.Join(w.Base, "tree") }
 
@@ -142,7 +138,7 @@ func (w *Workspace) Original(path string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(w.Dir, path)
 	}
-	if !within(w.tree(), path) {
+	if !subpath.Within(w.tree(), path) {
 		return path
 	}
 	return filepath.VolumeName(w.Source) + strings.TrimPrefix(path, w.tree())

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -61,7 +62,7 @@ func Capture(config *tfconfig.Config, variables map[string]cty.Value, isGenerate
 			return nil, err
 		}
 		for _, reached := range reachedPaths(config, module) {
-			for !within(top, reached) && top != filepath.Dir(top) {
+			for !subpath.Within(top, reached) && top != filepath.Dir(top) {
 				top = filepath.Dir(top)
 			}
 		}
@@ -102,7 +103,7 @@ func relative(from, to string) string {
 
 // place returns where a file goes in the recording: fetched modules move out of .terraform.
 func (c *capture) place(path string) string {
-	if fetched := filepath.Join(c.config.Root.Dir, ".terraform", "modules"); within(fetched, path) {
+	if fetched := filepath.Join(c.config.Root.Dir, ".terraform", "modules"); subpath.Within(fetched, path) {
 		return filepath.Join(c.config.Root.Dir, fetchedDir, relative(fetched, path))
 	}
 	return path

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 )
 
@@ -102,7 +103,7 @@ func (at locator) absolute(pattern string) string {
 func (n *fileNeeds) add(at locator, pattern string) {
 	pattern = at.absolute(pattern)
 	dir, rest, unknown := strings.Cut(pattern, unknownPart)
-	holdsModule := within(dir, at.module) || within(dir, at.root)
+	holdsModule := subpath.Within(dir, at.module) || subpath.Within(dir, at.root)
 	switch {
 	case holdsModule && strings.Trim(rest, "/"+unknownPart) == "":
 		n.open = append(n.open, dir, at.module)

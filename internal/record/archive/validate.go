@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
@@ -72,7 +73,7 @@ func validateFile(tree, path string) error {
 		switch text, _ := s.Text(nil); {
 		case forbidden(s):
 			problem = "may not set " + strings.Join(s.Path, ".")
-		case s.Is("module", "*", "source") && (!isLocalSource(s) || !within(tree, filepath.Join(filepath.Dir(path), text))):
+		case s.Is("module", "*", "source") && (!isLocalSource(s) || !subpath.Within(tree, filepath.Join(filepath.Dir(path), text))):
 			problem = "may call only the modules that it holds"
 		case s.Name() == "output_path" && slices.Contains(s.Path, "archive_file") && !isFixedInside(s):
 			problem = "may write an archive only to a fixed path inside its module"
@@ -109,7 +110,7 @@ func (t *Take) validateConfig(tree string, config *tfconfig.Config) error {
 			}
 		}
 		for _, reached := range reachedPaths(config, module) {
-			if !within(tree, reached) {
+			if !subpath.Within(tree, reached) {
 				return fmt.Errorf("%s: a recording may not use a path that leads out of it", tfconfig.Display(module.Dir))
 			}
 		}
@@ -136,9 +137,4 @@ func reachedPaths(config *tfconfig.Config, module *tfconfig.Module) []string {
 		paths = append(paths, filepath.Join(module.Dir, path), filepath.Join(config.Root.Dir, path))
 	}
 	return paths
-}
-
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }

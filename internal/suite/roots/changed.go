@@ -13,6 +13,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -66,7 +67,7 @@ func (o owners) of(file, top string) *Root {
 	if _, err := os.Readlink(file); err == nil {
 		return nil // Any chain of links may lead through it.
 	}
-	for dir := filepath.Dir(file); within(top, dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(file); subpath.Within(top, dir); dir = filepath.Dir(dir) {
 		if _, known := o[dir]; !known {
 			o[dir] = nil
 			if root := newRoot(dir, ""); root.HasState && !root.isShared() {
@@ -98,7 +99,7 @@ func (r Root) isShared() bool {
 // mayRead reports false if a changed file is shown to be no part of the root.
 func (r Root) mayRead(c change, inputs func() inputs) bool {
 	// The folder of a root may hold what the roots below it share, such as a suite.hcl.
-	if c.owner == nil || within(c.owner.Dir, r.Dir) {
+	if c.owner == nil || subpath.Within(c.owner.Dir, r.Dir) {
 		return true
 	}
 	// A folder with no state may be the source of a unit in a way that we cannot see.

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -140,7 +141,7 @@ func exportedVarFiles(ctx context.Context, top, tree string, varFiles []string) 
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
 			path = filepath.Join(dir, filepath.Base(path))
 		}
-		if old := filepath.Join(tree, relative(top, path)); within(top, path) && exists(old) {
+		if old := filepath.Join(tree, relative(top, path)); subpath.Within(top, path) && exists(old) {
 			files = append(files, old)
 		} else if _, err := git(ctx, top, "ls-files", "--error-unmatch", "--", path); err != nil {
 			files = append(files, file)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -27,9 +28,11 @@ type inputs struct {
 
 func (in inputs) include(c change) bool {
 	// git names a changed submodule by its folder.
-	overlaps := func(path string) bool { return within(path, c.file) || within(c.file, path) }
+	overlaps := func(path string) bool { return subpath.Within(path, c.file) || subpath.Within(c.file, path) }
 	// A root in a subfolder of a module is no part of that module.
-	isPart := func(dir string) bool { return overlaps(dir) && (dir == c.owner.Dir || !within(dir, c.owner.Dir)) }
+	isPart := func(dir string) bool {
+		return overlaps(dir) && (dir == c.owner.Dir || !subpath.Within(dir, c.owner.Dir))
+	}
 	return in.anything || slices.ContainsFunc(in.paths, overlaps) || slices.ContainsFunc(in.modules, isPart) ||
 		in.text != "" && namesFolder(in.text, filepath.Base(c.owner.Dir))
 }

@@ -160,12 +160,6 @@ func relative(dir, path string) string {
 	return filepath.ToSlash(rel)
 }
 
-// within reports whether path is dir or below it.
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
-}
-
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
@@ -61,7 +62,7 @@ func withoutChildModules(found []Root) (kept []Root, notes []string) {
 	isPart := func(root Root) bool {
 		if root.Terragrunt {
 			hasUnitsBelow := slices.ContainsFunc(found, func(other Root) bool {
-				return other.Terragrunt && other.Dir != root.Dir && within(root.Dir, other.Dir)
+				return other.Terragrunt && other.Dir != root.Dir && subpath.Within(root.Dir, other.Dir)
 			})
 			return hasUnitsBelow && !tfconfig.HasFiles(root.Dir) && terragrunt.IsOnlyIncluded(root.Dir)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 )
 
@@ -136,7 +137,7 @@ func (l *loader) suites(dir, named string) []string {
 		if inRepository = exists(filepath.Join(dir, ".git")); inRepository || dir == filepath.Dir(dir) {
 			break
 		}
-		above = above || dir == named || !within(named, dir)
+		above = above || dir == named || !subpath.Within(named, dir)
 	}
 	chain = slices.DeleteFunc(chain, func(dir string) bool {
 		file := filepath.Join(dir, suiteFile)
@@ -146,7 +147,7 @@ func (l *loader) suites(dir, named string) []string {
 		}
 		// Some CI systems check out with mode 0777, so a repository is trusted.
 		// Going on without the suite could mean going on without its fence.
-		if !inRepository && !within(named, dir) && isWorldWritable(dir) {
+		if !inRepository && !subpath.Within(named, dir) && isWorldWritable(dir) {
 			l.diags = append(l.diags, problem("%s is not trusted, since anybody can write to its folder; run chmod o-w on that folder, or remove the file", filepath.ToSlash(file))...)
 			return true
 		}
@@ -156,16 +157,10 @@ func (l *loader) suites(dir, named string) []string {
 	return chain
 }
 
-// within reports whether path is root or below it.
-func within(root, path string) bool {
-	rel, err := filepath.Rel(root, path)
-	return err == nil && filepath.IsLocal(rel)
-}
-
 // isShared reports whether dir is a place for everybody's files, like /tmp.
 func isShared(dir string) bool {
 	if runtime.GOOS == "windows" {
-		return dir == filepath.Dir(dir) || within(dir, os.TempDir()) && within(os.TempDir(), dir)
+		return dir == filepath.Dir(dir) || subpath.Within(dir, os.TempDir()) && subpath.Within(os.TempDir(), dir)
 	}
 	info, err := os.Stat(dir)
 	return err == nil && info.Mode()&fs.ModeSticky != 0 && isWorldWritable(dir)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 )
 
@@ -106,7 +107,7 @@ func (s *search) queue(child folder, inScenario bool) {
 		return
 	}
 	// A link to a parent would bring in scenarios beside the folder that was named.
-	if info, err := os.Stat(target); err == nil && info.IsDir() && !within(target, child.resolved) {
+	if info, err := os.Stat(target); err == nil && info.IsDir() && !subpath.Within(target, child.resolved) {
 		s.links = append(s.links, link{folder{child.logical, target}, inScenario})
 	}
 }
