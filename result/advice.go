@@ -55,6 +55,8 @@ const (
 	Overrides AdviceClass = "overrides"
 	// Ignores adds ignore_changes.
 	Ignores AdviceClass = "ignores"
+	// Moves adds moved, removed and import blocks, so that an object is kept at its new address.
+	Moves AdviceClass = "moves"
 )
 
 // Edit puts a text in the place of a range of one of the user's files.

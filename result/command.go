@@ -8,6 +8,7 @@ const (
 	CommandCheck    = "check"
 	CommandGenerate = "generate"
 	CommandDiscover = "discover"
+	CommandAdopt    = "adopt"
 	CommandAudit    = "audit"
 	CommandShrink   = "shrink"
 	CommandMutate   = "mutate"

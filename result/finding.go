@@ -29,6 +29,7 @@ const (
 	KindKnockOn          Kind = "knock-on"
 	KindSkippedImport    Kind = "skipped-import"
 	KindAlreadyExists    Kind = "already-exists"
+	KindUnmanaged        Kind = "unmanaged"
 )
 
 // Kinds lists the kinds that this release reports.
@@ -36,7 +37,7 @@ func Kinds() []Kind {
 	return []Kind{
 		KindDrift, KindReplace, KindExclusive, KindInvalidState, KindStateMismatch, KindImportFailed,
 		KindCrash, KindProviderError, KindUndetectedChange, KindInvalidConfig, KindSchemaChange, KindStaleRule,
-		KindDuplicate, KindKnockOn, KindSkippedImport, KindAlreadyExists,
+		KindDuplicate, KindKnockOn, KindSkippedImport, KindAlreadyExists, KindUnmanaged,
 	}
 }
 
@@ -110,6 +111,8 @@ type Finding struct {
 	Change      Change   `json:"change,omitempty"`
 	// Origin is set at the plan stage.
 	Origin Origin `json:"origin,omitempty"`
+	// Group is the same for the findings of an audit that have one cause.
+	Group string `json:"group,omitempty"`
 	// Cause lists the addresses that bring the finding about. For a duplicate they
 	// are the object's other addresses.
 	Cause []string `json:"cause,omitempty"`
