@@ -1,20 +1,16 @@
 package audit
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
-)
 
-// maxExampleBytes skips files that no person wrote.
-const maxExampleBytes = 1 << 20
+	"github.com/tfroundtrip/tfroundtrip/internal/search/checkout"
+)
 
 // Example is configuration that somebody else wrote. Nothing of it runs as it is.
 type Example struct {
@@ -42,52 +38,34 @@ var (
 	listItem  = regexp.MustCompile("(?m)^[ \t]*[*-] +\\**`([a-z0-9_]+)`")
 )
 
-// ReadExamples reads the folders examples, docs and website of a provider's checkout.
-// It follows no link.
-func ReadExamples(dir string) (*Examples, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, fmt.Errorf("--examples: %w", err)
-	}
-	defer root.Close()
+// ReadExamples reads a provider's checkout. Any further readers are shown each of its folders too.
+func ReadExamples(dir string, readers ...func(*checkout.Folder)) (*Examples, error) {
 	found := &Examples{descriptions: map[string]map[string]string{}}
-	folders := map[string]int{}
-	visit := func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		extension := path.Ext(name)
-		if entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "cdktf") {
-			return fs.SkipDir
-		} else if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > maxExampleBytes ||
-			!slices.Contains([]string{".tf", ".md", ".markdown", ".mdx"}, extension) {
-			return err
-		}
-		data, err := root.ReadFile(name)
-		text := strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
-		folder := path.Dir(name)
-		if extension != ".tf" {
-			page, _, _ := strings.Cut(entry.Name(), ".")
-			found.readPage(page, text)
-		} else if i, seen := folders[folder]; seen {
-			found.All[i].Texts = append(found.All[i].Texts, text)
-		} else {
-			folders[folder], found.All = len(found.All), append(found.All, Example{Page: path.Base(folder), Texts: []string{text}})
-		}
-		return err
-	}
-	for _, top := range []string{"docs", "website", "examples"} {
-		if info, err := root.Lstat(top); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
-			continue
-		}
-		if err := fs.WalkDir(root.FS(), top, visit); err != nil {
-			return nil, fmt.Errorf("--examples: %w", err)
-		}
+	if err := checkout.Walk(dir, append(readers, found.read)...); err != nil {
+		return nil, fmt.Errorf("--examples: %w", err)
 	}
 	if len(found.All) == 0 {
 		return nil, fmt.Errorf("--examples: %s has no HCL below docs, website or examples; name the top of a provider's checkout", dir)
 	}
 	return found, nil
+}
+
+func (e *Examples) read(folder *checkout.Folder) {
+	if top, _, _ := strings.Cut(folder.Path, "/"); !slices.Contains([]string{"docs", "website", "examples"}, top) {
+		return
+	}
+	module := Example{Page: path.Base(folder.Path)}
+	for _, text := range folder.Texts {
+		if path.Ext(text.Path) == ".tf" {
+			module.Texts = append(module.Texts, text.Content)
+		} else {
+			page, _, _ := strings.Cut(path.Base(text.Path), ".")
+			e.readPage(page, text.Content)
+		}
+	}
+	if len(module.Texts) > 0 {
+		e.All = append(e.All, module)
+	}
 }
 
 func (e *Examples) readPage(page, text string) {
