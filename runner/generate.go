@@ -10,7 +10,6 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/command/checkcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/generate"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -47,13 +46,12 @@ func generateFile(ctx context.Context, a *attempt.Attempt, out *generate.Output)
 		return err
 	}
 
-	name := tfconfig.Display(out.Path)
-	generator := &generate.Generator{Root: a.Root(), Tally: &a.Tally, State: a.State, Stage: a.Clock.Stage, File: name, Budget: generate.DefaultBudget}
-	text, err := generator.Run(ctx, blocks)
-	if err != nil || text == nil {
+	generator := &generate.Generator{Root: a.Root(), Tally: &a.Tally, State: a.State, Stage: a.Clock.Stage, Layout: generate.OneFile(out.Path)}
+	generated, err := generator.Run(ctx, blocks)
+	if err != nil || generated == nil {
 		return err
 	}
-	if err := out.Write(text); err != nil {
+	if err := out.Write(generated.Files[out.Path]); err != nil {
 		return err
 	}
 	checkcmd.NoteWritten(a, out.Path)

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -43,7 +41,7 @@ func (j *finalPlan) clean(r *resource) bool {
 
 // confirm plans the text as the user will. A block that does worse than it did in
 // the search is written in literals, and planned again.
-func (g *Generator) confirm(ctx context.Context, blocks []tfconfig.Import, resources []*resource) ([]byte, error) {
+func (g *Generator) confirm(ctx context.Context, blocks []tfconfig.Import, resources []*resource) (*Result, error) {
 	// One invalid block leaves no verdict for the others, so later plans go without it.
 	invalid := map[*resource][]plan.Problem{}
 	for round := 1; ; round++ {
@@ -71,18 +69,18 @@ func (g *Generator) confirm(ctx context.Context, blocks []tfconfig.Import, resou
 			return nil, g.failure(ctx, j.run, "the generated configuration could not be planned: ")
 		}
 		maps.Copy(j.refusals, invalid)
-		return g.conclude(doc, j), nil
+		return g.conclude(doc, j)
 	}
 }
 
 // planDocument plans some blocks of a document, with the user's own import blocks.
 func (g *Generator) planDocument(ctx context.Context, doc *document, blocks []tfconfig.Import, resources []*resource) (_ *finalPlan, err error) {
-	text, places := doc.assemble(resources, nil)
+	path := filepath.Join(g.Root.Config.Root.Dir, generatedFile)
+	files, places := doc.assemble(OneFile(path), resources, nil)
 	overlay := g.ownImports(blocks, resources)
-	overlay.Files[filepath.Join(g.Root.Config.Root.Dir, generatedFile)], overlay.Variables = text, map[string]cty.Value{}
+	overlay.Files[path], overlay.Variables = files[path], doc.values()
 	for _, v := range doc.variables {
 		// A placeholder for a lost value is no secret, whatever the argument is.
-		overlay.Variables[v.name] = v.value
 		if v.sensitive && !v.lost {
 			g.Root.Secrets.AddValue(v.value)
 		}
@@ -121,7 +119,12 @@ func (g *Generator) ownImports(blocks []tfconfig.Import, resources []*resource) 
 
 // conclude records the verdicts, and gives the text with a remark on each block
 // that is not clean.
-func (g *Generator) conclude(doc *document, j *finalPlan) []byte {
+func (g *Generator) conclude(doc *document, j *finalPlan) (*Result, error) {
+	if g.Layout.WithImports {
+		if err := doc.readImports(); err != nil {
+			return nil, err
+		}
+	}
 	findings, remarks := map[*resource]*result.Finding{}, map[*resource]string{}
 	for _, r := range doc.resources {
 		finding, remark := g.verdict(r, j)
@@ -134,10 +137,10 @@ func (g *Generator) conclude(doc *document, j *finalPlan) []byte {
 				"The reason: " + r.unfinished.Error())
 		}
 	}
-	text, places := doc.assemble(doc.resources, remarks)
+	files, places := doc.assemble(g.Layout, doc.resources, remarks)
 	for _, r := range doc.resources {
 		if f := findings[r]; f != nil {
-			f.Location = &result.Location{File: g.File, Line: places[r.Block.To].first}
+			f.Location = &result.Location{File: tfconfig.Display(places[r.Block.To].file), Line: places[r.Block.To].first}
 			g.Tally.Add(*f)
 		}
 	}
@@ -149,7 +152,7 @@ func (g *Generator) conclude(doc *document, j *finalPlan) []byte {
 		g.Root.Note("The generated file uses variables for secrets, and for values that the import did not read. " +
 			"Set them before you plan, in a .tfvars file or as TF_VAR_NAME: " + strings.Join(names, ", ") + ".")
 	}
-	return text
+	return &Result{Files: files, Variables: doc.values()}, nil
 }
 
 // verdict gives a resource its status, and says what remains, if anything.
@@ -183,7 +186,7 @@ func (g *Generator) verdict(r *resource, j *finalPlan) (_ *result.Finding, remar
 		return &result.Finding{
 			Kind: result.KindInvalidState, Severity: result.Error, Stage: result.StageImport, Resource: addr, Detail: detail,
 			Summary: "the provider rejects every resource block that was tried for it",
-			Help:    "Correct the block in " + g.File + " as the provider's message says, then run `tfroundtrip check`.",
+			Help:    "Correct the block in " + tfconfig.Display(g.Layout.File(r.Block.To)) + " as the provider's message says, then run `tfroundtrip check`.",
 		}, "NOT CLEAN: the provider rejects this block.\n" + detail
 	case delta.Action == plan.NoChange:
 		if rc.Change.Actions.Update() {

@@ -19,20 +19,18 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
-// DefaultBudget is the number of plans that the searches may take for one file.
-const DefaultBudget = 60
+// minPlans is the number of plans that the searches may take, for few resources.
+const minPlans = 60
 
-// Generator writes the configuration for one file.
+// Generator writes the configuration for some import blocks.
 type Generator struct {
 	Root  *plan.Root
 	Tally *verify.Tally
 	// State is a copy of the root module's state.
 	State *tfstate.State
 	// Stage is told of each stage as it begins.
-	Stage func(name string)
-	// File is the name by which findings point at the text.
-	File   string
-	Budget int
+	Stage  func(name string)
+	Layout Layout
 
 	// keyed are the import blocks whose targets have instance keys.
 	keyed []tfconfig.Import
@@ -71,9 +69,9 @@ func (r *resource) variant(body hclgen.Body) lab.Variant {
 	return lab.Variant{Address: r.Address, Object: r.subject.Object, Body: body}
 }
 
-// Run gives the text of the file, and records a verdict for each block. The text
-// is nil when no object could be imported.
-func (g *Generator) Run(ctx context.Context, blocks []tfconfig.Import) ([]byte, error) {
+// Run gives the files for some import blocks of the root module, and records a verdict for
+// each instance. The result is nil when no object could be imported.
+func (g *Generator) Run(ctx context.Context, blocks []tfconfig.Import) (*Result, error) {
 	g.Stage("import")
 	targets, err := g.targets(ctx, blocks)
 	if err != nil {
@@ -88,7 +86,7 @@ func (g *Generator) Run(ctx context.Context, blocks []tfconfig.Import) ([]byte, 
 
 	g.Stage("search")
 	// The lab has a tally of its own, since a crash on a configuration of our own making is no finding.
-	g.lab = &lab.Lab{Root: g.Root, State: g.imported.State, Tally: &verify.Tally{}, Budget: g.Budget}
+	g.lab = &lab.Lab{Root: g.Root, State: g.imported.State, Tally: &verify.Tally{}, Budget: minPlans}
 	// The engine refuses to plan anything while an import has no resource block.
 	g.lab.Edits = plan.RemoveImports(blocks)
 	for _, step := range []func(context.Context, []*resource) error{g.dropRefused, g.repair, g.prune} {

@@ -37,7 +37,7 @@ func open(t *testing.T, dir string) (*Generator, []tfconfig.Import) {
 	root, state := plantest.Open(t, dir)
 	blocks, err := Missing(root)
 	must(t, err)
-	return &Generator{Root: root, Tally: &verify.Tally{}, State: state, Stage: func(string) {}, File: "out.tf", Budget: DefaultBudget}, blocks
+	return &Generator{Root: root, Tally: &verify.Tally{}, State: state, Stage: func(string) {}, Layout: OneFile("out.tf")}, blocks
 }
 
 // createInMoto runs a folder's setup.py, and points this process at its objects.
@@ -91,8 +91,9 @@ func TestOnlyOneThingInTwoPlacesOverlaps(t *testing.T) {
 
 func TestWhatIsWritten(t *testing.T) {
 	g, blocks := open(t, "testdata/cases")
-	written, err := g.Run(t.Context(), blocks)
+	generated, err := g.Run(t.Context(), blocks)
 	must(t, err)
+	written := generated.Files["out.tf"]
 	text := strings.Join(strings.Fields(string(written)), " ")
 	for what, want := range map[string]string{
 		"a name that another object has by chance": `resource "aws_iam_policy" "worker" { name = "worker" policy = jsonencode({`,
