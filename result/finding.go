@@ -127,11 +127,25 @@ type Finding struct {
 	Advice     *Advice     `json:"advice,omitempty"`
 	Effect     *Effect     `json:"effect,omitempty"`
 	Crash      *Crash      `json:"crash,omitempty"`
+	// Declared is, in an audit, the line of the provider's source that declares the argument, or else the type.
+	Declared *Location `json:"declared,omitempty"`
+	// AfterUpdate is set when an audit saw the finding only after it had updated the object.
+	AfterUpdate bool `json:"after_update,omitempty"`
 	// Mutation is the changed reply that causes a crash.
 	Mutation *Mutation `json:"mutation,omitempty"`
-	// Expected is the reason of the expect block that matched. An expected
-	// finding is shown and does not fail.
+	// Expected is the reason of the expect block that matched. In an audit it names the
+	// ImportStateVerifyIgnore entry. An expected finding is shown and does not fail.
 	Expected string `json:"expected,omitempty"`
+}
+
+// Group is a cause that findings of an audit share.
+type Group struct {
+	Name string `json:"name"`
+	// Title says what is wrong, and Fix what the provider's maintainer can do about it.
+	Title string `json:"title"`
+	Fix   string `json:"fix"`
+	// Unavoidable is set when no change to the provider can remove the findings.
+	Unavoidable bool `json:"unavoidable,omitempty"`
 }
 
 // Location is a line in one of the user's files.

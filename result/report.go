@@ -29,6 +29,8 @@ type Report struct {
 	Scenarios   []Scenario `json:"scenarios"`
 	// Coverage has a row for each resource type of a run or an audit.
 	Coverage []Coverage `json:"coverage,omitempty"`
+	// Groups describes the values of Finding.Group, the most harmful first.
+	Groups []Group `json:"groups,omitempty"`
 	// Notes are remarks about the run as a whole.
 	Notes   []string `json:"notes,omitempty"`
 	Upgrade *Upgrade `json:"upgrade,omitempty"`
@@ -135,6 +137,8 @@ type Scenario struct {
 	// Notes say what was done differently or left out, such as a fallback to
 	// the plain engine.
 	Notes []string `json:"notes,omitempty"`
+	// PlanFailed is set when the engine refuses the root module's own plan. No baseline makes such a root pass.
+	PlanFailed bool `json:"plan_failed,omitempty"`
 	// Attempts is set when the scenario ran more than once.
 	Attempts int `json:"attempts,omitempty"`
 	// Flaky is set when the attempts disagreed.

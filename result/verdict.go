@@ -91,6 +91,8 @@ func (s *Scenario) verdict(failed bool) (Status, string) {
 	switch {
 	case failed:
 		return Failed, ""
+	case s.PlanFailed:
+		return Errored, "the root's own plan fails, so nothing can be applied"
 	case s.judged():
 		return Passed, ""
 	case len(s.Resources) > 0:
