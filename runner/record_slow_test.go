@@ -55,7 +55,7 @@ func TestLibraryReplaysAsLive(t *testing.T) {
 
 	// The services have stopped with the run that started them.
 	options.Approve = nil
-	options.Providers = map[string]string{"hashicorp/vault": "5.9.0", "hashicorp/kubernetes": "3.1.0"}
+	options.Providers = map[string]string{"hashicorp/vault": "5.9.0", "hashicorp/kubernetes": "3.1.0", "hashicorp/consul": "2.23.0"}
 	replayed := runFolder(t, suite.Record.Dir, options)
 	if len(live.Scenarios) < 45 || len(replayed.Scenarios) != len(live.Scenarios) {
 		t.Fatalf("%d scenarios ran, and %d were replayed:\n%s", len(live.Scenarios), len(replayed.Scenarios), asJSON(t, live))

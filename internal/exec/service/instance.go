@@ -101,7 +101,7 @@ func (in *instance) attempt(ctx context.Context) (launch Launch, err error) {
 	if err != nil {
 		return launch, err
 	}
-	if in.self.Port, err = freePort(); err != nil {
+	if err := in.choosePorts(); err != nil {
 		return launch, err
 	}
 	in.self.Dir, in.self.Password = in.dataDir(), rand.Text()
@@ -112,23 +112,34 @@ func (in *instance) attempt(ctx context.Context) (launch Launch, err error) {
 	// The service's temporary files are then removed with its folder.
 	in.env = append(in.env, "TMPDIR="+in.fence.home)
 
-	for _, argv := range launch.Setup {
-		if err := in.run(ctx, argv); err != nil {
-			return launch, err
-		}
+	if err := in.run(ctx, launch.Setup...); err != nil {
+		return launch, err
 	}
 	if in.server, err = in.spawn(launch.Command); err != nil {
 		return launch, err
 	}
-	return launch, in.awaitReady(ctx, launch.Ready)
+	if err := in.awaitReady(ctx, launch.Ready); err != nil {
+		return launch, err
+	}
+	return launch, in.run(ctx, launch.AfterStart...)
 }
 
-func freePort() (int, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
+// choosePorts keeps each port open until all are chosen, so that they differ.
+func (in *instance) choosePorts() error {
+	in.self.Ports = map[string]int{}
+	for i := range len(in.spec.PortNames) + 1 {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
+		if port := listener.Addr().(*net.TCPAddr).Port; i == 0 {
+			in.self.Port = port
+		} else {
+			in.self.Ports[in.spec.PortNames[i-1]] = port
+		}
 	}
-	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
+	return nil
 }
 
 func (in *instance) awaitReady(ctx context.Context, ready Ready) error {

@@ -31,6 +31,13 @@ func play(role string, args []string) error {
 		time.Sleep(time.Hour)
 	case "touch":
 		return os.WriteFile(args[0], nil, 0o600)
+	case "get":
+		response, err := http.Get("http://127.0.0.1:" + args[0] + "/env")
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		return os.WriteFile("answered", nil, 0o600)
 	case "lose-port-once":
 		if os.Mkdir(args[1], 0o700) == nil {
 			return fmt.Errorf("bind: Address already in use")

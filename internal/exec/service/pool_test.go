@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 )
 
@@ -187,4 +189,19 @@ func TestExternalServiceIsNotStarted(t *testing.T) {
 	if err != nil || running.Alive() != nil || running.Env["DB_PORT"] == "" || spec.Owned() {
 		t.Errorf("got %+v, %v", running, err)
 	}
+}
+
+func TestPortsAndCommandsAfterTheStart(t *testing.T) {
+	pool := newPool(t, PoolOptions{})
+	spec := playing("serve", func(l *Launch) { l.AfterStart = [][]string{role("get", l.Env["DB_PORT"])} })
+	spec.PortNames = []string{"rpc", "serf"}
+	self := must(pool.Get(t.Context(), spec)).instance.self
+	if ports := lo.Uniq([]int{0, self.Port, self.Ports["rpc"], self.Ports["serf"]}); len(ports) != 4 {
+		t.Errorf("the ports are not all different: %+v", self)
+	}
+	if _, err := os.Stat(filepath.Join(self.Dir, "answered")); err != nil {
+		t.Errorf("after_start did not reach the running service: %v", err)
+	}
+	_, err := pool.Get(t.Context(), playing("serve", func(l *Launch) { l.AfterStart = [][]string{role("fail")} }))
+	wantError(t, err, "suite.hcl:4", "did not start", "the disk is on fire")
 }

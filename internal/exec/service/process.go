@@ -168,12 +168,18 @@ func (in *instance) howToGet() string {
 	}
 }
 
-func (in *instance) run(ctx context.Context, argv []string) error {
-	cmd, err := in.command(argv)
-	if err != nil {
-		return err
+// run runs commands in order, until one fails.
+func (in *instance) run(ctx context.Context, commands ...[]string) error {
+	for _, argv := range commands {
+		cmd, err := in.command(argv)
+		if err != nil {
+			return err
+		}
+		if err := Run(ctx, cmd, in.logFile()); err != nil {
+			return err
+		}
 	}
-	return Run(ctx, cmd, in.logFile())
+	return nil
 }
 
 func (in *instance) spawn(argv []string) (*process, error) {

@@ -17,12 +17,14 @@ type Spec struct {
 	Packages []string
 	// Unprivileged runs the programs as nobody when we are root.
 	Unprivileged bool
-	// StartTimeout bounds Setup and the wait for readiness; 0 is two minutes.
+	// StartTimeout bounds Setup, the wait for readiness and AfterStart; 0 is two minutes.
 	StartTimeout time.Duration
 	// External marks a service that somebody else runs: only its Env is used.
 	External bool
 	// PerScenario gives each run of a scenario a service of its own.
 	PerScenario bool
+	// PortNames name the ports that it needs besides the one that its clients use.
+	PortNames []string
 	// Needs are the services that this one refers to. They are started first.
 	Needs []Spec
 	// Launch fills in what depends on the port and folder that the pool chose.
@@ -32,6 +34,8 @@ type Spec struct {
 // Self is what the pool gives a service.
 type Self struct {
 	Port int
+	// Ports has a free port for each of Spec.PortNames.
+	Ports map[string]int
 	// Dir is an empty, private folder, and the programs' working folder.
 	Dir string
 	// Password is random, to keep the machine's other users out of the service.
@@ -45,6 +49,8 @@ type Launch struct {
 	// Setup commands run to their end, in order, before Command starts.
 	Setup   [][]string
 	Command []string
+	// AfterStart commands run to their end, in order, once the service is ready.
+	AfterStart [][]string
 	// Env is given to the service, and to the programs of its scenarios.
 	Env   map[string]string
 	Ready Ready
@@ -64,9 +70,18 @@ func (s Spec) Owned() bool { return !s.External }
 // private reports whether the service, or one that it needs, is for one scenario.
 func (s Spec) private() bool { return s.PerScenario || slices.ContainsFunc(s.Needs, Spec.private) }
 
+// TrialSelf stands in for what the pool will choose, so that Launch can be called before a start.
+func (s Spec) TrialSelf() Self {
+	self := Self{Port: 1, Ports: map[string]int{}, Dir: "dir", Needs: map[string]Self{}}
+	for i, name := range s.PortNames {
+		self.Ports[name] = 2 + i
+	}
+	return self
+}
+
 // key is equal for specs that would start the same thing, wherever they were written.
 func (s Spec) key() (string, error) {
-	self := Self{Port: 1, Dir: "dir", Needs: map[string]Self{}}
+	self := s.TrialSelf()
 	for _, needed := range s.Needs {
 		key, err := needed.key()
 		if err != nil {

@@ -128,7 +128,7 @@ func (s *Scenario) relocate(source []byte, node hclsyntax.Node, dir string) stri
 // programs lists the first words of the commands in an argument of a service.
 func programs(attribute *hclsyntax.Attribute) (first []hcl.Expression) {
 	commands := []hcl.Expression{attribute.Expr}
-	if attribute.Name == "setup" {
+	if attribute.Name == "setup" || attribute.Name == "after_start" {
 		commands, _ = hcl.ExprList(attribute.Expr)
 	} else if attribute.Name != "command" {
 		return nil

@@ -4,7 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/google/uuid"
 	"github.com/hashicorp/hcl/v2"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
@@ -20,7 +22,7 @@ type serviceReference struct {
 
 func (d *decoder) service(block *hcl.Block) (service.Spec, []serviceReference) {
 	before := len(d.diags)
-	args, blocks := d.content(block.Body, "command setup env packages unprivileged per_scenario start_timeout", header("ready"))
+	args, blocks := d.content(block.Body, "command setup after_start env packages unprivileged per_scenario start_timeout", header("ready"))
 	d.refuseRepeats(blocks, "ready")
 	for _, ready := range blocks {
 		readyArgs, _ := d.content(ready.Body, "http_path https_path command")
@@ -37,6 +39,8 @@ func (d *decoder) service(block *hcl.Block) (service.Spec, []serviceReference) {
 		PerScenario:  d.flag(args["per_scenario"]),
 		External:     !args["command"].set(),
 	}
+	references, portNames := serviceReferences(args)
+	spec.PortNames = portNames
 	if spec.External && (len(args) != 1 || !args["env"].set()) {
 		if len(d.diags) == before {
 			d.fail(block.DefRange, "Missing command", "Give the command that starts the service. For a service that is already running, set only env.")
@@ -59,7 +63,7 @@ func (d *decoder) service(block *hcl.Block) (service.Spec, []serviceReference) {
 		return launch, fresh.diags
 	}
 	// A trial launch finds the errors in the expressions before anything is started.
-	references, trial := serviceReferences(args), service.Self{Port: 1, Dir: dir, Needs: map[string]service.Self{}}
+	trial := spec.TrialSelf()
 	for _, reference := range references {
 		trial.Needs[reference.to] = service.Self{Port: 1, Dir: dir}
 	}
@@ -73,25 +77,32 @@ func (d *decoder) service(block *hcl.Block) (service.Spec, []serviceReference) {
 }
 
 func selfValue(self service.Self) cty.Value {
+	ports := lo.MapValues(self.Ports, func(port int, _ string) cty.Value { return cty.NumberIntVal(int64(port)) })
 	return cty.ObjectVal(map[string]cty.Value{
 		"port":     cty.NumberIntVal(int64(self.Port)),
+		"ports":    cty.ObjectVal(ports),
 		"dir":      cty.StringVal(self.Dir),
 		"password": cty.StringVal(self.Password),
+		"uuid":     cty.StringVal(uuid.NewSHA1(uuid.Nil, []byte(self.Password)).String()),
 	})
 }
 
-func serviceReferences(args arguments) (references []serviceReference) {
+// serviceReferences lists the other services that a block refers to, and the names that it uses in self.ports.NAME.
+func serviceReferences(args arguments) (references []serviceReference, portNames []string) {
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		if !args[name].set() {
 			continue
 		}
 		for _, traversal := range args[name].Variables() {
-			if a, _ := address.FromTraversal(traversal); traversal.RootName() == "service" && len(a) > 1 {
+			switch a, _ := address.FromTraversal(traversal); {
+			case len(a) > 1 && a[0].Name == "service":
 				references = append(references, serviceReference{a[1].Name, traversal.SourceRange()})
+			case len(a) > 2 && a[0].Name == "self" && a[1].Name == "ports":
+				portNames = append(portNames, a[2].Name)
 			}
 		}
 	}
-	return references
+	return references, lo.Uniq(portNames)
 }
 
 // linkServices gives each service the ones that it refers to, once all files are read.
@@ -127,18 +138,15 @@ func (s *Scenario) linkServices() hcl.Diagnostics {
 
 func (d *decoder) launch(args arguments, scope *hcl.EvalContext) service.Launch {
 	launch := service.Launch{
-		Command: d.program(d.command(args["command"], scope)),
-		Env:     d.environment(args["env"], scope),
+		Setup:      d.commands(args["setup"], scope),
+		Command:    d.program(d.command(args["command"], scope)),
+		AfterStart: d.commands(args["after_start"], scope),
+		Env:        d.environment(args["env"], scope),
 		Ready: service.Ready{
 			HTTPPath:  d.text(args["ready.http_path"], scope),
 			HTTPSPath: d.text(args["ready.https_path"], scope),
 			Command:   d.program(d.command(args["ready.command"], scope)),
 		},
-	}
-	if setup, ok := d.known(args["setup"], scope, cty.List(cty.List(cty.String))); ok {
-		for _, command := range setup.Elements() {
-			launch.Setup = append(launch.Setup, d.program(d.argv(command, args["setup"].Range())))
-		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
 		if service.Reserved(name) {
@@ -146,6 +154,15 @@ func (d *decoder) launch(args arguments, scope *hcl.EvalContext) service.Launch 
 		}
 	}
 	return launch
+}
+
+func (d *decoder) commands(list expression, scope *hcl.EvalContext) (commands [][]string) {
+	if value, ok := d.known(list, scope, cty.List(cty.List(cty.String))); ok {
+		for _, command := range value.Elements() {
+			commands = append(commands, d.program(d.argv(command, list.Range())))
+		}
+	}
+	return commands
 }
 
 // program makes a program's relative path start at the file's folder.

@@ -3,6 +3,8 @@ package scenario
 import (
 	"testing"
 
+	"github.com/google/uuid"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
 )
 
@@ -33,5 +35,21 @@ func TestBadReferencesToServices(t *testing.T) {
 			_, err := Load(".")
 			wantError(t, err, want)
 		})
+	}
+}
+
+func TestAServiceGetsEachPortThatItNames(t *testing.T) {
+	enter(t, files{"main.tf": "", scenarioFile: `service "a" {
+		command     = ["agent", self.port, self.ports.rpc, "-join=${self.ports.serf}", self.ports.rpc]
+		after_start = [["bootstrap", self.uuid]]
+	}`})
+	agent := must(Load(".")).Services[0]
+	wantEqual(t, agent.PortNames, []string{"rpc", "serf"})
+	self := service.Self{Port: 7, Ports: map[string]int{"rpc": 8, "serf": 9}, Password: "p"}
+	launch := must(agent.Launch(self))
+	wantEqual(t, launch.Command, []string{"agent", "7", "8", "-join=9", "8"})
+	self.Password = "another"
+	if token := launch.AfterStart[0][1]; uuid.Validate(token) != nil || token == must(agent.Launch(self)).AfterStart[0][1] {
+		t.Errorf("%q is not a UUID of this start's own", token)
 	}
 }

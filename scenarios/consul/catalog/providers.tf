@@ -1,0 +1,5 @@
+terraform {
+  required_providers {
+    consul = { source = "hashicorp/consul", version = "2.23.0" }
+  }
+}

@@ -1,0 +1,2 @@
+description = "A node and a config entry, neither of which imports by its id"
+tags        = ["catalog"]

@@ -1,0 +1,2 @@
+description = "The keys below a prefix"
+tags        = ["kv"]
