@@ -7,6 +7,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
@@ -28,7 +29,7 @@ func OfRun(root *plan.Root, baseline *plan.Snapshot, t *verify.Tally) (rows []re
 		if err != nil || source.IsBuiltIn() || schema == nil {
 			continue
 		}
-		in := instance{StateResource: r, plan: baseline.Plan, arguments: Arguments(schema), ignores: root.Config.Resource(addr).IgnoresChanges}
+		in := instance{StateResource: r, plan: baseline.Plan, arguments: Arguments(schema), block: root.Config.Resource(addr)}
 		row := in.row(t)
 		row.Provider = tfconfig.Name(source)
 		rows = append(rows, row)
@@ -40,7 +41,7 @@ type instance struct {
 	*tfjson.StateResource
 	plan      *tfjson.Plan
 	arguments []Argument
-	ignores   bool
+	block     *tfconfig.Resource
 }
 
 func (in instance) row(t *verify.Tally) result.Coverage {
@@ -55,7 +56,7 @@ func (in instance) row(t *verify.Tally) result.Coverage {
 	default:
 		row.Reason, _, _ = strings.Cut(cmp.Or(t.Resource(in.Address).Reason, "its import was not judged"), "\n")
 	}
-	if in.ignores {
+	if in.block.IgnoresChanges {
 		unjudged = "its block has ignore_changes"
 	}
 	for _, f := range t.Findings {
@@ -132,9 +133,15 @@ func (in instance) sets(a Argument) (set, sure bool) {
 			}
 			return kind == "var" || kind == "local" || kind == "each"
 		})
-		if a.Block != nil || x.ConstantValue != nil {
-			set, sure = true, sure || a.Required || !mayBeNull
+		if a.Block == nil && x.ConstantValue == nil {
+			// A plan shows a function's call on constants just as it shows null.
+			values := in.block.Evaluated(a.Name())
+			if len(values) > 0 && !slices.ContainsFunc(values, func(v cty.Value) bool { return !v.IsNull() }) {
+				continue
+			}
+			mayBeNull = len(values) == 0
 		}
+		set, sure = true, sure || a.Required || !mayBeNull
 	}
 	return set, sure
 }
