@@ -6,10 +6,19 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/samber/lo"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -21,13 +30,18 @@ func Install(ctx context.Context, suite Suite, options Options) ([]string, error
 		return nil, err
 	}
 	defer c.Close()
-	sel, err := c.selectJobs(suite)
+	work, err := os.MkdirTemp("", "tfroundtrip-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(work)
+	jobs, err := c.jobsToInstall(suite, work)
 	if err != nil {
 		return nil, err
 	}
 	installed := map[string]bool{}
 	var errs []error
-	for _, j := range sel.jobs {
+	for _, j := range jobs {
 		if err := c.install(ctx, j, installed); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", j.Label, err))
 		}
@@ -36,6 +50,31 @@ func Install(ctx context.Context, suite Suite, options Options) ([]string, error
 		}
 	}
 	return slices.Sorted(maps.Keys(installed)), errors.Join(errs...)
+}
+
+// jobsToInstall gives the jobs of a suite. A folder that has only a suite.hcl, as audit takes, has no configuration,
+// so one is written into work that requires the providers whose releases are chosen.
+func (c *command) jobsToInstall(suite Suite, work string) ([]*job, error) {
+	_, bare, err := scenario.DiscoverOrSuite(suite.Paths)
+	if err != nil {
+		return nil, err
+	}
+	if bare == nil {
+		sel, err := c.selectJobs(suite)
+		return lo.FromPtr(sel).jobs, err
+	}
+	file := hclwrite.NewEmptyFile()
+	required := file.Body().AppendNewBlock("terraform", nil).Body().AppendNewBlock("required_providers", nil).Body()
+	for name := range lo.Assign(bare.Providers, c.Providers) {
+		source, err := tfaddr.ParseProviderSource(lo.Ternary(strings.Contains(name, "/"), name, "hashicorp/"+name))
+		if err != nil {
+			return nil, err
+		}
+		required.SetAttributeValue(source.Type, cty.ObjectVal(map[string]cty.Value{"source": cty.StringVal(tfconfig.Name(source))}))
+	}
+	bare.Dir = work
+	jobs, err := c.jobsOf(bare)
+	return jobs, errors.Join(err, os.WriteFile(filepath.Join(work, "providers.tf"), file.Bytes(), 0o600))
 }
 
 // withSession installs what a job needs, and calls use with a session that is not started.
