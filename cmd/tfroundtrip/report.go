@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/cause"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -40,6 +41,7 @@ func newReportCommand() *cobra.Command {
 				}
 				compare.Baseline(merged, earlier)
 			}
+			cause.Group(merged)
 			return out.finish(merged)
 		},
 	}

@@ -60,9 +60,12 @@ func Arguments(schema *tfjson.SchemaBlock) []Argument {
 
 var index = regexp.MustCompile(`\[("(?:[^"\\]|\\.)*"|[^\]]*)\]`)
 
+// WithoutIndexes turns the path of a finding into that of an argument: "rule[0].action" into "rule.action".
+func WithoutIndexes(path string) string { return index.ReplaceAllString(path, "") }
+
 // Of gives the argument that a path of a finding lies in, or "".
 func Of(arguments []Argument, path string) (innermost string) {
-	path = index.ReplaceAllString(path, "")
+	path = WithoutIndexes(path)
 	for _, a := range arguments {
 		if Within(path, a.Path) && len(a.Path) > len(innermost) {
 			innermost = a.Path

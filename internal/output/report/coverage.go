@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -15,15 +16,16 @@ const reasonWidth = 90
 
 var coverageHeader = []string{"Type", "Importable", "Arguments", "Set", "Verified", "Faulty", "Not reached"}
 
-func (o Options) coverageTable(r *result.Report) table {
+// coverageTable leaves out the reasons that are longer than width.
+func (o Options) coverageTable(r *result.Report, width int) table {
 	t := table{Title: "Coverage", Header: coverageHeader}
 	for _, c := range r.Coverage {
-		t.add(o.coverageCells(c)...)
+		t.add(o.coverageCells(c, width)...)
 	}
 	return t
 }
 
-func (o Options) coverageCells(c result.Coverage) []string {
+func (o Options) coverageCells(c result.Coverage, width int) []string {
 	importable := "unknown"
 	if c.Importable != nil {
 		importable = map[bool]string{true: "yes", false: "no"}[*c.Importable]
@@ -33,8 +35,10 @@ func (o Options) coverageCells(c result.Coverage) []string {
 	})
 	slices.SortStableFunc(rest, func(a, b result.ArgumentCoverage) int { return cmp.Compare(a.Status, b.Status) })
 	why := countBy(rest, func(a result.ArgumentCoverage) string { return string(a.Status) })
-	if c.Reason != "" {
-		why = Options{}.clip(sentence(c.Reason), reasonWidth)
+	if reason := sentence(c.Reason); len(reason) > width {
+		why = "see below"
+	} else if reason != "" {
+		why = reason
 	} else if o.Verbose {
 		why = ""
 		for _, group := range groupBy(rest, func(a result.ArgumentCoverage) string { return string(a.Status) }) {
@@ -56,10 +60,15 @@ func (o Options) withoutQuietTypes(r *result.Report, views []scenarioView) []sce
 	if !styleOf(r).byType || o.Verbose {
 		return views
 	}
-	return slices.DeleteFunc(views, func(v scenarioView) bool { return len(v.Scenario.Findings) == 0 && len(v.Scenario.Resources) > 0 })
+	return slices.DeleteFunc(views, func(v scenarioView) bool { return len(v.Full)+len(v.Brief) == 0 && len(v.Scenario.Resources) > 0 })
 }
 
 func auditCounts(r *result.Report, t totals) string {
+	findings := cmp.Or(t.findings(), "no findings") + wrapIfSet(" in ", countIfAny(len(r.Groups), "group"), "")
+	if r.Upgrade != nil {
+		compared := fmt.Sprintf("compared %d of %s", t.verified, count(len(r.Scenarios), "type")) + inParentheses(erroredAndSkipped(t.scenarios))
+		return join("; ", leftoverCount(t), findings, compared)
+	}
 	var sum result.Coverage
 	reached, unimportable := 0, 0
 	for _, c := range r.Coverage {
@@ -73,21 +82,20 @@ func auditCounts(r *result.Report, t totals) string {
 	types := fmt.Sprintf("imported %d of %s", reached, count(len(r.Coverage), "type")) +
 		inParentheses(ifAny(unimportable, "with no importer"), ifAny(len(r.Coverage)-reached-unimportable, "not reached"))
 	arguments := fmt.Sprintf("set %d of their %s", sum.Set, count(sum.Total, "argument")) + inParentheses(ifAny(sum.Verified, "verified"), ifAny(sum.Faulty, "faulty"))
-	return join("; ", leftoverCount(t), cmp.Or(t.findings(), "no findings"), types, arguments)
+	return join("; ", leftoverCount(t), findings, types, arguments)
 }
 
 // coverageRow is a row of the page's map, with a tile for each argument.
 type coverageRow struct {
-	Cells  []string
-	Reason string
-	Tiles  []coverageTile
+	Cells []string
+	Tiles []coverageTile
 }
 
 type coverageTile struct{ Path, Status, Reason string }
 
 func coverageMap(r *result.Report) (rows []coverageRow) {
 	for _, c := range r.Coverage {
-		row := coverageRow{Cells: inertAll(Options{}.coverageCells(c)), Reason: sentence(c.Reason)}
+		row := coverageRow{Cells: inertAll(Options{}.coverageCells(c, math.MaxInt))}
 		for _, a := range c.Arguments {
 			row.Tiles = append(row.Tiles, coverageTile{inert.Line(a.Path), inert.Line(string(a.Status)), sentence(a.Reason)})
 		}

@@ -30,9 +30,28 @@ func renderGitHub(r *result.Report, opts Options) string {
 		}
 		b.WriteString("::" + githubLevels[l] + " " + properties + "::" + messageEscapes.Replace(cmp.Or(message, title)) + "\n")
 	}
+	annotateFinding := func(f *result.Finding, title, message string) {
+		l := levelNote
+		switch {
+		case failsRun(r, f):
+			l = levelError
+		case f.Change == result.Fixed:
+		case f.Expected != "" || f.Change == result.Unchanged:
+			if !opts.Verbose {
+				return
+			}
+		case r.Bisect == nil:
+			l = levelWarning
+		}
+		annotate(l, title, sourceOf(f), message)
+	}
 	s := summarize(r)
 	if s.Answer != "" {
 		annotate(levelNote, toolName, nil, s.Answer)
+	}
+	// An audit has many types that it could not reach, which must not hide what it found.
+	for _, g := range opts.groupViews(r) {
+		annotateFinding(g.Finding, g.Label+": "+g.Title+" ("+g.Size+")", opts.groupText(g))
 	}
 	views := worstFirst(opts.scenarioViews(r))
 	for _, n := range notices(r, views) {
@@ -40,19 +59,7 @@ func renderGitHub(r *result.Report, opts Options) string {
 	}
 	for _, v := range views {
 		for _, c := range append(v.Full, v.Brief...) {
-			f, l := c.Finding, levelNote
-			switch {
-			case failsRun(r, f):
-				l = levelError
-			case f.Change == result.Fixed:
-			case f.Expected != "" || f.Change == result.Unchanged:
-				if !opts.Verbose {
-					continue
-				}
-			case r.Bisect == nil:
-				l = levelWarning
-			}
-			annotate(l, v.RunName+": "+c.Label+": "+c.Title, f.Location, opts.bodyText(c))
+			annotateFinding(c.Finding, v.RunName+": "+c.Label+": "+c.Title, opts.bodyText(c))
 		}
 	}
 	b.WriteString(s.String() + "\n")

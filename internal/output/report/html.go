@@ -28,7 +28,10 @@ const openFindings = 10
 
 // page is what page.html shows.
 type page struct {
-	Title     string
+	Title string
+	// Provider and Sections are set for an audit.
+	Provider  string
+	Sections  []groupSection
 	Version   string
 	Summary   summary
 	Statuses  []statusCount
@@ -104,7 +107,9 @@ func newPage(r *result.Report, opts Options) page {
 	span, verbose := runSpan(r), Options{Verbose: true, requestBodies: opts.requestBodies}
 	views := worstFirst(verbose.scenarioViews(r))
 	p := page{
-		Title:      inert.Line(join(" ", toolName, r.Command)),
+		Title:      inert.Line(join(" ", toolName, r.Command, wrapIfSet("of ", auditedProvider(r), ""))),
+		Provider:   auditedProvider(r),
+		Sections:   verbose.groupSections(r),
 		Version:    inert.Line(r.ToolVersion),
 		Summary:    summarize(r),
 		Leftovers:  verbose.leftoverTable(r),
@@ -124,6 +129,7 @@ func newPage(r *result.Report, opts Options) page {
 	if styleOf(r).byType {
 		// Its scenarios are types, so the map of coverage is its overview.
 		p.ByType = table{}
+		views = Options{}.withoutQuietTypes(r, views)
 	} else if len(views) > 1 {
 		p.ByScenario = scenarioTable(r, views)
 	}

@@ -20,9 +20,12 @@ func renderJUnit(r *result.Report, opts Options) (string, error) {
 	for i, v := range opts.scenarioViews(r) {
 		suites.AddSuite(opts.junitSuite(r, i, v))
 	}
+	if len(r.Groups) > 0 {
+		suites.AddSuite(opts.junitGroups(r))
+	}
 	// A run that exits 1 must show an error, even if no scenario errored.
 	if r.Interrupted || r.ExitCode() == result.ExitUnverified && suites.Errors == 0 {
-		suite := junit.Testsuite{Name: toolName, ID: len(r.Scenarios), Time: seconds(0)}
+		suite := junit.Testsuite{Name: toolName, ID: len(suites.Suites), Time: seconds(0)}
 		suite.AddTestcase(junit.Testcase{Name: "(run)", Classname: toolName, Error: &junit.Result{Message: summarize(r).String()}})
 		suites.AddSuite(suite)
 	}
@@ -36,6 +39,21 @@ func renderJUnit(r *result.Report, opts Options) (string, error) {
 	// The schema allows no message on <skipped>, which the library always writes.
 	// Escaped text holds no tab, so only that element can match.
 	return strings.ReplaceAll(b.String(), "\t<skipped message=\"\">", "\t<skipped>"), nil
+}
+
+// junitGroups has a case for each group of an audit. The case of a type then only names its groups.
+func (o Options) junitGroups(r *result.Report) junit.Testsuite {
+	suite := junit.Testsuite{Name: "groups", ID: len(r.Scenarios), Time: seconds(0)}
+	for _, g := range o.groupViews(r) {
+		c := junit.Testcase{Name: g.Name, Classname: suite.Name}
+		if r.Fails(g.Finding) {
+			c.Failure = &junit.Result{Type: inert.Line(string(g.Finding.Kind)), Message: g.Title + " (" + g.Size + ")", Data: o.groupText(g)}
+		} else {
+			c.Name, c.SystemOut = g.Name+inParentheses(g.Label), &junit.Output{Data: g.Title + "\n" + o.groupText(g)}
+		}
+		suite.AddTestcase(c)
+	}
+	return suite
 }
 
 func seconds(ms int64) string { return fmt.Sprintf("%.3f", float64(max(ms, 0))/1000) }
@@ -97,12 +115,16 @@ func (o Options) junitCase(r *result.Report, resource result.Resource, findings 
 	var kind string
 	for _, f := range findings {
 		view := o.findingView(f)
+		text := o.findingText(view)
+		if isGrouped(r, &f) {
+			text = inert.Line(view.Label + ": " + view.Brief + ": see the group " + f.Group)
+		}
 		if failsRun(r, &f) {
 			kind = cmp.Or(kind, inert.Line(string(f.Kind)))
 			headlines = append(headlines, join(": ", view.Title, view.Brief))
-			failures = append(failures, o.findingText(view))
+			failures = append(failures, text)
 		} else {
-			others = append(others, o.findingText(view))
+			others = append(others, text)
 		}
 	}
 	if len(failures) > 0 {

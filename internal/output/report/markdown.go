@@ -51,7 +51,7 @@ func renderMarkdown(r *result.Report, opts Options) string {
 		return w.finish()
 	}
 	r = withSharedNotesOnce(r)
-	w.add(remarkPiece, "## "+join(" ", toolName, prose(sentence(r.Command)))+": "+strings.ToLower(s.Verdict)+"\n\n")
+	w.add(remarkPiece, "## "+join(" ", toolName, prose(sentence(r.Command)), wrapIfSet("of ", prose(auditedProvider(r)), ""))+": "+strings.ToLower(s.Verdict)+"\n\n")
 	w.add(remarkPiece, paragraph(wrapIfSet("**", prose(s.Answer), "**")))
 	w.add(remarkPiece, paragraph(prose(s.Counts)))
 	if t := opts.leftoverTable(r); len(t.Rows) > 0 {
@@ -61,8 +61,9 @@ func renderMarkdown(r *result.Report, opts Options) string {
 	views := worstFirst(opts.withoutQuietTypes(r, opts.scenarioViews(r)))
 	w.table(destroyPiece, destroyTable(r, views), markdownLimit)
 	w.table(rowPiece, opts.bisectTable(r), markdownLimit)
+	w.groups(r)
 	if opts.showsCoverage(r) {
-		w.table(rowPiece, opts.coverageTable(r), markdownLimit/2)
+		w.table(rowPiece, opts.coverageTable(r, markdownLimit), max(markdownLimit/2, (w.out.Len()+markdownLimit)/2))
 	}
 	if len(views) > 1 && !styleOf(r).byType {
 		// Half of the room is kept for the details of the worst.
@@ -78,6 +79,27 @@ func renderMarkdown(r *result.Report, opts Options) string {
 		w.table(rowPiece, t, markdownLimit)
 	}
 	return w.finish()
+}
+
+// groups writes the findings of an audit, each group folded. Once half of the room is used, a group gets a line.
+func (w *markdownWriter) groups(r *result.Report) {
+	for _, section := range w.groupSections(r) {
+		w.add(remarkPiece, "### "+section.Title+"\n\n"+paragraph(section.Intro))
+		for _, g := range section.Groups {
+			brief := section.Brief && !w.Verbose
+			if brief || w.out.Len() > markdownLimit/2 {
+				if w.add(findingPiece, paragraph(briefMarkdown(g.findingView))) && !brief {
+					w.cut[detailPiece]++
+				}
+				continue
+			}
+			if w.add(findingPiece, startFold(len(r.Groups) <= unfoldedFindings, htmlCode(g.Label+": "+g.Title)+" ("+g.Size+")")) {
+				w.table(rowPiece, g.Members, markdownLimit)
+				w.add(detailPiece, labelled("Also in", g.MoreTypes)+w.findingMarkdown(g.findingView))
+				w.out.WriteString(endFold)
+			}
+		}
+	}
 }
 
 // sections gives a single scenario a heading. Of several, it folds each that has

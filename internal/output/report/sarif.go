@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
@@ -80,9 +81,14 @@ func renderSARIF(r *result.Report, opts Options) (string, error) {
 			run.add(string(n.Topic), g, withFingerprint(res, n.Title, string(n.Topic)))
 		}
 	}
+	for _, g := range opts.groupViews(r) {
+		if f := g.Finding; f.Change != result.Fixed && f.Expected == "" {
+			run.add(g.Name, guidance{meaning: g.Title + ".", todo: g.Todo}, opts.sarifGroup(r, g))
+		}
+	}
 	for _, v := range views {
 		for _, f := range orderFindings(r, v.Scenario.Findings) {
-			if f.Change != result.Fixed && f.Expected == "" {
+			if f.Change != result.Fixed && f.Expected == "" && !isGrouped(r, &f) {
 				run.add(string(f.Kind), guidanceFor(&result.Finding{Kind: f.Kind}), opts.sarifResult(r, v, f))
 			}
 		}
@@ -107,6 +113,8 @@ func sarifRule(id string, g guidance) *sarif.ReportingDescriptor {
 	manual := "findings.md#" + url.PathEscape(id)
 	if _, ok := topicGuidance[topic(id)]; ok {
 		manual = "reports.md#sarif"
+	} else if !slices.Contains(result.Kinds(), result.Kind(id)) && g != unknownKind {
+		manual = "audit.md#groups"
 	}
 	return sarif.NewReportingDescriptor().WithID(id).
 		WithShortDescription(text(g.meaning)).
@@ -115,15 +123,34 @@ func sarifRule(id string, g guidance) *sarif.ReportingDescriptor {
 		WithHelpURI(homePage + "/blob/main/docs/" + manual)
 }
 
-func (o Options) sarifResult(r *result.Report, v scenarioView, f result.Finding) *sarif.Result {
-	l := levelError
-	if f.Severity == result.Warning && !r.Fails(&f) {
-		l = levelWarning
+func sarifLevel(r *result.Report, f *result.Finding) string {
+	if f.Severity == result.Warning && !r.Fails(f) {
+		return string(levelWarning)
 	}
+	return string(levelError)
+}
+
+// sarifGroup is one result at the line of a group's example. The lines of all its findings are related locations.
+func (o Options) sarifGroup(r *result.Report, g groupView) *sarif.Result {
+	res := sarif.NewResult().WithLevel(sarifLevel(r, g.Finding)).WithMessage(sarifMessage(g.Title + ".\n" + o.groupText(g)))
+	for i, m := range g.members {
+		res.AddRelatedLocation(sarifLocation(m.scenario, m.Finding).WithID(i + 1))
+		if len(res.Locations) == 0 && m.Fingerprint == g.Finding.Fingerprint {
+			res.AddLocation(sarifLocation(m.scenario, m.Finding))
+		}
+	}
+	res.Properties = sarif.NewPropertyBag().Add("group", g.Name).Add("types", typesOf(g.members))
+	if state, ok := baselineStates[g.Finding.Change]; ok {
+		res.WithBaselineState(state)
+	}
+	return withFingerprint(res, g.Label, g.Name)
+}
+
+func (o Options) sarifResult(r *result.Report, v scenarioView, f result.Finding) *sarif.Result {
 	c := o.findingView(f)
 	// GitHub takes the first sentence for the alert's title.
 	title := c.Title + wrapIfSet(" of ", v.RunName, "") + "."
-	res := sarif.NewResult().WithLevel(string(l)).WithMessage(sarifMessage(title + "\n" + o.bodyText(c))).AddLocation(sarifLocation(v.Scenario, f))
+	res := sarif.NewResult().WithLevel(sarifLevel(r, &f)).WithMessage(sarifMessage(title + "\n" + o.bodyText(c))).AddLocation(sarifLocation(v.Scenario, f))
 	res.Properties = sarif.NewPropertyBag().Add("scenario", v.Scenario.Name).Add("engine", v.Scenario.Engine).Add("fingerprint", f.Fingerprint)
 	if f.Effect != nil {
 		res.Properties.Add("effect", effectName(f))
@@ -179,8 +206,8 @@ func sarifFile(file string) *sarif.ArtifactLocation {
 func sarifLocation(s *result.Scenario, f result.Finding) *sarif.Location {
 	var at result.Location
 	switch {
-	case f.Location != nil && f.Location.File != "":
-		at = *f.Location
+	case sourceOf(&f) != nil && sourceOf(&f).File != "":
+		at = *sourceOf(&f)
 	case f.Crash != nil && len(f.Crash.Seen) > 0:
 		at = f.Crash.Seen[0]
 	case s != nil:

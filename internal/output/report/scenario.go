@@ -125,6 +125,7 @@ func (o Options) scenarioView(r *result.Report, s *result.Scenario) scenarioView
 	var full, brief, counted []result.Finding
 	for _, f := range orderFindings(r, s.Findings) {
 		switch {
+		case isGrouped(r, &f):
 		case o.Verbose || shownInFull(r, &f):
 			full = append(full, f)
 		case onlyCounted(&f):

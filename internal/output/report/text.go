@@ -44,11 +44,12 @@ func renderText(r *result.Report, opts Options) string {
 		w.blankLine()
 	}
 	w.table(0, opts.bisectTable(r))
+	w.groups(r)
 	for _, v := range worstLast(opts.withoutQuietTypes(r, opts.scenarioViews(r))) {
 		w.scenario(v)
 	}
 	if opts.showsCoverage(r) {
-		w.table(0, opts.coverageTable(r))
+		w.coverage(r)
 	}
 	for _, t := range engineTables(r) {
 		w.table(0, t)
@@ -128,6 +129,48 @@ func (w *textWriter) scenario(v scenarioView) {
 	}
 	if setApart {
 		w.blankLine()
+	}
+}
+
+// groups writes the findings of an audit, the most harmful first.
+func (w *textWriter) groups(r *result.Report) {
+	if provider := auditedProvider(r); provider != "" {
+		w.line(0, w.paint(strong, "Audit of "+provider))
+	}
+	for _, section := range w.groupSections(r) {
+		w.blankLine()
+		w.line(0, w.paint(strong, section.Title)+" ("+count(len(section.Groups), "group")+")")
+		w.wrapped(2, 2, section.Intro)
+		for _, g := range section.Groups {
+			if section.Brief && !w.Verbose {
+				w.fact(2, g.Tone, fact{g.Label, g.Title + ": " + g.Brief})
+				continue
+			}
+			w.blankLine()
+			w.line(2, w.paint(strong, w.paint(g.Tone, inert.Line(g.Label+":")))+" "+w.paint(strong, g.Title)+" ("+g.Size+")")
+			w.groupBody(4, g)
+		}
+		w.blankLine()
+	}
+}
+
+func (w *textWriter) groupBody(indent int, g groupView) {
+	w.table(indent, g.Members)
+	if g.MoreTypes != "" {
+		w.fact(indent, strong, fact{"Also in", g.MoreTypes})
+		w.blankLine()
+	}
+	w.findingBody(indent, g.findingView)
+}
+
+// coverage gives a long reason below the table, where it has room.
+func (w *textWriter) coverage(r *result.Report) {
+	w.table(0, w.coverageTable(r, reasonWidth))
+	for _, c := range r.Coverage {
+		if len(sentence(c.Reason)) > reasonWidth {
+			w.line(2, w.paint(strong, inert.Line(c.Type+":")))
+			w.rows(4, "", w.message(c.Reason))
+		}
 	}
 }
 

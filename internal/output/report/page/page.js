@@ -53,3 +53,19 @@ for (const button of document.querySelectorAll("#coverage th button")) {
     body.append(...[...body.rows].sort((a, b) => sign * text(a).localeCompare(text(b), "en", { numeric: true })));
   });
 }
+
+const groupSearch = document.getElementById("group-search");
+if (groupSearch) {
+  groupSearch.hidden = false;
+  groupSearch.addEventListener("input", (event) => {
+    const words = event.target.value.toLowerCase().split(/\s+/).filter(Boolean);
+    for (const item of document.querySelectorAll(".group, .group tbody tr, #coverage tbody tr")) {
+      const summary = item.matches("tr") ? item.closest(".group")?.querySelector("summary b") : null;
+      const text = textOf(summary ? [summary, item] : [item]);
+      item.hidden = !words.every((word) => text.includes(word));
+    }
+    for (const section of document.querySelectorAll(".groups")) {
+      section.hidden = !section.querySelector(".group:not([hidden])");
+    }
+  });
+}
