@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -131,6 +132,8 @@ type Finding struct {
 	Declared *Location `json:"declared,omitempty"`
 	// AfterUpdate is set when an audit saw the finding only after it had updated the object.
 	AfterUpdate bool `json:"after_update,omitempty"`
+	// Object is what an unmanaged finding is about. Resource is then the address that adopt would give it.
+	Object *Object `json:"object,omitempty"`
 	// Mutation is the changed reply that causes a crash.
 	Mutation *Mutation `json:"mutation,omitempty"`
 	// Expected is the reason of the expect block that matched. In an audit it names the
@@ -210,13 +213,17 @@ type Crash struct {
 	Seen []Location `json:"seen,omitempty"`
 }
 
-// fingerprint holds no ID or value, so it is the same on every machine.
+// fingerprint is the same on every machine, so it holds no value, and no ID but that of an unmanaged object.
 func (f *Finding) fingerprint() string {
 	parts := append([]string{string(f.Kind), string(f.Stage), f.Resource}, slices.Sorted(slices.Values(f.Paths))...)
 	if f.Crash != nil {
 		// A log often gives the provider's name without its namespace.
 		name := f.Crash.Provider[strings.LastIndex(f.Crash.Provider, "/")+1:]
 		parts = []string{string(f.Kind), name, f.Crash.Function}
+	}
+	if o := f.Object; o != nil {
+		// The address changes when another object gets the same name, and the object exists in one account only.
+		parts = []string{string(f.Kind), o.Provider, o.Type, cmp.Or(o.ID, f.Resource)}
 	}
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:8])

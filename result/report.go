@@ -126,6 +126,8 @@ type Scenario struct {
 	Findings  []Finding         `json:"findings"`
 	// Discovered has a row for each planned create whose object was looked for.
 	Discovered []Discovery `json:"discovered,omitempty"`
+	// Inventory is set by adopt.
+	Inventory *Inventory `json:"inventory,omitempty"`
 	// Mutations is set by mutate.
 	Mutations *MutationSearch `json:"mutations,omitempty"`
 	// Leftovers were created and are not known to be destroyed.

@@ -105,7 +105,7 @@ func (s *Scenario) verdict(failed bool) (Status, string) {
 // judged reports whether a resource got a verdict or was searched for, or an error
 // accounts for none having got one.
 func (s *Scenario) judged() bool {
-	return len(s.Discovered) > 0 ||
+	return len(s.Discovered) > 0 || s.Inventory != nil ||
 		slices.ContainsFunc(s.Resources, func(r Resource) bool { return r.Status == Passed || r.Status == Failed }) ||
 		slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Severity == Error && f.Change != Fixed })
 }
