@@ -153,7 +153,7 @@ func (p *placeholders) addSecret(text string) (replaced bool) {
 	}
 	if p.of[text] == "" && !isPlaceholder(text) {
 		p.secrets++
-		p.of[text] = shapedLike(text, p.secrets)
+		p.of[text] = ShapedLike(text, p.secrets)
 		if p.of[text] == fmt.Sprintf(secretPlaceholder, p.secrets) && slices.Contains(p.importIDs, text) {
 			p.of[text] = sizedLike(text, p.secrets)
 		}

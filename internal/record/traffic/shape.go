@@ -20,9 +20,9 @@ var (
 	mailAddress = regexp.MustCompile(`^[\w.+-]+@[\w-]+(\.[\w-]+)+$`)
 )
 
-// shapedLike returns a numbered placeholder of the same kind as a secret, since a
+// ShapedLike returns a numbered placeholder of the same kind as a secret, since a
 // provider may parse the value, or refuse one that is not well formed.
-func shapedLike(secret string, number int) string {
+func ShapedLike(secret string, number int) string {
 	word, digits := fmt.Sprintf(secretPlaceholder, number), fmt.Sprintf(accountPlaceholder, number)
 	address, _, _ := strings.Cut(secret, "/")
 	ip, _ := netip.ParseAddr(address)

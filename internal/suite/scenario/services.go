@@ -97,12 +97,12 @@ func serviceReferences(args arguments) (references []serviceReference, portNames
 			switch a, _ := address.FromTraversal(traversal); {
 			case len(a) > 1 && a[0].Name == "service":
 				references = append(references, serviceReference{a[1].Name, traversal.SourceRange()})
-			case len(a) > 2 && a[0].Name == "self" && a[1].Name == "ports":
+			case len(a) > 2 && a[0].Name == "self" && a[1].Name == "ports" && !slices.Contains(portNames, a[2].Name):
 				portNames = append(portNames, a[2].Name)
 			}
 		}
 	}
-	return references, lo.Uniq(portNames)
+	return references, portNames
 }
 
 // linkServices gives each service the ones that it refers to, once all files are read.
