@@ -8,6 +8,7 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"weak"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
@@ -21,6 +22,38 @@ func (h *Host) Client(instance protocol.Instance) (*protocol.Client, error) {
 		return nil, err
 	}
 	return &protocol.Client{Conn: &directConn{pool: p, configuration: p.use(instance.Configure)}, Schemas: schemas}, nil
+}
+
+// ClientOfAllTypes is Client with the types that were cut from the schema too. The engine still
+// sees only the types in use, so its commands stay fast.
+func (h *Host) ClientOfAllTypes(ctx context.Context, instance protocol.Instance) (*protocol.Client, error) {
+	p, schemas, err := h.poolOf(instance)
+	if err == nil && len(p.schema.cut) > 0 {
+		schemas, err = p.wholeSchemas(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &protocol.Client{Conn: &directConn{pool: p, configuration: p.use(instance.Configure)}, Schemas: schemas}, nil
+}
+
+// wholeSchemas decodes them once for all the clients that exist at one time. They take tens of
+// megabytes, so the pool does not keep them longer.
+func (p *pool) wholeSchemas(ctx context.Context) (*protocol.Schemas, error) {
+	p.decodingWhole.Lock()
+	defer p.decodingWhole.Unlock()
+	if schemas := p.whole.Value(); schemas != nil {
+		return schemas, nil
+	}
+	s, err := p.loadSchema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	schemas, err := protocol.DecodeSchemas(s.version, s.types, s.identities)
+	if err == nil {
+		p.whole = weak.Make(schemas)
+	}
+	return schemas, err
 }
 
 // OnlyInstance gives a provider as the engine has configured it, if it has done so in just one way.
@@ -62,18 +95,23 @@ func (d *directConn) Call(ctx context.Context, r protocol.Request) (protocol.Mes
 	return d.send(&call{ctx: ctx, Request: r, noRepeat: true})
 }
 
-// Stream yields nothing before the call has ended. Otherwise a crash in a call that
-// the caller makes inside its loop would wait for this one for ever.
+// Stream queues the replies, so that the call ends whatever the caller does. Otherwise a crash in a
+// call that the caller makes inside its loop would wait for this one for ever.
 func (d *directConn) Stream(ctx context.Context, r protocol.Request) iter.Seq2[protocol.Message, error] {
 	return func(yield func(protocol.Message, error) bool) {
-		stream := &bufferedStream{request: r.Body}
-		_, err := d.send(&call{ctx: ctx, Request: r, stream: stream})
-		for _, reply := range stream.replies {
-			if !yield(reply, nil) {
-				return
+		stream := &bufferedStream{request: r.Body, arrived: make(chan struct{}, 1)}
+		var err error
+		go func() {
+			defer close(stream.arrived)
+			_, err = d.send(&call{ctx: ctx, Request: r, stream: stream})
+		}()
+		wanted := true
+		for range stream.arrived {
+			for _, reply := range stream.take() {
+				wanted = wanted && yield(reply, nil)
 			}
 		}
-		if err != nil {
+		if wanted && err != nil {
 			yield(nil, err)
 		}
 	}
@@ -107,7 +145,19 @@ func (d *directConn) send(c *call) (reply []byte, err error) {
 type bufferedStream struct {
 	request protocol.Message
 	sent    bool
+	// arrived holds a value while there are replies to take.
+	arrived chan struct{}
+
+	mu      sync.Mutex
 	replies []protocol.Message
+}
+
+func (s *bufferedStream) take() []protocol.Message {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	replies := s.replies
+	s.replies = nil
+	return replies
 }
 
 func (s *bufferedStream) RecvMsg(into any) error {
@@ -119,6 +169,12 @@ func (s *bufferedStream) RecvMsg(into any) error {
 }
 
 func (s *bufferedStream) SendMsg(reply any) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.replies = append(s.replies, *reply.(*[]byte))
+	select {
+	case s.arrived <- struct{}{}:
+	default:
+	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"weak"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
@@ -20,6 +21,9 @@ type pool struct {
 	proxy  *proxy
 	// decodeSchema is set by open too.
 	decodeSchema func() (*protocol.Schemas, error)
+	// whole has the schemas with no type cut, while a client uses them. decodingWhole guards it.
+	whole         weak.Pointer[protocol.Schemas]
+	decodingWhole sync.Mutex
 	// validations holds the replies to ValidateProviderConfig, by a digest of the request.
 	validations sync.Map
 	crashCounts crashCounts

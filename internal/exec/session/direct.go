@@ -41,6 +41,14 @@ func (s *Session) Client(instance protocol.Instance) (*protocol.Client, error) {
 	return s.host.Client(instance)
 }
 
+// ClientOfAllTypes is Client for the types that are not in use too.
+func (s *Session) ClientOfAllTypes(ctx context.Context, instance protocol.Instance) (*protocol.Client, error) {
+	if s.host == nil {
+		return nil, errNoHost
+	}
+	return s.host.ClientOfAllTypes(ctx, instance)
+}
+
 // IsHosted reports whether the providers run under the provider host.
 func (s *Session) IsHosted() bool { return s.host != nil }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
@@ -87,29 +88,29 @@ func (c comparison) replaces(is relation) bool {
 // arguments that force a replacement, and equal compares two values of an argument.
 func (r *resource) compare(object, planned cty.Value, replacing []string, equal func(a, b cty.Value) bool) comparison {
 	var c comparison
-	id, name := text(attribute(object, "id")), attribute(object, r.name)
-	c.uniqueName = text(name) != "" && attribute(r.config, r.name).IsKnown() &&
-		equal(name, attribute(planned, r.name)) && (endsIn(id, text(name)) || slices.Contains(r.row.Exclusive, r.name))
+	id, name := cloud.Text(cloud.Attribute(object, "id")), cloud.Attribute(object, r.name)
+	c.uniqueName = cloud.Text(name) != "" && cloud.Attribute(r.config, r.name).IsKnown() &&
+		equal(name, cloud.Attribute(planned, r.name)) && (cloud.EndsIn(id, cloud.Text(name)) || slices.Contains(r.row.Exclusive, r.name))
 
 	for _, name := range r.arguments {
-		written, before, after := attribute(r.config, name), attribute(object, name), attribute(planned, name)
+		written, before, after := cloud.Attribute(r.config, name), cloud.Attribute(object, name), cloud.Attribute(planned, name)
 		f := fact{path: name, replaces: slices.Contains(replacing, name)}
 		switch {
 		case !written.IsWhollyKnown():
 			f.relation, f.role = unknown, r.roleOfUnknown(name, f.replaces)
 		case isTags(name, written):
 			continue
-		case isEmpty(written) && (!after.IsKnown() || isUnset(before) && isUnset(after)):
+		case cloud.IsEmpty(written) && (!after.IsKnown() || cloud.IsUnset(before) && cloud.IsUnset(after)):
 			continue
 		case !equal(before, after):
 			c.changes = append(c.changes, name)
 			f = r.difference(f, before, after)
-		case isEmpty(written):
+		case cloud.IsEmpty(written):
 			continue
 		default:
 			f.role, f.replaces = r.roleOfAgreement(name, written), false
 		}
-		if f.role == roleParent && f.relation != agrees && c.uniqueName && !strings.Contains(id, text(before)) {
+		if f.role == roleParent && f.relation != agrees && c.uniqueName && !strings.Contains(id, cloud.Text(before)) {
 			// The name is taken under every parent, so another parent does not make this another object.
 			f.role = roleValue
 		}
@@ -122,12 +123,12 @@ func (r *resource) compare(object, planned cty.Value, replacing []string, equal 
 }
 
 func (r *resource) roleOfUnknown(name string, replaces bool) role {
-	written := attribute(r.config, name)
+	written := cloud.Attribute(r.config, name)
 	_, hasUnknown := referencesIn(name, written)
 	switch {
 	case name == r.name:
 		return roleName
-	case isReference(name, written) && replaces && !slices.Contains(r.ignored, name):
+	case cloud.IsReference(name, written) && replaces && !slices.Contains(r.ignored, name):
 		return roleParent
 	case hasUnknown:
 		return roleReference
@@ -143,9 +144,9 @@ func (r *resource) roleOfAgreement(name string, written cty.Value) role {
 		return roleNone
 	case providers.IsCommonArgument(name):
 		return roleSetting
-	case isReference(name, written) && r.schema.Attributes[name].Required:
+	case cloud.IsReference(name, written) && r.schema.Attributes[name].Required:
 		return roleParent
-	case isReference(name, written):
+	case cloud.IsReference(name, written):
 		return roleReference
 	case isSpecific(written) || strings.HasSuffix(name, prefixSuffix):
 		return roleValue
@@ -155,7 +156,7 @@ func (r *resource) roleOfAgreement(name string, written cty.Value) role {
 
 // difference completes the fact of an argument that the plan would change.
 func (r *resource) difference(f fact, before, after cty.Value) fact {
-	name, written := f.path, attribute(r.config, f.path)
+	name, written := f.path, cloud.Attribute(r.config, f.path)
 	f.relation, f.replaces = differs, f.replaces && !slices.Contains(r.ignored, name)
 	elsewhere := pointsElsewhere(name, written, before, after)
 	switch {
@@ -167,11 +168,11 @@ func (r *resource) difference(f fact, before, after cty.Value) fact {
 		if f.replaces {
 			f.role = roleSetting
 		}
-	case f.replaces && !before.IsNull() && (isReference(name, written) && !isEmpty(written) || isParentName(name)):
+	case f.replaces && !before.IsNull() && (cloud.IsReference(name, written) && !cloud.IsEmpty(written) || cloud.IsParentName(name)):
 		f.role = roleParent
 	case elsewhere:
 		f.role = roleReference
-	case f.replaces && !isEmpty(written):
+	case f.replaces && !cloud.IsEmpty(written):
 		f.role = roleValue
 	case before.Type() == cty.Bool && !slices.Contains(r.ignored, name):
 		f.role = roleFlag
@@ -184,18 +185,18 @@ func (r *resource) difference(f fact, before, after cty.Value) fact {
 // compareOmitted adds the name and the parents that the configuration leaves to the provider.
 // The plan accepts any value for those, so it does not show that the object has the default.
 func (r *resource) compareOmitted(c *comparison, object cty.Value) {
-	if name := r.generatedName; name != "" && text(attribute(object, name)) != "" {
-		prefix := text(attribute(r.config, name+prefixSuffix))
+	if name := r.generatedName; name != "" && cloud.Text(cloud.Attribute(object, name)) != "" {
+		prefix := cloud.Text(cloud.Attribute(r.config, name+prefixSuffix))
 		switch {
 		case prefix == "":
 			c.facts = append(c.facts, fact{path: name, relation: unproven, role: roleSetting})
-		case !strings.HasPrefix(strings.ToLower(text(attribute(object, name))), strings.ToLower(prefix)):
+		case !strings.HasPrefix(strings.ToLower(cloud.Text(cloud.Attribute(object, name))), strings.ToLower(prefix)):
 			c.facts = append(c.facts, fact{path: name, relation: differs, role: roleName})
 		}
 	}
 	hasParent := c.has(agrees, roleParent, roleReference) || c.has(unknown, roleParent, roleReference)
 	for _, name := range r.omittedReferences() {
-		value := text(attribute(object, name))
+		value := cloud.Text(cloud.Attribute(object, name))
 		defaults, known := r.defaults[name]
 		switch {
 		case value == "" || slices.Contains(defaults, value):
@@ -210,7 +211,7 @@ func (r *resource) compareOmitted(c *comparison, object cty.Value) {
 // compareTags adds the tags. Every object of a provider gets its default tags, so one of those
 // counts only when the object has another value for it, as another environment's would.
 func (r *resource) compareTags(c *comparison, object cty.Value) {
-	has, wants, own := tagsOf(object, allTags), tagsOf(r.known, allTags), tagsOf(r.config, ownTags)
+	has, wants, own := cloud.TagsOf(object, cloud.AllTags), cloud.TagsOf(r.known, cloud.AllTags), cloud.TagsOf(r.config, cloud.OwnTags)
 	keys := maps.Clone(has)
 	maps.Copy(keys, wants)
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
@@ -218,14 +219,14 @@ func (r *resource) compareTags(c *comparison, object cty.Value) {
 		want, wanted := wants[key]
 		_, written := own[key]
 		f := fact{path: tagPath(key), relation: differs, role: roleTag}
-		if key == nameTag && written && r.name == "" {
+		if key == cloud.NameTag && written && r.name == "" {
 			f.role = roleNameTag
 		}
 		switch {
 		case found && wanted && value == want:
 			f.relation = agrees
 		case found && wanted, f.role == roleNameTag:
-		case !wanted && key != nameTag && c.has(agrees, roleParent, roleReference):
+		case !wanted && key != cloud.NameTag && c.has(agrees, roleParent, roleReference):
 			f.role = roleFlag
 		default:
 			f.relation, f.role = unproven, roleSetting
@@ -242,12 +243,12 @@ func (r *resource) compareTags(c *comparison, object cty.Value) {
 
 // equalValues compares a value with the provider's plan for it.
 func equalValues(before, after cty.Value) bool {
-	return before.RawEquals(after) || isEmpty(before) && isEmpty(after)
+	return before.RawEquals(after) || cloud.IsEmpty(before) && cloud.IsEmpty(after)
 }
 
 // mayBeEqual is false only for values that no provider would treat as the same. A provider
 // may ignore case, a trailing dot or the layout of JSON, or accept an ARN for a name.
 func mayBeEqual(before, after cty.Value) bool {
-	a, b := strings.ToLower(text(before)), strings.ToLower(text(after))
+	a, b := strings.ToLower(cloud.Text(before)), strings.ToLower(cloud.Text(after))
 	return strings.Contains(a, b) || strings.Contains(b, a) || strings.ContainsAny(b, " \n{[")
 }

@@ -12,6 +12,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -37,10 +38,10 @@ func (s *Search) planCreates(ctx context.Context, request plan.Request) (*plan.S
 	if s.sources == nil {
 		s.sources = depgraph.FromConfig(s.Config).Search(func(string) bool { return true })
 	}
-	s.owners = owners{}
+	s.owners = cloud.Owners{}
 	for addr, e := range s.entries {
 		if e.match != nil {
-			s.owners.add(e.match.key(), addr)
+			s.owners.Add(e.match.key(), addr)
 		}
 	}
 	for _, addr := range slices.Sorted(maps.Keys(snapshot.Resources)) {
@@ -49,7 +50,7 @@ func (s *Search) planCreates(ctx context.Context, request plan.Request) (*plan.S
 			if err != nil {
 				return nil, run, err
 			}
-			s.owners.add(k, addr)
+			s.owners.Add(k, addr)
 		}
 	}
 	s.unsearched = map[string]string{}
@@ -69,16 +70,16 @@ func (s *Search) planCreates(ctx context.Context, request plan.Request) (*plan.S
 	return snapshot, run, nil
 }
 
-func keyOfState(r *tfjson.StateResource) (key, error) {
+func keyOfState(r *tfjson.StateResource) (cloud.Key, error) {
 	var value ctyjson.SimpleJSONValue
 	encoded, err := json.Marshal(r.AttributeValues)
 	if err == nil {
 		err = value.UnmarshalJSON(encoded)
 	}
 	if err != nil {
-		return key{}, errors.New("the state of " + r.Address + " cannot be read")
+		return cloud.Key{}, errors.New("the state of " + r.Address + " cannot be read")
 	}
-	return keyOf(r.Type, value.Value), nil
+	return cloud.KeyOf(r.Type, value.Value), nil
 }
 
 // planWatched plans, and gives the creates that providers were asked for, by type.
@@ -108,7 +109,7 @@ func (s *Search) planWatched(
 		}
 		for _, exchange := range instance.Calls {
 			// A call that failed is among the run's problems.
-			if change, err := c.schemas.Change(exchange); err == nil && change.Prior.Value.IsNull() {
+			if change, err := c.Schemas.Change(exchange); err == nil && change.Prior.Value.IsNull() {
 				creates[exchange.TypeName()] = append(creates[exchange.TypeName()], create{change, alias})
 			}
 		}
@@ -116,19 +117,19 @@ func (s *Search) planWatched(
 	return snapshot, run, creates, nil
 }
 
-func (s *Search) connect(alias string, instance protocol.Instance) (*cloud, error) {
-	if s.clouds == nil {
-		s.clouds, s.aliases = map[string]*cloud{}, map[string]string{}
+func (s *Search) connect(alias string, instance protocol.Instance) (*cloud.Reader, error) {
+	if s.readers == nil {
+		s.readers, s.aliases = map[string]*cloud.Reader{}, map[string]string{}
 	}
-	if s.clouds[alias] == nil {
+	if s.readers[alias] == nil {
 		client, err := s.Providers.Client(instance)
 		if err != nil {
 			return nil, err
 		}
 		s.clients = append(s.clients, client)
-		s.clouds[alias] = &cloud{provider: client, schemas: client.Schemas, replacing: map[string][]string{}}
+		s.readers[alias] = &cloud.Reader{Provider: client, Schemas: client.Schemas}
 	}
-	return s.clouds[alias], nil
+	return s.readers[alias], nil
 }
 
 // addEntry enters a planned create, unless nothing about it has changed since the last plan.
@@ -162,7 +163,7 @@ func (s *Search) addEntry(
 		s.entries[rc.Address] = earlier
 		return nil
 	}
-	e.resource = newResource(rc.Address, s.clouds[call.alias], call.Change, s.Secrets)
+	e.resource = newResource(rc.Address, s.readers[call.alias], call.Change, s.Secrets)
 	facts := providers.For(rc.ProviderName)
 	e.resource.overridesRegion = facts.OverridesRegion(s.Release(rc.Address), e.resource.schema)
 	if block := s.Config.Resource(rc.Address); block != nil {

@@ -63,7 +63,7 @@ func (s *Search) sort(e *entry) (by sorted) {
 		if c.fit == different {
 			continue
 		}
-		owner, elsewhere := s.owners.of(c.key()), s.elsewhere.of(c.key())
+		owner, elsewhere := s.owners.Of(c.key()), s.elsewhere.Of(c.key())
 		// An object that this root's state has at another address is simply another resource's.
 		disputed := s.entries[owner] != nil || owner == "" && elsewhere != ""
 		switch {
@@ -118,7 +118,7 @@ func (s *Search) decide(e *entry) {
 func (s *Search) concludeAbsent(e *entry, reason string) {
 	// The plan itself says what becomes of an object that the root's state holds.
 	conflicts := lo.Reject(e.conflicts, func(c *candidate, _ int) bool {
-		owner := s.owners.of(c.key())
+		owner := s.owners.Of(c.key())
 		return owner != "" && s.entries[owner] == nil
 	})
 	switch {
@@ -133,7 +133,7 @@ func (s *Search) concludeAbsent(e *entry, reason string) {
 }
 
 func (s *Search) claim(e *entry, c *candidate) {
-	switch other := s.contested.of(c.key()); {
+	switch other := s.contested.Of(c.key()); {
 	case other != "":
 		e.conclude(result.Ambiguous, "one object fits both "+other, c)
 	case s.Secrets.In(c.target.String()):
@@ -147,7 +147,7 @@ func (s *Search) claim(e *entry, c *candidate) {
 	default:
 		e.conclude(result.Found, c.caution())
 		e.row.ID, e.match = c.target.String(), c
-		s.owners.add(c.key(), e.row.Address)
+		s.owners.Add(c.key(), e.row.Address)
 	}
 }
 
@@ -160,16 +160,16 @@ func (s *Search) reportHeld(e *entry, c *candidate) {
 	} else if c.fit < drifted {
 		object = "the object that it would collide with"
 	}
-	switch owner := s.owners.of(c.key()); {
+	switch owner := s.owners.Of(c.key()); {
 	case owner == "":
-		e.conclude(result.Ambiguous, object+" is managed in "+s.elsewhere.of(c.key()), c)
+		e.conclude(result.Ambiguous, object+" is managed in "+s.elsewhere.Of(c.key()), c)
 	case s.entries[owner] == nil:
 		e.conclude(result.Ambiguous,
 			object+" is managed as "+owner+"; if you renamed that resource, add a moved block", c)
 	default:
 		e.conclude(result.Ambiguous, object+" was matched to "+owner, c)
-		if c.fit >= drifted && s.contested.of(c.key()) == "" {
-			s.contested.add(c.key(), owner+" and "+e.row.Address)
+		if c.fit >= drifted && s.contested.Of(c.key()) == "" {
+			s.contested.Add(c.key(), owner+" and "+e.row.Address)
 			s.mustRestart = true
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -66,17 +67,17 @@ func (r *resource) showable(object cty.Value) map[string]string {
 			values[path] = value
 		}
 	}
-	if !lo.Some(r.sensitive, allTags) {
-		for key, value := range tagsOf(object, allTags) {
+	if !lo.Some(r.sensitive, cloud.AllTags) {
+		for key, value := range cloud.TagsOf(object, cloud.AllTags) {
 			add(tagPath(key), key, value)
 		}
 	}
-	id := text(attribute(object, "id"))
+	id := cloud.Text(cloud.Attribute(object, "id"))
 	for name, schema := range r.schema.Attributes {
-		value, err := convert.Convert(attribute(object, name), cty.String)
-		repeatsID := err == nil && id != "" && strings.HasSuffix(text(value), id)
+		value, err := convert.Convert(cloud.Attribute(object, name), cty.String)
+		repeatsID := err == nil && id != "" && strings.HasSuffix(cloud.Text(value), id)
 		if err == nil && !repeatsID && !schema.Sensitive && !slices.Contains(r.sensitive, name) {
-			add(name, name, text(value))
+			add(name, name, cloud.Text(value))
 		}
 	}
 	return values

@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
@@ -111,7 +112,7 @@ type fakeProvider struct {
 
 func (f *fakeProvider) find(typeName, name, value string) []protocol.Object {
 	found := protocol.Object{TypeName: typeName, Value: cty.NullVal(protocol.Type(fakeSchema))}
-	if i := slices.IndexFunc(f.objects, func(o cty.Value) bool { return text(o.GetAttr(name)) == value }); i >= 0 {
+	if i := slices.IndexFunc(f.objects, func(o cty.Value) bool { return cloud.Text(o.GetAttr(name)) == value }); i >= 0 {
 		found.Value = f.objects[i]
 	} else if f.echoes {
 		found.Value, _ = protocol.Fill(fakeSchema, map[string]cty.Value{"id": cty.StringVal(value), "name": cty.StringVal(value)})
@@ -127,10 +128,10 @@ func (f *fakeProvider) Import(_ context.Context, typeName, id string) ([]protoco
 }
 
 func (f *fakeProvider) ImportByIdentity(ctx context.Context, typeName string, identity map[string]cty.Value) ([]protocol.Object, error) {
-	if id := text(identity["id"]); id != "" {
+	if id := cloud.Text(identity["id"]); id != "" {
 		return f.Import(ctx, typeName, id)
 	}
-	return f.find(typeName, "name", text(identity["name"])), nil
+	return f.find(typeName, "name", cloud.Text(identity["name"])), nil
 }
 
 func (f *fakeProvider) Read(_ context.Context, object protocol.Object) (protocol.Object, error) {
@@ -159,7 +160,7 @@ func (f *fakeProvider) List(
 ) iter.Seq2[protocol.Listed, error] {
 	return func(yield func(protocol.Listed, error) bool) {
 		for _, value := range f.objects {
-			if text(value.GetAttr("id")) == f.denied && (withValues || f.readsAlways) {
+			if cloud.Text(value.GetAttr("id")) == f.denied && (withValues || f.readsAlways) {
 				continue
 			}
 			object := protocol.Object{TypeName: typeName, Identity: cty.ObjectVal(map[string]cty.Value{"id": value.GetAttr("id")})}
@@ -186,7 +187,7 @@ type world struct {
 	t        *testing.T
 	typeName string
 	provider *fakeProvider
-	cloud    *cloud
+	reader   *cloud.Reader
 	// ignored is the ignore_changes of every resource.
 	ignored []string
 	// argumentSources says which blocks an argument of every resource comes from.
@@ -198,8 +199,8 @@ type world struct {
 func newWorld(t *testing.T, typeName string, objects ...values) *world {
 	w := &world{t: t, typeName: typeName, provider: &fakeProvider{}}
 	w.Search = &Search{Root: &plan.Root{Secrets: &secret.Set{}},
-		entries: map[string]*entry{}, instances: map[string][]string{}, owners: owners{}, contested: owners{}}
-	w.cloud = &cloud{provider: w.provider, schemas: fakeSchemas, replacing: map[string][]string{}}
+		entries: map[string]*entry{}, instances: map[string][]string{}, owners: cloud.Owners{}, contested: cloud.Owners{}}
+	w.reader = &cloud.Reader{Provider: w.provider, Schemas: fakeSchemas}
 	for _, object := range objects {
 		w.provider.objects = append(w.provider.objects, object.object(t))
 	}
@@ -214,7 +215,7 @@ func (w *world) find(configs ...values) (rows []result.Discovery) {
 		}
 		addr, value := w.typeName+"."+string(rune('a'+i)), config.object(w.t)
 		create := protocol.Change{Config: value, Planned: protocol.Object{TypeName: w.typeName, Value: value}}
-		w.entries[addr] = &entry{row: result.Discovery{Address: addr}, resource: newResource(addr, w.cloud, create, w.Secrets)}
+		w.entries[addr] = &entry{row: result.Discovery{Address: addr}, resource: newResource(addr, w.reader, create, w.Secrets)}
 		r := w.entries[addr].resource
 		r.ignored, r.row, r.sources = w.ignored, w.row, w.argumentSources
 		w.instances[addr] = []string{addr}

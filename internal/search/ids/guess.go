@@ -8,6 +8,8 @@ import (
 
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 )
 
 // maxGuesses bounds the arguments that are tried as an import ID.
@@ -27,7 +29,7 @@ func (r *resource) guess(ctx context.Context) (*findings, error) {
 	}
 	var misses []string
 	for _, name := range r.likelyIDs() {
-		value := text(attribute(r.known, name))
+		value := cloud.Text(cloud.Attribute(r.known, name))
 		found, err := r.lookUp(ctx, r.byID(value))
 		if err != nil {
 			misses = append(misses, fmt.Sprintf("its %s was tried as the import ID, but %v", name, err))
@@ -53,12 +55,12 @@ func (r *resource) guess(ctx context.Context) (*findings, error) {
 
 // isImportedBy reports whether an argument's value is what named the object.
 func (r *resource) isImportedBy(ctx context.Context, c *candidate, argument, id string) bool {
-	holdsID := func(name string) bool { return text(attribute(c.object.Value, name)) == id }
+	holdsID := func(name string) bool { return cloud.Text(cloud.Attribute(c.object.Value, name)) == id }
 	// If another argument holds the ID and differs, that one is the ID, and the object is
 	// another: a mount of the type "transit" is not the mount at the path "transit".
 	another := slices.ContainsFunc(r.arguments, func(name string) bool {
-		written := attribute(r.config, name)
-		return holdsID(name) && !isEmpty(written) && text(written) != id
+		written := cloud.Attribute(r.config, name)
+		return holdsID(name) && !cloud.IsEmpty(written) && cloud.Text(written) != id
 	})
 	return holdsID(argument) && !another && !r.isEcho(ctx, c.object.Value, id)
 }
@@ -66,13 +68,13 @@ func (r *resource) isImportedBy(ctx context.Context, c *candidate, argument, id 
 // isEcho reports whether an ID that names nothing imports as the same object, but for
 // the ID: some importers accept any.
 func (r *resource) isEcho(ctx context.Context, object cty.Value, id string) bool {
-	nothing, err := r.cloud.fetch(ctx, r.typeName, r.byID(id+unusedSuffix))
+	nothing, err := r.reader.Fetch(ctx, r.typeName, r.byID(id+unusedSuffix))
 	if err != nil || nothing.Value.IsNull() {
 		return false
 	}
-	return !slices.ContainsFunc(attributeNames(object), func(name string) bool {
-		value, echoed := attribute(object, name), attribute(nothing.Value, name)
-		return !value.RawEquals(echoed) && !strings.Contains(text(echoed), unusedSuffix)
+	return !slices.ContainsFunc(cloud.AttributeNames(object), func(name string) bool {
+		value, echoed := cloud.Attribute(object, name), cloud.Attribute(nothing.Value, name)
+		return !value.RawEquals(echoed) && !strings.Contains(cloud.Text(echoed), unusedSuffix)
 	})
 }
 
@@ -88,8 +90,8 @@ func (r *resource) guessableArguments() []string {
 // likelyIDs gives the guessable arguments whose values could be an import ID.
 func (r *resource) likelyIDs() []string {
 	names := lo.Filter(r.guessableArguments(), func(name string, _ int) bool {
-		value := attribute(r.known, name)
-		return text(value) != "" && !strings.ContainsAny(text(value), "\n{") && !r.secrets.InArgument(name, value)
+		value := cloud.Attribute(r.known, name)
+		return cloud.Text(value) != "" && !strings.ContainsAny(cloud.Text(value), "\n{") && !r.secrets.InArgument(name, value)
 	})
 	return names[:min(len(names), maxGuesses)]
 }

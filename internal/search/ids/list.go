@@ -10,7 +10,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 )
 
 // listNarrowly is listByTable where the resource's arguments narrow the listing, which
@@ -50,16 +50,16 @@ func (r *resource) listByProvider(ctx context.Context) (*findings, error) {
 	var gap error
 	seen := map[string]bool{}
 	for _, arguments := range queries {
-		listed, err := r.cloud.list(ctx, r.typeName, arguments)
+		listed, err := r.reader.List(ctx, r.typeName, arguments)
 		if err != nil {
 			return nil, fmt.Errorf("listing %s failed: %w", r.typeName, err)
 		}
-		if listed.skipped != nil {
+		if listed.Skipped != nil {
 			gap = fmt.Errorf("the listing of %s may be incomplete, so check that you may read all of them; %w",
-				r.typeName, listed.skipped)
+				r.typeName, listed.Skipped)
 		}
-		for _, object := range listed.objects {
-			if key := identityKey(object); key == "" || !seen[key] {
+		for _, object := range listed.Objects {
+			if key := cloud.IdentityKey(object); key == "" || !seen[key] {
 				seen[key] = true
 				candidates = append(candidates, &candidate{object: object})
 			}
@@ -68,34 +68,27 @@ func (r *resource) listByProvider(ctx context.Context) (*findings, error) {
 	return r.siftWithUnlisted(ctx, candidates, gap), nil
 }
 
-func identityKey(object protocol.Object) string {
-	if object.Identity.IsNull() {
-		return ""
-	}
-	return object.Identity.GoString()
-}
-
 // listQueries fills the arguments of the list resource from the resource's own.
 // missing names a required one that they do not give.
 func (r *resource) listQueries() (queries []map[string]cty.Value, missing string) {
-	schema := r.cloud.schemas.Lists[r.typeName]
+	schema := r.reader.Schemas.Lists[r.typeName]
 	if schema == nil {
 		return nil, ""
 	}
 	arguments, optional := map[string]cty.Value{}, map[string]cty.Value{}
 	for _, name := range slices.Sorted(maps.Keys(schema.Attributes)) {
-		a, value := schema.Attributes[name], attribute(r.known, name)
+		a, value := schema.Attributes[name], cloud.Attribute(r.known, name)
 		if a.Required && value.IsNull() {
-			value = attribute(r.known, strings.TrimSuffix(name, "_name"))
+			value = cloud.Attribute(r.known, strings.TrimSuffix(name, "_name"))
 		}
 		switch {
-		case a.Required && (!value.IsWhollyKnown() || isEmpty(value)):
+		case a.Required && (!value.IsWhollyKnown() || cloud.IsEmpty(value)):
 			missing = name
-		case a.Required || r.inIdentity(name) && text(value) != "" || name == "region" && r.ownRegion() != "":
+		case a.Required || r.inIdentity(name) && cloud.Text(value) != "" || name == "region" && r.ownRegion() != "":
 			arguments[name] = value
 		case a.AttributeType == cty.Bool:
 			optional[name] = cty.True
-		case a.AttributeType == cty.String && text(attribute(r.config, name)) != "":
+		case a.AttributeType == cty.String && cloud.Text(cloud.Attribute(r.config, name)) != "":
 			optional[name] = value
 		}
 	}
@@ -111,7 +104,7 @@ func (r *resource) listQueries() (queries []map[string]cty.Value, missing string
 }
 
 func (r *resource) inIdentity(name string) bool {
-	identity := r.cloud.schemas.Identities[r.typeName]
+	identity := r.reader.Schemas.Identities[r.typeName]
 	return identity != nil && identity.Attributes[name] != nil
 }
 
@@ -156,10 +149,10 @@ func (r *resource) judgeListed(ctx context.Context, c *candidate) error {
 		}
 	}
 	// Most objects are ruled out by their values alone, which saves a call for each.
-	if r.compare(c.object.Value, r.known, r.cloud.knownToReplace(r.typeName), mayBeEqual).isAnother() {
+	if r.compare(c.object.Value, r.known, r.reader.KnownToReplace(r.typeName), mayBeEqual).isAnother() {
 		return nil
 	}
-	if err := r.judge(ctx, c); err != nil || c.fit < drifted || !c.target.isZero() {
+	if err := r.judge(ctx, c); err != nil || c.fit < drifted || !c.target.IsZero() {
 		return err
 	}
 	// A listing may tell less about an object than an import does.

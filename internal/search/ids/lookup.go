@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 )
 
 // errNoWay says that a way of searching does not apply to a resource.
@@ -21,16 +23,16 @@ func (r *resource) lookUpByID(ctx context.Context) (*findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := r.lookUp(ctx, r.byID(text(id)))
+	found, err := r.lookUp(ctx, r.byID(cloud.Text(id)))
 	if err != nil {
 		return nil, err
 	}
 	// The importer of a link, such as a membership, may answer with a link to nothing.
 	found.candidates = slices.DeleteFunc(found.candidates, func(c *candidate) bool {
-		return slices.ContainsFunc(argumentsIn(r.row.ID), func(name string) bool {
-			value := attribute(c.object.Value, name)
-			return value.CanIterateElements() && !value.IsNull() && isEmpty(value) &&
-				!isEmpty(attribute(r.config, name))
+		return slices.ContainsFunc(cloud.ArgumentsIn(r.row.ID), func(name string) bool {
+			value := cloud.Attribute(c.object.Value, name)
+			return value.CanIterateElements() && !value.IsNull() && cloud.IsEmpty(value) &&
+				!cloud.IsEmpty(cloud.Attribute(r.config, name))
 		})
 	})
 	return found, nil
@@ -38,24 +40,24 @@ func (r *resource) lookUpByID(ctx context.Context) (*findings, error) {
 
 // lookUpByIdentity imports the identity that the resource's arguments fill.
 func (r *resource) lookUpByIdentity(ctx context.Context) (*findings, error) {
-	schema := r.cloud.schemas.Identities[r.typeName]
+	schema := r.reader.Schemas.Identities[r.typeName]
 	if schema == nil {
 		return nil, errNoWay
 	}
 	identity := map[string]cty.Value{}
 	for name, a := range schema.Attributes {
-		switch value := attribute(r.known, name); {
-		case !value.IsWhollyKnown() || isEmpty(value) && a.RequiredForImport:
+		switch value := cloud.Attribute(r.known, name); {
+		case !value.IsWhollyKnown() || cloud.IsEmpty(value) && a.RequiredForImport:
 			return nil, errNoWay
-		case !isEmpty(value):
+		case !cloud.IsEmpty(value):
 			identity[name] = value
 		}
 	}
-	return r.lookUp(ctx, Target{Identity: identity})
+	return r.lookUp(ctx, cloud.Target{Identity: identity})
 }
 
-func (r *resource) lookUp(ctx context.Context, target Target) (*findings, error) {
-	object, err := r.cloud.fetch(ctx, r.typeName, target)
+func (r *resource) lookUp(ctx context.Context, target cloud.Target) (*findings, error) {
+	object, err := r.reader.Fetch(ctx, r.typeName, target)
 	if err != nil {
 		return nil, unreadable(target, err)
 	}
@@ -68,6 +70,6 @@ func (r *resource) lookUp(ctx context.Context, target Target) (*findings, error)
 	return found, r.judge(ctx, c)
 }
 
-func unreadable(target Target, err error) error {
+func unreadable(target cloud.Target, err error) error {
 	return fmt.Errorf("%s could not be read: %w", target, err)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -119,7 +120,7 @@ func TestLookups(t *testing.T) {
 func TestManagedObjectsAreNeverMatched(t *testing.T) {
 	for typeName, want := range map[string]string{listable: "absent", named: "ambiguous x"} {
 		w := newWorld(t, typeName, values{"id": "x", "name": "a"})
-		w.owners.add(keyOf(typeName, w.provider.objects[0]), "fake.old")
+		w.owners.Add(cloud.KeyOf(typeName, w.provider.objects[0]), "fake.old")
 		if row := w.find(values{"name": "a"})[0]; outcome(row) != want {
 			t.Errorf("%s: got %q (%s), want %q", typeName, outcome(row), row.Reason, want)
 		}
@@ -132,7 +133,7 @@ func TestAnObjectThatFitsTwoResourcesGoesToNeither(t *testing.T) {
 	if w.find(twin, twin); !w.mustRestart {
 		t.Fatal("the first match stands")
 	}
-	w.owners = owners{}
+	w.owners = cloud.Owners{}
 	for _, row := range w.find(twin, twin) {
 		if outcome(row) != "ambiguous x" {
 			t.Errorf("%s: got %q", row.Address, outcome(row))
@@ -210,7 +211,7 @@ func TestAnImporterThatEchoesAnyIDProvesNothing(t *testing.T) {
 
 func TestAManagedObjectIsKnownWhateverFormItsReferencesHave(t *testing.T) {
 	w := newWorld(t, listable, values{"id": "x", "name": "a", "peer_id": "p1"})
-	w.owners.add(keyOf(listable, values{"id": "x", "name": "a", "peer_id": "arn:peer/p1"}.object(t)), "fake.old")
+	w.owners.Add(cloud.KeyOf(listable, values{"id": "x", "name": "a", "peer_id": "arn:peer/p1"}.object(t)), "fake.old")
 	if row := w.find(values{"name": "a", "peer_id": "p1"})[0]; row.Outcome == result.Found {
 		t.Errorf("got %+v", row)
 	}

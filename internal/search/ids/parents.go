@@ -9,6 +9,7 @@ import (
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -81,7 +82,7 @@ func (c *candidate) cannotPointAt(arguments, parents []string) {
 
 // pointsAtAbsent reports whether an argument's value is shown to come from an object that does not exist.
 func (s *Search) pointsAtAbsent(r *resource, argument string) bool {
-	value, absent := attribute(r.config, argument), false
+	value, absent := cloud.Attribute(r.config, argument), false
 	for _, block := range r.sources[argument] {
 		// A data source may be unknown only because its read is deferred.
 		_, local := address.Split(block)
@@ -93,7 +94,7 @@ func (s *Search) pointsAtAbsent(r *resource, argument string) bool {
 			switch outcome := source.row.Outcome; {
 			case value.IsWhollyKnown():
 				// A known value may only share a map or a module with the absent object.
-				if outcome == result.Absent && source.resource.isCalled(text(value)) {
+				if outcome == result.Absent && source.resource.isCalled(cloud.Text(value)) {
 					return true
 				}
 			case outcome == result.Absent:
@@ -117,7 +118,7 @@ func (s *Search) entriesOf(block string) (entries []*entry) {
 // isCalled reports whether a value is the resource's name, or all that its identity requires.
 func (r *resource) isCalled(value string) bool {
 	name := r.name
-	if identity := r.cloud.schemas.Identities[r.typeName]; name == "" && identity != nil {
+	if identity := r.reader.Schemas.Identities[r.typeName]; name == "" && identity != nil {
 		for attribute, a := range identity.Attributes {
 			if a.RequiredForImport && name != "" {
 				return false
@@ -126,17 +127,17 @@ func (r *resource) isCalled(value string) bool {
 			}
 		}
 	}
-	return value != "" && text(attribute(r.config, name)) == value
+	return value != "" && cloud.Text(cloud.Attribute(r.config, name)) == value
 }
 
 // belongsTo reports whether an argument points at an object without which the resource's own cannot
 // exist. That is so if it is part of the ID, or if it is a reference that cannot be changed in place.
 func (r *resource) belongsTo(ctx context.Context, argument string) bool {
-	value := attribute(r.config, argument)
+	value := cloud.Attribute(r.config, argument)
 	if argument == r.name || value.Type() != cty.String {
 		return false
 	}
-	if slices.Contains(argumentsIn(r.row.ID), argument) || r.inIdentity(argument) {
+	if slices.Contains(cloud.ArgumentsIn(r.row.ID), argument) || r.inIdentity(argument) {
 		return true
 	}
 	// Google's references are named after their type, as "network" is, with no "_id".
@@ -144,17 +145,17 @@ func (r *resource) belongsTo(ctx context.Context, argument string) bool {
 		_, local := address.Split(block)
 		return strings.Contains(local, "_"+argument+".")
 	}
-	if !isReference(argument, value) && !slices.ContainsFunc(r.sources[argument], namedAfter) {
+	if !cloud.IsReference(argument, value) && !slices.ContainsFunc(r.sources[argument], namedAfter) {
 		return false
 	}
 	// Only a plan tells whether a change forces a replacement, so this plans one for a made-up object.
 	prior := cty.UnknownAsNull(r.known).AsValueMap()
 	for _, name := range []string{"id", argument} {
-		if attribute(r.known, name).Type() == cty.String {
+		if cloud.Attribute(r.known, name).Type() == cty.String {
 			prior[name] = cty.StringVal(unusedSuffix)
 		}
 	}
-	_, replacing, err := r.cloud.plan(ctx, protocol.Object{TypeName: r.typeName, Value: cty.ObjectVal(prior)}, r.config)
+	_, replacing, err := r.reader.Plan(ctx, protocol.Object{TypeName: r.typeName, Value: cty.ObjectVal(prior)}, r.config)
 	return err == nil && slices.Contains(replacing, argument)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -104,7 +105,7 @@ func TestAbsenceIsInheritedOnlyFromAParent(t *testing.T) {
 			w := newWorld(t, listable, existing...)
 			w.find(values{"name": test.parent})
 			if test.listFails {
-				w.provider.listErr, w.cloud.listings = errors.New("denied"), memo[listing]{}
+				w.provider.listErr, w.reader = errors.New("denied"), &cloud.Reader{Provider: w.provider, Schemas: fakeSchemas}
 			}
 			w.argumentSources = map[string][]string{"network_id": {parent}, "peer_id": {parent}, "links": {parent}, "key": {parent}}
 			w.row.ID = &hcl.Attribute{Expr: idOfKey}
@@ -144,7 +145,7 @@ func TestAnObjectInAnotherStateIsNeverMatched(t *testing.T) {
 func TestAManagedObjectCanBeInTheWay(t *testing.T) {
 	w := newWorld(t, listable, values{"id": "x", "name": "a", "network_id": "n1", "cidr": "10.0.0.0/23"})
 	w.row.Exclusive = []string{"cidr"}
-	w.owners.add(keyOf(listable, w.provider.objects[0]), "fake.old")
+	w.owners.Add(cloud.KeyOf(listable, w.provider.objects[0]), "fake.old")
 	rows := w.find(values{"network_id": "n1", "cidr": "10.0.1.0/24"}, values{"network_id": "n1", "name": "a"})
 	wantRow(t, rows[0], "ambiguous x", "would collide with is managed as fake.old")
 	wantRow(t, rows[1], "ambiguous x", "with its name is managed as fake.old")

@@ -7,16 +7,9 @@ import (
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
-
-// isReference reports whether an argument holds the ID or the ARN of one other object.
-func isReference(name string, value cty.Value) bool {
-	return value.Type() == cty.String && (strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "_arn"))
-}
-
-// isParentName reports whether an argument, if it forces a replacement, names the object's parent.
-func isParentName(name string) bool { return strings.HasSuffix(name, "_name") }
 
 // holdsReferences reports whether the strings below an attribute of this name are references.
 func holdsReferences(name string) bool {
@@ -35,8 +28,8 @@ func referencesIn(argument string, value cty.Value) (references []string, hasUnk
 		switch {
 		case !nested.IsKnown():
 			hasUnknown = hasUnknown || holdsReferences(name) || typeHoldsReferences(nested.Type())
-		case holdsReferences(name) && text(nested) != "":
-			references = append(references, text(nested))
+		case holdsReferences(name) && cloud.Text(nested) != "":
+			references = append(references, cloud.Text(nested))
 		}
 	}
 	return references, hasUnknown
@@ -67,20 +60,20 @@ func pointsElsewhere(argument string, written, before, after cty.Value) bool {
 		return len(has) > 0 && len(kept) == 0
 	}
 	return !slices.ContainsFunc(wants, func(want string) bool {
-		return slices.ContainsFunc(has, func(reference string) bool { return mayNameOneThing(want, reference) })
+		return slices.ContainsFunc(has, func(reference string) bool { return cloud.MayNameOneThing(want, reference) })
 	})
 }
 
 // omittedReferences lists the references that the configuration leaves to the provider.
 func (r *resource) omittedReferences() []string {
 	return lo.Reject(r.arguments, func(name string, _ int) bool {
-		written := attribute(r.config, name)
-		return !isReference(name, written) || !written.IsNull() || !r.schema.Attributes[name].Computed ||
+		written := cloud.Attribute(r.config, name)
+		return !cloud.IsReference(name, written) || !written.IsNull() || !r.schema.Attributes[name].Computed ||
 			name == r.generatedName || providers.IsCommonArgument(name)
 	})
 }
 
 // isOwnID reports whether a value is the ID of the object itself, and not of another one.
 func isOwnID(object cty.Value, value string) bool {
-	return endsIn(text(attribute(object, "id")), value)
+	return cloud.EndsIn(cloud.Text(cloud.Attribute(object, "id")), value)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
@@ -18,7 +19,7 @@ type Refusal struct {
 }
 
 // Target is what the import block gave.
-func (r Refusal) Target() Target { return Target{ID: r.ID, Identity: r.Identity} }
+func (r Refusal) Target() cloud.Target { return cloud.Target{ID: r.ID, Identity: r.Identity} }
 
 // Refused tries imports that a plan left out, and returns those that fail by
 // themselves. The engine's errors do not say which they are, and it also leaves out
@@ -38,7 +39,7 @@ func (s *Search) Refused(ctx context.Context, missing []verify.ImportInstance) (
 		}
 		refusal := Refusal{ImportInstance: missing[i]}
 		refusal.Address = e.row.Address
-		object, err := e.resource.cloud.fetch(ctx, e.resource.typeName, refusal.Target())
+		object, err := e.resource.reader.Fetch(ctx, e.resource.typeName, refusal.Target())
 		if _, refused := errors.AsType[*protocol.Diagnostic](err); refused || err == nil && object.Value.IsNull() {
 			refusal.Err = err
 			refusals = append(refusals, refusal)

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
@@ -20,7 +21,7 @@ import (
 // resource is an instance that the plan would create.
 type resource struct {
 	address, typeName string
-	cloud             *cloud
+	reader            *cloud.Reader
 	schema            *tfjson.SchemaBlock
 	secrets           *secret.Set
 	// row is what the built-in table knows of the type.
@@ -47,19 +48,19 @@ type resource struct {
 	defaults map[string][]string
 }
 
-func newResource(addr string, c *cloud, create protocol.Change, secrets *secret.Set) *resource {
+func newResource(addr string, c *cloud.Reader, create protocol.Change, secrets *secret.Set) *resource {
 	typeName := create.Planned.TypeName
 	r := &resource{
-		address: addr, typeName: typeName, cloud: c, schema: c.schemas.Resources[typeName], secrets: secrets,
-		row: providers.LookupFor(typeName), config: create.Config, name: nameArgument(typeName, create.Config),
+		address: addr, typeName: typeName, reader: c, schema: c.Schemas.Resources[typeName], secrets: secrets,
+		row: providers.LookupFor(typeName), config: create.Config, name: cloud.NameArgument(typeName, create.Config),
 		sources: map[string][]string{},
 	}
-	if !isEmpty(attribute(r.config, r.row.Name)) {
+	if !cloud.IsEmpty(cloud.Attribute(r.config, r.row.Name)) {
 		r.name = r.row.Name
 	}
 	r.generatedName = generatedName(typeName, r.schema, r.config)
 	known := create.Planned.Value.AsValueMap()
-	for _, name := range attributeNames(r.config) {
+	for _, name := range cloud.AttributeNames(r.config) {
 		if written := r.config.GetAttr(name); !known[name].IsKnown() {
 			known[name] = written
 		}
@@ -77,7 +78,7 @@ func newResource(addr string, c *cloud, create protocol.Change, secrets *secret.
 type candidate struct {
 	object protocol.Object
 	// target is set once it is known to import the object.
-	target Target
+	target cloud.Target
 	// lookedUp is set when the resource's own arguments made the target.
 	lookedUp bool
 	// builtIn is set for an object that the cloud made itself, such as a default network.
@@ -86,6 +87,10 @@ type candidate struct {
 	comparison
 	// refusal says why the object could not be compared, such as that the provider would not plan the change.
 	refusal error
+}
+
+func (c *candidate) key() cloud.Key {
+	return cloud.KeyOf(c.object.TypeName, c.object.Value).Within(c.object.Identity)
 }
 
 // isUnique reports whether no other object can be the resource's.
@@ -128,7 +133,7 @@ func (r *resource) judge(ctx context.Context, c *candidate) error {
 		c.fit, c.refusal = doubtful, err
 		return nil //nolint:nilerr // The error is the candidate's verdict.
 	}
-	planned, replacing, err := r.cloud.plan(ctx, c.object, r.config)
+	planned, replacing, err := r.reader.Plan(ctx, c.object, r.config)
 	if _, refused := errors.AsType[*protocol.Diagnostic](err); refused {
 		// A provider may refuse a change that it cannot make, such as shrinking a disk.
 		c.fit, c.refusal = doubtful, fmt.Errorf("the provider refuses to plan the change to it: %w", err)
@@ -180,14 +185,14 @@ func (r *resource) search(ctx context.Context, mayList bool) (*findings, error) 
 // unknownArguments lists the arguments that wait for another resource.
 func (r *resource) unknownArguments() []string {
 	return lo.Reject(r.arguments, func(name string, _ int) bool {
-		return attribute(r.config, name).IsWhollyKnown()
+		return cloud.Attribute(r.config, name).IsWhollyKnown()
 	})
 }
 
 // neededArguments lists the unknown arguments without which no way of searching applies.
 func (r *resource) neededArguments() []string {
-	needed := argumentsIn(r.row.Arguments)
-	if inID := argumentsIn(r.row.ID); !slices.Contains(inID, "id") {
+	needed := cloud.ArgumentsIn(r.row.Arguments)
+	if inID := cloud.ArgumentsIn(r.row.ID); !slices.Contains(inID, "id") {
 		needed = append(needed, inID...)
 	}
 	if r.row.ID == nil {

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -51,7 +52,7 @@ type Search struct {
 	OtherStates func(context.Context) ([]OtherState, error)
 
 	sources *depgraph.Search
-	clouds  map[string]*cloud
+	readers map[string]*cloud.Reader
 	// aliases has the provider configuration of each instance whose values do not tell it.
 	aliases map[string]string
 	clients []*protocol.Client
@@ -62,12 +63,12 @@ type Search struct {
 	// unsearched has the blocks that get a new object which is not looked for, with the planned action.
 	unsearched map[string]string
 	// owners has the objects of the root's state and the matches, and elsewhere those of the other states.
-	owners, elsewhere owners
+	owners, elsewhere cloud.Owners
 	// unreadState says why elsewhere may be incomplete.
 	unreadState error
 	// contested objects fit two resources, and go to neither. Learning of one undoes
 	// a match that others may rest on, which sets mustRestart.
-	contested   owners
+	contested   cloud.Owners
 	mustRestart bool
 }
 
@@ -83,7 +84,7 @@ type Result struct {
 
 // Run searches until no plan makes more known.
 func (s *Search) Run(ctx context.Context) (*Result, error) {
-	s.contested = owners{}
+	s.contested = cloud.Owners{}
 	for {
 		s.entries, s.mustRestart = map[string]*entry{}, false
 		problems, err := s.planAndMatch(ctx)

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
@@ -21,7 +21,7 @@ func (r *resource) query(ctx context.Context, q providers.Query) (objects []*can
 	ids, err := r.queryIDs(ctx, q)
 	for _, id := range ids {
 		target := r.byID(id)
-		object, err := r.cloud.fetch(ctx, r.typeName, target)
+		object, err := r.reader.Fetch(ctx, r.typeName, target)
 		if err != nil {
 			gap = cmp.Or(gap, unreadable(target, err))
 		} else if !object.Value.IsNull() {
@@ -52,7 +52,7 @@ func (r *resource) queryIDs(ctx context.Context, q providers.Query) (ids []strin
 		return nil, err
 	}
 	for _, id := range value.AsValueSlice() {
-		ids = append(ids, text(id))
+		ids = append(ids, cloud.Text(id))
 	}
 	return ids, nil
 }
@@ -77,12 +77,12 @@ func (r *resource) evaluate(ctx context.Context, q providers.Query, expr hcl.Exp
 		arguments := map[string]cty.Value{}
 		if q.Arguments != nil {
 			given, ok := scenario.Evaluate(q.Arguments.Expr, scope)
-			if !ok || slices.ContainsFunc(given.AsValueSlice(), isEmpty) {
+			if !ok || slices.ContainsFunc(given.AsValueSlice(), cloud.IsEmpty) {
 				return cty.NilVal, errNoWay
 			}
 			arguments = given.AsValueMap()
 		}
-		schema := r.cloud.schemas.DataSources[q.Source]
+		schema := r.reader.Schemas.DataSources[q.Source]
 		if schema == nil {
 			return cty.NilVal, errNoWay
 		}
@@ -90,8 +90,8 @@ func (r *resource) evaluate(ctx context.Context, q providers.Query, expr hcl.Exp
 			arguments["region"] = cty.StringVal(region)
 		}
 		var err error
-		if scope["data"], err = r.cloud.readData(ctx, q.Source, arguments); err != nil {
-			return cty.NilVal, fmt.Errorf("the data source %s could not be read: %w", q.Source, err)
+		if scope["data"], err = r.reader.ReadData(ctx, q.Source, arguments); err != nil {
+			return cty.NilVal, err
 		}
 	}
 	value, ok := scenario.Evaluate(expr, scope)
@@ -99,19 +99,4 @@ func (r *resource) evaluate(ctx context.Context, q providers.Query, expr hcl.Exp
 		return cty.NilVal, errNoWay
 	}
 	return value, nil
-}
-
-// argumentsIn lists the names that follow "self." in an attribute of a row, which may be nil.
-func argumentsIn(a *hcl.Attribute) (names []string) {
-	if a == nil {
-		return nil
-	}
-	for _, steps := range a.Expr.Variables() {
-		if steps.RootName() == "self" && len(steps) > 1 {
-			if step, ok := steps[1].(hcl.TraverseAttr); ok {
-				names = append(names, step.Name)
-			}
-		}
-	}
-	return names
 }

@@ -2,11 +2,9 @@ package ids
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
-	ctyjson "github.com/zclconf/go-cty/cty/json"
-
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
@@ -22,31 +20,19 @@ type OtherState struct {
 // readOtherStates notes the owners of the objects in the other states. A state that cannot
 // be read may hold any object, so nothing is matched then.
 func (s *Search) readOtherStates(ctx context.Context) {
-	s.elsewhere = owners{}
+	s.elsewhere = cloud.Owners{}
 	if s.OtherStates == nil {
 		return
 	}
 	var others []OtherState
 	others, s.unreadState = s.OtherStates(ctx)
 	for _, other := range others {
-		if err := s.addOwners(other); err != nil && s.unreadState == nil {
+		err := other.Err
+		if err == nil {
+			err = s.elsewhere.AddState(other.Name, other.State)
+		}
+		if err != nil && s.unreadState == nil {
 			s.unreadState = fmt.Errorf("the state of %s could not be read: %w", other.Name, err)
 		}
 	}
-}
-
-func (s *Search) addOwners(other OtherState) error {
-	if other.Err != nil {
-		return other.Err
-	}
-	for _, object := range other.State.Objects() {
-		var value, identity ctyjson.SimpleJSONValue
-		if value.UnmarshalJSON(object.Attributes()) != nil {
-			return errors.New(object.Address() + " has no attributes")
-		}
-		// Without an identity, the key only tells less.
-		_ = identity.UnmarshalJSON(object.Identity())
-		s.elsewhere.add(keyOf(object.Type(), value.Value).within(identity.Value), other.Name+" as "+object.Address())
-	}
-	return nil
 }

@@ -1,0 +1,92 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
+)
+
+// separators join the parts of an import ID.
+var separators = []string{",", "/", ":", "_", "|"}
+
+// readListed reads an object of which a list resource gave the identity, and finds an ID for it, since
+// OpenTofu and older releases of Terraform import by nothing else.
+func (w *walk) readListed(ctx context.Context, listed protocol.Object, parent *Object) error {
+	target := cloud.ByIdentity(listed)
+	object, failure := w.reader.Fetch(ctx, listed.TypeName, target)
+	switch {
+	case failure == nil && object.Value.IsNull():
+		return nil // It has been deleted since.
+	case failure == nil:
+		if object.Identity.IsNull() {
+			object.Identity = listed.Identity
+		}
+		if form, known := w.idForms.Load(listed.TypeName); known {
+			if id := w.idsToTry(object)[form.(int)]; id != "" {
+				w.add(ctx, object, cloud.Target{ID: id}, parent)
+				return nil
+			}
+		}
+		listed = object
+	case !isRefusal(failure) && !cloud.IsCrash(failure):
+		return fmt.Errorf("%s could not be read: %w", target, failure)
+	}
+
+	ids := w.idsToTry(listed)
+	for form, id := range ids {
+		if id == "" || slices.Contains(ids[:form], id) {
+			continue
+		}
+		imported, err := w.reader.Fetch(ctx, listed.TypeName, cloud.Target{ID: id})
+		if err == nil && cloud.IsImportOf(listed, imported) {
+			w.idForms.LoadOrStore(listed.TypeName, form)
+			w.add(ctx, imported, cloud.Target{ID: id}, parent)
+			return nil
+		}
+		if errors.Is(err, cloud.ErrNoAnswer) {
+			return fmt.Errorf("%s could not be read: %w", id, err)
+		}
+	}
+	if failure != nil {
+		return fmt.Errorf("%s could not be read: %w", target, failure)
+	}
+	w.add(ctx, object, target, parent)
+	return nil
+}
+
+// idsToTry adds the parts of an identity, joined in the usual ways, to the likely IDs.
+// Each position has the same meaning for all objects of a type.
+func (w *walk) idsToTry(object protocol.Object) []string {
+	ids := w.reader.LikelyIDs(object)
+	names := w.reader.RequiredIdentity(object.TypeName)
+	if len(names) < 2 {
+		return ids
+	}
+	// An ID usually begins with the parent and ends with the object's own name or ID.
+	rank := func(name string) int {
+		switch name {
+		case w.links[object.TypeName].argument:
+			return 0
+		case "id", "name":
+			return 2
+		}
+		return 1
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	parts := lo.Map(names, func(name string, _ int) string { return cloud.Text(cloud.Attribute(object.Identity, name)) })
+	for range 2 {
+		for _, separator := range separators {
+			ids = append(ids, strings.Join(parts, separator))
+		}
+		slices.Reverse(parts)
+	}
+	return ids
+}
