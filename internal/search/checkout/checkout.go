@@ -24,7 +24,7 @@ const (
 type Folder struct {
 	// Path is relative to the checkout and has slashes, as have the names of the files.
 	Path string
-	// Texts are its pages, Terraform files and import scripts, in the order of their names.
+	// Texts are its pages, Terraform files, scripts and go.mod, in the order of their names.
 	Texts []Text
 	// Go has the Go files that parse, tests included, without comments.
 	Go   []*ast.File
@@ -50,7 +50,7 @@ func (f *Folder) IsTest(node ast.Node) bool {
 
 var (
 	skippedFolders = []string{"vendor", "node_modules", "cdktf"}
-	textExtensions = []string{".tf", ".md", ".markdown", ".mdx", ".sh"}
+	extensions     = []string{".go", ".mod", ".tf", ".md", ".markdown", ".mdx", ".sh"}
 )
 
 // Walk reads each folder of a checkout once, and hands it to each of the readers. They should
@@ -87,7 +87,7 @@ func readFolder(root *os.Root, dir string) (*Folder, error) {
 	folder, room := &Folder{Path: dir, Fset: token.NewFileSet()}, int64(maxFolderBytes)
 	for _, entry := range entries {
 		name, extension := path.Join(dir, entry.Name()), path.Ext(entry.Name())
-		if !entry.Type().IsRegular() || extension != ".go" && !slices.Contains(textExtensions, extension) {
+		if !entry.Type().IsRegular() || !slices.Contains(extensions, extension) {
 			continue
 		}
 		info, err := entry.Info()
