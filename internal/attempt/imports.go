@@ -25,7 +25,7 @@ func (a *Attempt) VerifyImports(ctx context.Context, baseline *plan.Snapshot, ad
 		}
 		importer := &verify.Importer{Root: a.Root(), Baseline: baseline, Tally: &a.Tally, GuessHelp: verify.RootBlockHelp}
 		if a.live != nil {
-			importer.Command, importer.GuessHelp = a.live.Creator.Import, verify.ScenarioBlockHelp
+			importer.Command, importer.GuessHelp, importer.IDs = a.live.Creator.Import, verify.ScenarioBlockHelp, &a.live.IDs
 		}
 		again, err := importer.Run(ctx, targets)
 		if err != nil {
@@ -75,7 +75,11 @@ func (a *Attempt) targetsByRules(t *verify.Tally, baseline *plan.Snapshot, addre
 	if a.live == nil {
 		return verify.Targets(a.Root(), t, baseline, addresses, a.Rules, scenario.Run{}, a.ImportMethod)
 	}
-	return verify.Targets(a.Root(), t, baseline, addresses, a.Rules, a.live.run, cmp.Or(a.ImportMethod, a.Rules.ImportMethod))
+	targets, err := verify.Targets(a.Root(), t, baseline, addresses, a.Rules, a.live.run, cmp.Or(a.ImportMethod, a.Rules.ImportMethod))
+	for i, target := range targets {
+		targets[i] = a.live.IDs.Improve(a.Root(), baseline, target)
+	}
+	return targets, err
 }
 
 // probeAndAdvise runs the searches that follow an import. baseline is a plan whose

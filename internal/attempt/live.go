@@ -42,6 +42,8 @@ type Live struct {
 	Recording *Recording
 	// AfterDestroy, if set, is the last step.
 	AfterDestroy func(*Attempt)
+	// IDs has what is known and what is learnt of import IDs that are not a resource's id.
+	IDs verify.IDSearch
 
 	// Creator applies and destroys. Open sets it.
 	Creator *session.Creator

@@ -59,8 +59,11 @@ type Importer struct {
 	Tally    *Tally
 	// GuessHelp says what to do when a guessed ID is refused.
 	GuessHelp func(Target) string
+	// IDs, if set, has other IDs tried after a refused guess.
+	IDs *IDSearch
 
 	imported []Imported
+	refused  []*refusedGuess
 }
 
 // Run imports the targets and records a verdict for each.
@@ -69,7 +72,7 @@ type Importer struct {
 // in that plan may come from upstream, though, so the others are imported again
 // in batches whose members do not depend on each other, with all else in state.
 func (im *Importer) Run(ctx context.Context, targets []Target) ([]Imported, error) {
-	im.imported = nil
+	im.imported, im.refused = nil, nil
 	targets = im.importable(targets)
 	together := slices.DeleteFunc(slices.Clone(targets), func(t Target) bool { return t.Method == ByCommand })
 	again := slices.DeleteFunc(slices.Clone(targets), func(t Target) bool { return t.Method != ByCommand })
@@ -84,6 +87,9 @@ func (im *Importer) Run(ctx context.Context, targets []Target) ([]Imported, erro
 		if err := im.importBatch(ctx, batch); err != nil {
 			return nil, err
 		}
+	}
+	if err := im.searchIDs(ctx); err != nil {
+		return nil, err
 	}
 	im.Tally.MarkJudged(result.StageImport)
 	slices.SortFunc(im.imported, func(a, b Imported) int { return strings.Compare(a.Target.Address, b.Target.Address) })

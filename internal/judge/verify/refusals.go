@@ -154,7 +154,8 @@ func (im *Importer) refuse(trial *trial, t Target, problems []plan.Problem) {
 	case broken:
 		finding.Kind, finding.Summary = result.KindProviderError, brokenProtocol
 	case !t.Known && !inState:
-		status.Reason = "the import ID was a guess, and it was refused: " + said + "\n" + im.GuessHelp(t)
+		im.refused = append(im.refused, &refusedGuess{Target: t, said: said})
+		return
 	case notTried:
 		status.Reason = "the import could not be tried: " + said
 	case inState:
