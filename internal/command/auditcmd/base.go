@@ -20,6 +20,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/audit"
@@ -83,6 +84,12 @@ func (au *auditor) openBase(ctx context.Context) error {
 		return err
 	}
 	loaded.Name = au.label()
+	for _, own := range au.origin.Services {
+		// A service that fails is to be blamed on the user's file, and not on our copy.
+		if i := slices.IndexFunc(loaded.Services, func(s service.Spec) bool { return s.Name == own.Name }); i >= 0 {
+			loaded.Services[i].Location = own.Location
+		}
+	}
 	if au.base = au.inspect(loaded); au.base.Err != nil {
 		return au.base.Err
 	}
@@ -252,10 +259,14 @@ func (au *auditor) readSeeds() error {
 		example, files := audit.Example{Variables: variables}, files.Redact(config.Root.Dir, au.secrets, expressions)
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			example.Texts = append(example.Texts, string(files[name].Data))
+			example.Sources = append(example.Sources, tfconfig.Display(filepath.Join(j.Scenario.Dir, name)))
 		}
 		own = append(own, example)
 	}
 	au.search.Examples = cmp.Or(au.search.Examples, &audit.Examples{})
+	if au.search.Examples.Incomplete {
+		au.started.Notes = append(au.started.Notes, "The Go tests of the checkout are too large, so only a part of them was read.")
+	}
 	au.search.Examples.All = append(own, au.search.Examples.All...)
 	return nil
 }

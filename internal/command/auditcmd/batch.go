@@ -13,6 +13,8 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/importid"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/audit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -31,13 +33,23 @@ type variantBatch struct {
 	began bool
 	// applied is the plan after the apply.
 	applied *plan.Snapshot
+	// then, if set, is the last step before the destroy.
+	then func(context.Context, *variantBatch) error
 }
 
 // runBatch takes variants through one round trip beside a scenario's provider settings,
 // and fills in their outcomes. The error is one that no variant can be to blame for.
 func runBatch(ctx context.Context, s *attempt.Shared, spec attempt.Spec, live *attempt.Live, variants []audit.Copy) ([]result.Leftover, error) {
-	b := &variantBatch{Live: live, all: variants}
+	return (&variantBatch{Live: live, all: variants}).run(ctx, s, spec)
+}
+
+func (b *variantBatch) run(ctx context.Context, s *attempt.Shared, spec attempt.Spec) ([]result.Leftover, error) {
+	live, variants := b.Live, b.all
 	live.AfterDestroy = b.readVerdicts
+	live.IDs.First, live.IDs.Suggested = map[string]importid.Form{}, map[string][]importid.Form{}
+	for _, c := range variants {
+		live.IDs.First[c.Address()], live.IDs.Suggested[c.Address()] = c.ImportForm, c.OtherForms
+	}
 	outcome := s.Run(ctx, spec, live, b.steps)
 	for _, c := range variants {
 		c.Outcome.Suffix, c.Outcome.Failure = c.Suffix, outcome.Reason
@@ -47,6 +59,8 @@ func runBatch(ctx context.Context, s *attempt.Shared, spec attempt.Spec, live *a
 				c.Outcome.Findings = append(c.Outcome.Findings, f)
 			} else if f.Severity == result.Error && c.Owns(f.Resource) && !c.Outcome.Created {
 				c.Refuse(false, 0, f.Resource, f.Summary+": "+f.Detail)
+			} else if f.Kind == result.KindStateMismatch && f.Resource == c.Address() {
+				c.Outcome.Differs = append(c.Outcome.Differs, f.Paths...)
 			}
 		}
 		if i := slices.IndexFunc(outcome.Leftovers, func(l result.Leftover) bool { return l.Address == c.Address() }); i >= 0 {
@@ -95,7 +109,11 @@ func (b *variantBatch) steps(ctx context.Context, a *attempt.Attempt) (err error
 	if b.applied, err = b.Replan(ctx, addresses); err != nil {
 		return err
 	}
-	return a.VerifyImports(ctx, b.applied, addresses)
+	err = a.VerifyImports(ctx, b.applied, addresses)
+	if b.then != nil && (err == nil || errors.Is(err, verify.ErrStoppedByFinding)) {
+		return cmp.Or(b.then(ctx, b), err)
+	}
+	return err
 }
 
 func (b *variantBatch) file(c audit.Copy) string { return "variant" + c.Tag + ".tf" }
@@ -195,6 +213,7 @@ func finished(c audit.Copy, run plan.Run, earlier, timedOut bool, limit time.Dur
 		}
 	}
 	if replaced {
+		c.Outcome.Replaced = true
 		c.Refuse(earlier, 0, c.Address(), "the update replaces it")
 	}
 	return !replaced && (complete || !planned && c.Updates() && !earlier)

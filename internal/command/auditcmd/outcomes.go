@@ -1,6 +1,7 @@
 package auditcmd
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/importid"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/audit"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -19,6 +21,13 @@ import (
 func (b *variantBatch) readVerdicts(a *attempt.Attempt) {
 	for _, c := range b.all {
 		o, addr := &c.Outcome, c.Address()
+		if b.applied != nil && b.applied.Resources[addr] != nil {
+			describe(a, b.applied.Resources[addr], o)
+		}
+		if form := cmp.Or(b.IDs.Proven[addr].Form, c.ImportForm); form != importid.OwnID {
+			o.ImportForm = form
+		}
+		finding, noID := b.IDs.Failed[addr]
 		switch verdict := a.Tally.Resource(addr); {
 		case b.ServiceDied:
 			*o = audit.Outcome{}
@@ -26,7 +35,9 @@ func (b *variantBatch) readVerdicts(a *attempt.Attempt) {
 			o.NoImporter = true
 		case verdict.Status == result.Passed:
 			o.Imported, o.ImportID = true, a.ImportID(addr)
-			describe(a, b.applied.Resources[addr], o)
+		case noID && c.ImportForm == "":
+			finding.Detail = a.Session.Secrets.Scrub(finding.Detail)
+			o.Findings, o.ImportForm = append(o.Findings, finding), importid.OwnID
 		case verdict.Status == result.Errored || c.Alone() && o.Created:
 			// The help on a guessed ID names a block that only this run has.
 			reason, _, _ := strings.Cut(verdict.Reason, "\n"+verify.ScenarioBlockHelp(verify.Target{Address: addr}))

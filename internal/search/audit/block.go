@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/search/checkout"
 )
 
 // Two marks in the text of a seed let many copies of it share a run.
@@ -12,7 +14,7 @@ const (
 	// addressMark follows the name of a block, where it is declared and referred to.
 	addressMark = "__ADDRESS__"
 	// nameMark is in the names of objects, which must be unique.
-	nameMark = "__NAME__"
+	nameMark = checkout.Random
 )
 
 // subjectName is the name of the resource that a seed is about.
@@ -25,6 +27,8 @@ type block struct {
 	// arguments are the texts of expressions.
 	arguments map[string]string
 	blocks    []*block
+	// source is the file of a resource that is still as somebody wrote it.
+	source string
 }
 
 func newBlock(kind, typ, name string) *block {
@@ -69,6 +73,8 @@ func (b *block) get(path string) (setting, bool) {
 	s := setting{path: path, text: in.arguments[name], block: in.child(name)}
 	return s, s.text != "" || s.block != nil
 }
+
+func (b *block) isEmpty() bool { return len(b.arguments)+len(b.blocks) == 0 }
 
 func (b *block) has(path string) bool {
 	_, has := b.get(path)
@@ -140,6 +146,7 @@ func (s seed) with(addr string, settings ...setting) seed {
 	all := s.clone()
 	for _, change := range settings {
 		all.find(addr).set(change)
+		all[0].source = ""
 	}
 	return all.pruned()
 }

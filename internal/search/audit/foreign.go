@@ -8,9 +8,11 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/checkout"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/functions"
@@ -43,8 +45,9 @@ func readExample(example Example, schema *tfjson.ProviderSchema) (blocks []*bloc
 	r := &reader{schema: schema}
 	var bodies []*hclsyntax.Body
 	var sources [][]byte
-	for _, text := range example.Texts {
-		if file, diags := limited.ParseConfig([]byte(text+"\n"), "", hcl.InitialPos); !diags.HasErrors() {
+	for i, text := range example.Texts {
+		name := lo.NthOrEmpty(example.Sources, i)
+		if file, diags := limited.ParseConfig([]byte(text+"\n"), name, hcl.InitialPos); !diags.HasErrors() {
 			bodies, sources = append(bodies, file.Body.(*hclsyntax.Body)), append(sources, file.Bytes)
 		}
 	}
@@ -56,6 +59,7 @@ func readExample(example Example, schema *tfjson.ProviderSchema) (blocks []*bloc
 				continue
 			}
 			copied := r.body(newBlock(b.Type, b.Labels[0], b.Labels[1]), b.Body, schemaOf(schema, b.Type, b.Labels[0]))
+			copied.source = b.TypeRange.Filename
 			if after := b.Body.Attributes["depends_on"]; after != nil {
 				if text := r.expression(after.Expr); len(references(text)) > 0 {
 					copied.arguments["depends_on"] = text
@@ -98,8 +102,11 @@ func (r *reader) body(into *block, body *hclsyntax.Body, schema *tfjson.SchemaBl
 	for _, member := range coverage.Members(schema, parent) {
 		name := member.Name()
 		if attribute := body.Attributes[name]; attribute != nil && member.Attribute != nil {
-			if text := r.expression(attribute.Expr); text != "" && text != "null" && text != `"%s"` {
-				into.arguments[name] = confine(name, text)
+			text := r.expression(attribute.Expr)
+			if text == "" || text == "null" || text == `"%s"` || strings.Contains(text, checkout.Unknown) {
+				continue
+			} else if text = confine(name, text); text != "" {
+				into.arguments[name] = text
 			}
 		}
 		for _, nested := range body.Blocks {

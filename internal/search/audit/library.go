@@ -2,14 +2,17 @@ package audit
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/importid"
 )
 
 // maxSeedBlocks keeps an example of a whole network out of every variant.
@@ -22,6 +25,7 @@ type library struct {
 	given    Values
 	// byType has the blocks of all examples, and byArgument those that set an argument of some name.
 	byType, byArgument map[string][]sample
+	tests              testIndex
 }
 
 // sample is a block, with the example that it is from.
@@ -31,24 +35,51 @@ type sample struct {
 	page    string
 }
 
+// subject gives a copy of the block, as the resource that a seed is about.
+func (s sample) subject() *block {
+	b := s.clone()
+	b.name = subjectName
+	return b
+}
+
 func newLibrary(schema *tfjson.ProviderSchema, examples *Examples, given Values) *library {
-	l := &library{schema: schema, examples: examples, given: given, byType: map[string][]sample{}, byArgument: map[string][]sample{}}
+	l := &library{
+		schema: schema, examples: examples, given: given, tests: newTestIndex(examples.Tests),
+		byType: map[string][]sample{}, byArgument: map[string][]sample{},
+	}
 	for _, example := range examples.All {
-		blocks := readExample(example, schema)
-		linkByName(blocks)
-		for _, b := range blocks {
-			s := sample{b, blocks, example.Page}
-			l.byType[b.kind+b.typ] = append(l.byType[b.kind+b.typ], s)
-			for name, text := range b.arguments {
-				if text == "" {
-					delete(b.arguments, name)
-				} else if b.kind == "resource" {
+		for _, s := range l.samplesOf(example) {
+			l.byType[s.kind+s.typ] = append(l.byType[s.kind+s.typ], s)
+			for name := range s.arguments {
+				if s.kind == "resource" {
 					l.byArgument[name] = append(l.byArgument[name], s)
 				}
 			}
 		}
 	}
 	return l
+}
+
+func (l *library) samplesOf(example Example) (all []sample) {
+	blocks := readExample(example, l.schema)
+	linkByName(blocks)
+	for _, b := range blocks {
+		all = append(all, sample{b, blocks, example.Page})
+	}
+	return all
+}
+
+// importForms gives the forms of a type's import ID that its documentation shows.
+func (l *library) importForms(typ importid.Type) []importid.Form {
+	example := map[string]string{}
+	for _, s := range l.byType["resource"+typ.Name] {
+		for _, name := range slices.Sorted(maps.Keys(s.arguments)) {
+			if value, err := strconv.Unquote(s.arguments[name]); err == nil && value != "" && isAbout(s.page, typ.Name) {
+				example[value] = name
+			}
+		}
+	}
+	return typ.FromDocs(l.examples.imports[typ.Name]+l.examples.imports[withoutPrefix(typ.Name)], example)
 }
 
 func (l *library) schemaOf(b *block) *tfjson.SchemaBlock { return schemaOf(l.schema, b.kind, b.typ) }
@@ -170,9 +201,7 @@ func (l *library) seeds(typ string) (all []seed) {
 	samples = append(samples[:min(len(samples), maxSamples)], sample{block: newBlock("resource", typ, subjectName)})
 	var asWritten []seed
 	for _, s := range samples {
-		subject := s.clone()
-		subject.name = subjectName
-		own := l.closure(subject, s.example)
+		own := l.closure(s.subject(), s.example)
 		if own == nil {
 			continue
 		}
@@ -180,21 +209,34 @@ func (l *library) seeds(typ string) (all []seed) {
 		if borrowed := l.borrow(own); borrowed != nil {
 			all = append(all, l.unique(l.stripped(borrowed)), l.unique(borrowed))
 		}
-		// What comes earlier in an example may be needed, though nothing refers to it.
-		var earlier []string
-		for _, b := range s.example[:max(slices.Index(s.example, s.block), 0)] {
-			if b.kind == "resource" && b.typ != typ {
-				earlier = append(earlier, b.address()+addressMark)
-			}
+		whole := l.withEarlier(s)
+		if whole == nil {
+			whole = own
 		}
-		if len(earlier) > 0 {
-			subject.arguments["depends_on"] = "[" + strings.Join(earlier, ", ") + "]"
-		}
-		if whole := l.closure(subject, s.example); whole != nil {
-			asWritten = append(asWritten, l.unique(whole), whole)
-		}
+		asWritten = append(asWritten, l.unique(whole), whole)
 	}
 	return append(all, asWritten...)
+}
+
+// withEarlier gives a sample with the resources that come earlier in its example, which may be
+// needed though nothing refers to them. It is nil if that adds none.
+func (l *library) withEarlier(s sample) seed {
+	subject := s.subject()
+	own := l.closure(subject, s.example)
+	var earlier []string
+	for _, b := range s.example[:max(slices.Index(s.example, s.block), 0)] {
+		if b.kind == "resource" && b.typ != s.typ && own.find(b.address()) == nil {
+			earlier = append(earlier, b.address()+addressMark)
+		}
+	}
+	if len(earlier) == 0 {
+		return nil
+	}
+	for _, addr := range references(subject.arguments["depends_on"]) {
+		earlier = append(earlier, addr+addressMark)
+	}
+	subject.arguments["depends_on"] = "[" + strings.Join(earlier, ", ") + "]"
+	return l.closure(subject, s.example)
 }
 
 // borrow makes an argument refer to a resource where the examples of a kindred type do.
@@ -221,6 +263,7 @@ func (l *library) borrow(s seed) seed {
 	if len(examples) == 1 {
 		return nil
 	}
+	subject.source = ""
 	return l.closure(subject, examples...)
 }
 
@@ -243,6 +286,7 @@ func (l *library) stripped(s seed) seed {
 		}
 		for _, path := range l.optional(b) {
 			b.set(setting{path: path})
+			s[0].source = ""
 		}
 	}
 	return s

@@ -1,10 +1,14 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/importid"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -27,6 +31,13 @@ type search struct {
 	known    []string
 	suspects []suspect
 	faults   []Fault
+	// written is the example that got furthest as its author wrote it.
+	written *Variant
+	// importForm and otherForms are as in Variant.
+	importForm importid.Form
+	otherForms []importid.Form
+	// differs and compared are as in Result.
+	differs, compared []string
 }
 
 // Fault is a finding, with the variant that showed it in a run of its own.
@@ -40,6 +51,9 @@ type Result struct {
 	Resource result.Resource
 	Coverage result.Coverage
 	Faults   []Fault
+	// Compared has the arguments that were set where the applied and the imported state were
+	// compared, and Differs the paths at which those ever differed.
+	Compared, Differs []string
 }
 
 func newSearch(l *library, typ string, shuffle uint64) *search {
@@ -72,18 +86,30 @@ func (s *search) argumentOf(path string) string {
 // try has the variants run. It is false once the audit has been stopped.
 func (s *search) try(variants ...*Variant) bool {
 	for _, v := range variants {
-		v.harmless = s.shares
+		v.harmless, v.ImportForm, v.OtherForms = s.shares, s.importForm, s.otherForms
 	}
 	s.stopped = s.stopped || !s.yield(variants)
+	for _, v := range variants {
+		s.differs = lo.Union(s.differs, v.Outcome.Differs)
+		for _, a := range s.arguments {
+			if v.Outcome.Imported && len(v.Outcome.Findings) == 0 && v.seed[0].has(a.Path) && !slices.Contains(s.compared, a.Path) {
+				s.compared = append(s.compared, a.Path)
+			}
+		}
+	}
 	return !s.stopped
 }
 
 func (s *search) run(yield func([]*Variant) bool) {
 	s.yield = yield
+	typ := importid.Type{Name: s.typ, Schema: schemaOf(s.library.schema, "resource", s.typ)}
+	documented := s.importForms(typ)
+	s.otherForms = slices.Concat(documented, typ.FromSchema())
 	if s.base = s.findSeed(); s.base == nil {
 		return
 	}
 	if s.base.Outcome.Imported {
+		s.importForm, s.otherForms = cmp.Or(s.base.Outcome.ImportForm, importid.OwnID), documented
 		s.base = s.makeDeletable(s.base)
 		s.shares = s.canShare(s.base.seed)
 		s.single = !s.shares
@@ -98,14 +124,19 @@ func (s *search) run(yield func([]*Variant) bool) {
 	}
 	findings := s.newFindings(s.base, nil)
 	s.known = s.changed(s.base.Outcome.Findings)
-	if s.confirmed(trial{}, s.base, findings, s.known); s.base.Outcome.Imported {
+	s.confirmed(trial{}, s.base, findings, s.known)
+	if s.base.Outcome.Imported {
 		s.vary()
+	}
+	if s.base.Outcome.Imported || s.base.Outcome.NoImporter {
+		s.runTests()
 	}
 }
 
 // result says what is known so far. stopped is why the search did not end by itself, if it did not.
 func (s *search) result(stopped string) Result {
 	r := Result{Resource: result.Resource{Address: s.address(), Status: result.Errored}, Coverage: result.Coverage{Type: s.typ}, Faults: s.faults}
+	r.Compared, r.Differs = s.compared, s.differs
 	var o Outcome
 	if s.base != nil {
 		o = s.base.Outcome
@@ -120,11 +151,11 @@ func (s *search) result(stopped string) Result {
 	case len(s.faults) > 0:
 		r.Resource.Status, r.Coverage.Reason = result.Skipped, "a finding keeps it from being imported"
 	case o.Created:
-		r.Coverage.Reason = "it was created, but not imported: " + o.why()
+		r.Coverage.Reason = "it was created, but not imported: " + o.refusal()
 	case s.base == nil:
 		r.Coverage.Reason = "it needs too many other resources"
 	default:
-		r.Coverage.Reason = "none of its seeds was created: " + o.why()
+		r.Coverage.Reason = s.whyNotCreated()
 	}
 	r.Resource.Reason = r.Coverage.Reason
 	if stopped != "" && o.Imported {

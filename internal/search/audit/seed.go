@@ -34,16 +34,26 @@ func (s *search) findSeed() (best *Variant) {
 	for round := range seedRounds {
 		size := min(2+2*round, seedsAtOnce)
 		variants := take(&repaired, take(&fresh, take(&repaired, nil, size/2), size), size)
+		if round == 1 {
+			variants = append(variants, s.testVariants()...)
+		}
 		if len(variants) == 0 || !s.try(variants...) {
 			break
 		}
 		var next []seed
 		known := len(refused)
-		for _, v := range variants {
+		for i, v := range variants {
 			if best == nil || progress(v.Outcome) > progress(best.Outcome) {
 				best = v
 			}
-			next, refused[errorShape(v.Outcome)] = append(next, s.repairs(v)...), true
+			if v.seed[0].source != "" && (s.written == nil || progress(v.Outcome) > progress(s.written.Outcome)) {
+				s.written = v
+			}
+			// Most of a type's tests fail alike.
+			if i < size || !refused[errorShape(v.Outcome)] {
+				next = append(next, s.repairs(v)...)
+			}
+			refused[errorShape(v.Outcome)] = true
 		}
 		if best.Outcome.Imported || best.Outcome.NoImporter || round > 1 && (best.Outcome.Created || len(refused) == known) {
 			break
@@ -51,6 +61,19 @@ func (s *search) findSeed() (best *Variant) {
 		repaired = append(next, repaired...)
 	}
 	return best
+}
+
+// whyNotCreated gives the error of an example as it is written, where there is one. The errors of
+// the seeds that were made from it may be due to what was changed.
+func (s *search) whyNotCreated() string {
+	v, which := s.base, "The one that got furthest"
+	if s.written != nil && len(s.written.Outcome.Refusals) > 0 {
+		v, which = s.written, "The one from "+s.written.seed[0].source
+	}
+	if refusals := v.Outcome.Refusals; len(refusals) > 0 && refusals[0].Block != s.address() {
+		which += " needs " + refusals[0].Block + ", which"
+	}
+	return "none of its seeds was created. " + which + " failed with: " + v.Outcome.refusal()
 }
 
 // errorShape is equal for errors that differ only in names and numbers. A round that meets
@@ -84,7 +107,7 @@ func (s *search) repairs(v *Variant) (all []seed) {
 	}
 	var changed, added []setting
 	for _, a := range coverage.Arguments(s.schemaOf(b)) {
-		if b.child(a.Parent()) == nil || a.Path != refusal.Path && !mentions(refusal.Text, a.Name()) {
+		if b.child(a.Parent()) == nil || a.Path != refusal.Path && !concerns(refusal.Text, a.Name()) {
 			continue
 		}
 		now, has := b.get(a.Path)

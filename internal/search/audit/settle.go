@@ -139,7 +139,10 @@ func (s *search) confirmed(t trial, v *Variant, findings []result.Finding, known
 	if len(t.changes) == 1 {
 		a := t.changes[0].of
 		a.entry.Status, a.entry.Reason, a.entry.Set, a.wanted, a.busy = result.ArgumentFaulty, "", true, 0, false
-		if a.accepted == nil {
+		if a.Block != nil && a.accepted == nil && !v.Outcome.Imported {
+			// The arguments inside can be tried only in a block that works.
+			a.wanted, a.refusals = 1, a.refusals+1
+		} else if a.accepted == nil {
 			a.known = changed
 		}
 	}
@@ -169,6 +172,10 @@ func (s *search) circumstances(t trial) string {
 		}
 	}
 	switch {
+	case t.source != "":
+		return "It shows with the configuration at " + t.source + "."
+	case len(parts) == 0 && s.base.seed[0].source != "" && !s.base.Outcome.Imported:
+		return "It happens with the configuration at " + s.base.seed[0].source + "."
 	case len(parts) == 0:
 		return "It happens with the smallest working configuration of the type."
 	case t.mode == updating:
@@ -225,7 +232,7 @@ func (s *search) refused(c change, v *Variant) {
 	// The error may be about another argument, which this one needs or excludes.
 	var additions []setting
 	for _, other := range s.arguments {
-		named := slices.ContainsFunc(o.Refusals, func(r Refusal) bool { return r.Path == other.Path || mentions(r.Text, other.Name()) })
+		named := slices.ContainsFunc(o.Refusals, func(r Refusal) bool { return r.Path == other.Path || concerns(r.Text, other.Name()) })
 		inside := other.Parent() == a.Path
 		if other == a || !named || !inside && other.Parent() != a.Parent() && other.Parent() != "" || len(c.settings) > 3 {
 			continue

@@ -32,24 +32,17 @@ func (v Values) For(typ, argument string) (values []cty.Value, found bool) {
 func (l *library) values(typ string, a coverage.Argument) (all []setting) {
 	var own, others []string
 	var blocks []setting
-	for _, s := range l.byType["resource"+typ] {
+	for _, s := range slices.Concat(l.byType["resource"+typ], l.inTests(typ)) {
 		if has, ok := s.get(a.Path); !ok || len(references(has.String())) > 0 {
 			continue
 		} else if has.block != nil {
 			blocks = append(blocks, setting{path: a.Path, block: has.block.clone()})
-		} else {
+		} else if !slices.Contains(own, has.text) {
 			own = append(own, has.text)
 		}
 	}
 	if a.Block != nil {
-		blocks = append([]setting{{path: a.Path, block: newBlock("", a.Name(), "")}}, blocks...)
-		for _, s := range blocks {
-			if a.Block.NestingMode != tfjson.SchemaNestingModeMap {
-				l.complete(s.block, typ, a.Path, a.Block.Block)
-				all = append(all, s)
-			}
-		}
-		return distinct(all)
+		return l.blockValues(typ, a, blocks)
 	}
 	kin := slices.Clone(l.byArgument[a.Name()])
 	slices.SortStableFunc(kin, func(x, y sample) int { return commonPrefixWords(y.typ, typ) - commonPrefixWords(x.typ, typ) })
@@ -73,6 +66,39 @@ func (l *library) values(typ string, a coverage.Argument) (all []setting) {
 		}
 	}
 	return distinct(append(all, settings(a, append(texts, l.plain(typ, a)...))...))
+}
+
+// maxExampleBlocks leaves some of an argument's tries for blocks with one setting.
+const maxExampleBlocks = 2
+
+// blockValues lists a nested block with only what it requires, then as examples have it, and then with
+// one of its optional arguments at a time: many providers refuse an empty block.
+func (l *library) blockValues(typ string, a coverage.Argument, examples []setting) []setting {
+	if a.Block.NestingMode == tfjson.SchemaNestingModeMap {
+		return nil
+	}
+	bare := setting{path: a.Path, block: newBlock("", a.Name(), "")}
+	all := append([]setting{bare}, examples...)
+	for _, s := range all {
+		l.complete(s.block, typ, a.Path, a.Block.Block)
+	}
+	all = distinct(all)
+	var filled []setting
+	for _, member := range coverage.Members(a.Block.Block, a.Path) {
+		given, isGiven := l.given.For(typ, member.Path)
+		if bare.block.has(member.Name()) || isGiven && len(given) == 0 || len(filled) == maxRefusals ||
+			member.Block != nil && strings.Count(a.Path, ".") > 0 {
+			continue
+		}
+		// A block inside is of use only if it has a setting itself.
+		values := slices.DeleteFunc(l.values(typ, member), func(s setting) bool { return s.block != nil && s.block.isEmpty() })
+		if len(values) > 0 {
+			b := bare.block.clone()
+			b.set(setting{path: member.Name(), text: values[0].text, block: values[0].block})
+			filled = append(filled, setting{path: a.Path, block: b})
+		}
+	}
+	return distinct(slices.Insert(all, min(len(all), 1+maxExampleBlocks), filled...))
 }
 
 // settings confines texts that are not the maintainer's own.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/importid"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -18,6 +19,12 @@ type Variant struct {
 	alone bool
 	// harmless is set once copies of its seed have been seen not to upset each other.
 	harmless bool
+	// fallback, if set, is the seed with more of its example, to try if it is refused.
+	fallback seed
+	// ImportForm is the form of ID that has imported its type, unless a rule gives the ID.
+	// It is empty while none has. OtherForms are tried if that ID is refused.
+	ImportForm importid.Form
+	OtherForms []importid.Form
 	// Outcome is filled in by the run.
 	Outcome Outcome
 
@@ -36,11 +43,17 @@ type Outcome struct {
 	Created    bool `json:"created,omitempty"`
 	Imported   bool `json:"imported,omitempty"`
 	NoImporter bool `json:"no_importer,omitempty"`
+	// Replaced is set when the update from the earlier configuration replaced the resource.
+	Replaced bool `json:"replaced,omitempty"`
 	// Unverified says why a resource that was created has no verdict.
 	Unverified string `json:"unverified,omitempty"`
 	// Findings are the errors of the resource.
 	Findings []result.Finding `json:"findings,omitempty"`
 	ImportID string           `json:"import_id,omitempty"`
+	// ImportForm is set when a scenario needs an import block to repeat the import.
+	ImportForm importid.Form `json:"import_form,omitempty"`
+	// Differs has the paths at which the imported state is not the applied one, though the plan is empty.
+	Differs []string `json:"differs,omitempty"`
 	// Object is equal for variants that made the same object.
 	Object string `json:"object,omitempty"`
 	// Values has the top-level attributes that are plain values, as text.
@@ -64,14 +77,19 @@ func (o Outcome) answered() bool {
 	return o.Imported || o.NoImporter || o.Unverified != "" || len(o.Refusals)+len(o.Findings) > 0
 }
 
-// why says in one line what kept a variant from a verdict.
-func (o Outcome) why() string {
+// refusal gives, whole and in one line, what kept a variant from a verdict.
+func (o Outcome) refusal() string {
 	text := cmp.Or(o.Unverified, o.Failure, "its run gave no verdict")
 	if len(o.Refusals) > 0 {
 		text = o.Refusals[0].Text
 	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// why is the refusal, shortened.
+func (o Outcome) why() string {
 	const most = 400
-	words := []rune(strings.Join(strings.Fields(text), " "))
+	words := []rune(o.refusal())
 	if len(words) > most {
 		// An API's own words come last.
 		return string(words[:most/3]) + " … " + string(words[len(words)-most*2/3:])

@@ -56,6 +56,8 @@ type trial struct {
 	changes []change
 	mode    mode
 	alone   bool
+	// source is set, in the place of changes, for the configuration of one of the provider's tests.
+	source string
 }
 
 func (t trial) of(changes ...change) trial { return trial{changes: changes, mode: t.mode} }

@@ -134,6 +134,17 @@ var (
 	camelHump   = regexp.MustCompile(`([a-z])([A-Z])`)
 )
 
+var (
+	checkSwitch = regexp.MustCompile(`(^|_)(verify|validate|check)_conn|^skip_.*(verif|validat|check|rotation)`)
+	unreachable = regexp.MustCompile(regexp.QuoteMeta(nowhere) + `\b|connection refused`)
+)
+
+// concerns reports whether an error may be about an argument: it mentions it, or the argument
+// switches off a check that has failed to connect.
+func concerns(text, name string) bool {
+	return mentions(text, name) || checkSwitch.MatchString(name) && unreachable.MatchString(text)
+}
+
 // stemLength makes "verify" match "verifying", and "allowed" match "allow".
 const stemLength = 5
 
