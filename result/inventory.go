@@ -25,9 +25,13 @@ type Inventory struct {
 type ListedProvider struct {
 	// Name is, for example, "aws" or "aws.eu".
 	Name string `json:"name"`
-	// Types counts the provider's resource types, and Listed those that were looked for.
+	// Types counts the provider's resource types, and Listed those that could be listed. Of the Partly
+	// listed ones only some objects can be found, such as those that have a tag.
 	Types  int `json:"types"`
 	Listed int `json:"listed"`
+	Partly int `json:"partly,omitempty"`
+	// Unrecognized are the IDs of objects that the cloud named, but for which no resource type was found.
+	Unrecognized []string `json:"unrecognized,omitempty"`
 }
 
 // ReadState is one workspace of a root module.

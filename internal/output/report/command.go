@@ -28,6 +28,8 @@ func styleOf(r *result.Report) commandStyle {
 		return commandStyle{onRoots: true, mergeable: true, skipsAreCommon: true}
 	case result.CommandGenerate, result.CommandDiscover:
 		return commandStyle{onRoots: true, mergeable: true}
+	case result.CommandAdopt:
+		return commandStyle{onRoots: true, counts: adoptCounts}
 	case result.CommandAudit:
 		return commandStyle{byType: true, counts: auditCounts}
 	case result.CommandMutate:

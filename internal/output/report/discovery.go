@@ -65,10 +65,10 @@ func differences(c result.Candidate) string {
 	return inParentheses(values...)
 }
 
-// discoveryLines is a scenario's search as plain text, for the formats that embed it.
+// discoveryLines is a scenario's search or inventory as plain text, for the formats that embed it.
 func (v scenarioView) discoveryLines() []string {
 	if len(v.Discovery.Rows) == 0 {
-		return nil
+		return v.inventoryLines()
 	}
 	lines := []string{v.Discovery.Title}
 	for _, cells := range v.Discovery.Rows {

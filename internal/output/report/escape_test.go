@@ -36,7 +36,8 @@ var awkwardTexts = []string{
 // filledWith has text in every field that a user, a provider or a log can fill.
 func filledWith(text string) *result.Report {
 	r := nightly()
-	r.Scenarios = slices.Concat(r.Scenarios, upgraded().Scenarios, onTwoEngines().Scenarios, triaged().Scenarios, estate().Scenarios)
+	r.Scenarios = slices.Concat(r.Scenarios, upgraded().Scenarios, onTwoEngines().Scenarios, triaged().Scenarios, estate().Scenarios,
+		inventoried().Scenarios)
 	r.Upgrade = upgraded().Upgrade
 	r.Scenarios[0].Notes, r.Scenarios[0].UnrelatedChanges = []string{""}, []string{""}
 	var fill func(v reflect.Value, name string)

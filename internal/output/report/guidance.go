@@ -98,6 +98,12 @@ var kindGuidance = map[result.Kind]guidance{
 		"The apply would fail half-way, make a second object, or overwrite the one that exists.",
 		"Add an import block for it. `tfroundtrip discover` writes them.",
 	},
+	result.KindUnmanaged: {
+		"An object exists, and no state that was read holds it.",
+		"No plan shows a change to it, and nothing would make it again.",
+		"Run `tfroundtrip adopt` without --dry-run to write its configuration. " +
+			"If another root module manages it, name that root's folder with --managed-in.",
+	},
 }
 
 var stageGuidance = map[result.Stage]map[result.Kind]guidance{

@@ -157,7 +157,7 @@ func newPage(r *result.Report, opts Options) page {
 }
 
 func newPageScenario(r *result.Report, v scenarioView, span int64) pageScenario {
-	s := v.Scenario
+	s, v := v.Scenario, v.withoutUnmanaged()
 	p := pageScenario{
 		scenarioView: v,
 		Open:         v.Tone == bad || v.harm <= harmUnknown,

@@ -147,6 +147,7 @@ func (w *markdownWriter) add(p piece, text string) bool {
 
 // section writes a scenario between start and end. The reserve has room for end.
 func (w *markdownWriter) section(v scenarioView, start, end string) {
+	v = v.withoutUnmanaged()
 	if !w.add(scenarioPiece, start+paragraph(prose(v.Context))) {
 		w.cut[findingPiece] += len(v.Full) + len(v.Brief)
 		return
@@ -182,6 +183,10 @@ func (w *markdownWriter) section(v scenarioView, start, end string) {
 		w.out.WriteString("\n")
 	}
 	w.table(rowPiece, v.Discovery, markdownLimit)
+	for i, t := range v.Inventory {
+		// The first table can be long, and must leave room for the others.
+		w.table(rowPiece, t, min(markdownLimit, markdownLimit*(i+2)/3))
+	}
 	w.out.WriteString(end)
 }
 

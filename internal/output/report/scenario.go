@@ -36,6 +36,8 @@ type scenarioView struct {
 	OtherChanges string
 	Actions      []actionGroup
 	Discovery    table
+	// Inventory has the tables of adopt.
+	Inventory []table
 
 	harm harm
 }
@@ -111,6 +113,7 @@ func (o Options) scenarioView(r *result.Report, s *result.Scenario) scenarioView
 		Reason:     o.message(s.Reason),
 		Unverified: o.unverified(s),
 		Discovery:  o.discoveryTable(s),
+		Inventory:  o.inventoryTables(s),
 		harm:       worstHarm(s),
 	}
 	changes := otherChanges(*s)
@@ -142,6 +145,7 @@ func (o Options) scenarioView(r *result.Report, s *result.Scenario) scenarioView
 	} else if s.Attempts > 1 {
 		v.Remarks = addFact(v.Remarks, "retried", count(s.Attempts, "attempt"))
 	}
+	v.Remarks = append(v.Remarks, o.inventoryFacts(s)...)
 	for _, note := range s.Notes {
 		v.Remarks = addFact(v.Remarks, "note", note)
 	}

@@ -105,7 +105,8 @@ func summarize(r *result.Report) summary {
 		s.Answer, counts = bisectAnswer(r), bisectCounts(r)
 	case styleOf(r).counts != nil:
 		counts = styleOf(r).counts(r, t)
-	case r.Upgrade != nil:
+	}
+	if r.Upgrade != nil && r.Bisect == nil {
 		s.Answer = upgradeAnswer(r, t)
 	}
 	shard := ""

@@ -89,6 +89,7 @@ func (o Options) bodyText(c findingView) string {
 }
 
 func (w *textWriter) scenario(v scenarioView) {
+	v = v.withoutUnmanaged()
 	setApart := len(v.Full) > 0 || len(v.Actions) > 0 || v.Scenario.Status == result.Errored || w.Verbose
 	if setApart {
 		w.blankLine()
@@ -100,6 +101,9 @@ func (w *textWriter) scenario(v scenarioView) {
 	}
 	w.rows(2, "", v.Reason)
 	w.table(2, v.Discovery)
+	for _, t := range v.Inventory {
+		w.table(2, t)
+	}
 	for _, c := range w.explained.withoutRepeats(v.Full) {
 		w.blankLine()
 		w.line(2, w.paint(strong, w.paint(c.Tone, inert.Line(c.Label+":")))+" "+w.paint(strong, c.Title))

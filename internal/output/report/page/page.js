@@ -21,6 +21,10 @@ function filter() {
       if (!finding.hidden && !holdsWords(heading)) finding.open = true;
       anyFinding ||= !finding.hidden;
     }
+    for (const row of scenario.querySelectorAll(".inventory tbody tr")) {
+      row.hidden = !holdsWords(textOf(row.cells));
+      anyFinding ||= !row.hidden && words.length > 0;
+    }
     const matchesItself = !kind && !failing && holdsWords(textOf(scenario.querySelectorAll(".about")));
     scenario.hidden = !chosen.getAll("status").includes(scenario.dataset.status) || !(anyFinding || matchesItself);
     if (anyFinding && !matchesItself) scenario.open = true;
