@@ -30,6 +30,8 @@ type RootSource struct {
 	// OnlyWithImports skips a root that has no import block and no pending moved block. Such a root
 	// needs no providers or variables, and its state is read only if it has a moved block.
 	OnlyWithImports bool
+	// MayLackVariables reads the state even if variables have no values. A plan then fails.
+	MayLackVariables bool
 	// State, if set, is planned on, and the backend's state is not read.
 	State *tfstate.State
 }
@@ -83,7 +85,7 @@ func (r RootSource) open(ctx context.Context, a *Attempt, options session.Option
 		}
 	}
 	stored := backend.ReadVariables(ctx, a.Cache, s, options.Inputs)
-	if a.Variables, err = s.SetVariables(stored.Inputs); err != nil && badInput == nil {
+	if a.Variables, err = s.SetVariables(stored.Inputs); err != nil && badInput == nil && !r.MayLackVariables {
 		badInput = errors.Join(err, stored.Unread)
 	}
 	if badInput != nil && !onlyForMoves {

@@ -175,14 +175,16 @@ func isEmpty(value any) bool {
 // namesType reports whether an attribute is named after a type, as "routes" is after a type that
 // ends in "_route". Words that the attribute's own type has too do not count.
 func namesType(attribute, typeName, ownType string) bool {
-	words := func(name string) []string {
-		list := strings.Split(name, "_")
-		for i, word := range list {
-			list[i] = strings.TrimRight(strings.TrimSuffix(word, "ies"), "sy")
-		}
-		return list
-	}
-	return slices.ContainsFunc(words(attribute), func(word string) bool {
-		return slices.Contains(words(typeName), word) && !slices.Contains(words(ownType), word)
+	return slices.ContainsFunc(stems(attribute), func(word string) bool {
+		return slices.Contains(stems(typeName), word) && !slices.Contains(stems(ownType), word)
 	})
+}
+
+// stems lists the words of a name, without the endings by which singular and plural differ.
+func stems(name string) []string {
+	words := strings.Split(name, "_")
+	for i, word := range words {
+		words[i] = strings.TrimRight(strings.TrimSuffix(word, "ies"), "sy")
+	}
+	return words
 }

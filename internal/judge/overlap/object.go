@@ -36,6 +36,8 @@ type Object struct {
 	Reason tfjson.ActionReason
 
 	root *Root
+	// parent is set for an object that was listed as the child of another.
+	parent *Object
 	// source is the provider's address. provider is equal for all providers of one cloud,
 	// such as a beta and its stable twin.
 	source, provider string

@@ -2,6 +2,7 @@ package overlap
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -79,6 +80,13 @@ func (r *Root) Imports() []*Object {
 
 // MayHold reports whether a plan that destroyed everything in another root's state could concern an import.
 func MayHold(state *tfstate.State, imports []*Object) bool {
+	r, err := rootOfState(state)
+	return err != nil ||
+		slices.ContainsFunc(imports, func(o *Object) bool { return len(r.Find(o)) > 0 || r.index().hasInline(o) })
+}
+
+// rootOfState is the plan that destroys everything in a state.
+func rootOfState(state *tfstate.State) (*Root, error) {
 	r := newRoot()
 	for _, stored := range state.Objects() {
 		block, err := stored.Provider()
@@ -86,7 +94,7 @@ func MayHold(state *tfstate.State, imports []*Object) bool {
 		decoder := json.NewDecoder(strings.NewReader(string(stored.Attributes())))
 		decoder.UseNumber()
 		if err != nil || decoder.Decode(&values) != nil {
-			return true
+			return nil, errors.New("the state of " + stored.Address() + " cannot be read")
 		}
 		o := NewObject(&tfjson.ResourceChange{
 			Address: stored.Address(), Type: stored.Type(), ProviderName: block.Source.String(),
@@ -95,7 +103,7 @@ func MayHold(state *tfstate.State, imports []*Object) bool {
 		o.root, o.Delta = r, plan.Delta{Action: plan.Delete}
 		r.objects = append(r.objects, o)
 	}
-	return slices.ContainsFunc(imports, func(o *Object) bool { return len(r.Find(o)) > 0 || r.index().hasInline(o) })
+	return r, nil
 }
 
 // findBlockScopes keeps a value only if all the objects of a provider block that show one agree.

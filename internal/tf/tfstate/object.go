@@ -18,6 +18,16 @@ type Object struct {
 	fields fields
 }
 
+// NewObject makes up an object of the root module, with some string attributes.
+func NewObject(provider ProviderConfig, typeName, name string, attributes map[string]string) Object {
+	address := strings.TrimSuffix(fmt.Sprintf("provider[%q].%s", provider.Source.String(), provider.Alias), ".")
+	encoded, _ := json.Marshal(attributes) // Strings always encode.
+	return Object{
+		owner:  resource{Mode: "managed", Type: typeName, Name: name, Provider: address},
+		fields: fields{"schema_version": json.RawMessage("0"), "attributes": encoded},
+	}
+}
+
 // Address is the object's instance address.
 func (o Object) Address() string {
 	addr := strings.TrimPrefix(o.owner.Module+"."+o.owner.Type+"."+o.owner.Name, ".")

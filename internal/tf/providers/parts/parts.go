@@ -191,6 +191,19 @@ func (p *Provider) Service(typeName string) string {
 	return words[1]
 }
 
+// HolderTypes lists the types of which a resource manages a thing of the given type if their values agree.
+// The setting held_by maps the ending of a type's name to the endings of those types.
+func (p *Provider) HolderTypes(typeName string) (holders []string) {
+	for ending, others := range p.heldBy {
+		if stem, found := strings.CutSuffix(typeName, ending); found {
+			for _, other := range others {
+				holders = append(holders, stem+other)
+			}
+		}
+	}
+	return holders
+}
+
 // Scope is a value within which names are unique.
 type Scope struct {
 	Name, Value string

@@ -27,6 +27,7 @@ type Provider struct {
 	globalName  hcl.Expression
 	uniqueNames *regexp.Regexp
 	services    map[string]string
+	heldBy      map[string][]string
 	scopes      []scopeBlock
 	types       map[string]*resourceType
 	families    []family
@@ -50,6 +51,7 @@ type file struct {
 		GlobalName      hcl.Expression      `hcl:"global_name"`
 		UniqueNames     string              `hcl:"unique_names,optional"`
 		Services        map[string][]string `hcl:"services,optional"`
+		HeldBy          map[string][]string `hcl:"held_by,optional"`
 		LabelAttributes []string            `hcl:"label_attributes,optional"`
 		PlaceholderIDs  []string            `hcl:"placeholder_ids,optional"`
 	} `hcl:"settings,block"`
@@ -162,7 +164,7 @@ func mustLoad(name string, p Provider) *Provider {
 
 func (p *Provider) readSettings(f *file) {
 	s := f.Settings
-	p.scopes = f.Scopes
+	p.scopes, p.heldBy = f.Scopes, s.HeldBy
 	p.LabelAttributes = slices.Concat(p.LabelAttributes, s.LabelAttributes)
 	p.PlaceholderIDs = slices.Concat(p.PlaceholderIDs, s.PlaceholderIDs)
 	if isSet(s.GlobalName) {
