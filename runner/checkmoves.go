@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/checkcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -21,6 +23,20 @@ type unplannedRoot struct {
 	planned   *verify.RootObjects
 	// failure says why its state could not be read, or why it could not be planned.
 	failure string
+}
+
+// findMoves advises blocks for the destroys and creates that are one object, in one root or in two.
+func (c *command) findMoves(ctx context.Context, sel *rootSelection, report *result.Report, fixes *checkcmd.FixCollector) {
+	byEngine := map[string][]*checkcmd.Movable{}
+	for i, j := range sel.jobs {
+		if j.movable != nil && c.Added == nil {
+			byEngine[j.Engine] = append(byEngine[j.Engine], j.movable.For(&report.Scenarios[i]))
+		}
+	}
+	for _, movables := range byEngine {
+		checkcmd.FindMoves(ctx, c.Shared, movables, fixes)
+		report.Interrupted, report.DurationMS = ctx.Err() != nil, time.Since(c.Start).Milliseconds()
+	}
 }
 
 // compareRoots adds the duplicates across roots to the report of the selection's jobs.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/checkcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
@@ -67,7 +68,7 @@ func (c *command) selectRoots(ctx context.Context, check CheckOptions) (*rootSel
 	}
 	sel.notes = found.Notes
 	if check.fixes != nil {
-		check.fixes.Roots = found.Roots
+		check.fixes.Roots, c.Added = found.Roots, check.fixes.Added()
 	}
 	for _, root := range found.Roots {
 		jobs, err := c.jobsOf(&scenario.Scenario{Name: root.Name, Dir: root.Dir})
@@ -123,8 +124,9 @@ func (j *job) learnNames(config *tfconfig.Config) {
 	j.MayRequireMore = config.HasUnfetchedModules || err != nil
 }
 
-// keepForOtherRoots keeps what is needed of one root among many once all have been checked.
+// keepForOtherRoots keeps what is needed of one root once all have been checked.
 func (j *job) keepForOtherRoots(a *attempt.Attempt, planned *plan.Snapshot) {
+	j.movable = checkcmd.NewMovable(a, planned)
 	if !j.oneOfMany {
 		return
 	}
@@ -180,5 +182,6 @@ func (c *command) checkRoots(ctx context.Context, sel *rootSelection, check Chec
 			compare.Baseline(report, check.Roots.Baseline)
 		}
 	}
+	c.findMoves(ctx, sel, report, check.fixes)
 	return report, nil
 }

@@ -29,13 +29,11 @@ type Fixed struct {
 }
 
 // Fix is Check, and then writes the advised edits into the files in the root module's
-// own folder. It repeats until nothing more can be fixed. It writes an edit only if no other
+// own folder, and the advised moved, removed and import blocks into a new file there. It repeats until nothing more can be fixed. It writes an edit only if no other
 // workspace or var-file of the root module gets a worse plan from it. An error means that no file
 // was changed, unless it says otherwise.
 func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Options) (*Fixed, error) {
 	switch {
-	case check.Upgrade != nil:
-		return nil, errors.New("--fix does not go with --upgrade: an edit for the new release may break the present one")
 	case check.Record.Dir != "":
 		return nil, errors.New("--fix does not go with --record")
 	case options.NoAdvice:
@@ -43,35 +41,60 @@ func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Option
 	case len(options.Engines) > 1:
 		return nil, errors.New("--fix takes one engine")
 	}
-	started, found := time.Now(), &checkcmd.FixCollector{Overrides: fix.Overrides, Resources: check.Resources}
-	searching := check
-	searching.fixes = found
-	report, err := Check(ctx, searching, options)
+	started := time.Now()
+	checkWith := func(fixes *checkcmd.FixCollector) (*result.Report, error) {
+		searching := check
+		searching.fixes, fixes.Overrides, fixes.Resources = fixes, fix.Overrides, check.Resources
+		return Check(ctx, searching, options)
+	}
+	first := &checkcmd.FixCollector{}
+	report, err := checkWith(first)
+	found := first
+	if err == nil && !report.Interrupted && first.NeedsAnotherCheck() {
+		found = &checkcmd.FixCollector{Planned: first}
+		_, err = checkWith(found)
+		report.Interrupted = ctx.Err() != nil
+	}
 	if err != nil {
 		return nil, err
-	}
-	found.DropShared(options.VarFiles)
-	all := found.All(report)
-	if report.Interrupted {
+	} else if report.Interrupted {
 		return &Fixed{Report: report}, nil
 	}
+	found.DropShared(options.VarFiles)
+	found.TakeBlocks(first)
+	all := found.All(report)
 	patch := hcledit.Join(all.Diffs)
-	fixed := &Fixed{Report: report, Patch: patch.Text}
 	if fix.DryRun || len(all.Rewrites) == 0 {
 		found.Note(report, func(files string) string { return "--fix would edit " + files + "." + patchRemarks(patch) })
-		return fixed, nil
+		return &Fixed{Report: report, Patch: patch.Text}, nil
 	}
 
 	if err := hcledit.WriteAll(all.Rewrites, started); err != nil {
 		return nil, fmt.Errorf("--fix wrote nothing: %w", err)
 	}
-	if fixed.Report, err = Check(ctx, check, options); err != nil {
-		return nil, fmt.Errorf("--fix edited %s, and then could not check the result: %w", all.Files(), err)
+	// An edit may have ended an error that kept destroys and creates out of the first plan.
+	later := &checkcmd.FixCollector{OnlyBlocks: true}
+	edited, err := checkWith(later)
+	if err == nil && !edited.Interrupted && later.HasBlocks() {
+		found.TakeBlocks(later)
+		later.TakeBlocks(later)
+		if err = hcledit.WriteAll(later.All(report).Rewrites, started); err == nil {
+			all = found.All(report)
+			edited, err = Check(ctx, check, options)
+		}
 	}
-	found.Note(fixed.Report, func(files string) string {
-		return "--fix edited " + files + ". This is the result of checking the edited files."
+	if err != nil {
+		return nil, fmt.Errorf("--fix edited %s, and then could not finish: %w", all.Files(), err)
+	}
+	found.Note(edited, func(files string) string {
+		note := "--fix edited " + files + ". This is the result of checking the edited files."
+		if check.Upgrade != nil {
+			note += " The edits are for the new release, and the present one may refuse them. " +
+				"Raise the provider's version in the same commit."
+		}
+		return note
 	})
-	return fixed, nil
+	return &Fixed{Report: edited, Patch: hcledit.Join(all.Diffs).Text}, nil
 }
 
 func patchRemarks(patch hcledit.Patch) (remarks string) {

@@ -10,6 +10,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/command/checkcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
@@ -30,6 +31,8 @@ type job struct {
 	oneOfMany bool
 	// objects are those in the root's own plan, once one of many has been planned.
 	objects *verify.RootObjects
+	// movable has the destroys and creates of that plan, if moves are looked for.
+	movable *checkcmd.Movable
 }
 
 // selection is the part of a suite that one command runs.

@@ -43,6 +43,8 @@ type Shared struct {
 	ImportsOnly bool
 	// NoChanges is as in result.Report.
 	NoChanges bool
+	// Added has, by the folder of a root module, the files that are planned as if they were in it.
+	Added map[string]map[string]string
 
 	Cache    *install.Cache
 	Services *service.Pool
@@ -135,5 +137,6 @@ func (s *Shared) SessionOptions(spec Spec) session.Options {
 	return session.Options{
 		Cache: s.Cache, Dir: spec.Scenario.Dir, Engine: spec.Engine, NoHost: s.NoHost, Parallelism: spec.Scenario.Parallelism,
 		Providers: choices, DefaultProviders: spec.Scenario.Providers, Inputs: s.Inputs(),
+		Added: s.Added[spec.Scenario.Dir],
 	}
 }

@@ -3,12 +3,17 @@ package checkcmd
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/advice"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/moves"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -20,14 +25,20 @@ type FixCollector struct {
 	Resources []string
 	// Roots are all that were found, whether they are checked or not.
 	Roots []roots.Root
+	// OnlyBlocks asks for moved, removed and import blocks, and for no edit of a value.
+	OnlyBlocks bool
+	// Planned, if set, has the blocks of an earlier check. This one plans as if they were written, and looks for no more.
+	Planned *FixCollector
 
 	mutex  sync.Mutex
 	byRoot map[string]advice.Fixes
+	// blocks has the new files by the folders of their roots.
+	blocks map[string]moves.File
 }
 
 // Attach has an attempt look for fixes after its advice. A nil collector does nothing.
 func (c *FixCollector) Attach(a *attempt.Attempt) {
-	if c == nil {
+	if c == nil || c.OnlyBlocks {
 		return
 	}
 	checked := func(addr string) bool { return covers(c.Resources, addr) }
@@ -43,6 +54,42 @@ func (c *FixCollector) Attach(a *attempt.Attempt) {
 		}
 		c.byRoot[a.Result.Name] = fixes
 		return err
+	}
+}
+
+func (c *FixCollector) addBlocks(dir string, file moves.File) {
+	if c != nil {
+		c.blocks = lo.Assign(c.blocks, map[string]moves.File{dir: file})
+	}
+}
+
+// HasBlocks reports whether any root gets a new file.
+func (c *FixCollector) HasBlocks() bool { return len(c.blocks) > 0 }
+
+// NeedsAnotherCheck reports whether edits of values must be looked for again, in plans that have the new blocks.
+func (c *FixCollector) NeedsAnotherCheck() bool {
+	return lo.SomeBy(lo.Values(c.blocks), func(file moves.File) bool {
+		return file.LeavesUpdates || len(c.byRoot[file.Root.Name].Rewrites) > 0
+	})
+}
+
+// Added gives the files of Planned, for attempt.Shared. The collector may be nil.
+func (c *FixCollector) Added() map[string]map[string]string {
+	if c == nil || c.Planned == nil {
+		return nil
+	}
+	return lo.MapValues(c.Planned.blocks, func(file moves.File, _ string) map[string]string {
+		return map[string]string{filepath.Base(file.Root.File): file.Text}
+	})
+}
+
+// TakeBlocks adds the new files that a check has found to the fixes.
+func (c *FixCollector) TakeBlocks(from *FixCollector) {
+	for _, file := range from.blocks {
+		own := c.byRoot[file.Root.Name]
+		own.Rewrites = append(own.Rewrites, hcledit.Rewrite{Path: file.Root.File, After: file.Text, IsNew: true})
+		own.Diffs, own.Notes = append(own.Diffs, hcledit.NewFileDiff(file.Root.File, file.Text)), slices.Concat(file.Notes, own.Notes)
+		c.byRoot = lo.Assign(c.byRoot, map[string]advice.Fixes{file.Root.Name: own})
 	}
 }
 

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"sync"
 
@@ -36,6 +37,11 @@ func (s *Session) copyConfig(ctx context.Context) (err error) {
 	values, _ := s.Config.Root.Values(s.options.Inputs)
 	if s.Workspace, err = workspace.Create(s.options.Work, s.Config, s.DataDir()); err != nil {
 		return err
+	}
+	for name, text := range s.options.Added {
+		if err := os.WriteFile(filepath.Join(s.Workspace.Dir, name), []byte(text), 0o600); err != nil {
+			return err
+		}
 	}
 	if s.Config.HasRemoteModules {
 		if err := s.fetchModules(ctx, values); err != nil {

@@ -29,6 +29,8 @@ type Options struct {
 	Cache *install.Cache
 	// Dir is the user's root module, which is only read.
 	Dir string
+	// Added has, by name, the texts of more files for the copy of that folder.
+	Added map[string]string
 	// Work is a folder that only the user can read. The caller removes it.
 	Work string
 	// Reopen says that Work holds the copy of an earlier session, and that Dir

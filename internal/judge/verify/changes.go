@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -118,8 +119,32 @@ func (s Scope) finding(rc *tfjson.ResourceChange, delta plan.Delta, origins *ori
 		if rc.PreviousAddress == "" {
 			f.Detail = "Its moved block has no effect, because the state has another object at the new address."
 		}
+	} else {
+		explainDestroy(s.Root, &f)
 	}
 	return f
+}
+
+// explainDestroy says why the configuration has no such instance, and points at what is nearest to it.
+func explainDestroy(root *plan.Root, f *result.Finding) {
+	f.Help = "If it was renamed or has moved, add a moved block. To keep the object and stop managing it, add a removed block " +
+		"with destroy = false. If the destroy is meant, accept it with an expect block that has severity = \"error\"."
+	if root.Config.Resource(f.Resource) != nil {
+		f.Detail = "The count or for_each of its block, or of a module above it, no longer gives this instance."
+		return
+	}
+	f.Detail = "Its resource block is no longer in the configuration."
+	module, _ := address.Split(f.Resource)
+	key := ""
+	for _, name := range strings.FieldsFunc(module, func(r rune) bool { return r == '.' }) {
+		call, isCalled := root.Config.Modules[key].Calls[name]
+		if key = strings.TrimPrefix(key+"."+name, "."); !isCalled || root.Config.Modules[key] == nil {
+			f.Detail = "The call of module." + strings.ReplaceAll(key, ".", ".module.") + " is no longer in the configuration."
+			return
+		}
+		// The outermost call is in a file of the user's.
+		f.Location = cmp.Or(f.Location, root.Location(call.Range))
+	}
 }
 
 // PassJudged gives a status to the resources that only the plan stage has judged. It comes

@@ -46,13 +46,10 @@ func Targets(root *plan.Root, t *Tally, baseline *plan.Snapshot, addresses []str
 			t.Block(addr, "it is gone from the state after a refresh")
 			continue
 		}
-		id, err := rules.ImportID(r, run, applied)
+		id, err := ImportID(root, r, rules, run, applied)
 		if err != nil {
 			t.Error(addr, err.Error())
 			continue
-		}
-		if id.Value != "" && !id.Given {
-			id.Value = inOwnRegion(root, r, id.Value)
 		}
 		target := Target{Address: addr, Method: cmp.Or(id.Method, method, ByID), ID: cmp.Or(id.Value, noID), Known: id.Known}
 		if target.Method == ByIdentity {
@@ -66,6 +63,17 @@ func Targets(root *plan.Root, t *Tally, baseline *plan.Snapshot, addresses []str
 		targets = append(targets, target)
 	}
 	return targets, nil
+}
+
+// ImportID derives the ID by which a root module would import a resource.
+func ImportID(
+	root *plan.Root, r *tfjson.StateResource, rules *scenario.Scenario, run scenario.Run, applied *scenario.Applied,
+) (scenario.ID, error) {
+	id, err := rules.ImportID(r, run, applied)
+	if id.Value != "" && !id.Given {
+		id.Value = inOwnRegion(root, r, id.Value)
+	}
+	return id, err
 }
 
 // inOwnRegion gives the import ID of a resource whose block may set a region in place of its provider's.

@@ -13,6 +13,7 @@ var classLabels = map[result.AdviceClass]string{
 	result.Fills:     " (fills in a live value)",
 	result.Overrides: " (overrides what you wrote)",
 	result.Ignores:   " (only ignores the change)",
+	result.Moves:     " (keeps the object)",
 }
 
 // adviceView is what every format says about advice.

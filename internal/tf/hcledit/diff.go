@@ -16,6 +16,13 @@ import (
 type Diff struct {
 	path, hunks  string
 	lacksContext bool
+	isNew        bool
+}
+
+// NewFileDiff shows a file that does not exist yet. Its text ends with a line ending.
+func NewFileDiff(path, text string) Diff {
+	lines := "+" + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n+") + "\n"
+	return Diff{path: path, isNew: true, hunks: fmt.Sprintf("@@ -0,0 +1,%d @@\n%s", strings.Count(text, "\n"), lines)}
 }
 
 // Diff shows some edits, which are in order, as a change of the file at an absolute
@@ -85,7 +92,11 @@ func Join(diffs []Diff) (patch Patch) {
 		if name = filepath.ToSlash(name); strings.Contains(name, " ") {
 			name += "\t"
 		}
-		patch.Text += "--- a/" + name + "\n+++ b/" + name + "\n" + d.hunks
+		old := "a/" + name
+		if d.isNew {
+			old = "/dev/null"
+		}
+		patch.Text += "--- " + old + "\n+++ b/" + name + "\n" + d.hunks
 		patch.LacksContext = patch.LacksContext || d.lacksContext
 	}
 	return patch

@@ -18,10 +18,15 @@ type Rewrite struct {
 	Path string
 	// Before is the text that After was made from.
 	Before, After string
+	// IsNew is set for a file that must not exist yet.
+	IsNew bool
 }
 
 // Check refuses a file that is read-only, or that has changed since some time.
 func (r Rewrite) Check(since time.Time) error {
+	if r.IsNew {
+		return nil // Creating it fails if it exists.
+	}
 	info, err := os.Stat(r.Path)
 	if err != nil {
 		return err
@@ -48,12 +53,34 @@ func WriteAll(rewrites []Rewrite, since time.Time) error {
 		}
 	}
 	for i, r := range rewrites {
-		if err := atomic.WriteFile(r.Path, strings.NewReader(r.After)); err != nil {
+		if err := r.write(); err != nil {
 			for _, written := range rewrites[:i] {
-				err = errors.Join(err, atomic.WriteFile(written.Path, strings.NewReader(written.Before)))
+				err = errors.Join(err, written.undo())
 			}
 			return err
 		}
 	}
 	return nil
+}
+
+func (r Rewrite) write() error {
+	if !r.IsNew {
+		return atomic.WriteFile(r.Path, strings.NewReader(r.After))
+	}
+	file, err := os.OpenFile(r.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(r.After)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, r.undo())
+	}
+	return nil
+}
+
+func (r Rewrite) undo() error {
+	if r.IsNew {
+		return os.Remove(r.Path)
+	}
+	return atomic.WriteFile(r.Path, strings.NewReader(r.Before))
 }

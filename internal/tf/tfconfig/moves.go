@@ -1,6 +1,7 @@
 package tfconfig
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -10,8 +11,8 @@ import (
 
 // Move is a moved block.
 type Move struct {
-	Range hcl.Range
-	from  address.Parsed
+	Range    hcl.Range
+	from, to address.Parsed
 	// oneInstance is set when either address ends in a key. Otherwise all instances move.
 	oneInstance bool
 }
@@ -20,7 +21,7 @@ func (m *Module) addMove(block *hcl.Block) {
 	attrs := content(block.Body, []string{"from", "to"}).Attributes
 	if from, to := moveEndpoint(attrs["from"]), moveEndpoint(attrs["to"]); from != nil && to != nil {
 		oneInstance := from[len(from)-1].Keyed() || to[len(to)-1].Keyed()
-		m.moves = append(m.moves, Move{Range: block.DefRange, from: from, oneInstance: oneInstance})
+		m.moves = append(m.moves, Move{Range: block.DefRange, from: from, to: to, oneInstance: oneInstance})
 	}
 }
 
@@ -64,6 +65,33 @@ func (c *Config) MoveFrom(instance string) *Move {
 		}
 	}
 	return nil
+}
+
+// FormerAddress follows moved blocks back from the address of a module, a resource or an instance.
+// It gives the address itself if no block has that as its target.
+func (c *Config) FormerAddress(addr string) string {
+	seen := map[string]bool{}
+	for former := addr; former != "" && !seen[former]; former = c.movedFrom(addr) {
+		addr, seen[former] = former, true
+	}
+	return addr
+}
+
+func (c *Config) movedFrom(addr string) string {
+	all, _ := address.Parse(addr)
+	for key, steps := "", all; c.Modules[key] != nil && len(steps) >= 2; {
+		target := steps.String()
+		for _, move := range c.Modules[key].moves {
+			if move.to[len(move.to)-1].Name == steps[len(steps)-1].Name && move.to.String() == target {
+				return slices.Concat(all[:len(all)-len(steps)], move.from).String()
+			}
+		}
+		if steps[0].Name != "module" {
+			break
+		}
+		key, steps = strings.TrimPrefix(key+"."+steps[1].Name, "."), steps[2:]
+	}
+	return ""
 }
 
 // covers takes an address from the block's own module.
