@@ -72,7 +72,7 @@ func toyRun(t *testing.T, variants []*Variant) {
 			{set["ttl"] == `"1h"`, result.StageImport, "side_effect"},
 			{set["items"] == "[]", result.StageImport, "items"},
 			{set["frozen"] != "" && v.earlier != nil, result.StageReplan, "frozen"},
-			{set["flaky"] != "" && !v.alone, result.StageImport, "flaky"},
+			{set["flaky"] != "" && !v.alone && v.misses == 0, result.StageImport, "flaky"},
 			{set["loud"] != "" && set["motto"] != "", result.StageImport, "motto"},
 		} {
 			if fault.shows {

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -109,15 +110,34 @@ func (r *reader) body(into *block, body *hclsyntax.Body, schema *tfjson.SchemaBl
 				into.arguments[name] = text
 			}
 		}
+		var objects []string
 		for _, nested := range body.Blocks {
 			if nested.Type != name || len(nested.Labels) > 0 {
 				continue
 			} else if member.Block != nil {
 				into.blocks = append(into.blocks, r.body(newBlock("", name, ""), nested.Body, member.Block.Block))
+			} else if t := typeOf(member.Attribute); t.IsCollectionType() && t.ElementType().IsObjectType() {
+				objects = append(objects, r.object(nested.Body, t.ElementType()))
 			}
+		}
+		if len(objects) > 0 {
+			into.arguments[name] = "[" + strings.Join(objects, ", ") + "]"
 		}
 	}
 	return into
+}
+
+// object gives a block as an object, for an attribute that may be written as blocks. An object must have every key.
+func (r *reader) object(body *hclsyntax.Body, t cty.Type) string {
+	schema := &tfjson.SchemaBlock{Attributes: map[string]*tfjson.SchemaAttribute{}}
+	for name, of := range t.AttributeTypes() {
+		schema.Attributes[name] = &tfjson.SchemaAttribute{AttributeType: of, Optional: true}
+	}
+	set, text := r.body(newBlock("", "object", ""), body, schema).arguments, "{\n"
+	for _, name := range slices.Sorted(maps.Keys(schema.Attributes)) {
+		text += name + " = " + cmp.Or(set[name], "null") + "\n"
+	}
+	return text + "}"
 }
 
 func literal(value cty.Value) string {

@@ -127,8 +127,7 @@ func (s *search) run(yield func([]*Variant) bool) {
 	s.confirmed(trial{}, s.base, findings, s.known)
 	if s.base.Outcome.Imported {
 		s.vary()
-	}
-	if s.base.Outcome.Imported || s.base.Outcome.NoImporter {
+	} else if s.base.Outcome.NoImporter {
 		s.runTests()
 	}
 }

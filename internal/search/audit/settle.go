@@ -1,8 +1,13 @@
 package audit
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -22,21 +27,22 @@ func (s *search) settle(t trial, v *Variant) []trial {
 	}
 	findings := s.newFindings(v, known)
 	switch single := len(t.changes) == 1; {
-	case len(findings) > 0 && t.alone:
+	case len(findings) > 0 && (t.alone || t.repeats && s.isOwn(t.changes[0], findings)):
 		s.confirmed(t, v, findings, known)
 	case len(findings) > 0 && single:
-		return []trial{{changes: t.changes, mode: t.mode, alone: true}}
+		return []trial{s.confirmation(t, t.changes[0], findings)}
 	case len(findings) > 0:
 		s.suspects = append(s.suspects, suspect{t, findings})
 		changed := s.changed(findings)
-		return split(t, true, func(c change) bool {
-			return slices.ContainsFunc(changed, func(path string) bool { return path != "" && coverage.Within(path, c.of.Path) })
+		return split(t, func(c change) (trial, bool) {
+			blamed := slices.ContainsFunc(changed, func(path string) bool { return path != "" && coverage.Within(path, c.of.Path) })
+			return s.confirmation(t, c, findings), blamed
 		})
 	case o.Imported:
 		s.imported(t, v, known)
 	case !single && !t.alone:
-		return split(t, false, func(c change) bool {
-			return slices.ContainsFunc(o.Refusals, func(r Refusal) bool { return coverage.Within(r.Path, c.of.Path) || mentions(r.Text, c.of.Name()) })
+		return split(t, func(c change) (trial, bool) {
+			return t.of(c), slices.ContainsFunc(o.Refusals, func(r Refusal) bool { return coverage.Within(r.Path, c.of.Path) || mentions(r.Text, c.of.Name()) })
 		})
 	case !o.answered() && !t.alone:
 		return []trial{{changes: t.changes, mode: t.mode, alone: true}}
@@ -46,13 +52,28 @@ func (s *search) settle(t trial, v *Variant) []trial {
 	return nil
 }
 
+// confirmation gives the trial that must show a change's findings again. Starting a run costs as much
+// as seven variants, so it has a run of its own only if another object could be the cause.
+func (s *search) confirmation(t trial, c change, findings []result.Finding) trial {
+	next := t.of(c)
+	next.repeats = s.shares && !t.repeats && s.isOwn(c, findings)
+	next.alone = !next.repeats
+	return next
+}
+
+// isOwn reports whether findings are all changes in a plan, and name the argument that was set.
+func (s *search) isOwn(c change, findings []result.Finding) bool {
+	return lo.EveryBy(findings, func(f result.Finding) bool { return f.Kind == result.KindDrift || f.Kind == result.KindReplace }) &&
+		lo.SomeBy(s.changed(findings), func(path string) bool { return coverage.Within(path, c.of.Path) })
+}
+
 // split tries each blamed change by itself and the others together. With none to
 // blame, it tries halves.
-func split(t trial, alone bool, blamed func(change) bool) (next []trial) {
+func split(t trial, blame func(change) (trial, bool)) (next []trial) {
 	var rest []change
 	for _, c := range t.changes {
-		if blamed(c) {
-			next = append(next, trial{changes: []change{c}, mode: t.mode, alone: alone})
+		if single, blamed := blame(c); blamed {
+			next = append(next, single)
 		} else {
 			rest = append(rest, c)
 		}
@@ -141,7 +162,7 @@ func (s *search) confirmed(t trial, v *Variant, findings []result.Finding, known
 		a.entry.Status, a.entry.Reason, a.entry.Set, a.wanted, a.busy = result.ArgumentFaulty, "", true, 0, false
 		if a.Block != nil && a.accepted == nil && !v.Outcome.Imported {
 			// The arguments inside can be tried only in a block that works.
-			a.wanted, a.refusals = 1, a.refusals+1
+			a.wanted, a.refusals = 1, append(a.refusals, "a finding")
 		} else if a.accepted == nil {
 			a.known = changed
 		}
@@ -209,11 +230,16 @@ func (s *search) imported(t trial, v *Variant, known []string) {
 	}
 }
 
+// maxSettings bounds the settings that one change may have before more are added.
+const maxSettings = 5
+
+var excludes = regexp.MustCompile(`(?i)conflicts with|only one of|cannot be specified when`)
+
 // refused notes why a value got no verdict, and queues what its error suggests.
 func (s *search) refused(c change, v *Variant) {
 	a, o := c.of, v.Outcome
 	a.busy = false
-	a.refusals++
+	a.refusals = append(a.refusals, errorShape(o))
 	if a.entry.Status == result.ArgumentUntried {
 		a.entry.Status, a.entry.Reason = result.ArgumentRefused, o.why()
 	}
@@ -226,7 +252,7 @@ func (s *search) refused(c change, v *Variant) {
 	}
 	var first []change
 	for _, value := range suggested(a.Argument, o.Refusals[0].Text) {
-		first = append(first, change{a, []setting{value}})
+		first = append(first, change{a, append([]setting{value}, c.settings[1:]...)})
 	}
 	first = first[:min(len(first), 2)]
 	// The error may be about another argument, which this one needs or excludes.
@@ -234,14 +260,22 @@ func (s *search) refused(c change, v *Variant) {
 	for _, other := range s.arguments {
 		named := slices.ContainsFunc(o.Refusals, func(r Refusal) bool { return r.Path == other.Path || concerns(r.Text, other.Name()) })
 		inside := other.Parent() == a.Path
-		if other == a || !named || !inside && other.Parent() != a.Parent() && other.Parent() != "" || len(c.settings) > 3 {
+		if other == a || !named || !inside && other.Parent() != a.Parent() && other.Parent() != "" || len(c.settings) > maxSettings {
 			continue
 		}
 		values := s.values(s.typ, other.Argument)
 		switch has := v.seed[0].has(other.Path); {
 		case has && !other.Required && !isAddress(other.Name()) && !namesObject(s.typ, other.Path) && len(references(v.seed[0].arguments[other.Path])) == 0:
 			first = append(first, change{a, append(slices.Clip(c.settings), setting{path: other.Path})})
+			if !inside && excludes.MatchString(o.refusal()) {
+				// No other value would get past this error either.
+				for i, queued := range a.queue {
+					a.queue[i].settings = lo.Uniq(append(slices.Clip(queued.settings), setting{path: other.Path}))
+				}
+			}
 		case has || len(values) == 0:
+		case checkSwitch.MatchString(other.Name()) && other.Attribute != nil && typeOf(other.Attribute) == cty.Bool:
+			additions = append(additions, setting{path: other.Path, text: strconv.FormatBool(strings.HasPrefix(other.Name(), "skip"))})
 		case values[0].text == "true" || values[0].text == "false":
 			additions = append(additions, setting{path: other.Path, text: opposite(s.base.Outcome.Values[other.Path])})
 		default:

@@ -86,7 +86,7 @@ func (l *library) blockValues(typ string, a coverage.Argument, examples []settin
 	var filled []setting
 	for _, member := range coverage.Members(a.Block.Block, a.Path) {
 		given, isGiven := l.given.For(typ, member.Path)
-		if bare.block.has(member.Name()) || isGiven && len(given) == 0 || len(filled) == maxRefusals ||
+		if bare.block.has(member.Name()) || isGiven && len(given) == 0 || len(filled) == maxRepeats ||
 			member.Block != nil && strings.Count(a.Path, ".") > 0 {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
@@ -16,8 +17,10 @@ const (
 	// groupSize values are set at once. About one in six is refused or faulty, so a
 	// larger group would seldom pass.
 	groupSize = 6
-	// maxRefusals ends the search for a value of one argument.
-	maxRefusals = 5
+	// The search for a value of one argument ends after maxRefusals, or once maxRepeats of them
+	// have told nothing new. A block may need one more setting after each.
+	maxRefusals = 10
+	maxRepeats  = 3
 )
 
 // argument is the state of the search for one argument.
@@ -26,7 +29,9 @@ type argument struct {
 	entry result.ArgumentCoverage
 	// queue has the values still to try, of which wanted more should be judged.
 	queue            []change
-	wanted, refusals int
+	wanted int
+	// refusals has the shape of each error.
+	refusals []string
 	// busy is set while a value is being tried.
 	busy  bool
 	tried map[string]bool
@@ -34,6 +39,10 @@ type argument struct {
 	// the arguments that then changed.
 	accepted *change
 	known    []string
+}
+
+func (a *argument) givenUp() bool {
+	return len(a.refusals) >= maxRefusals || len(a.refusals)-len(lo.Uniq(a.refusals)) >= maxRepeats
 }
 
 // change gives one argument a value. Any further settings make room for it.
@@ -56,6 +65,8 @@ type trial struct {
 	changes []change
 	mode    mode
 	alone   bool
+	// repeats is set to see a finding again in a small run, which has only other such trials.
+	repeats bool
 	// source is set, in the place of changes, for the configuration of one of the provider's tests.
 	source string
 }
@@ -98,10 +109,11 @@ func (s *search) uniqueName(a *argument, value setting) setting {
 	return value
 }
 
-// vary tries values until each argument has had enough, then empty values and updates.
+// vary tries values until each argument has had enough, then the provider's tests, empty values and updates.
 func (s *search) vary() {
 	s.prepare()
 	s.work(nil)
+	s.runTests()
 	var emptied, updated []change
 	for _, a := range s.arguments {
 		if a.accepted == nil || a.entry.Status != result.ArgumentVerified || a.Parent() != "" || len(a.accepted.settings) > 1 {
@@ -135,7 +147,7 @@ func (s *search) grouped(changes []change, how mode, size int) (trials []trial) 
 	}
 	open := map[string]int{}
 	for _, c := range changes {
-		single := c.of.Block != nil || len(c.settings) > 1 || how == creating && c.of.refusals > 0
+		single := c.of.Block != nil || len(c.settings) > 1 || how == creating && len(c.of.refusals) > 0
 		if i, ok := open[c.of.Parent()]; ok && !single && len(trials[i].changes) < size {
 			trials[i].changes = append(trials[i].changes, c)
 			continue
@@ -154,7 +166,7 @@ func (s *search) work(trials []trial) {
 		for _, a := range s.arguments {
 			a.queue = slices.DeleteFunc(a.queue, func(c change) bool { return a.tried[c.String()] })
 			parent := s.argument(a.Parent())
-			if a.busy || len(a.queue) == 0 || a.wanted == 0 || a.refusals >= maxRefusals || parent != nil && parent.accepted == nil && !s.base.seed[0].has(parent.Path) {
+			if a.busy || len(a.queue) == 0 || a.wanted == 0 || a.givenUp() || parent != nil && parent.accepted == nil && !s.base.seed[0].has(parent.Path) {
 				continue
 			}
 			a.busy, a.tried[a.queue[0].String()], ready = true, true, append(ready, a.queue[0])
@@ -199,6 +211,10 @@ func (s *search) variant(t trial) *Variant {
 		all = append(all, c.settings...)
 	}
 	v := &Variant{seed: s.base.seed.with(s.base.seed[0].address(), all...), alone: t.alone}
+	if t.repeats {
+		// This puts it in the runs of the second size.
+		v.misses = 1
+	}
 	if t.mode == updating {
 		v.earlier = s.base.seed
 	}
