@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -45,7 +46,7 @@ func runBatch(ctx context.Context, s *attempt.Shared, spec attempt.Spec, live *a
 
 func (b *variantBatch) run(ctx context.Context, s *attempt.Shared, spec attempt.Spec) ([]result.Leftover, error) {
 	live, variants := b.Live, b.all
-	live.AfterDestroy = b.readVerdicts
+	live.AfterDestroy, live.EngineThreads = b.readVerdicts, max(runtime.GOMAXPROCS(0)/max(s.Parallel, 1), 1)
 	live.IDs.First, live.IDs.Suggested = map[string]importid.Form{}, map[string][]importid.Form{}
 	for _, c := range variants {
 		live.IDs.First[c.Address()], live.IDs.Suggested[c.Address()] = c.ImportForm, c.OtherForms
