@@ -24,8 +24,8 @@ type GenerateOptions struct {
 }
 
 // Generate writes configuration that plans empty for the import blocks of a root
-// module that have none. It changes nothing but that one file, and does not
-// write that if it could import nothing.
+// module that have none. It changes nothing but that one file, and a new file of the same name
+// in each local child module that holds a target. It writes nothing if it could import nothing.
 func Generate(ctx context.Context, request GenerateOptions, options Options) (*result.Report, error) {
 	return outFile{command: result.CommandGenerate, dir: request.Dir, path: request.Out, force: request.Force, write: generateFile}.run(ctx, options)
 }
@@ -42,13 +42,24 @@ func generateFile(ctx context.Context, a *attempt.Attempt, out *generate.Output)
 		a.Result.Reason = "no import block is missing its resource block, so nothing was written"
 		return nil
 	}
+	outputs, err := moduleOutputs(a, blocks, out)
+	if err != nil {
+		return err
+	}
 	if err := a.StartProviders(ctx); err != nil {
 		return err
 	}
 
-	generator := &generate.Generator{Root: a.Root(), Tally: &a.Tally, State: a.State, Stage: a.Clock.Stage, Layout: generate.OneFile(out.Path)}
+	layout := generate.Layout{Variables: out.Path, File: func(addr string) string {
+		module, _ := address.Split(addr)
+		return outputs[module].Path
+	}}
+	generator := &generate.Generator{Root: a.Root(), Tally: &a.Tally, State: a.State, Stage: a.Clock.Stage, Layout: layout}
 	generated, err := generator.Run(ctx, blocks)
 	if err != nil || generated == nil {
+		return err
+	}
+	if err := writeModuleFiles(a, generated, outputs); err != nil || outputs[""] == nil || generated.Files[out.Path] == nil {
 		return err
 	}
 	if err := out.Write(generated.Files[out.Path]); err != nil {

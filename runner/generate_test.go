@@ -45,13 +45,14 @@ variable "faulty_thing_vault_secret" {
 }
 
 resource "faulty_thing" "sized" {
-  fault   = "exclusive-computed"
   name    = "sized"
+  fault   = "exclusive-computed"
   size_gb = 2
 }
 
 resource "faulty_thing" "ping" {
   name = "ping"
+
   value = jsonencode({
     peer = faulty_thing.pong.id
     self = "thing-ping"
@@ -60,8 +61,8 @@ resource "faulty_thing" "ping" {
 }
 
 resource "faulty_thing" "pong" {
-  items = []
   name  = "pong"
+  items = []
   value = "thing-ping"
 
   action {
@@ -150,12 +151,12 @@ resource "faulty_thing" "earlier" {
 	root.Stock(t, map[string]string{"clean": `"value": "thing-both"`, "both": `"fault": "exclusive-at-plan", "rule_id": "r"`})
 	must(t, os.WriteFile(filepath.Join(root.Store, "thing-nameless.json"), []byte(`{"id": "thing-nameless", "region": "local"}`), 0o600))
 	report, text := root.Generate(t, true)
-	wantErrors(t, report, 2, "drift import faulty_thing.both rule_name", "replace import faulty_thing.nameless name")
+	wantErrors(t, report, 2, "drift import faulty_thing.both rule_name")
 	wantStatuses(t, report, map[string]result.Status{"faulty_thing.clean": result.Passed, "faulty_thing.both": result.Failed})
 	wantText(t, report, "also held faulty_thing.earlier.")
 	for _, want := range []string{
 		"# NOT CLEAN: after import, the plan would update it in place, because of rule_name.\nresource \"faulty_thing\" \"both\"",
-		"# Do not apply a plan that replaces it.\n", "name = var.faulty_thing_nameless_name", `value = "thing-both"`,
+		`name = "not-imported"`, "If this object were", "ignore_changes = [name]", "value = faulty_thing.both.id",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the file lacks %q:\n%s", want, text)
@@ -193,7 +194,7 @@ func TestGenerateWritesNothing(t *testing.T) {
 		{"the import crashes", importOf("crashing"), "panicOnImport", 2},
 		{"a gap in a count", "import {\n  to = faulty_thing.a[1]\n  id = \"thing-a\"\n}\n", "count needs every index", 1},
 		{"an empty for_each", "import {\n  for_each = []\n  to = faulty_thing.a[each.key]\n  id = \"thing-a\"\n}\n", "main.tf:1: faulty_thing.a has no instances", 1},
-		{"a module", "import {\n  to = module.m.faulty_thing.a\n  id = \"thing-a\"\n}\n", "is in a module", 1},
+		{"a module", "import {\n  to = module.m.faulty_thing.a\n  id = \"thing-a\"\n}\n", "no module block has that name", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

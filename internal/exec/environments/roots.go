@@ -55,6 +55,21 @@ func otherRoots(dir string) []plan.Environment {
 	return all
 }
 
+// Callers finds the folders that call the module in dir, or have it as their Terragrunt source.
+// It searches the projects of the module and of the root module in rootDir.
+func Callers(rootDir, dir string) (callers []string) {
+	dir = resolved(dir)
+	for _, top := range slices.Compact([]string{projectOf(resolved(rootDir)), projectOf(dir)}) {
+		walk(top, func(path string, entry fs.DirEntry) bool {
+			if entry.IsDir() && path != dir && !slices.Contains(callers, path) && usesAsModule(path, dir) {
+				callers = append(callers, path)
+			}
+			return true
+		})
+	}
+	return callers
+}
+
 // projectOf gives the folder below which other roots are looked for.
 func projectOf(dir string) string {
 	for top := dir; filepath.Dir(top) != top; top = filepath.Dir(top) {

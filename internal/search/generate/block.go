@@ -1,50 +1,54 @@
 package generate
 
 import (
-	"fmt"
-	"maps"
+	"bytes"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
 
 // block writes the resource block that serves some instances.
 func (w *writer) block(instances []*resource) []byte {
 	file, first := hclwrite.NewEmptyFile(), instances[0]
-	block := hclwrite.NewBlock("resource", strings.Split(first.Block.To, "."))
+	block := hclwrite.NewBlock("resource", strings.Split(localAddress(first.Block.To), "."))
 	body := block.Body()
-	if first.Block.Provider != "" {
+	if first.Block.Provider != "" && moduleOf(first.Address) == "" {
 		body.SetAttributeRaw("provider", hclgen.Source(first.Block.Provider))
 		body.AppendNewline()
 	}
+	content := hclwrite.NewEmptyFile().Body()
 	if first.key == cty.NilVal {
-		first.body.Write(body, w.style(first))
+		first.written().Write(content, w.style(first))
 	} else {
-		w.writeInstances(file.Body(), body, instances)
+		w.writeInstances(file.Body(), body, content, instances)
 	}
-	writeOwners(body, instances)
+	first.order().Arrange(body, content)
+	writeLifecycle(body, instances)
 	file.Body().AppendBlock(block)
-	return hclwrite.Format(file.Bytes())
+	text := hclwrite.Format(file.Bytes())
+	if start, isEmpty := bytes.CutSuffix(text, []byte("{\n}\n")); isEmpty {
+		return append(start, "{}\n"...)
+	}
+	return text
 }
 
 // writeInstances writes for_each or count, with an object for each instance that holds
 // the values in which they differ. count takes no list, so its objects are a local value.
-func (w *writer) writeInstances(file, body *hclwrite.Body, instances []*resource) {
+// The arguments go into merged.
+func (w *writer) writeInstances(file, body, merged *hclwrite.Body, instances []*resource) {
 	var bodies []*hclwrite.Body
 	for _, r := range instances {
 		own := hclwrite.NewEmptyFile().Body()
-		r.body.Write(own, w.style(r))
+		r.written().Write(own, w.style(r))
 		bodies = append(bodies, own)
 	}
-	merged := hclwrite.NewEmptyFile().Body()
 	if first := instances[0]; first.key.Type() == cty.Number {
-		local := strings.ReplaceAll(first.Block.To, ".", "_")
+		local := strings.ReplaceAll(localAddress(first.Block.To), ".", "_")
 		objects := hclgen.Merge(merged, bodies, "local."+local+"[count.index]")
 		file.AppendNewBlock("locals", nil).Body().SetAttributeRaw(local, hclgen.Tuple(objects))
 		file.AppendNewline()
@@ -57,31 +61,25 @@ func (w *writer) writeInstances(file, body *hclwrite.Body, instances []*resource
 		body.SetAttributeRaw("for_each", hclwrite.TokensForObject(members))
 	}
 	body.AppendNewline()
-	body.AppendUnstructuredTokens(merged.BuildTokens(nil))
 }
 
-// writeOwners says which arguments are left to other resources, and ignores those that need it.
-func writeOwners(body *hclwrite.Body, instances []*resource) {
-	owners := map[string][]string{}
-	var ignored []string
-	for _, r := range instances {
-		for name, addresses := range r.owners {
-			for _, addr := range addresses {
-				owners[name] = append(owners[name], address.Config(addr))
-			}
+// order puts first what tells a reader which object it is: its name, the argument that
+// is its ID, and the required ID of what it belongs to.
+func (r *resource) order() hclgen.Order {
+	var names, ids, parents []string
+	for _, item := range r.body.Items() {
+		parts := words(item.Name)
+		kind := parts[len(parts)-1]
+		switch text := stringOf(item.Value); {
+		case item.Parent != "" || text == "":
+		case kind == "name" && lo.Some(words(r.referent.Type), parts):
+			names = append(names, item.Name)
+		case text == r.referent.Text("id"):
+			ids = append(ids, item.Name)
+		case kind == "id" && item.Required:
+			parents = append(parents, item.Name)
 		}
-		ignored = append(ignored, r.ignored...)
 	}
-	if len(owners) > 0 {
-		body.AppendNewline()
-	}
-	for _, name := range slices.Sorted(maps.Keys(owners)) {
-		managers := strings.Join(slices.Compact(slices.Sorted(slices.Values(owners[name]))), ", ")
-		comment := fmt.Sprintf("# %s is left to %s.\n# If it were set here too, each apply would undo a change to the other.\n", name, managers)
-		body.AppendUnstructuredTokens(hclwrite.Tokens{{Type: hclsyntax.TokenComment, Bytes: []byte(comment)}})
-	}
-	if len(ignored) > 0 {
-		names := strings.Join(slices.Compact(slices.Sorted(slices.Values(ignored))), ", ")
-		body.AppendNewBlock("lifecycle", nil).Body().SetAttributeRaw("ignore_changes", hclgen.Source("["+names+"]"))
-	}
+	first := slices.Concat([]string{"name", "name_prefix"}, names, ids, []string{"description"}, parents)
+	return hclgen.Order{First: first, Last: tagArguments}
 }

@@ -1,226 +1,231 @@
 package generate
 
 import (
+	"bytes"
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 const (
 	generatedFile = "zz_tfroundtrip_generated.tf"
-	// maxConfirmations bounds the plans of the whole file.
-	maxConfirmations = 5
+	// maxRevisions bounds the times that blocks are written anew after a plan of their text.
+	maxRevisions = 12
 )
 
-// finalPlan is a plan of the generated text, with real imports.
-type finalPlan struct {
-	// snapshot is nil when a block was invalid.
-	snapshot *plan.Snapshot
-	run      plan.Run
-	// refusals holds the errors by resource.
-	refusals map[*resource][]plan.Problem
+// outcome is what a plan did with the text of one instance.
+type outcome struct {
+	// text is the block that was planned.
+	text []byte
+	run  *plan.Run
+	// refusals are the errors of the instance or its block.
+	refusals []plan.Problem
+	// planned is set if the plan judged the instance, and method then says how it was imported.
+	planned bool
+	method  string
+	delta   plan.Delta
+	// marksOnly is set for an update in which no value changes.
+	marksOnly bool
 }
 
-func (j *finalPlan) clean(r *resource) bool {
-	if j.snapshot == nil {
-		return len(j.refusals[r]) == 0
+func (o *outcome) verdict() lab.Verdict {
+	if o.planned && len(o.refusals) == 0 {
+		return lab.Verdict{Delta: o.delta}
 	}
-	rc := j.snapshot.Changes[r.Address]
-	return rc != nil && rc.Change.Importing != nil && j.snapshot.Deltas[r.Address].Action == plan.NoChange
+	return lab.Verdict{Errors: []plan.Diagnostic{{Summary: plan.Explain(o.refusals)}}}
 }
 
-// confirm plans the text as the user will. A block that does worse than it did in
-// the search is written in literals, and planned again.
-func (g *Generator) confirm(ctx context.Context, blocks []tfconfig.Import, resources []*resource) (*Result, error) {
-	// One invalid block leaves no verdict for the others, so later plans go without it.
-	invalid := map[*resource][]plan.Problem{}
-	for round := 1; ; round++ {
-		doc := g.render(resources)
-		valid := slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return invalid[r] != nil })
-		j, err := g.planDocument(ctx, doc, blocks, valid)
-		if err != nil {
-			return nil, err
+// confirm plans the text as the user will. A block that does worse than it did in the
+// search is revised. Later plans have only the blocks whose text has changed, and what they refer to.
+func (g *Generator) confirm(ctx context.Context, resources []*resource) (*Result, error) {
+	outcomes := map[*resource]*outcome{}
+	doc := g.render(resources)
+	for revisions := 0; ; {
+		pending := lo.Filter(resources, func(r *resource, _ int) bool {
+			return outcomes[r] == nil || !bytes.Equal(outcomes[r].text, doc.blocks[r.Block.To])
+		})
+		// One invalid block leaves no verdict for the others, so those that are known to be refused go first.
+		if rejected := lo.Reject(pending, func(r *resource, _ int) bool { return r.verdict.Accepted() }); len(rejected) > 0 {
+			pending = rejected
 		}
-		again := false
-		for _, r := range valid {
-			switch {
-			case j.clean(r) || round == maxConfirmations:
-			case !r.literalsOnly && r.plansEmpty():
-				r.literalsOnly, again = true, true
-			case j.snapshot == nil:
-				r.literalsOnly, invalid[r], again = true, j.refusals[r], true
+		if len(pending) > 0 {
+			if err := g.planBlocks(ctx, doc, pending, outcomes); err != nil {
+				return nil, err
 			}
 		}
-		if again {
-			continue
+		if revisions < maxRevisions && g.revise(ctx, doc, outcomes) {
+			revisions++
+			doc = g.render(resources)
+		} else if len(pending) == 0 {
+			return g.conclude(doc, outcomes)
 		}
-		g.Tally.AddCrashes(result.StageImport, j.run.Crashes)
-		if j.snapshot == nil {
-			return nil, g.failure(ctx, j.run, "the generated configuration could not be planned: ")
-		}
-		maps.Copy(j.refusals, invalid)
-		return g.conclude(doc, j)
 	}
 }
 
-// planDocument plans some blocks of a document, with the user's own import blocks.
-func (g *Generator) planDocument(ctx context.Context, doc *document, blocks []tfconfig.Import, resources []*resource) (_ *finalPlan, err error) {
-	path := filepath.Join(g.Root.Config.Root.Dir, generatedFile)
-	files, places := doc.assemble(OneFile(path), resources, nil)
-	overlay := g.ownImports(blocks, resources)
-	overlay.Files[path], overlay.Variables = files[path], doc.values()
+// revise takes one step for each block that did worse than expected, and reports whether there was any.
+func (g *Generator) revise(ctx context.Context, doc *document, outcomes map[*resource]*outcome) bool {
+	worse := lo.Filter(doc.resources, func(r *resource, _ int) bool {
+		o := outcomes[r]
+		return o != nil && bytes.Equal(o.text, doc.blocks[r.Block.To]) && cost(o.verdict()) > cost(r.verdict)
+	})
+	worseBlocks := byBlock(worse)
+	var again []*resource
+	for _, r := range worse {
+		o, refers := outcomes[r], doc.refers[r.Block.To]
+		switch {
+		case slices.ContainsFunc(refers, func(to string) bool { return worseBlocks[to] != nil }):
+			// It may only suffer from the block that it refers to.
+			delete(outcomes, r)
+		case slices.ContainsFunc(o.refusals, isEnvironment):
+			r.verdict = o.verdict()
+		case !r.plainJSON && r.maySufferFromJSON(o):
+			r.plainJSON = true
+		case r.leader != nil:
+			again = append(again, r)
+		case !r.literalsOnly && len(refers) > 0:
+			r.literalsOnly = true
+		default:
+			r.verdict = o.verdict()
+		}
+	}
+	g.search(ctx, again)
+	return len(worse) > 0
+}
+
+func isEnvironment(p plan.Problem) bool { return p.Environment }
+
+// maySufferFromJSON reports whether jsonencode may have caused an outcome, by spelling a document in another way.
+func (r *resource) maySufferFromJSON(o *outcome) bool {
+	return slices.ContainsFunc(r.body.Items(), func(item hclgen.Item) bool {
+		return !item.Block && (len(o.refusals) > 0 || isChanged(item, o.delta)) &&
+			!bytes.Equal(hclgen.Tokens(item.Value, hclgen.Style{JSONEncode: true}).Bytes(), hclgen.Tokens(item.Value, hclgen.Style{}).Bytes())
+	})
+}
+
+// planBlocks plans the blocks of some instances, and gives at least one of them an outcome.
+func (g *Generator) planBlocks(ctx context.Context, doc *document, pending []*resource, outcomes map[*resource]*outcome) error {
+	resources := doc.withReferents(pending)
+	request, places := g.request(doc, resources)
+	snapshot, run, err := g.Root.PlanAndShow(ctx, request)
+	if err != nil {
+		return err
+	}
+	g.Tally.AddCrashes(result.StageImport, run.Crashes)
+	refusals := g.refusals(run, resources, places)
+	if snapshot == nil && len(refusals) == 0 {
+		return g.failure(ctx, run, "the generated configuration could not be planned: ")
+	}
+	for _, r := range resources {
+		if snapshot == nil && refusals[r] == nil {
+			continue
+		}
+		o := &outcome{text: doc.blocks[r.Block.To], run: &run, refusals: refusals[r], method: verify.ByID}
+		if outcomes[r] = o; snapshot == nil || snapshot.Changes[r.Address] == nil {
+			continue
+		}
+		change := snapshot.Changes[r.Address].Change
+		o.planned, o.delta = change.Importing != nil || request.NoRefresh, snapshot.Deltas[r.Address]
+		o.marksOnly = change.Actions.Update() && o.delta.Action == plan.NoChange
+		if change.Importing != nil && change.Importing.ID == "" {
+			o.method = verify.ByIdentity
+		}
+	}
+	if snapshot != nil {
+		return g.refuseOtherInstances(snapshot, resources)
+	}
+	// Only blocks that the pending ones refer to were refused, so the next plan must do without the references.
+	if !slices.ContainsFunc(pending, func(r *resource) bool { return refusals[r] != nil }) {
+		for _, r := range pending {
+			outcomes[r] = &outcome{text: doc.blocks[r.Block.To], run: &run}
+		}
+	}
+	return nil
+}
+
+// request asks for the plan of some blocks of a document, with the user's own import blocks.
+func (g *Generator) request(doc *document, resources []*resource) (plan.Request, map[string]place) {
+	layout := OneFile(filepath.Join(g.Root.Config.Root.Dir, generatedFile))
+	layout.File = func(addr string) string {
+		module, _ := address.Split(addr)
+		return filepath.Join(g.Root.Config.Modules[module].Dir, generatedFile)
+	}
+	layout.withValues = true
+	files, places := doc.assemble(layout, resources, nil)
+
+	request := plan.Request{State: g.state, Overlay: g.ownImports(resources)}
+	if g.Offline && len(g.renamed) == 0 {
+		objects := lo.Map(resources, func(r *resource, _ int) tfstate.Object { return r.subject.Object })
+		request = plan.Request{State: g.lab.State.With(objects...), NoRefresh: true, ExpectEmpty: true}
+		request.Edits = g.lab.Edits
+	}
+	request.Files, request.Variables = lo.Assign(request.Files, files), doc.values()
 	for _, v := range doc.variables {
-		// A placeholder for a lost value is no secret, whatever the argument is.
-		if v.sensitive && !v.lost {
+		// A placeholder is no secret, whatever the argument is.
+		if !v.isPlaceholder {
 			g.Root.Secrets.AddValue(v.value)
 		}
 	}
+	return request, places
+}
 
-	j := &finalPlan{refusals: map[*resource][]plan.Problem{}}
-	j.snapshot, j.run, err = g.Root.PlanAndShow(ctx, plan.Request{State: g.state, Overlay: overlay})
-	for _, p := range j.run.Problems {
+// refusals sorts the errors of a run by instance.
+func (g *Generator) refusals(run plan.Run, resources []*resource, places map[string]place) map[*resource][]plan.Problem {
+	byAddress := lo.KeyBy(resources, func(r *resource) string { return address.Key(r.Address) })
+	refusals := map[*resource][]plan.Problem{}
+	for _, p := range run.Problems {
+		if r := byAddress[address.Key(p.Resource)]; r != nil {
+			refusals[r] = append(refusals[r], p)
+			continue
+		} else if address.Resource(p.Resource) != p.Resource {
+			continue
+		}
+		file := filepath.Join(g.Root.Config.Root.Dir, p.File)
 		for _, r := range resources {
-			place := places[r.Block.To]
-			inBlock := filepath.Base(p.File) == generatedFile && place.first <= p.Line && p.Line <= place.last
-			if address.Key(p.Resource) == address.Key(r.Address) || inBlock && address.Resource(p.Resource) == p.Resource {
-				j.refusals[r] = append(j.refusals[r], p)
+			if at := places[r.Block.To]; at.file == file && at.first <= p.Line && p.Line <= at.last {
+				refusals[r] = append(refusals[r], p)
 			}
 		}
 	}
-	return j, err
+	return refusals
+}
+
+// refuseOtherInstances fails if a block in a module with count or for_each would create an object.
+func (g *Generator) refuseOtherInstances(snapshot *plan.Snapshot, resources []*resource) error {
+	groups := byBlock(resources)
+	for _, addr := range snapshot.Addresses() {
+		if group := groups[address.Config(addr)]; group != nil && moduleOf(addr) != moduleOf(group[0].Address) {
+			return errorAt(g.Root, group[0].Block,
+				fmt.Sprintf("is in a module that has other instances, so its block would create %s. %s", addr, moveByHand))
+		}
+	}
+	return nil
 }
 
 // ownImports keeps the user's import blocks for the resources that are whole. Where
 // some instances are not planned, it imports the others by blocks of its own.
-func (g *Generator) ownImports(blocks []tfconfig.Import, resources []*resource) plan.Overlay {
+func (g *Generator) ownImports(resources []*resource) plan.Overlay {
 	groups := byBlock(resources)
 	isWhole := func(to string) bool { return len(groups[to]) > 0 && len(groups[to]) == g.instances[to] }
 	var rest []target
 	for _, r := range resources {
 		if t := r.target; !isWhole(t.Block.To) {
 			// With a resource block, the provider is that block's.
-			t.Block.Provider = ""
+			t.provider = ""
 			rest = append(rest, t)
 		}
 	}
-	removed := slices.DeleteFunc(slices.Clone(blocks), func(block tfconfig.Import) bool { return isWhole(block.To) })
+	removed := lo.Reject(g.imports, func(block tfconfig.Import, _ int) bool { return isWhole(block.To) })
 	return g.importOverlay(removed, rest, func(t target) string { return t.Address })
-}
-
-// conclude records the verdicts, and gives the text with a remark on each block
-// that is not clean.
-func (g *Generator) conclude(doc *document, j *finalPlan) (*Result, error) {
-	if g.Layout.WithImports {
-		if err := doc.readImports(); err != nil {
-			return nil, err
-		}
-	}
-	findings, remarks := map[*resource]*result.Finding{}, map[*resource]string{}
-	for _, r := range doc.resources {
-		finding, remark := g.verdict(r, j)
-		if remark != "" && r.Address != r.Block.To {
-			remark = r.Address + ": " + remark
-		}
-		findings[r], remarks[r] = finding, g.Root.Secrets.Scrub(remark)
-		if r.unfinished != nil {
-			g.Root.Note("generate stopped trying other arguments for some resources, so a better block for them may exist. " +
-				"The reason: " + r.unfinished.Error())
-		}
-	}
-	files, places := doc.assemble(g.Layout, doc.resources, remarks)
-	for _, r := range doc.resources {
-		if f := findings[r]; f != nil {
-			f.Location = &result.Location{File: tfconfig.Display(places[r.Block.To].file), Line: places[r.Block.To].first}
-			g.Tally.Add(*f)
-		}
-	}
-	var names []string
-	for _, v := range doc.variables {
-		names = append(names, v.name)
-	}
-	if len(names) > 0 {
-		g.Root.Note("The generated file uses variables for secrets, and for values that the import did not read. " +
-			"Set them before you plan, in a .tfvars file or as TF_VAR_NAME: " + strings.Join(names, ", ") + ".")
-	}
-	return &Result{Files: files, Variables: doc.values()}, nil
-}
-
-// verdict gives a resource its status, and says what remains, if anything.
-func (g *Generator) verdict(r *resource, j *finalPlan) (_ *result.Finding, remark string) {
-	addr := r.Address
-	rc, delta := j.snapshot.Changes[addr], j.snapshot.Deltas[addr]
-	status := result.Resource{Address: addr, Status: result.Passed, ImportMethod: verify.ByID}
-	if rc != nil && rc.Change.Importing != nil && rc.Change.Importing.ID == "" {
-		status.ImportMethod = verify.ByIdentity
-	}
-	var said []string
-	for _, p := range j.refusals[r] {
-		said = append(said, p.Text())
-	}
-	detail := strings.Join(slices.Compact(said), "\n")
-	switch {
-	case slices.ContainsFunc(j.refusals[r], func(p plan.Problem) bool { return p.Environment }):
-		g.Tally.Error(addr, "its block could not be planned: "+detail)
-		return nil, "NOT CONFIRMED: this block could not be planned, so it may be wrong."
-	case detail == "" && len(j.run.Crashes) > 0 && rc == nil:
-		g.Tally.Block(addr, "the provider crashed before its block was planned")
-		return nil, "NOT CONFIRMED: the provider crashed before this block was planned."
-	case detail == "" && (rc == nil || rc.Change.Importing == nil):
-		g.Tally.Error(addr, "the plan of the generated file skipped it: "+plan.Explain(j.run.Problems))
-		return nil, "NOT CONFIRMED: the plan of this file skipped this block."
-	}
-	g.Tally.Set(status)
-	g.Tally.MarkJudged(result.StageImport, addr)
-	switch {
-	case detail != "":
-		return &result.Finding{
-			Kind: result.KindInvalidState, Severity: result.Error, Stage: result.StageImport, Resource: addr, Detail: detail,
-			Summary: "the provider rejects every resource block that was tried for it",
-			Help:    "Correct the block in " + tfconfig.Display(g.Layout.File(r.Block.To)) + " as the provider's message says, then run `tfroundtrip check`.",
-		}, "NOT CLEAN: the provider rejects this block.\n" + detail
-	case delta.Action == plan.NoChange:
-		if rc.Change.Actions.Update() {
-			g.Root.Note("The plan will show an update in which no value changes for " + addr +
-				", because an argument becomes sensitive when a sensitive variable sets it.")
-		}
-		return nil, ""
-	}
-	return r.remainingChange(delta)
-}
-
-// remainingChange gives the finding and the comment for the change that a block still plans.
-func (r *resource) remainingChange(delta plan.Delta) (*result.Finding, string) {
-	f := verify.ChangeFinding(delta, result.StageImport, r.Address)
-	remark := "NOT CLEAN: " + f.Summary + ", because of " + strings.Join(f.Paths, ", ") + "."
-	f.Help = "None of the resource blocks that were tried gives \"No changes\". " +
-		"Run `tfroundtrip check` to see whether ignore_changes would hide this change."
-	settings := providers.For(r.referent.Provider).AddedKeys
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		addsKey := func(a result.Attribute) bool { return strings.Contains(a.Path+string(a.After), `"`+key+`"`) }
-		if slices.ContainsFunc(f.Attributes, addsKey) {
-			f.Help = fmt.Sprintf("The provider adds %q itself. "+
-				"To import without that change, set %s = false in the provider block.", key, settings[key])
-			remark += "\n" + f.Help
-		}
-	}
-	if f.Kind == result.KindReplace {
-		f.Help, remark = "Do not apply this plan. "+f.Help, remark+"\nDo not apply a plan that replaces it."
-	}
-	for i, a := range f.Attributes {
-		if string(a.After) == `"`+placeholder+`"` {
-			f.Attributes[i].After, f.Attributes[i].Unknown = nil, true
-			f.Attributes[i].Note = "the provider does not read it during an import"
-		}
-	}
-	return &f, remark
 }

@@ -2,13 +2,15 @@
 // have none.
 //
 // It writes the imported state as configuration, then asks the provider which
-// arguments it refuses, which it needs, and which make no difference. A last plan
-// judges the whole text.
+// arguments it refuses, which it needs, and which make no difference. Objects that are
+// alike share those answers. A last plan judges the text of each block.
 package generate
 
 import (
 	"context"
 	"slices"
+
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
@@ -19,7 +21,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
-// minPlans is the number of plans that the searches may take, for few resources.
+// minPlans is the number of plans that one search may take, for few arguments.
 const minPlans = 60
 
 // Generator writes the configuration for some import blocks.
@@ -31,16 +33,28 @@ type Generator struct {
 	// Stage is told of each stage as it begins.
 	Stage  func(name string)
 	Layout Layout
+	// Elsewhere holds objects that another root module or a service manages. No block sets
+	// what they manage, and none refers to them. Their addresses only name them in comments.
+	Elsewhere []hclgen.Referent
+	// SkipRejected leaves out the blocks that the provider rejects, and records an error for each.
+	SkipRejected bool
+	// Offline plans the text against the objects as they were imported, so that the cloud
+	// is read only once. It is for a caller that checks the imports itself afterwards.
+	Offline bool
 
-	// keyed are the import blocks whose targets have instance keys.
-	keyed []tfconfig.Import
+	// imports are the import blocks to write configuration for, and renamed those of them
+	// whose targets the engine imports only under other addresses.
+	imports, renamed []tfconfig.Import
 	// instances counts the targets of each resource block.
 	instances map[string]int
 	// state is State without the targets, which an import block would otherwise skip.
 	state *tfstate.State
-	// imported is the plan that imported the objects.
-	imported *plan.Snapshot
-	lab      *lab.Lab
+	// imported is the state of the plan that imported the objects.
+	imported *tfstate.State
+	// managed are the resources that the user's own configuration has, and unchanged
+	// those of them that the plan leaves alone.
+	managed, unchanged []hclgen.Referent
+	lab                *lab.Lab
 }
 
 // resource is an imported object, and the best configuration known for it.
@@ -48,29 +62,45 @@ type resource struct {
 	target
 	referent hclgen.Referent
 	subject  *probe.Subject
-	body     hclgen.Body
-	verdict  lab.Verdict
-	// lost holds the keys of required arguments that the import did not give.
-	lost []string
-	// literalsOnly is set once references or jsonencode have made its plan worse.
-	literalsOnly bool
+	// kind names its type and its provider configuration.
+	kind string
+	// whole is all that the imported state can say in configuration.
+	whole hclgen.Body
+	settings
+	// leader is the resource whose search gave the settings, if that was another one.
+	leader *resource
+	// plainJSON is set once jsonencode has made its plan worse, and literalsOnly once references have.
+	plainJSON, literalsOnly bool
 	// owners has, for each argument that is left out because other resources manage it, their addresses.
 	owners map[string][]string
-	// ignored are those of them that the provider would remove without ignore_changes.
-	ignored []string
-	// unfinished says why its search stopped early.
+	// keptByIgnoring are those of them that the provider would remove without ignore_changes.
+	keptByIgnoring []string
+}
+
+// settings are the outcome of a search.
+type settings struct {
+	body    hclgen.Body
+	verdict lab.Verdict
+	// placeholders are the arguments that the provider requires, and that the import did not give.
+	placeholders []hclgen.Item
+	// unread holds the paths of the optional arguments that the import did not give, and that the plan would change.
+	unread []string
+	// unfinished says why the search stopped early.
 	unfinished error
 }
 
-// plansEmpty reports whether the search found a configuration with no change.
-func (r *resource) plansEmpty() bool { return cost(r.verdict) == 0 && r.subject.Accepted }
+// ignored lists the paths that ignore_changes must name, because the import did not give their values.
+func (s settings) ignored() []string {
+	paths := lo.Map(s.placeholders, func(item hclgen.Item, _ int) string { return item.Path })
+	return lo.Uniq(append(paths, s.unread...))
+}
 
-func (r *resource) variant(body hclgen.Body) lab.Variant {
-	return lab.Variant{Address: r.Address, Object: r.subject.Object, Body: body}
+func (r *resource) variant(s settings) lab.Variant {
+	return lab.Variant{Address: r.Address, Object: r.subject.Object, Body: s.body, Ignored: s.ignored()}
 }
 
 // Run gives the files for some import blocks of the root module, and records a verdict for
-// each instance. The result is nil when no object could be imported.
+// each instance. The result is nil when no block could be written.
 func (g *Generator) Run(ctx context.Context, blocks []tfconfig.Import) (*Result, error) {
 	g.Stage("import")
 	targets, err := g.targets(ctx, blocks)
@@ -86,31 +116,47 @@ func (g *Generator) Run(ctx context.Context, blocks []tfconfig.Import) (*Result,
 
 	g.Stage("search")
 	// The lab has a tally of its own, since a crash on a configuration of our own making is no finding.
-	g.lab = &lab.Lab{Root: g.Root, State: g.imported.State, Tally: &verify.Tally{}, Budget: minPlans}
+	g.lab = &lab.Lab{Root: g.Root, Tally: &verify.Tally{}}
+	g.lab.State = g.imported.Without(lo.Map(targets, func(t target, _ int) string { return t.importedAs })...)
 	// The engine refuses to plan anything while an import has no resource block.
 	g.lab.Edits = plan.RemoveImports(blocks)
-	for _, step := range []func(context.Context, []*resource) error{g.dropRefused, g.repair, g.prune} {
-		g.runStep(ctx, resources, step)
-	}
+	g.searchAlike(ctx, resources)
 	g.leaveToOwners(ctx, resources)
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
 
 	g.Stage("confirm")
-	return g.confirm(ctx, blocks, resources)
+	return g.confirm(ctx, resources)
 }
 
-// runStep runs a step of the search, and repeats it without the resources on which
-// the provider crashed. After any other failure, all keep their best configuration so far.
-func (g *Generator) runStep(ctx context.Context, resources []*resource, step func(context.Context, []*resource) error) {
+// search finds the settings of each resource from the beginning.
+func (g *Generator) search(ctx context.Context, resources []*resource) {
+	arguments := 0
+	for _, r := range resources {
+		r.start()
+		arguments += len(r.body.Items())
+	}
+	// A round of the search may have a variant for each argument, and one plan holds only so many.
+	g.lab.Budget = minPlans * (1 + arguments/lab.MaxVariants)
+	for _, step := range []step{g.dropRefused, g.supplyRequired, g.repair, g.ignoreUnread, g.prune} {
+		g.runStep(ctx, resources, step)
+	}
+}
+
+// step is one part of the search.
+type step func(context.Context, []*resource) error
+
+// runStep runs a step, and repeats it without the resources on which the provider
+// crashed. After any other failure, all keep their best configuration so far.
+func (g *Generator) runStep(ctx context.Context, resources []*resource, run step) {
 	for {
 		resources = slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return r.unfinished != nil })
-		err := step(ctx, resources)
+		err := run(ctx, resources)
 		if err == nil || len(resources) == 0 {
 			return
 		}
-		crashed := slices.DeleteFunc(slices.Clone(resources), func(r *resource) bool { return g.lab.Tally.Status(r.Address) == "" })
+		crashed := lo.Filter(resources, func(r *resource, _ int) bool { return g.lab.Tally.Status(r.Address) != "" })
 		if len(crashed) == 0 {
 			crashed = resources
 		}

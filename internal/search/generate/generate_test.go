@@ -102,7 +102,7 @@ func TestWhatIsWritten(t *testing.T) {
 		"a short token in a pair":      `name = "API_TOKEN" value = var.aws_ecs_task_definition_app_container_definitions_API_TOKEN`,
 		"a secret inside base64gzip":   `user_data = var.aws_launch_template_web_user_data }`,
 		"a short secret":               `value = var.aws_ssm_parameter_replicas_value`,
-		"no conflict, default or leak": `"app" { availability_zone = "us-east-1a" cidr_block = "10.0.2.0/24" vpc_id = "vpc-`,
+		"no conflict, default or leak": `availability_zone = "us-east-1a" cidr_block = "10.0.2.0/24" }`,
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%s: the file lacks %s", what, want)
@@ -112,7 +112,7 @@ func TestWhatIsWritten(t *testing.T) {
 		t.Error("the file holds a secret, or leaves an argument to another resource")
 	}
 	for _, block := range blocks {
-		if status := g.Tally.Resource(block.To); status.Status != result.Passed && block.To != "aws_lambda_function.app" {
+		if status := g.Tally.Resource(block.To); status.Status != result.Passed {
 			t.Errorf("got %+v", status)
 		}
 	}

@@ -17,6 +17,9 @@ import (
 // manyValues is the number of different values that a rule and a child do not share by chance.
 const manyValues = 3
 
+// tagArguments hold an object's tags.
+var tagArguments = []string{"labels", "tags", "tags_all"}
+
 // overlaps names the parent's optional arguments that are shown to hold what the child manages.
 //
 // Equal values alone show nothing: a role and a policy may have one name. The child must belong to
@@ -167,7 +170,7 @@ func (o object) facts() *providers.Facts { return providers.For(o.Provider) }
 
 // isCommon reports whether unrelated objects often have the same value for an argument.
 func (o object) isCommon(name string) bool {
-	return slices.Contains([]string{"tags", "tags_all", "labels"}, name) || slices.Contains(o.facts().Scope, name)
+	return slices.Contains(tagArguments, name) || slices.Contains(o.facts().Scope, name)
 }
 
 func (o object) hasArgument(name string) bool {

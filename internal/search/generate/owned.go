@@ -1,9 +1,15 @@
 package generate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
+	"github.com/samber/lo"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
 
@@ -18,63 +24,87 @@ type object struct {
 
 func (r *resource) object() object { return object{r.referent, r.body.Items()} }
 
-// leaveToOwners takes out of each body the arguments that another resource manages.
+// written is the body without the arguments that other resources manage.
+func (r *resource) written() hclgen.Body {
+	return r.body.Without(slices.Collect(maps.Keys(r.owners))...)
+}
+
+// leaveToOwners finds the arguments of each resource that another resource manages.
 func (g *Generator) leaveToOwners(ctx context.Context, resources []*resource) {
-	managed := g.managedObjects()
-	var children []object
-	for _, r := range resources {
-		children = append(children, r.object())
+	generated := lo.Map(resources, func(r *resource, _ int) object { return r.object() })
+	managed := objectsOf(g.managed)
+	children := indexChildren(slices.Concat(generated, managed, objectsOf(g.Elsewhere)))
+	type question struct {
+		leader   *resource
+		argument string
 	}
-	children = append(children, managed...)
+	answers := map[question]*candidate{}
 	var candidates []*candidate
-	var names []string
 	for i, r := range resources {
-		for _, child := range children {
-			for _, name := range overlaps(children[i], child) {
-				if r.owners == nil {
-					r.owners = map[string][]string{}
-				}
-				if r.owners[name] == nil {
-					candidates, names = append(candidates, &candidate{owner: r, body: r.body.Without(name)}), append(names, name)
-				}
-				r.owners[name] = append(r.owners[name], child.Address)
+		r.owners = children.inside(generated[i])
+		for _, name := range slices.Sorted(maps.Keys(r.owners)) {
+			if q := (question{cmp.Or(r.leader, r), name}); answers[q] == nil {
+				answers[q] = r.with(r.body.Without(name))
+				candidates = append(candidates, answers[q])
 			}
 		}
-		g.noteInlineInParent(managed, children[i])
 	}
+	g.lab.Budget = minPlans * (1 + len(candidates)/lab.MaxVariants)
 	// With no answer from the provider, ignore_changes is the form that is always safe.
 	err := g.try(ctx, candidates)
-	for i, c := range candidates {
-		r := c.owner
-		r.body = r.body.Without(names[i])
-		if err != nil || cost(c.verdict) > cost(r.verdict) {
-			r.ignored = append(r.ignored, names[i])
+	for _, r := range resources {
+		for name := range r.owners {
+			if err != nil || cost(answers[question{cmp.Or(r.leader, r), name}].verdict) > cost(r.verdict) {
+				r.keptByIgnoring = append(r.keptByIgnoring, name)
+			}
 		}
 	}
+	g.noteInlineInParents(managed, indexChildren(generated))
 }
 
-// managedObjects lists the resources that the user's own configuration has.
-func (g *Generator) managedObjects() (objects []object) {
-	for _, addr := range g.imported.Addresses() {
-		known := g.imported.Resources[addr]
-		if known == nil || g.Root.Config.Resource(addr) == nil {
-			continue
-		}
-		referent := g.referent(addr, known)
-		if body, err := hclgen.FromState(referent.Values, referent.Schema); err == nil {
-			objects = append(objects, object{referent, body.Items()})
+func objectsOf(referents []hclgen.Referent) []object {
+	return lo.FilterMap(referents, func(referent hclgen.Referent, _ int) (object, bool) {
+		body, err := hclgen.FromState(referent.Values, referent.Schema)
+		return object{referent, body.Items()}, err == nil
+	})
+}
+
+// childIndex finds objects by the values of their required arguments, one of which names the parent.
+type childIndex map[string][]object
+
+func indexChildren(objects []object) childIndex {
+	index := childIndex{}
+	for _, o := range objects {
+		for _, item := range o.items {
+			if item.Parent == "" && item.Required && !item.Block {
+				index[stringOf(item.Value)] = append(index[stringOf(item.Value)], o)
+			}
 		}
 	}
-	return objects
+	return index
 }
 
-// noteInlineInParent warns of the overlap that only the user can mend.
-func (g *Generator) noteInlineInParent(managed []object, child object) {
+// inside gives, for each argument of a parent, the addresses of the objects that manage it too.
+func (index childIndex) inside(parent object) map[string][]string {
+	owners := map[string][]string{}
+	for _, identifier := range parent.Identifiers() {
+		for _, child := range index[identifier] {
+			for _, name := range overlaps(parent, child) {
+				owners[name] = append(owners[name], child.Address)
+			}
+		}
+	}
+	return owners
+}
+
+// noteInlineInParents warns of the overlaps that only the user can mend.
+func (g *Generator) noteInlineInParents(managed []object, generated childIndex) {
 	for _, parent := range managed {
-		for _, name := range overlaps(parent, child) {
-			if block := g.Root.Config.Resource(parent.Address); block.Sets(name) {
-				g.Root.Note(fmt.Sprintf("Remove %s from %s. %s now manages the same thing, and if both set it, "+
-					"each apply will undo a change to the other.", name, parent.Address, child.Address))
+		owners := generated.inside(parent)
+		for _, name := range slices.Sorted(maps.Keys(owners)) {
+			if g.Root.Config.Resource(parent.Address).Sets(name) {
+				g.Root.Note(fmt.Sprintf("Remove %s from %s. It is now managed by %s too, and if both set it, "+
+					"each apply will undo a change to the other.", name, parent.Address, someOf(sortedSet(owners[name]))))
 			}
 		}
 	}

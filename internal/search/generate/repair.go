@@ -41,15 +41,21 @@ func cost(v lab.Verdict) int {
 
 // candidate is a configuration for a resource, and the provider's answer to it.
 type candidate struct {
-	owner   *resource
-	body    hclgen.Body
-	verdict lab.Verdict
+	owner *resource
+	settings
+}
+
+// with gives a candidate that differs from the resource's settings in its body.
+func (r *resource) with(body hclgen.Body) *candidate {
+	c := &candidate{owner: r, settings: r.settings}
+	c.body, c.verdict = body, lab.Verdict{}
+	return c
 }
 
 func (g *Generator) try(ctx context.Context, candidates []*candidate) error {
 	var variants []lab.Variant
 	for _, c := range candidates {
-		variants = append(variants, c.owner.variant(c.body))
+		variants = append(variants, c.owner.variant(c.settings))
 	}
 	verdicts, err := g.lab.Try(ctx, variants, true)
 	for i, v := range verdicts {
@@ -70,7 +76,7 @@ func (g *Generator) dropRefused(ctx context.Context, resources []*resource) erro
 	var first, others []*candidate
 	for _, r := range resources {
 		r.body = r.subject.Body.Without(r.subject.Omitted...)
-		first = append(first, &candidate{owner: r, body: r.body})
+		first = append(first, r.with(r.body))
 	}
 	if err != nil {
 		return err
@@ -82,7 +88,7 @@ func (g *Generator) dropRefused(ctx context.Context, resources []*resource) erro
 		r := c.owner
 		if r.verdict = c.verdict; cost(r.verdict) > 0 {
 			for _, choice := range r.subject.Choices()[1:] {
-				others = append(others, &candidate{owner: r, body: r.subject.Body.Without(choice...)})
+				others = append(others, r.with(r.subject.Body.Without(choice...)))
 			}
 		}
 	}
@@ -91,13 +97,19 @@ func (g *Generator) dropRefused(ctx context.Context, resources []*resource) erro
 }
 
 // improve takes each resource's best candidate, and lists those that gained by it.
-func (g *Generator) improve(ctx context.Context, candidates []*candidate) (improved []*resource, err error) {
+func (g *Generator) improve(ctx context.Context, candidates []*candidate) ([]*resource, error) {
+	return g.improveBy(ctx, candidates, func(a, b lab.Verdict) bool { return cost(a) < cost(b) })
+}
+
+func (g *Generator) improveBy(ctx context.Context, candidates []*candidate, isBetter func(a, b lab.Verdict) bool) (
+	improved []*resource, err error,
+) {
 	if err := g.try(ctx, candidates); err != nil {
 		return nil, err
 	}
 	for _, c := range candidates {
-		if r := c.owner; cost(c.verdict) < cost(r.verdict) {
-			r.body, r.verdict, improved = c.body, c.verdict, append(improved, r)
+		if r := c.owner; isBetter(c.verdict, r.verdict) {
+			r.settings, improved = c.settings, append(improved, r)
 		}
 	}
 	return slices.Compact(improved), nil
@@ -110,7 +122,7 @@ func (g *Generator) repair(ctx context.Context, resources []*resource) (err erro
 		var candidates []*candidate
 		for _, r := range resources {
 			for _, body := range r.repairs() {
-				candidates = append(candidates, &candidate{owner: r, body: body})
+				candidates = append(candidates, r.with(body))
 			}
 		}
 		resources, err = g.improve(ctx, candidates)
@@ -121,15 +133,10 @@ func (g *Generator) repair(ctx context.Context, resources []*resource) (err erro
 // repairs lists the edits to try at the paths that change: writing an empty value where
 // the provider would put a default or null, and leaving out what it would rewrite.
 func (r *resource) repairs() []hclgen.Body {
-	changed := func(item hclgen.Item) bool {
-		return slices.ContainsFunc(r.verdict.Delta.Changes, func(c diff.Change) bool {
-			return diff.Covers(item.Path, c.Path.String()) || diff.Covers(c.Path.String(), item.Path)
-		})
-	}
 	var bodies []hclgen.Body
 	all := r.body
 	for _, item := range r.body.Blanks() {
-		if changed(item) {
+		if isChanged(item, r.verdict.Delta) {
 			bodies, all = append(bodies, r.body.With(item.Key, item.Value)), all.With(item.Key, item.Value)
 		}
 	}
@@ -137,9 +144,16 @@ func (r *resource) repairs() []hclgen.Body {
 		bodies = append(bodies, all)
 	}
 	for _, item := range r.body.Items() {
-		if changed(item) && !item.Required {
+		if isChanged(item, r.verdict.Delta) && !item.Required {
 			bodies = append(bodies, r.body.Without(item.Key))
 		}
 	}
 	return bodies
+}
+
+// isChanged reports whether a plan changes an item, a part of it, or something that encloses it.
+func isChanged(item hclgen.Item, delta plan.Delta) bool {
+	return slices.ContainsFunc(delta.Changes, func(c diff.Change) bool {
+		return diff.Covers(item.Path, c.Path.String()) || diff.Covers(c.Path.String(), item.Path)
+	})
 }

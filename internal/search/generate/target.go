@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
@@ -25,9 +24,11 @@ type target struct {
 	verify.ImportInstance
 	// key is a string for for_each, a number for count, and cty.NilVal for neither.
 	key cty.Value
-	// importedAs is its address in the first plan. The engine imports no instance
-	// with a key unless it has a resource block, so such a one gets a name of its own.
+	// importedAs is its address in the first plan. With no resource block, the engine imports no instance
+	// that has a key or is in a module, so such a one gets a name of its own in the root module.
 	importedAs string
+	// provider is the root module's provider configuration that imports it, or empty for the default one.
+	provider string
 }
 
 // Missing lists the import blocks whose targets have no resource block.
@@ -35,14 +36,13 @@ func Missing(root *plan.Root) ([]tfconfig.Import, error) {
 	var missing []tfconfig.Import
 	var errs []error
 	for _, block := range root.Config.Root.Imports {
-		switch {
-		case block.To == "" || root.Config.Resource(block.To) != nil:
-		case strings.HasPrefix(block.To, "module."):
-			errs = append(errs, errorAt(root, block, "is in a module, and generate writes only resources of the root module. "+
-				`Import it to an address without "module.", and move the generated block into the module afterwards`))
-		default:
-			missing = append(missing, block)
+		if block.To == "" || root.Config.Resource(block.To) != nil {
+			continue
 		}
+		if _, err := rootProvider(root.Config, block.To); err != nil {
+			errs = append(errs, errorAt(root, block, err.Error()))
+		}
+		missing = append(missing, block)
 	}
 	return missing, errors.Join(errs...)
 }
@@ -54,32 +54,43 @@ func errorAt(root *plan.Root, block tfconfig.Import, text string) error {
 
 // targets lists the instances that the blocks import.
 func (g *Generator) targets(ctx context.Context, blocks []tfconfig.Import) ([]target, error) {
+	g.imports = blocks
 	var targets []target
 	for _, block := range blocks {
-		if block.Instance == block.To {
-			targets = append(targets, target{ImportInstance: verify.ImportInstance{Block: block, Address: block.To, ID: block.ID}, importedAs: block.To})
+		if block.Instance == block.To && moduleOf(block.To) == "" {
+			instance := verify.ImportInstance{Block: block, Address: block.To, ID: block.ID}
+			targets = append(targets, target{ImportInstance: instance, importedAs: block.To, provider: block.Provider})
 		} else {
-			g.keyed = append(g.keyed, block)
+			g.renamed = append(g.renamed, block)
 		}
 	}
-	instances, err := verify.ExpandImports(ctx, g.Root, g.State, g.keyed)
+	instances, err := verify.ExpandImports(ctx, g.Root, g.State, g.renamed)
 	if err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(instances, func(a, b verify.ImportInstance) int { return address.Compare(a.Address, b.Address) })
 	for i, instance := range instances {
 		parsed, ok := address.Parse(instance.Address)
-		if !ok || len(parsed) != 2 || instance.ID == "" && instance.Identity == nil {
+		if !ok || len(parsed.Local()) != 2 || instance.ID == "" && instance.Identity == nil {
 			return nil, errorAt(g.Root, instance.Block, "has an import block whose `to` or `id` is not known until apply")
 		}
-		targets = append(targets, target{ImportInstance: instance, key: parsed[1].Key, importedAs: fmt.Sprintf("%s.tfroundtrip_instance_%d", parsed[0].Name, i)})
+		local := parsed.Local()
+		t := target{ImportInstance: instance, key: local[1].Key, provider: instance.Block.Provider}
+		t.importedAs = fmt.Sprintf("%s.tfroundtrip_instance_%d", local[0].Name, i)
+		if moduleOf(t.Address) != "" {
+			t.provider, _ = rootProvider(g.Root.Config, t.Block.To) // Missing has reported the error.
+		}
+		targets = append(targets, t)
 	}
 	first := map[string]target{}
 	g.instances = map[string]int{}
 	for _, t := range targets {
 		if g.instances[t.Block.To]++; g.instances[t.Block.To] == 1 {
 			first[t.Block.To] = t
-		} else if other := first[t.Block.To]; t.key.Type() != other.key.Type() || t.Block.Provider != other.Block.Provider {
+		} else if other := first[t.Block.To]; moduleOf(t.Address) != moduleOf(other.Address) {
+			return nil, errorAt(g.Root, t.Block, "is imported into several instances of its module. They share one block, "+
+				"and only you can say which of the module's variables give each its values. "+moveByHand)
+		} else if t.key.Type() != other.key.Type() || t.Block.Provider != other.Block.Provider {
 			return nil, errorAt(g.Root, t.Block, "cannot be written as one resource block, "+
 				"because its import blocks use different providers, or mix numbers and strings as instance keys")
 		}
@@ -99,8 +110,8 @@ func (g *Generator) importOverlay(removed []tfconfig.Import, targets []target, a
 		} else {
 			body.SetAttributeValue("identity", cty.ObjectVal(t.Identity))
 		}
-		if t.Block.Provider != "" {
-			body.SetAttributeRaw("provider", hclgen.Source(t.Block.Provider))
+		if t.provider != "" {
+			body.SetAttributeRaw("provider", hclgen.Source(t.provider))
 		}
 	}
 	return plan.Overlay{Files: map[string][]byte{filepath.Join(g.Root.Config.Root.Dir, importsFile): file.Bytes()}, Edits: plan.RemoveImports(removed)}

@@ -32,6 +32,8 @@ type Variant struct {
 	Address string
 	Object  tfstate.Object
 	Body    hclgen.Body
+	// Ignored holds the paths for ignore_changes.
+	Ignored []string
 }
 
 // Verdict is the provider's answer to a variant.
@@ -268,6 +270,10 @@ func (l *Lab) write(ctx context.Context, i int, v Variant) (written, error) {
 	}
 	body.SetAttributeTraversal("provider", reference)
 	v.Body.Write(body, hclgen.Style{})
+	if len(v.Ignored) > 0 {
+		paths := hclgen.Source("[" + strings.Join(v.Ignored, ", ") + "]")
+		body.AppendNewBlock("lifecycle", nil).Body().SetAttributeRaw("ignore_changes", paths)
+	}
 
 	s := written{file: filepath.Join(module.Dir, name+".tf"), object: v.Object.As(provider.Module, name)}
 	s.address, s.text = s.object.Address(), string(file.Bytes())

@@ -78,6 +78,16 @@ func (b Body) Blanks() (items []Item) {
 	return items
 }
 
+// Unset lists the optional attributes that have no value in the state, and that the provider does not compute.
+func (b Body) Unset() (items []Item) {
+	for _, n := range walk(b.nodes) {
+		if n.omitted && !n.Block && !n.Computed && n.nesting == "" && isEmpty(n.Value) {
+			items = append(items, n.Item)
+		}
+	}
+	return items
+}
+
 // walk lists parents before their children, and does not enter an omitted node.
 func walk(nodes []node) (all []node) {
 	for _, n := range nodes {
@@ -100,7 +110,7 @@ func (b Body) Without(keys ...string) Body {
 	return b
 }
 
-// With sets an attribute to a known value. The attribute may be one that
+// With sets an attribute to a value, which may be unknown. The attribute may be one that
 // FromState or Without left out, as long as its parent is there. Any other key
 // changes nothing.
 func (b Body) With(key string, value cty.Value) Body {

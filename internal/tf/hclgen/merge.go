@@ -42,6 +42,9 @@ func (m *merger) vary(name string, values []hclwrite.Tokens) hclwrite.Tokens {
 
 func (m *merger) merge(dst *hclwrite.Body, bodies []*hclwrite.Body, prefix string) {
 	for _, name := range attributeNames(bodies) {
+		if slices.Contains(blockTypes(bodies), name) {
+			continue // An instance has an empty list where others have blocks; see AsBlocks.
+		}
 		var values []hclwrite.Tokens
 		for _, body := range bodies {
 			values = append(values, valueOrNull(body, name))
@@ -113,10 +116,16 @@ func blocksAsList(body *hclwrite.Body, name string, contents []*hclwrite.Body) h
 
 // appendBlock sets a block off from what comes before it by an empty line.
 func appendBlock(dst *hclwrite.Body, name string, labels ...string) *hclwrite.Body {
-	if text := dst.BuildTokens(nil).Bytes(); len(text) > 0 && !bytes.HasSuffix(text, []byte("\n\n")) {
+	separate(dst)
+	return dst.AppendNewBlock(name, labels).Body()
+}
+
+// separate ends a body with an empty line, unless it is empty or has one.
+func separate(dst *hclwrite.Body) {
+	tokens := dst.BuildTokens(nil)
+	if end := tokens[max(0, len(tokens)-2):].Bytes(); len(end) > 0 && !bytes.HasSuffix(end, []byte("\n\n")) {
 		dst.AppendNewline()
 	}
-	return dst.AppendNewBlock(name, labels).Body()
 }
 
 func valueOrNull(body *hclwrite.Body, name string) hclwrite.Tokens {

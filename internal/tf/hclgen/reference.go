@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/samber/lo"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
@@ -74,9 +75,35 @@ func (r *Referents) Find(from Referent, argument, value string) (address, expres
 	return found.Address, found.Address + "." + attribute
 }
 
+// FindInPattern is Find for a global ID that is followed by a wildcard, as in a policy's
+// "ARN/*". The expression is a template.
+func (r *Referents) FindInPattern(from Referent, value string) (address, expression string) {
+	for end := strings.Index(value, "*"); end > 0; {
+		if end = strings.LastIndexAny(value[:end], "/:"); end <= 0 {
+			break
+		}
+		isGlobalID := func(other Referent) bool {
+			return slices.ContainsFunc(other.identifiers(), func(name string) bool { return other.Text(name) == value[:end] })
+		}
+		if !slices.ContainsFunc(r.byIdentifier[value[:end]], isGlobalID) {
+			continue
+		}
+		if address, expression = r.Find(from, "", value[:end]); address != "" {
+			rest := hclwrite.TokensForValue(cty.StringVal(value[end:])).Bytes()
+			return address, `"${` + expression + `}` + string(rest[1:])
+		}
+	}
+	return "", ""
+}
+
+// Identifiers lists the values for which IsIdentifiedBy can be true.
+func (r Referent) Identifiers() []string {
+	return lo.Compact(lo.Uniq(lo.Map(r.identifiers("name", "id"), func(name string, _ int) string { return r.Text(name) })))
+}
+
 // IsIdentifiedBy reports whether the value of another resource's argument points at this one.
 func (r Referent) IsIdentifiedBy(argument, value string) bool {
-	if value == "" || !slices.ContainsFunc(r.identifiers("name", "id"), func(name string) bool { return r.Text(name) == value }) {
+	if !slices.Contains(r.Identifiers(), value) {
 		return false
 	}
 	if r.chosen(value) {

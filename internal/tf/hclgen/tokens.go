@@ -20,6 +20,9 @@ func Tokens(value cty.Value, style Style) hclwrite.Tokens {
 
 func (s Style) literal(item Item, value cty.Value) hclwrite.Tokens {
 	switch t := value.Type(); {
+	case !value.IsKnown():
+		// The time is not known during a plan, and so nor is the type or value that is decoded from it.
+		return Source("jsondecode(timestamp())")
 	case value.IsNull():
 	case t == cty.String && s.JSONEncode:
 		if document, ok := jsonDocument(value.AsString()); ok {
@@ -28,11 +31,15 @@ func (s Style) literal(item Item, value cty.Value) hclwrite.Tokens {
 			return hclwrite.TokensForFunctionCall("jsonencode", s.literal(item, document))
 		}
 	case t.IsMapType() || t.IsObjectType():
-		var members []hclwrite.ObjectAttrTokens
+		var members, long []hclwrite.ObjectAttrTokens
 		for key, element := range value.Elements() {
-			members = append(members, member(key.AsString(), s.element(item, element)))
+			if m := member(key.AsString(), s.element(item, element)); s.ShortFirst && isLong(m.Value) {
+				long = append(long, m)
+			} else {
+				members = append(members, m)
+			}
 		}
-		return hclwrite.TokensForObject(members)
+		return hclwrite.TokensForObject(append(members, long...))
 	case value.CanIterateElements():
 		var elements []hclwrite.Tokens
 		for _, element := range value.Elements() {

@@ -11,6 +11,8 @@ type Style struct {
 	// JSONEncode writes a string that holds a JSON object or array as a call of
 	// jsonencode, wherever the call gives a document of the same meaning.
 	JSONEncode bool
+	// ShortFirst writes the members of an object that fit on a line before the others.
+	ShortFirst bool
 	// Expression may put a reference or a variable in place of a value, or
 	// return nil for the literal. It is asked about each attribute and then
 	// about each string inside it, those under jsonencode too.
