@@ -1,7 +1,6 @@
 package runner_test
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -64,17 +63,62 @@ func TestAgainstNeverPassesAFailedPlan(t *testing.T) {
 	wantChanges(t, root.Check(t, runner.CheckOptions{Against: "base"}), 2, "new error replace faulty_thing.a outside")
 }
 
+func TestABaselineNeverPassesAFailedPlan(t *testing.T) {
+	t.Parallel()
+	root := applied(t, recentEngine, thing("a", "zone = \"z\"\nlifecycle { prevent_destroy = true }"))
+	root.Stock(t, map[string]string{"a": `"zone": "live"`})
+	root.PlainFails(t, "plan")
+	check := runner.CheckOptions{NoChanges: true}
+	check.Roots.Baseline = root.Check(t, check)
+	report := root.Check(t, check)
+	wantChanges(t, report, 1, "unchanged error replace faulty_thing.a outside")
+	wantText(t, report, "the root's own plan fails")
+}
+
+// The new version of a module renames two inputs, drops one, and changes a default.
+func TestAgainstFixesOnlyWhatAnUpgradeNeeds(t *testing.T) {
+	t.Parallel()
+	module := func(name, size, tier, more string) string {
+		return "variable \"" + name + "\" {}\nvariable \"" + size + "\" { default = \"s\" }\n" +
+			"variable \"tier\" { default = \"" + tier + "\" }\n" + more +
+			dataBlock("name", "triggers_replace = var."+name) + dataBlock("size", "triggers_replace = var."+size) +
+			dataBlock("tier", "triggers_replace = var.tier")
+	}
+	library := writeFiles(t, t.TempDir(), module("name", "size", "free", "variable \"unused\" {}\n"))
+	commitAll(t, library, "v1")
+	commitAll(t, writeFiles(t, library, module("full_name", "disk_size", "paid", "variable \"color\" { default = 1 }\n")), "v2")
+	config := func(tag string) string {
+		return "locals { size = \"xl\" }\nmodule \"m\" {\n  source = \"git::file://" + filepath.ToSlash(library) + "?ref=" + tag + "\"\n" +
+			"  name = \"n\"\n  size = local.size\n  unused = 1\n}\n" + thing("drifted", `value = "v"`)
+	}
+	root := applied(t, recentEngine, config("v1")+"-- .gitignore --\n.terraform\n*.tfstate*\n")
+	commitAll(t, root.Dir, "base")
+	root.Stock(t, map[string]string{"drifted": `"value": "live"`})
+	root.Write(t, config("v2"))
+	root.Options.NoAdvice = false
+
+	check := runner.CheckOptions{Dir: root.Dir, Against: "base", ImportsOnly: true}
+	fixed, err := runner.Fix(t.Context(), check, runner.FixOptions{Overrides: true}, root.Options)
+	must(t, err)
+	wantChanges(t, fixed.Report, 0, "unchanged error update faulty_thing.drifted outside")
+	for _, line := range []string{"+  disk_size = local.size", "+  full_name = \"n\"", "-  unused = 1", "\"free\""} {
+		if !strings.Contains(fixed.Patch, line) {
+			t.Errorf("the patch lacks %q:\n%s", line, fixed.Patch)
+		}
+	}
+	root.Plain(t, "get", "-update")
+	if out := root.Plain(t, "plan", "-no-color"); !strings.Contains(out, "0 to add, 1 to change, 0 to destroy") {
+		t.Error(out)
+	}
+}
+
 func TestChangeModesRefuseWhatTheyCannotDo(t *testing.T) {
 	t.Parallel()
-	dir, unit := writeFiles(t, t.TempDir(), dataBlock("a", "")), t.TempDir()
-	must(t, os.WriteFile(filepath.Join(unit, "terragrunt.hcl"), nil, 0o600))
+	dir := writeFiles(t, t.TempDir(), dataBlock("a", ""))
 	commitAll(t, dir, "base")
-	commitAll(t, unit, "base")
 	for says, check := range map[string]runner.CheckOptions{
 		"do not go with --all":        {Dir: dir, NoChanges: true, All: true},
-		"does not go with --baseline": {Dir: dir, Against: "base", Roots: runner.Roots{Baseline: &result.Report{}}},
 		`cannot read "--help"`:        {Dir: dir, Against: "--help"},
-		"does not support Terragrunt": {Dir: unit, Against: "base"},
 	} {
 		if _, err := runner.Check(t.Context(), check, testOptions(t)); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v, want %q", err, says)

@@ -58,9 +58,6 @@ func Check(ctx context.Context, check CheckOptions, options Options) (*result.Re
 	if options.rehearses() && check.Upgrade != nil {
 		return nil, errRehearseUpgrade
 	}
-	if check.Against != "" && (check.Roots.Baseline != nil || check.ImportsOnly || check.fixes != nil) {
-		return nil, errors.New("--against does not go with --baseline, --imports-only or --fix")
-	}
 	check.NoChanges = check.NoChanges || check.Against != ""
 	if check.NoChanges && (check.All || len(check.Resources) > 0 || check.Upgrade != nil || check.Record.Dir != "") {
 		return nil, errors.New("--no-changes and --against judge the whole plan as it is, and do not go with --all, --resource, --upgrade or --record")
@@ -116,6 +113,9 @@ func (c *command) check(
 		All: check.All, Resources: check.Resources, Upgrade: check.Upgrade, Discover: check.Discover,
 		NoChanges: check.NoChanges, OtherRoots: otherRoots,
 	}
+	if old, found := check.exported[j.root.Dir]; found {
+		steps.Against = &old
+	}
 	outcome := c.Run(ctx, j.Spec, root, func(ctx context.Context, a *attempt.Attempt) (err error) {
 		if a.Rules, err = scenario.Load(a.Session.Workspace.Source); err != nil {
 			return err
@@ -125,9 +125,7 @@ func (c *command) check(
 		j.keepForOtherRoots(a, steps.FirstPlan)
 		return err
 	})
-	if check.Against != "" {
-		steps.Compare(ctx, c.Shared, j.Spec, check.exported[j.root.Dir], &outcome)
-	}
+	steps.Compare(c.Shared, &outcome)
 	runcmd.DescribeRecording(ctx, c.Shared, recording, j.Label, &outcome)
 	return outcome
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/planfile"
@@ -22,6 +23,8 @@ type PlanOptions struct {
 	// FailOn is as in Options, and the others are as in CheckOptions.
 	FailOn                             result.Severity
 	ImportsOnly, NoChanges, AllowEmpty bool
+	// Baseline is as in Suite.
+	Baseline *result.Report
 }
 
 // CheckPlans judges plans that have been made already, each as a scenario of its own.
@@ -53,6 +56,9 @@ func CheckPlans(options PlanOptions) (*result.Report, error) {
 		report.Scenarios = append(report.Scenarios, judged)
 	}
 	report.Settle()
+	if options.Baseline != nil {
+		compare.Baseline(report, options.Baseline)
+	}
 	return report, nil
 }
 

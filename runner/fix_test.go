@@ -91,7 +91,6 @@ func TestFixRefusesWhatItCannotDo(t *testing.T) {
 		check   runner.CheckOptions
 		options runner.Options
 	}{
-		"--upgrade":   {check: runner.CheckOptions{Upgrade: &result.Upgrade{}}},
 		"--record":    {check: runner.CheckOptions{Record: runner.Record{Dir: "r"}}},
 		"--no-advice": {options: runner.Options{NoAdvice: true}},
 		"one engine":  {options: runner.Options{Engines: testenv.Engines}},

@@ -71,7 +71,7 @@ func TestUpgradeOfTheTestProvider(t *testing.T) {
 		{
 			name: "a configuration that is now refused", config: "resource \"faulty_evolving\" \"e\" {\nname = \"e\"\nlegacy = \"l\"\n}",
 			exit: 2, errors: []string{"new invalid-config upgrade faulty_evolving.e"},
-			warnings: []string{"new schema-change upgrade faulty_evolving label legacy owner port"},
+			warnings: []string{"new schema-change upgrade faulty_evolving legacy owner"},
 		},
 		{
 			name: "an importer that is gone", config: `resource "faulty_once_importable" "o" { name = "o" }`,

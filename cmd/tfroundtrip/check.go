@@ -33,18 +33,22 @@ It takes no lock, and changes nothing in the backend or the cloud. Only --fix ch
   tfroundtrip check --recursive envs --allow-empty    every root below envs
   tfroundtrip check --no-changes                      has anything drifted, or does a refactor change an object?
   tfroundtrip check --against origin/main             what does this branch add to the plan?
+  tfroundtrip check --against origin/main --fix=all   write the edits that this branch's upgrade needs
   tfroundtrip check --resource aws_lb_listener.http   would it import cleanly if the state were lost?
   tfroundtrip check --upgrade aws=6.46.0              what would this provider release change?
   tfroundtrip check --plan plan.json                  no engine and no credentials`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if len(plans) > 0 {
-				return checkPlans(cmd, args, &out, runner.PlanOptions{
-					Paths: plans, FailOn: result.Severity(set.failOn), ImportsOnly: check.ImportsOnly, AllowEmpty: choose.roots.AllowEmpty,
-					NoChanges: check.NoChanges,
-				})
-			}
 			if check.Roots, err = choose.resolve(args); err != nil {
 				return err
+			}
+			if len(plans) > 0 && cmd.Flags().Changed("against") {
+				return errors.New("--against has to plan the reference, which a saved plan does not hold; " +
+					"give --no-changes and, as --baseline, the JSON report on the reference's plan")
+			} else if len(plans) > 0 {
+				return checkPlans(cmd, args, &out, runner.PlanOptions{
+					Paths: plans, FailOn: result.Severity(set.failOn), ImportsOnly: check.ImportsOnly, AllowEmpty: choose.roots.AllowEmpty,
+					NoChanges: check.NoChanges, Baseline: check.Roots.Baseline,
+				})
 			}
 			if check.Against == "" && cmd.Flags().Changed("against") {
 				return errors.New("--against takes a git reference, and was given an empty one")
@@ -76,7 +80,7 @@ It takes no lock, and changes nothing in the backend or the cloud. Only --fix ch
 	flags.StringVar(&set.options.ImportMethod, "import-method", "", "how --all and --resource import: by id (default) or by identity")
 	fix.register(cmd)
 	choose.register(cmd)
-	for _, other := range []string{"all", "resource", "upgrade", "record", "discover", "against"} {
+	for _, other := range []string{"all", "resource", "upgrade", "record", "discover"} {
 		cmd.MarkFlagsMutuallyExclusive("plan", other)
 	}
 	groupFlags(cmd,

@@ -12,7 +12,7 @@ import (
 )
 
 // savedPlanFlags are the flags of check that mean something with --plan.
-var savedPlanFlags = []string{"plan", "fail-on", "imports-only", "no-changes", "allow-empty", "format", "output", "verbose", "timings"}
+var savedPlanFlags = []string{"plan", "fail-on", "imports-only", "no-changes", "allow-empty", "baseline", "format", "output", "verbose", "timings"}
 
 // checkPlans is check --plan. Each argument is one more plan, or the root module's folder.
 func checkPlans(cmd *cobra.Command, args []string, out *output, options runner.PlanOptions) error {

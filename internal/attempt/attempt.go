@@ -80,6 +80,11 @@ type Attempt struct {
 	Targeted, SkipsRefresh bool
 	// AfterAdvice, if set, continues from the advice on imports while the providers still run.
 	AfterAdvice func(context.Context, *advice.Adviser) error
+	// IsOld, if set, reports whether the plan of a git reference has a finding's change too. It then gets no advice.
+	IsOld func(result.Finding) bool
+	// RepairsUpgrade has Upgrade look behind what the new release refuses. Repairs is set once Repair has done so.
+	RepairsUpgrade bool
+	Repairs        *advice.Repairs
 
 	// TimeLimit bounds the steps, and CallLimit, if set, each call to a provider.
 	TimeLimit, CallLimit time.Duration

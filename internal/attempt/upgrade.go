@@ -105,8 +105,16 @@ func (a *Attempt) switchProvider(ctx context.Context, name, choice string, old *
 	if err != nil {
 		return ran, err
 	}
-	t.Findings = append(t.Findings, verify.SchemaChanges(oldSchemas[from.Source.String()], schemas[from.Source.String()])...)
-	if after, err = verify.Upgrade(ctx, a.Root(), t, before); err != nil {
+	t.Findings = append(t.Findings, verify.SchemaChanges(s.Config, oldSchemas[from.Source.String()], schemas[from.Source.String()])...)
+	after, err = verify.Upgrade(ctx, a.Root(), t, before)
+	if a.RepairsUpgrade && (err == nil || errors.Is(err, verify.ErrStoppedByFinding)) {
+		if repaired, repairErr := a.Repair(ctx, result.StageUpgrade, before, before.State); repairErr != nil {
+			return ran, repairErr
+		} else if repaired {
+			after, err = verify.Upgrade(ctx, a.Root(), t, before)
+		}
+	}
+	if err != nil {
 		return ran, err
 	}
 	return ran, imports(after)

@@ -11,10 +11,10 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/ids"
-	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -26,6 +26,8 @@ type Check struct {
 	Upgrade   *result.Upgrade
 	Discover  bool
 	NoChanges bool
+	// Against, if set, is the root as it is at a git reference. Compare must then follow Steps.
+	Against *roots.Exported
 	// OtherRoots, if set, reads the states of the other roots of the check.
 	OtherRoots func() []ids.OtherState
 
@@ -33,10 +35,9 @@ type Check struct {
 	FirstPlan *plan.Snapshot
 	// pending are the imports that the plan makes, and inState what is imported again.
 	pending, inState []string
-	// planFailed, state and rules are those of the first plan, for Compare.
-	planFailed bool
-	state      *tfstate.State
-	rules      *scenario.Scenario
+	// own is the engine's answer to the root as written, and reference that to the root at Against.
+	own       *verify.OwnPlan
+	reference *reference
 }
 
 // Steps plans the root module, judges its imports, and tries the upgrade if there is one.
@@ -62,14 +63,14 @@ func (c *Check) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 	}
 
 	a.Clock.Stage("import")
-	own, err := verify.PlanAsWritten(ctx, a.Root(), &a.Tally, a.State)
+	own, err := c.planOwn(ctx, a, to)
 	if err != nil {
 		return err
 	}
 	if err := c.choose(a, own.Snapshot); err != nil {
 		return errors.Join(own.Err, err)
 	}
-	c.FirstPlan, c.planFailed, c.state, c.rules = own.Snapshot, own.Failed(), a.State, a.Rules
+	c.FirstPlan, a.RepairsUpgrade = own.Snapshot, c.Upgrade != nil
 	var empty []verify.EmptyImport
 	if err = c.judge(ctx, a, own); err == nil && c.Upgrade == nil {
 		verify.RequireNoReplacement(&a.Tally, own.Snapshot, c.inState)
@@ -94,6 +95,37 @@ func (c *Check) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 	return errors.Join(err, a.AdviseUpgrade(ctx, own.Snapshot, upgraded))
 }
 
+// planOwn plans the root as written. If an upgrade is why that is refused, it gives the plan
+// that shows what lies behind the refusal. to is the new release of Upgrade.
+func (c *Check) planOwn(ctx context.Context, a *attempt.Attempt, to string) (_ *verify.OwnPlan, err error) {
+	c.own, err = verify.PlanAsWritten(ctx, a.Root(), &a.Tally, a.State)
+	a.Result.PlanFailed = c.own != nil && c.own.Failed() && c.Upgrade == nil
+	switch {
+	case !c.own.IsRefused():
+	case c.Against != nil:
+		return c.planBehindRefusals(ctx, a, err)
+	case c.Upgrade != nil && c.own.Run.File == "" && !c.reimports() && !a.Targeted && !a.SkipsRefresh:
+		return c.planWithNewRelease(ctx, a, to)
+	}
+	return c.own, err
+}
+
+// planWithNewRelease is for a root that has been edited for the new release, so that the old one
+// refuses it. With no plan to compare with, it goes on as --no-changes does.
+func (c *Check) planWithNewRelease(ctx context.Context, a *attempt.Attempt, to string) (*verify.OwnPlan, error) {
+	from := a.Session.Versions()
+	provider, err := a.Session.UseProvider(ctx, c.Upgrade.Provider, to)
+	if err != nil {
+		return nil, err
+	}
+	name := tfconfig.Name(provider.Source)
+	a.Result.Upgrade = &result.Upgrade{Provider: name, From: from[name], To: a.Session.Versions()[name]}
+	a.Session.Note("The present release refuses the configuration, so only the new one planned it. " +
+		"Every change in that plan is reported, whether it comes from the upgrade or not.")
+	c.Upgrade, c.NoChanges, a.Tally = nil, true, verify.Tally{}
+	return c.planOwn(ctx, a, to)
+}
+
 // Record runs the steps, and saves their calls even if they find faults. The recording may be nil.
 func (c *Check) Record(ctx context.Context, a *attempt.Attempt, r *attempt.Recording) error {
 	if r == nil {
@@ -116,6 +148,9 @@ func (c *Check) judge(ctx context.Context, a *attempt.Attempt, own *verify.OwnPl
 	if c.Upgrade == nil {
 		changed, others = own.JudgeChanges(&a.Tally, verify.Scope{All: c.NoChanges, Root: a.Root(), Covers: c.covers}, others)
 		defer a.Tally.PassJudged()
+	}
+	if c.Against != nil && !own.Failed() {
+		others = c.sortOutOld(ctx, a, changed, others)
 	}
 	verify.SetOtherChanges(&a.Result, others)
 	if err := own.ExplainCauses(ctx, a.Root(), &a.Tally, imported); err != nil {

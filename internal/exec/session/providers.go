@@ -216,6 +216,14 @@ func (s *Session) UseProvider(ctx context.Context, name, choice string) (install
 	s.Stop()
 	s.options.Cache.Release(s.Providers[i])
 	s.Providers[i] = provider
+	// A fresh copy must run the same release.
+	choices := map[string]string{r.Source.String(): s.Choice(provider)}
+	for other, chosen := range s.options.Providers {
+		if !r.Matches(other) {
+			choices[other] = chosen
+		}
+	}
+	s.options.Providers = choices
 	return provider, s.Start(ctx, s.start)
 }
 

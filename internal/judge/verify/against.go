@@ -83,6 +83,13 @@ func (p PlanPair) AddsNothing(addr string) bool {
 	return true
 }
 
+// AddsChange reports whether the present plan has a finding's change, and the earlier one does not.
+// It is true of any finding that is no change.
+func (p PlanPair) AddsChange(f result.Finding) bool {
+	inPlan := p.now.Changes[f.Resource] != nil || f.Action == "output"
+	return f.Kind != result.KindDrift && f.Kind != result.KindReplace || !inPlan || !p.AddsNothing(f.Resource)
+}
+
 // BlameUpgrade gives a finding of the plan stage the origin upgrade.
 func BlameUpgrade(f *result.Finding, snapshot *plan.Snapshot) {
 	verb := "change this output"
@@ -93,8 +100,9 @@ func BlameUpgrade(f *result.Finding, snapshot *plan.Snapshot) {
 }
 
 // InUpgradedModule reports whether an address is in a remote module that has another source
-// or version than it had, while the arguments that lead to it are as they were.
-func (p PlanPair) InUpgradedModule(addr string) bool {
+// or version than it had, while the arguments that lead to it are as they were. An argument for which
+// repaired is true, with the module's key, is one that we changed.
+func (p PlanPair) InUpgradedModule(addr string, repaired func(module, argument string) bool) bool {
 	earlier, now := p.earlier.Plan, p.now.Plan
 	if earlier.Config == nil || now.Config == nil {
 		return false
@@ -102,12 +110,16 @@ func (p PlanPair) InUpgradedModule(addr string) bool {
 	key, _ := address.Split(addr)
 	sameVariables := reflect.DeepEqual(earlier.Variables, now.Variables)
 	old, module := earlier.Config.RootModule, now.Config.RootModule
-	for name := range strings.SplitSeq(key, ".") {
+	names := strings.Split(key, ".")
+	for i, name := range names {
 		if old == nil || module == nil {
 			break
 		}
 		was, call := old.ModuleCalls[name], module.ModuleCalls[name]
-		if was == nil || call == nil || !sameArguments(was, call, sameVariables) {
+		ours := func(argument string, _ *tfjson.Expression) bool {
+			return repaired(strings.Join(names[:i+1], "."), argument)
+		}
+		if was == nil || call == nil || !sameArguments(was, call, sameVariables, ours) {
 			break
 		}
 		if !strings.HasPrefix(call.Source, ".") && (was.Source != call.Source || was.VersionConstraint != call.VersionConstraint) {
@@ -118,10 +130,11 @@ func (p PlanPair) InUpgradedModule(addr string) bool {
 	return false
 }
 
-func sameArguments(a, b *tfjson.ModuleCall, sameVariables bool) bool {
+func sameArguments(a, b *tfjson.ModuleCall, sameVariables bool, skip func(string, *tfjson.Expression) bool) bool {
 	all := func(call *tfjson.ModuleCall) map[string]*tfjson.Expression {
 		arguments := map[string]*tfjson.Expression{"count": call.CountExpression, "for_each": call.ForEachExpression}
 		maps.Copy(arguments, call.Expressions)
+		maps.DeleteFunc(arguments, skip)
 		return arguments
 	}
 	for _, e := range all(b) {

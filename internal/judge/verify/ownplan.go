@@ -23,6 +23,8 @@ type OwnPlan struct {
 	// Err says why the plan failed, where no finding or status does. The imports
 	// that are in Snapshot can be judged all the same.
 	Err error
+	// Run is the engine's answer.
+	Run plan.Run
 
 	failed bool
 	// protected are the refusals of prevent_destroy.
@@ -30,7 +32,7 @@ type OwnPlan struct {
 }
 
 // PlanAsWritten plans a root module with its own import blocks and arguments. It
-// returns an error if there is no plan to judge.
+// returns an error if there is no plan to judge, and then only Run is set, if that.
 func PlanAsWritten(ctx context.Context, root *plan.Root, t *Tally, state *tfstate.State) (*OwnPlan, error) {
 	request := plan.Request{State: state, AsWritten: true}
 	run, err := root.Plan(ctx, request)
@@ -49,13 +51,14 @@ func PlanAsWritten(ctx context.Context, root *plan.Root, t *Tally, state *tfstat
 	for i := range run.Crashes {
 		nameImportCulprits(root.Config.Imports(), state, &run.Crashes[i])
 	}
+	own.Run = run
 	snapshot, err := showRun(ctx, root, request, run)
 	if err != nil {
-		return nil, err
+		return own, err
 	}
 	// An error of an import or of a new resource spoils no other verdict in a saved plan.
 	var outsideState []plan.Problem
-	run.Problems = slices.DeleteFunc(run.Problems, func(p plan.Problem) bool {
+	run.Problems = slices.DeleteFunc(slices.Clone(run.Problems), func(p plan.Problem) bool {
 		outside := snapshot != nil && snapshot.Resources[p.Resource] == nil && !p.BrokenProtocol
 		if outside {
 			outsideState = append(outsideState, p)
@@ -67,7 +70,7 @@ func PlanAsWritten(ctx context.Context, root *plan.Root, t *Tally, state *tfstat
 		own.Err = suggestGenerate(root, errors.New("the plan failed: "+plan.Explain(outsideState)))
 	}
 	if own.Snapshot, err = tallyRun(ctx, root, t, result.StageImport, request, run, snapshot); err != nil {
-		return nil, suggestGenerate(root, err)
+		return own, suggestGenerate(root, err)
 	}
 	own.Graph = sync.OnceValue(func() *depgraph.Graph { return depgraph.FromConfig(root.Config) })
 	return own, nil
@@ -78,6 +81,12 @@ func suggestGenerate(root *plan.Root, err error) error {
 		return errors.Join(err, errors.New("`tfroundtrip generate --out FILE` writes the configuration that import blocks lack"))
 	}
 	return err
+}
+
+// IsRefused reports whether the plan fails only on errors that name lines of the configuration. It takes nil.
+func (p *OwnPlan) IsRefused() bool {
+	return p != nil && len(p.Run.Problems) > 0 && len(p.Run.Crashes) == 0 &&
+		!slices.ContainsFunc(p.Run.Problems, func(p plan.Problem) bool { return !IsRefusal(p) })
 }
 
 // Failed reports whether the engine refused the plan.

@@ -8,22 +8,30 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// SchemaChanges gives a warning for each type whose schema has changed in a way
-// that can break a configuration. Both sides hold the types in use only.
-func SchemaChanges(old, current *tfjson.ProviderSchema) []result.Finding {
+// SchemaChanges gives a warning for each type whose schema has changed in a way that can break
+// the configuration. Only the types and attributes that it uses count, and those that become required.
+func SchemaChanges(config *tfconfig.Config, old, current *tfjson.ProviderSchema) []result.Finding {
 	if old == nil || current == nil {
 		return nil
 	}
-	return append(typeChanges("", old.ResourceSchemas, current.ResourceSchemas),
-		typeChanges("data.", old.DataSourceSchemas, current.DataSourceSchemas)...)
+	uses := config.Uses()
+	return append(typeChanges(uses, "", old.ResourceSchemas, current.ResourceSchemas),
+		typeChanges(uses, "data.", old.DataSourceSchemas, current.DataSourceSchemas)...)
 }
 
-func typeChanges(prefix string, old, current map[string]*tfjson.Schema) []result.Finding {
+const nowRequired = "is now required"
+
+func typeChanges(uses map[string]*tfconfig.Use, prefix string, old, current map[string]*tfjson.Schema) []result.Finding {
 	var findings []result.Finding
 	for _, name := range slices.Sorted(maps.Keys(old)) {
+		use := uses[prefix+name]
+		if use == nil {
+			continue
+		}
 		changes := map[string]string{}
 		var lines []string
 		if current[name] == nil {
@@ -34,6 +42,13 @@ func typeChanges(prefix string, old, current map[string]*tfjson.Schema) []result
 			}
 			compareBlocks("", old[name].Block, current[name].Block, changes)
 		}
+		maps.DeleteFunc(changes, func(path, change string) bool {
+			if change == nowRequired {
+				parent := path[:max(strings.LastIndex(path, "."), 0)]
+				return parent != "" && !use.Has(parent)
+			}
+			return !use.Has(path)
+		})
 		paths := slices.Sorted(maps.Keys(changes))
 		for _, path := range paths {
 			lines = append(lines, path+" "+changes[path])
@@ -80,7 +95,7 @@ func compareBlocks(prefix string, oldBlock, currentBlock *tfjson.SchemaBlock, ch
 	old, current := members(oldBlock), members(currentBlock)
 	for name, now := range current {
 		if now.required && !old[name].required {
-			changes[prefix+name] = "is now required"
+			changes[prefix+name] = nowRequired
 		}
 	}
 	for name, was := range old {

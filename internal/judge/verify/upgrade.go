@@ -4,11 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -38,7 +34,8 @@ func Upgrade(ctx context.Context, root *plan.Root, t *Tally, old *plan.Snapshot)
 	if slices.ContainsFunc(problems, func(p plan.Problem) bool { return p.Environment }) {
 		return nil, errors.New("the plan after the upgrade failed: " + plan.Explain(problems))
 	}
-	blameUpgrade(t, old, run, problems)
+	run.Problems = problems
+	ReportRefusals(root, t, result.StageUpgrade, old, run)
 	if rest := t.unaffected(old); run.Failed && run.File != "" && snapshot == nil && len(rest) > 0 {
 		if again, err := root.Plan(ctx, requestOnly(old, rest)); err != nil {
 			return nil, err
@@ -79,63 +76,6 @@ func requestOnly(s *plan.Snapshot, addresses []string) plan.Request {
 		}
 	}
 	return plan.Request{State: s.State.Without(others...), Targets: TargetArgs(addresses)}
-}
-
-// blameUpgrade turns errors into findings. The old provider had none, so they
-// are the upgrade's doing. How far a resource got tells what failed.
-func blameUpgrade(t *Tally, old *plan.Snapshot, run plan.Run, problems []plan.Problem) {
-	reached := map[string]string{}
-	for _, e := range run.Events {
-		if strings.HasPrefix(e.Type, "refresh_") {
-			reached[e.Address] = e.Type
-		}
-	}
-	texts := map[string][]string{}
-	var order []plan.Problem
-	for _, p := range problems {
-		if texts[p.Resource] == nil {
-			order = append(order, p)
-		}
-		texts[p.Resource] = append(texts[p.Resource], p.Text())
-	}
-	for _, p := range order {
-		f := result.Finding{
-			Kind: result.KindInvalidConfig, Severity: result.Error, Stage: result.StageUpgrade, Resource: p.Resource, Location: p.Location,
-			Summary: "after the upgrade, the configuration is refused", Detail: strings.Join(slices.Compact(texts[p.Resource]), "\n"),
-		}
-		if p.Resource == "" && p.Location == nil && len(reached)+len(run.File) > 0 {
-			// The errors of state upgraders have no address.
-			if first := firstUnreached(t, old, reached, texts); len(first) == 1 {
-				f.Resource = first[0]
-			} else if len(first) > 1 {
-				f.Detail += "\nIt concerns one or more of: " + strings.Join(first, ", ")
-			}
-		}
-		inState := old.Resources[f.Resource] != nil && old.Resources[f.Resource].Mode == tfjson.ManagedResourceMode
-		if run.File != "" && (inState && reached[f.Resource] != "refresh_complete" || f.Resource == "" && p.Location == nil) {
-			f.Kind, f.Summary = result.KindProviderError, "the new provider cannot upgrade or read the state that the old one wrote"
-		}
-		t.Add(f)
-		for _, addr := range old.Addresses() {
-			if f.Resource != "" && address.Covers(f.Resource, addr) {
-				t.Block(addr, f.Summary)
-				t.MarkJudged(result.StageUpgrade, addr)
-			}
-		}
-	}
-}
-
-// firstUnreached lists the resources that were never refreshed although all
-// that they depend on was, and that no other error or crash accounts for.
-func firstUnreached(t *Tally, old *plan.Snapshot, reached map[string]string, blamed map[string][]string) []string {
-	stopped := map[string]bool{}
-	for _, addr := range old.Addresses() {
-		stopped[address.Config(addr)] = stopped[address.Config(addr)] || reached[addr] != "refresh_complete" || blamed[addr] != nil
-	}
-	return slices.DeleteFunc(old.Addresses(), func(addr string) bool {
-		return old.Resources[addr] == nil || reached[addr] != "" || blamed[addr] != nil || t.Status(addr) != "" ||
-			slices.ContainsFunc(old.Upstream(addr), func(block string) bool { return stopped[block] })
-	})
 }
 
 // CarryOver completes the tally of the new provider from that of the old one,

@@ -51,12 +51,14 @@ type Adviser struct {
 	// only if PlanOthers is set, as it must be for Fix. Otherwise the advice names them.
 	Others     []plan.Environment
 	PlanOthers bool
+	// Repairs, if set, are in every plan of the Root.
+	Repairs *Repairs
 
 	sources *sources
 	others  []*environment
 	// sourcesAsked holds the answers of IsStateOnly.
 	sourcesAsked map[string]valueSource
-	// pending is the search for the user's own import blocks, from which Fix continues.
+	// pending is the search for the user's own plan, from which Fix continues.
 	pending *round
 }
 
@@ -65,7 +67,7 @@ func Needs(f result.Finding) bool {
 	kinds := map[result.Stage][]result.Kind{
 		result.StageImport:  {result.KindDrift, result.KindReplace, result.KindExclusive},
 		result.StagePlan:    {result.KindDrift, result.KindReplace},
-		result.StageUpgrade: {result.KindDrift, result.KindReplace, result.KindInvalidConfig},
+		result.StageUpgrade: {result.KindDrift, result.KindReplace},
 	}
 	hasValues := f.Stage != result.StagePlan || f.Action == "" || f.Action == string(plan.Update)
 	return f.Severity == result.Error && f.Advice == nil && hasValues && slices.Contains(kinds[f.Stage], f.Kind)

@@ -91,7 +91,7 @@ func (r *round) ignoreCautions(tr *trial) []string {
 
 // reachCautions say who else reads the edited text. Some may be empty.
 func (r *round) reachCautions(tr *trial) []string {
-	if r.occasion != pendingImports && origin.Option(tr.changes()).Owner() != origin.InLocalModule {
+	if r.occasion == repeatedImports && origin.Option(tr.changes()).Owner() != origin.InLocalModule {
 		return nil
 	}
 	reason := r.whyNotWritten(tr)

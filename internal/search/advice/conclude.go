@@ -51,7 +51,7 @@ func (r *round) conclude(t *target) {
 		}
 		own := advice
 		f.Advice = &own
-		if f.Kind != result.KindExclusive && advice.Class != result.Fills && f.Kind != result.KindInvalidConfig {
+		if f.Kind != result.KindExclusive && advice.Class != result.Fills {
 			own.Expect = expectBlock(*f)
 		}
 		if f.Kind != result.KindExclusive {

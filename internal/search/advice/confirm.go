@@ -70,13 +70,13 @@ func (r *round) judge(ctx context.Context, batch []*trial, edited *outcome, harm
 // ready advances trials until their changes can all be made together.
 func (r *round) ready(trials []*trial) []*trial {
 	kept := map[string]bool{}
-	for _, c := range changesOf(r.confirmed) {
+	for _, c := range append(changesOf(r.confirmed), r.Repairs.changes()...) {
 		kept[c.Key()] = true
 	}
 	for {
 		trials = where(trials, func(tr *trial) bool { return tr.advance(r.banned) })
 		before := len(r.banned)
-		for key := range origin.Conflicts(changesOf(slices.Concat(r.confirmed, trials))) {
+		for key := range origin.Conflicts(append(changesOf(slices.Concat(r.confirmed, trials)), r.Repairs.changes()...)) {
 			if !kept[key] {
 				r.banned[key] = obstacle{kind: sharedText}
 			}

@@ -26,7 +26,7 @@ type Fixes struct {
 	Notes []string
 }
 
-// Fix takes the advice that Run gave on pending imports, as far as it may be written,
+// Fix takes the advice that Run or Upgrade gave, and the repairs, as far as it may be written,
 // and searches again until nothing more can be fixed. It changes no file.
 // checked tells the addresses that the user asked about.
 func (a *Adviser) Fix(ctx context.Context, overrides bool, checked func(addr string) bool) (Fixes, error) {
@@ -34,13 +34,16 @@ func (a *Adviser) Fix(ctx context.Context, overrides bool, checked func(addr str
 	r, done, graph := a.pending, revision{}, depgraph.FromConfig(a.Root.Config)
 	// left says, by address, why an edit is not written. A later round may still find one.
 	left := map[string]string{}
+	if r == nil && a.Repairs != nil {
+		r = a.newRound(providerUpgrade, a.Repairs.snapshot, plan.Request{}, revision{}, nil)
+	}
 	for n := 0; r != nil && n < maxFixRounds; n++ {
-		chosen := r.keepWritable(ctx, overrides, left)
+		chosen := r.withRepairs(ctx, r.keepWritable(ctx, overrides, left), overrides, left)
 		if len(chosen) == 0 {
 			break
 		}
 		var err error
-		if done, err = r.revise(changesOf(chosen)); err != nil {
+		if done, err = r.reviseOnly(changesOf(chosen)); err != nil {
 			return Fixes{}, err
 		}
 		for _, tr := range chosen {
@@ -48,6 +51,9 @@ func (a *Adviser) Fix(ctx context.Context, overrides bool, checked func(addr str
 			edit := tr.target.address() + ": " + r.instructions(tr) + "."
 			note := paragraph(edit, r.describeLoss(tr), describeSources(tr), describeCreates(tr))
 			fixes.Notes = append(fixes.Notes, note)
+		}
+		if a.Repairs != nil || r.occasion == providerUpgrade {
+			break
 		}
 		r = a.newRound(pendingImports, r.last.snapshot, r.request, done, a.stillChanged(r.last.snapshot, graph, checked))
 		r.findFixes(ctx)

@@ -6,12 +6,16 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
+const editWithUpgrade = "Make the edit below together with the upgrade."
+
 // help says what to do. It blames the provider only where there is evidence.
 func (r *round) help(t *target, advice result.Advice) string {
 	const report = "Try a newer provider release, and report it to the provider's maintainers if it is still there."
 	switch unread := t.unreadArguments(); {
 	case t.origin == result.OriginOutside && advice.Found:
 		return "To keep what was changed outside, make the edit below. To undo it, apply this plan."
+	case (t.origin == result.OriginUpgrade || r.occasion == providerUpgrade) && advice.Found:
+		return editWithUpgrade
 	case t.origin != "" && advice.Found:
 		return "If this change is not meant, make the edit below. If it is, accept it with an expect block."
 	case t.origin != "":
@@ -21,8 +25,6 @@ func (r *round) help(t *target, advice result.Advice) string {
 			"or import through a provider configuration without " + t.setting.name + "."
 	case r.occasion == repeatedImports:
 		return "The configuration describes this object, so the provider's import is at fault. " + report
-	case r.occasion == providerUpgrade && advice.Found:
-		return "Make the edit below together with the upgrade."
 	case r.occasion == providerUpgrade:
 		return ""
 	case t.fix.isConfirmed() && len(t.fix.replacedFor) > 0:

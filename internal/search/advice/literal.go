@@ -40,7 +40,7 @@ func (d *draft) literal(e edit) (hclgen.Body, error) {
 func (d *draft) outline(e edit, path diff.Path, arguments map[string]cty.Value) values {
 	key := func(name string) diff.Path { return append(slices.Clip(path), diff.Step{Name: name}) }
 	for name := range d.block.Syntax.Body.Attributes {
-		if d.schema.Attributes[name] != nil && d.isWritten(name) {
+		if isSettable(d.schema.Attributes[name]) && d.isWritten(name) {
 			arguments[key(name).String()] = d.writtenValue(name)
 		}
 	}

@@ -129,7 +129,14 @@ func (r *round) planUnedited(ctx context.Context, e *environment) {
 			if e.StateUnknown {
 				s.stored = state.Without(slices.Collect(maps.Keys(state.Index()))...)
 			}
-			snapshot, run, err := root.PlanAndShow(ctx, e.request(root, s.stored))
+			request, err := r.requestIn(e, root, s.stored, r.Repairs.revision())
+			if err != nil {
+				return err
+			}
+			if request.Variables, err = r.variablesOf(s, r.Repairs.revision()); err != nil {
+				return err
+			}
+			snapshot, run, err := root.PlanAndShow(ctx, request)
 			s.unedited = snapshot
 			return cmp.Or(err, whyUnfit(root, snapshot, run))
 		})
@@ -146,13 +153,16 @@ func (r *round) planUnedited(ctx context.Context, e *environment) {
 	}
 }
 
-// request plans an environment. Without its state, nothing tells which imports are pending there.
-func (e *environment) request(root *plan.Root, state *tfstate.State) plan.Request {
+// requestIn plans a revision in an environment. Without its state, nothing tells which imports are pending there.
+func (r *round) requestIn(e *environment, root *plan.Root, state *tfstate.State, revised revision) (plan.Request, error) {
 	request := plan.Request{State: state}
+	edits, err := r.overlayEdits(revised, root)
 	if e.StateUnknown {
-		request.Edits = plan.RemoveImports(root.Config.Root.Imports)
+		removals := plan.RemoveImports(root.Config.Root.Imports)
+		request.Edits = where(removals, func(removal plan.Edit) bool { return !overlaps(edits, removal) })
 	}
-	return request
+	request.Edits = append(request.Edits, edits...)
+	return request, err
 }
 
 // whyUnfit says why a plan cannot show what an edit does, or gives nil.
@@ -194,14 +204,11 @@ func (r *round) planEdited(ctx context.Context, e *environment, s *setup, revise
 		return []harm{{text: "change " + name + " in " + e.Name, elsewhere: true}}, nil
 	}
 	err = e.Open(ctx, s.inputs, func(root *plan.Root, _ *tfstate.State) error {
-		request := e.request(root, s.unedited.State.Without(s.unedited.Importing()...))
-		edits, err := r.overlayEdits(revised, root)
+		request, err := r.requestIn(e, root, s.unedited.State.Without(s.unedited.Importing()...), revised)
 		if err != nil {
 			return err
 		}
 		request.NoRefresh, request.Variables = true, variables
-		removals := where(request.Edits, func(removal plan.Edit) bool { return !overlaps(edits, removal) })
-		request.Edits = slices.Concat(removals, edits)
 		snapshot, run, err := root.PlanAndShow(ctx, request)
 		if err != nil && !run.Failed {
 			return err

@@ -25,8 +25,13 @@ type revision struct {
 	variables map[string]cty.Value
 }
 
-// revise gives the round's revision with more changes.
+// revise gives the round's revision with the repairs and more changes.
 func (r *round) revise(changes []origin.Change) (revision, error) {
+	return r.reviseOnly(slices.Concat(changes, r.Repairs.changes()))
+}
+
+// reviseOnly is revise without the repairs.
+func (r *round) reviseOnly(changes []origin.Change) (revision, error) {
 	next := revision{edits: map[string][]hcledit.Edit{}, texts: map[string]string{}, variables: map[string]cty.Value{}}
 	maps.Copy(next.edits, r.base.edits)
 	maps.Copy(next.texts, r.base.texts)
@@ -60,7 +65,11 @@ func (r *round) planChanges(ctx context.Context, request plan.Request, changes [
 		// The first plan has read these objects, so the cloud need not be asked again.
 		request.State = r.Baseline.State
 	}
-	snapshot, run, err := r.Root.PlanAndShow(ctx, request)
+	root := r.Root
+	if r.Repairs != nil {
+		root = r.Repairs.unedited // The request has the repairs already.
+	}
+	snapshot, run, err := root.PlanAndShow(ctx, request)
 	if err != nil && (!run.Failed || ctx.Err() != nil) {
 		return nil, err
 	}

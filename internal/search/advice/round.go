@@ -85,7 +85,7 @@ func (a *Adviser) newRound(occasion occasion, snapshot *plan.Snapshot, request p
 		a.others, a.sourcesAsked = a.newEnvironments(), map[string]valueSource{}
 	}
 	r := &round{Adviser: a, occasion: occasion, snapshot: snapshot, request: request, base: base, targets: targets}
-	r.banned, r.plansOthers = map[string]obstacle{}, a.PlanOthers && occasion == pendingImports
+	r.banned, r.plansOthers = map[string]obstacle{}, a.PlanOthers && occasion != repeatedImports
 	r.tracer, r.speller = r.newTracer(base), &speller{round: r}
 	for _, t := range targets {
 		r.prepare(t)
@@ -94,7 +94,7 @@ func (a *Adviser) newRound(occasion occasion, snapshot *plan.Snapshot, request p
 }
 
 func (r *round) prepare(t *target) {
-	if t.delta.Action == plan.NoChange && !t.refused() {
+	if t.delta.Action == plan.NoChange {
 		t.skipReason = "No edit was looked for, because the import adds no change to the plan."
 		if r.Root.Config.Resource(t.address()).IgnoresChanges {
 			t.skipReason = paragraph(t.skipReason, "The block's ignore_changes may be hiding one.")
@@ -106,7 +106,7 @@ func (r *round) prepare(t *target) {
 		t.skipReason = "No edit was looked for, because " + err.Error() + "."
 	} else if schema := r.schema(t.change); schema == nil {
 		t.skipReason = "No edit was looked for, because the provider has no such resource type."
-	} else if !t.refused() {
+	} else {
 		t.search = newSearch(newDraft(t.block, schema, t.change.Change), plan.DeltaOf(t.change, schema), r.Root.Secrets)
 	}
 }
@@ -135,7 +135,7 @@ func (r *round) findFixes(ctx context.Context) {
 	targets := where(r.targets, func(t *target) bool { return t.skipReason == "" })
 	var first []*target
 	alike := map[string]*target{}
-	for _, t := range where(targets, func(t *target) bool { return t.search != nil }) {
+	for _, t := range targets {
 		key := t.change.ProviderName + " " + t.change.Type + " " + t.search.signature()
 		if alike[key] == nil {
 			alike[key], first = t, append(first, t)
@@ -158,12 +158,8 @@ func (r *round) fixTrials(targets []*target) []*trial {
 	var trials []*trial
 	for _, t := range targets {
 		t.fix = &trial{target: t}
-		if t.refused() {
-			t.fix.candidates = r.repairs(t)
-		} else {
-			for _, e := range t.screened.candidates() {
-				t.fix.candidates = append(t.fix.candidates, r.steps(t, e))
-			}
+		for _, e := range t.screened.candidates() {
+			t.fix.candidates = append(t.fix.candidates, r.steps(t, e))
 		}
 		trials = append(trials, t.fix)
 	}

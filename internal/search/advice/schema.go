@@ -40,6 +40,10 @@ func asWritten(schema *tfjson.SchemaBlock, bodies []*hclsyntax.Body) *tfjson.Sch
 	return written
 }
 
+func isSettable(attribute *tfjson.SchemaAttribute) bool {
+	return attribute != nil && (attribute.Required || attribute.Optional)
+}
+
 // blockTypeOf returns nil for an attribute that cannot be written as blocks.
 func blockTypeOf(attribute *tfjson.SchemaAttribute) *tfjson.SchemaBlockType {
 	if attribute == nil || attribute.AttributeNestedType != nil {

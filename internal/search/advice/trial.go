@@ -21,8 +21,6 @@ const (
 	// byWorkspace is an expression that depends on the workspace, and has no entry to change.
 	byWorkspace
 	needsSecret
-	// needsValue is a required argument for which the state has no value.
-	needsValue
 	// sharedText gives a value to several instances, which want different ones.
 	sharedText
 	// sharedInput gives its value to another resource too, which the edit would change.

@@ -36,7 +36,7 @@ func (r *round) describeEdit(tr *trial) string {
 		return "To avoid a part of this change, " + r.instructions(tr) + "."
 	case r.occasion == repeatedImports:
 		return "To work around this, " + r.instructions(tr) + "."
-	case r.occasion == providerUpgrade:
+	case r.occasion == providerUpgrade || tr.target.origin == result.OriginUpgrade:
 		return "For the new release, " + r.instructions(tr) + "."
 	}
 	if tr.target.origin != "" {
@@ -200,8 +200,6 @@ func (r *round) describeObstacle(t *target, o obstacle) string {
 			"Give it the live value in this workspace only.", o.path, at)
 	case needsSecret:
 		return fmt.Sprintf("An edit needs the live value of %s, which is sensitive. Write it yourself.", o.path)
-	case needsValue:
-		return fmt.Sprintf("The new release requires %s, and the state has no value for it.", o.path)
 	case sharedText:
 		return fmt.Sprintf("Several instances take %s from %s, and their live values differ. "+
 			"Give each instance its own value.", o.path, at)

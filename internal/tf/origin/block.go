@@ -146,6 +146,34 @@ func (b *Block) NestedTypes() []string {
 	return slices.Compact(names)
 }
 
+// Written lists the nested blocks of a type as the text has them. A dynamic block counts once,
+// whatever its for_each is.
+func (b *Block) Written(name string) []*Block {
+	var blocks []*Block
+	for _, syntax := range b.Syntax.Body.Blocks {
+		if d, valid := readDynamic(syntax); valid && isDynamic(syntax, name) {
+			unknown := binding{value: cty.DynamicVal, follow: func(goal) []Option { return nil }}
+			blocks = append(blocks, &Block{Syntax: d.content, scope: b.scope.bind(d.iterator, unknown), path: b.path + name + "."})
+		} else if syntax.Type == name {
+			blocks = append(blocks, &Block{Syntax: syntax, scope: b.scope, path: b.path + name + "."})
+		}
+	}
+	return blocks
+}
+
+// OmitNested takes out all nested blocks of a type, whatever they hold.
+func (b *Block) OmitNested(name string) Option {
+	var option Option
+	for _, syntax := range b.Syntax.Body.Blocks {
+		if syntax.Type == name || isDynamic(syntax, name) {
+			c := b.scope.change(removeMember, syntax.Range(), goal{name: "the block " + b.path + name, value: null})
+			c.Old, c.Overrides = cty.DynamicVal, true
+			option = append(option, c)
+		}
+	}
+	return option
+}
+
 // Nested lists the nested blocks of a type, with those that "dynamic" makes. It
 // reports false if the for_each of one is not known.
 func (b *Block) Nested(name string) (blocks []*Block, known bool) {

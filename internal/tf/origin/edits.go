@@ -21,8 +21,11 @@ func Edits(changes []Change, hidden hcledit.Hidden) map[*hcledit.File][]hcledit.
 		values[c.slot()] = c.goal.apply(values[c.slot()])
 	}
 
-	editors := map[*hcledit.File]*hcledit.Editor{}
+	editors, byPath := map[*hcledit.File]*hcledit.Editor{}, map[string]*hcledit.File{}
 	for _, c := range changes {
+		// Each tracer parses the same text anew.
+		c.File = cmp.Or(byPath[c.File.Path], c.File)
+		byPath[c.File.Path] = c.File
 		if editors[c.File] == nil {
 			editors[c.File] = hcledit.NewEditor(c.File, hidden)
 		}

@@ -78,11 +78,30 @@ func (t *Tracer) Resource(addr string) (*Block, error) {
 		return nil, fmt.Errorf("%s is not the address of a resource", addr)
 	}
 	in, local := t.instance(parsed), parsed.Local()
-	if in == nil || in.module.resources[local.Block()] == nil {
-		return nil, errors.New("its block or a module call above it is in JSON syntax, and only native syntax is edited")
+	if in == nil {
+		return nil, errNotNative
 	}
 	syntax := in.module.resources[local.Block()]
+	if name, isData := strings.CutPrefix(local.Block(), "data."); isData {
+		syntax = in.module.data[name]
+	}
+	if syntax == nil {
+		return nil, errNotNative
+	}
 	return &Block{Syntax: syntax, scope: in.scope.repeated(syntax, local[len(local)-1].Key)}, nil
+}
+
+var errNotNative = errors.New("its block or a module call above it is in JSON syntax, and only native syntax is edited")
+
+// Call finds the module block of a module, by its key in tfconfig.Config.Modules. The error is as for Resource.
+func (t *Tracer) Call(key string) (*Block, error) {
+	in := t.top
+	for name := range strings.SplitSeq(key, ".") {
+		if in = in.child(address.Step{Name: name}); in == nil {
+			return nil, errNotNative
+		}
+	}
+	return in.call, nil
 }
 
 // instance finds the module instance that holds a resource, or returns nil.

@@ -58,8 +58,9 @@ type Resource struct {
 
 // Call is a module block.
 type Call struct {
-	Source string
-	Range  hcl.Range
+	Source, Version string
+	// Range is that of the source. Whole spans the block in native syntax.
+	Range, Whole hcl.Range
 	// repeated is set when the block has count or for_each.
 	repeated bool
 }
@@ -142,7 +143,7 @@ func (m *Module) add(block *hcl.Block, whole hcl.Range) hcl.Diagnostics {
 	case "output":
 		m.Outputs[block.Labels[0]] = block.DefRange
 	case "module":
-		m.addCall(block)
+		m.addCall(block, whole)
 	case "language":
 		return m.addLanguage(block)
 	case "resource", "data", "ephemeral", "action":
@@ -185,9 +186,13 @@ func (m *Module) addSettings(block *hcl.Block) hcl.Diagnostics {
 	return diags
 }
 
-func (m *Module) addCall(block *hcl.Block) {
+func (m *Module) addCall(block *hcl.Block, whole hcl.Range) {
 	call := m.Calls[block.Labels[0]]
-	attrs := content(block.Body, []string{"source", "count", "for_each"}).Attributes
+	attrs := content(block.Body, []string{"source", "version", "count", "for_each"}).Attributes
+	call.Whole = cmp.Or(call.Whole, whole)
+	if version := attrs["version"]; version != nil {
+		call.Version, _ = literal(version.Expr)
+	}
 	call.repeated = call.repeated || attrs["count"] != nil || attrs["for_each"] != nil
 	if source := attrs["source"]; source != nil {
 		call.Source, _ = literal(source.Expr)
