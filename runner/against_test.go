@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 

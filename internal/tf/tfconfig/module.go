@@ -23,6 +23,8 @@ type Module struct {
 	Variables map[string]*Variable
 	Outputs   map[string]hcl.Range
 	Imports   []Import
+	// Removed has the addresses in the from arguments of removed blocks.
+	Removed []string
 	// Backend is nil without a backend or cloud block.
 	Backend        *Backend
 	ProviderBlocks []ProviderBlock
@@ -159,6 +161,9 @@ func (m *Module) add(block *hcl.Block, whole hcl.Range) hcl.Diagnostics {
 			m.addMove(block)
 		}
 		if from := content(block.Body, []string{"from"}).Attributes["from"]; from != nil {
+			if block.Type == "removed" {
+				m.Removed = append(m.Removed, strings.Join(addressNames(from.Expr), "."))
+			}
 			m.types = append(m.types, addressNames(from.Expr)...)
 		}
 	}
