@@ -94,7 +94,24 @@ func (r *Reader) waitDelay() time.Duration {
 
 // output runs a command that must succeed, and gives its standard output. call, if set,
 // is the same command, and is preferred where terraform-exec suits.
-func (r *Reader) output(ctx context.Context, call libraryCall, name string, args ...string) (_ []byte, err error) {
+func (r *Reader) output(ctx context.Context, call libraryCall, name string, args ...string) ([]byte, error) {
+	out, err := r.outputOnce(ctx, call, name, args...)
+	failure, failed := errors.AsType[*Failure](err)
+	if !failed || r.config.Excuse == nil {
+		return out, err
+	}
+	undo := r.config.Excuse(failure.Errors)
+	if undo == nil {
+		return nil, err
+	}
+	out, again := r.output(ctx, call, name, args...)
+	if again != nil {
+		return nil, errors.Join(err, undo()) // Only the first error has the user's own lines.
+	}
+	return out, undo()
+}
+
+func (r *Reader) outputOnce(ctx context.Context, call libraryCall, name string, args ...string) (_ []byte, err error) {
 	defer r.observe(name, nil)()
 	var stdout bytes.Buffer
 	var outcome Outcome

@@ -45,6 +45,9 @@ type Config struct {
 	// Observe, if set, is told of each command as it starts, and ended is called at its end.
 	// Until then any goroutine may call events, which is nil for a command that has none.
 	Observe func(command string, events func() []plan.Event) (ended func())
+	// Excuse, if set, gets the errors of a failed command that does not plan. If it changes the
+	// configuration to avoid them, it returns a function that undoes this, and the command runs again.
+	Excuse func([]plan.Diagnostic) (undo func() error)
 }
 
 // Reader runs the commands that change no infrastructure and write no state.

@@ -168,7 +168,7 @@ func (s *Session) engineConfig(env []string) engine.Config {
 	base := s.Workspace.Base
 	return engine.Config{
 		Binary: s.Engine.Path, Dir: s.Workspace.Dir, Private: base, Parallelism: s.options.Parallelism, Observe: s.observe,
-		Env: append(s.processEnv(env), engineMarker+"="+base),
+		Env: append(s.processEnv(env), engineMarker+"="+base), Excuse: s.excuseInputs,
 	}
 }
 
