@@ -21,6 +21,8 @@ type unplannedRoot struct {
 	// importers are the roots whose objects its state may hold: all of them until that state has been read.
 	importers []*job
 	planned   *verify.RootObjects
+	// holdsImport is set once its state has been read, and may hold an imported object.
+	holdsImport bool
 	// failure says why its state could not be read, or why it could not be planned.
 	failure string
 }
@@ -65,7 +67,11 @@ func (c *command) compareRoots(ctx context.Context, sel *rootSelection, report *
 			}
 		}
 		for _, u := range others {
-			if u.failure != "" && slices.Contains(u.importers, j) && s.Status != result.Errored {
+			switch {
+			case u.failure == "" || !slices.Contains(u.importers, j) || s.Status == result.Errored:
+			case slices.Contains(sel.unchanged, u.job) && !u.holdsImport:
+				s.Notes = append(s.Notes, "The state of the unchanged root "+u.Scenario.Name+" could not be read, so it was not compared.")
+			default:
 				s.Status = result.Errored
 				s.Reason = fmt.Sprintf("the root %s may hold an object that this one imports, and could not be read or planned: %s", u.Scenario.Name, u.failure)
 			}
@@ -75,7 +81,7 @@ func (c *command) compareRoots(ctx context.Context, sel *rootSelection, report *
 
 // unplannedRoots includes the roots of other shards, so that a split hides no destroy.
 func (sel *rootSelection) unplannedRoots(report *result.Report) (others []*unplannedRoot) {
-	for _, j := range sel.allShards {
+	for _, j := range slices.Concat(sel.allShards, sel.unchanged) {
 		i := slices.Index(sel.jobs, j)
 		unplanned := i < 0 || j.objects == nil && report.Scenarios[i].Status == result.Skipped
 		if unplanned && j.root.HasState && len(sel.importersBeside(j)) > 0 {
@@ -94,7 +100,7 @@ func (sel *rootSelection) importersBeside(j *job) []*job {
 
 // objectsBeside lists the objects of the other roots that were planned on the same engine.
 func (sel *rootSelection) objectsBeside(j *job) (others []*verify.RootObjects) {
-	for _, other := range sel.allShards {
+	for _, other := range slices.Concat(sel.allShards, sel.unchanged) {
 		if other != j && other.Engine == j.Engine && other.objects != nil {
 			others = append(others, other.objects)
 		}
@@ -108,7 +114,7 @@ func (c *command) planForComparison(ctx context.Context, u *unplannedRoot) {
 	spec.Label += " (looking for imported objects)"
 	outcome := c.Run(ctx, spec, attempt.RootSource{OneOfMany: true, DeferProviders: true}, func(ctx context.Context, a *attempt.Attempt) error {
 		u.importers = slices.DeleteFunc(u.importers, func(j *job) bool { return !j.objects.MayImportFrom(a.State) })
-		if len(u.importers) == 0 {
+		if u.holdsImport = len(u.importers) > 0; !u.holdsImport {
 			return nil
 		}
 		if err := a.StartProviders(ctx); err != nil {

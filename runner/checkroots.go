@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -42,6 +41,8 @@ type rootSelection struct {
 	many bool
 	// allShards has the jobs of this shard and of the others.
 	allShards []*job
+	// unchanged has the jobs that --changed-since leaves out.
+	unchanged []*job
 }
 
 // selectRoots finds the roots, and checks all that can be checked before an engine runs.
@@ -86,14 +87,9 @@ func (c *command) selectRoots(ctx context.Context, check CheckOptions) (*rootSel
 		}
 	}
 	if ref := check.Roots.ChangedSince; ref != "" {
-		changed, err := roots.ChangedSince(ctx, found.Roots, ref, c.VarFiles)
-		if err != nil {
+		if err := c.keepChanged(ctx, sel, found.Roots, ref); err != nil {
 			return nil, err
 		}
-		sel.jobs = slices.DeleteFunc(sel.jobs, func(j *job) bool {
-			return !slices.ContainsFunc(changed, func(root roots.Root) bool { return root.Dir == j.Scenario.Dir })
-		})
-		sel.notes = append(sel.notes, fmt.Sprintf("Roots that have changed since %s: %d of %d.", ref, len(changed), len(found.Roots)))
 	}
 	sel.allShards = slices.Clone(sel.jobs)
 	return sel, sel.keepShard()

@@ -117,6 +117,33 @@ func TestShardsSeeADestroyInAnotherShard(t *testing.T) {
 	})
 }
 
+// commit makes a folder a repository, with all its files on the branch main.
+func (s *stage) commit(dir string) {
+	for _, args := range []string{"init -q -b main", "add .", "-c user.name=test -c user.email=test@example.test commit -qm first"} {
+		git := exec.Command("git", strings.Fields("-C "+dir+" "+args)...)
+		git.Dir = s.dir
+		s.must(git.Run())
+	}
+}
+
+func TestChangedSinceSeesADestroyOfAnImportedObject(t *testing.T) {
+	t.Parallel()
+	const kept = `resource "terraform_data" "old" {}` + "\n"
+	check := []string{"check", "repo", "--recursive", "--changed-since", "main", "--allow-empty", "--engine", "terraform@1.15.5", "--no-probe"}
+	s := newStage(t, "-- repo/new/main.tf --\n"+importing("db")+"-- repo/old/main.tf --\n"+kept+"-- repo/old/terraform.tfstate --\n"+holding("db"))
+	s.commit("repo")
+	s.write("-- repo/old/main.tf --\n# changed\n" + kept)
+	s.hasRoots(s.start(check...).ends(0), "old skipped")
+	s.write("-- repo/old/main.tf --\n")
+	s.hasRoots(s.start(check...).ends(2), "new failed duplicate/error", "old skipped")
+
+	// The root that destroys may be the unchanged one too.
+	s = newStage(t, "-- repo/new/main.tf --\n-- repo/old/main.tf --\n-- repo/old/terraform.tfstate --\n"+holding("db"))
+	s.commit("repo")
+	s.write("-- repo/new/main.tf --\n" + importing("db"))
+	s.hasRoots(s.start(check...).ends(2), "new failed duplicate/error")
+}
+
 func TestRequiredCheckOfAPullRequest(t *testing.T) {
 	onSampleOf(t, recentEngines, func(t *testing.T, engine string) {
 		s := newStage(t, "-- repo/app/main.tf --\n"+importing("app")+`module "m" { source = "../modules/m" }
@@ -128,11 +155,7 @@ terraform {
 }
 variable "unset" {}
 `+importing("broken"))
-		for _, args := range []string{"init -q -b main", "add .", "-c user.name=test -c user.email=test@example.test commit -qm first"} {
-			git := exec.Command("git", strings.Fields("-C repo "+args)...)
-			git.Dir = s.dir
-			s.must(git.Run())
-		}
+		s.commit("repo")
 		check := []string{"check", "repo", "--recursive", "--changed-since", "main", "--engine", engine, "--no-probe"}
 		s.hasRoots(s.start(check...).ends(1))
 		check = append(check, "--allow-empty")

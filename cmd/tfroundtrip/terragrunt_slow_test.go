@@ -44,3 +44,37 @@ inputs = { max = nothing.here }
 		s.waitForNoProcess()
 	})
 }
+
+func TestAgainstOnTerragruntUnits(t *testing.T) {
+	t.Parallel()
+	unit := func(size string) string {
+		return "-- repo/live/app/terragrunt.hcl --\n" + includeRoot + `terraform { source = "${get_repo_root()}/modules//app" }
+dependency "network" { config_path = "../network" }
+inputs = { name = dependency.network.outputs.name, size = ` + size + " }\n"
+	}
+	s := unitStage(t, unit("1")+`-- repo/.gitignore --
+*.tfstate
+.terragrunt-cache
+.terraform*
+-- repo/live/root.hcl --
+remote_state {
+  backend  = "local"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { path = "${get_terragrunt_dir()}/terraform.tfstate" }
+}
+-- repo/modules/app/main.tf --
+variable "name" {}
+variable "size" {}
+resource "terraform_data" "named" { input = var.name }
+resource "terraform_data" "sized" { input = var.size }
+-- repo/live/network/terragrunt.hcl --
+`+includeRoot+`-- repo/live/network/terraform.tfstate --
+{"version": 4, "serial": 1, "lineage": "x", "outputs": {"name": {"value": "net", "type": "string"}}}
+`)
+	s.commit("repo")
+	check := []string{"check", "repo/live/app", "--against", "main", "--engine", "terraform@1.15.5"}
+	s.hasRoots(s.start(check...).ends(0), "app passed drift/error/unchanged drift/error/unchanged")
+	s.write(unit("2"))
+	s.hasRoots(s.start(check...).ends(2), "app failed drift/error/unchanged drift/error/new")
+	s.waitForNoProcess()
+}

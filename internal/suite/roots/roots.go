@@ -106,11 +106,11 @@ func newRoot(dir, name string) Root {
 // MayImport reports false if the root is known to have no import or moved block. Of a remote
 // module that is known only after `get`, as what init has fetched may be out of date.
 func (r Root) MayImport() bool {
-	return r.showsImports() || slices.ContainsFunc(r.configs, func(c *tfconfig.Config) bool { return c.HasRemoteModules || c.HasMoves() })
+	return r.ShowsImports() || slices.ContainsFunc(r.configs, func(c *tfconfig.Config) bool { return c.HasRemoteModules || c.HasMoves() })
 }
 
-// showsImports reports false if the files that are on disk have no import block.
-func (r Root) showsImports() bool {
+// ShowsImports reports false if the files that are on disk have no import block.
+func (r Root) ShowsImports() bool {
 	return len(r.configs) == 0 || slices.ContainsFunc(r.configs, func(c *tfconfig.Config) bool { return len(c.Imports()) > 0 })
 }
 

@@ -74,7 +74,7 @@ func withoutChildModules(found []Root) (kept []Root, notes []string) {
 	for _, root := range found {
 		if !isPart(root) {
 			kept = append(kept, root)
-		} else if !root.Terragrunt && root.showsImports() {
+		} else if !root.Terragrunt && root.ShowsImports() {
 			notes = append(notes, tfconfig.Display(root.Dir)+" was taken for a module of other roots, and not checked by itself.")
 		}
 	}
