@@ -3,6 +3,8 @@
 package runner_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -33,4 +35,40 @@ func TestTwoRefusalsAreFixedTogether(t *testing.T) {
 	if out := upgraded.Plain(t, "plan", "-no-color"); !strings.Contains(out, "No changes.") {
 		t.Error(out)
 	}
+}
+
+func TestAMoveThatReplacesFails(t *testing.T) {
+	root := newOwnedRoot(t, casePath("changes/moved-replace-is-green"), recentEngine, "aws", "6.46.0", testenv.Moto(t).Env)
+	root.Plain(t, "apply", "-auto-approve")
+	must(t, os.Rename(filepath.Join(root.Dir, "main.tf.after"), filepath.Join(root.Dir, "main.tf")))
+	const moved = "aws_cloudwatch_log_group.new"
+	check := func(check runner.CheckOptions) *result.Report {
+		check.Dir = root.Dir
+		report, err := runner.Check(t.Context(), check, root.Options)
+		must(t, err)
+		return report
+	}
+	if report := check(runner.CheckOptions{Resources: []string{moved}}); report.ExitCode() == result.ExitClean {
+		t.Error(asJSON(t, report))
+	}
+	report := check(runner.CheckOptions{Roots: runner.Roots{Recursive: true, AllowEmpty: true}})
+	wantErrors(t, report, 2, "replace plan "+moved+" name")
+	wantClass(t, report, moved, result.Overrides, `"moved-case"`)
+	report = check(runner.CheckOptions{Upgrade: &result.Upgrade{Provider: "aws", To: "6.46.0"}})
+	wantErrors(t, report, 1)
+	wantText(t, report, "--provider aws=VERSION")
+}
+
+func TestNightlyDriftFails(t *testing.T) {
+	moto := testenv.Moto(t)
+	root := newOwnedRoot(t, casePath("changes/nightly-drift-is-green"), recentEngine, "aws", "6.46.0", moto.Env)
+	root.Plain(t, "apply", "-auto-approve")
+	// Another copy of the root makes the change outside.
+	other := newOwnedRoot(t, root.Dir, recentEngine, "aws", "6.46.0", moto.Env)
+	writeFiles(t, other.Dir, "-- override.tf --\nresource \"aws_cloudwatch_log_group\" \"audit\" { retention_in_days = 1 }\n")
+	other.Plain(t, "apply", "-auto-approve")
+	report, err := runner.Check(t.Context(), runner.CheckOptions{Dir: root.Dir, NoChanges: true}, root.Options)
+	must(t, err)
+	wantChanges(t, report, 2, "error update aws_cloudwatch_log_group.audit outside")
+	wantClass(t, report, "aws_cloudwatch_log_group.audit", result.Overrides, "set retention_in_days to 1")
 }

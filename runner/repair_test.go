@@ -24,4 +24,13 @@ func TestARefusalHidesNoReplacement(t *testing.T) {
 		t.Fatalf("%s\n%s", fixed.Patch, asJSON(t, fixed.Report))
 	}
 	wantText(t, fixed.Report, "remove key_algorithm. With this edit tls_self_signed_cert.root is replaced, because of subject")
+
+	// The old release refuses the edited file, so the result is that of the new release alone.
+	fixed, err = runner.Fix(t.Context(), check, runner.FixOptions{Overrides: true}, root.Options)
+	must(t, err)
+	wantChanges(t, fixed.Report, 2, "error update tls_self_signed_cert.root configuration")
+	upgraded := newOwnedRoot(t, root.Dir, recentEngine, "tls", "4.0.4", nil)
+	if action := plainChanges(t, upgraded.Plain)["tls_self_signed_cert.root"]; action != "update" {
+		t.Errorf("the engine alone plans %q with the new release", action)
+	}
 }

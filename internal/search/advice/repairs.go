@@ -138,7 +138,7 @@ func (s *repairSearch) adviseOn(ref *refusal, accepted *plan.Snapshot) result.Ad
 			advice.Remaining = slices.Compact(slices.Sorted(slices.Values(advice.Remaining)))
 		}
 		remark := s.addEdits(&advice, tr)
-		advice.Summary = paragraph(s.describeEdit(tr), remark, describeAdded(added))
+		advice.Summary = paragraph(s.describeEdit(tr), describeAdded(added), remark)
 	}
 	return advice
 }
