@@ -140,9 +140,9 @@ func (c *Check) sortOutOld(
 			f.Action != "output" && c.FirstPlan.Changes[f.Resource] == nil {
 			continue
 		}
-		inModule := f.Origin == result.OriginConfiguration && pair.InUpgradedModule(f.Resource, a.Repairs.EditsInput)
+		inModule := f.Origin == result.OriginConfiguration && pair.InUpgradedModule(f.Resource)
 		if upgraded[f.Resource] = inModule || fromReleases()(f.Resource); upgraded[f.Resource] {
-			verify.BlameUpgrade(f, c.FirstPlan)
+			verify.BlameUpgrade(f, a.Root(), c.FirstPlan)
 		}
 	}
 	for i := range changed {

@@ -90,8 +90,12 @@ func (p PlanPair) AddsChange(f result.Finding) bool {
 	return f.Kind != result.KindDrift && f.Kind != result.KindReplace || !inPlan || !p.AddsNothing(f.Resource)
 }
 
-// BlameUpgrade gives a finding of the plan stage the origin upgrade.
-func BlameUpgrade(f *result.Finding, snapshot *plan.Snapshot) {
+// BlameUpgrade gives a finding of the plan stage the origin upgrade. One in a remote module points to the call.
+func BlameUpgrade(f *result.Finding, root *plan.Root, snapshot *plan.Snapshot) {
+	key, _ := address.Split(f.Resource)
+	if names, call := remoteCall(root.Config, key); names != nil {
+		f.Location = root.Location(call.Range)
+	}
 	verb := "change this output"
 	if delta, isResource := snapshot.Deltas[f.Resource]; isResource {
 		verb = verbFor(delta)
@@ -100,9 +104,8 @@ func BlameUpgrade(f *result.Finding, snapshot *plan.Snapshot) {
 }
 
 // InUpgradedModule reports whether an address is in a remote module that has another source
-// or version than it had, while the arguments that lead to it are as they were. An argument for which
-// repaired is true, with the module's key, is one that we changed.
-func (p PlanPair) InUpgradedModule(addr string, repaired func(module, argument string) bool) bool {
+// or version than it had, while the arguments that lead to it are as they were.
+func (p PlanPair) InUpgradedModule(addr string) bool {
 	earlier, now := p.earlier.Plan, p.now.Plan
 	if earlier.Config == nil || now.Config == nil {
 		return false
@@ -110,16 +113,12 @@ func (p PlanPair) InUpgradedModule(addr string, repaired func(module, argument s
 	key, _ := address.Split(addr)
 	sameVariables := reflect.DeepEqual(earlier.Variables, now.Variables)
 	old, module := earlier.Config.RootModule, now.Config.RootModule
-	names := strings.Split(key, ".")
-	for i, name := range names {
+	for name := range strings.SplitSeq(key, ".") {
 		if old == nil || module == nil {
 			break
 		}
 		was, call := old.ModuleCalls[name], module.ModuleCalls[name]
-		ours := func(argument string, _ *tfjson.Expression) bool {
-			return repaired(strings.Join(names[:i+1], "."), argument)
-		}
-		if was == nil || call == nil || !sameArguments(was, call, sameVariables, ours) {
+		if was == nil || call == nil || !sameArguments(was, call, sameVariables) {
 			break
 		}
 		if !strings.HasPrefix(call.Source, ".") && (was.Source != call.Source || was.VersionConstraint != call.VersionConstraint) {
@@ -130,17 +129,26 @@ func (p PlanPair) InUpgradedModule(addr string, repaired func(module, argument s
 	return false
 }
 
-func sameArguments(a, b *tfjson.ModuleCall, sameVariables bool, skip func(string, *tfjson.Expression) bool) bool {
+// sameArguments overlooks an argument that the module no longer has, and its expression under a new name.
+func sameArguments(was, now *tfjson.ModuleCall, sameVariables bool) bool {
 	all := func(call *tfjson.ModuleCall) map[string]*tfjson.Expression {
 		arguments := map[string]*tfjson.Expression{"count": call.CountExpression, "for_each": call.ForEachExpression}
 		maps.Copy(arguments, call.Expressions)
-		maps.DeleteFunc(arguments, skip)
 		return arguments
 	}
-	for _, e := range all(b) {
+	old, current := all(was), all(now)
+	for _, e := range current {
 		if !sameVariables && e != nil && e.ExpressionData != nil && len(e.References) > 0 {
 			return false
 		}
 	}
-	return reflect.DeepEqual(all(a), all(b))
+	for name, dropped := range was.Expressions {
+		if now.Module != nil && now.Module.Variables[name] == nil {
+			delete(old, name)
+			maps.DeleteFunc(current, func(name string, e *tfjson.Expression) bool {
+				return was.Expressions[name] == nil && reflect.DeepEqual(e, dropped)
+			})
+		}
+	}
+	return reflect.DeepEqual(old, current)
 }

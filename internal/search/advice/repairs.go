@@ -49,15 +49,6 @@ func (p repairedPlanner) Plan(ctx context.Context, request plan.Request) (plan.R
 	return p.Planner.Plan(ctx, request)
 }
 
-// EditsInput reports whether the repairs take out or write an argument in the call of a module, given by its key.
-func (r *Repairs) EditsInput(module, argument string) bool {
-	return slices.ContainsFunc(r.all(), func(ref *refusal) bool {
-		key, _ := address.Split(ref.address)
-		return ref.isCall() && key == module &&
-			slices.ContainsFunc(ref.repairs, func(one *repair) bool { return one.path == argument || one.writes == argument })
-	})
-}
-
 // DropGuesses takes from a tally the changes that may only come of a repair which is not advised.
 func (r *Repairs) DropGuesses(t *verify.Tally) {
 	for _, ref := range where(r.all(), func(ref *refusal) bool { return !ref.advised }) {
