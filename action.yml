@@ -6,12 +6,13 @@ branding:
 
 inputs:
   command:
-    description: One of run, check, upgrade, bisect and report.
+    description: One of run, check, upgrade, bisect, audit and report.
     default: run
   args:
     description: >-
       Paths and flags, one argument a line. No shell reads them, so use no quotes or wildcards.
       For a required check of pull requests, use --recursive, --changed-since=REF and --allow-empty.
+      For audit, the provider's name comes first, and a wildcard in --type is matched against the types.
     default: ""
   source:
     description: Where engines, providers and services come from, official or conda-forge.

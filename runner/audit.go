@@ -23,7 +23,7 @@ type AuditOptions struct {
 	Types []string
 	// Budget, if not 0, is when to stop. The same audit continues from there.
 	Budget time.Duration
-	// Restart forgets the progress of a stopped audit.
+	// Restart forgets the progress of a stopped audit, and searches again for the types in Fixtures.
 	Restart bool
 	// Seed, if not 0, changes which arguments are set together.
 	Seed uint64
@@ -32,10 +32,19 @@ type AuditOptions struct {
 	Baseline *result.Report
 	// Out, if set, is a new or empty folder for a bug report on each finding.
 	Out string
+	// ExcludeTypes are patterns of types to leave out.
+	ExcludeTypes []string
+	// ChangedSince, if set, is a git reference. Only the types whose source has changed since the
+	// branch left it are audited. The checkout is Examples, or else the current folder.
+	ChangedSince string
+	// From and To, if set, are two releases to compare: each a version, "latest" or the path of a local build.
+	From, To string
+	// Fixtures, if set, is a folder that keeps the fixtures of a comparison for later ones.
+	Fixtures string
 }
 
 // Audit writes and runs fixtures for the types and arguments of a provider. Its report
-// has a scenario for each type.
+// has a scenario for each type. With From and To, it tells what the second release breaks or fixes.
 func Audit(ctx context.Context, what AuditOptions, options Options) (*result.Report, error) {
 	if err := what.validate(options); err != nil {
 		return nil, err
@@ -60,6 +69,12 @@ func (what AuditOptions) validate(options Options) error {
 		return errors.New("an audit has thousands of work folders and keeps none; --out writes the fixtures of its findings")
 	case what.Budget < 0:
 		return errors.New("a budget cannot be negative")
+	case (what.From == "") != (what.To == ""):
+		return errors.New("to compare two releases, give both --from and --to")
+	case what.To == "" && what.Fixtures != "":
+		return errors.New("--fixtures keeps the fixtures of a comparison; give --from and --to as well")
+	case what.To != "" && what.Out != "":
+		return errors.New("a comparison writes no bug reports; with --fixtures, each finding names the fixture that shows it")
 	case what.Out != "":
 		return shrink.CheckTarget(what.Out)
 	}

@@ -24,6 +24,8 @@ const FaultySource = "example.com/tfroundtrip/faulty"
 type FaultyBuild struct {
 	Protocol int // 5 or 6
 	Release  int // 1 or 2, whose versions are 1.0.0 and 2.0.0
+	// Planted, if set, adds the types that have regressions. It names those, or is "none".
+	Planted string
 }
 
 // These are taken before a test can change its folder or environment.
@@ -39,14 +41,14 @@ var (
 func Faulty(t testing.TB, build FaultyBuild) string {
 	t.Helper()
 	skipIfShort(t)
-	path, err := buildFaulty(cmp.Or(build.Protocol, 6), cmp.Or(build.Release, 1))
+	path, err := buildFaulty(cmp.Or(build.Protocol, 6), cmp.Or(build.Release, 1), build.Planted)
 	if err != nil {
 		t.Fatalf("building the test provider: %v", err)
 	}
 	return path
 }
 
-func buildFaulty(protocol, release int) (string, error) {
+func buildFaulty(protocol, release int, planted string) (string, error) {
 	goMod, err := faultyGo(faultyDir, "env", "GOMOD")
 	if err != nil {
 		return "", err
@@ -58,6 +60,9 @@ func buildFaulty(protocol, release int) (string, error) {
 	}
 	root := filepath.Join(cmp.Or(faultyCache, os.TempDir()), "tfroundtrip-faulty", digest)
 	dir := filepath.Join(root, fmt.Sprintf("protocol%d-release%d", protocol, release))
+	if planted != "" {
+		dir += fmt.Sprintf("-%.4x", sha256.Sum256([]byte(planted)))
+	}
 	binary := filepath.Join(dir, fmt.Sprintf("terraform-provider-faulty_v%d.0.0", release))
 	if runtime.GOOS == "windows" {
 		binary += ".exe"
@@ -79,7 +84,7 @@ func buildFaulty(protocol, release int) (string, error) {
 		return binary, nil
 	}
 	partial := filepath.Join(root, "partial")
-	flags := fmt.Sprintf("-ldflags=-s -w -X main.protocol=%d -X main.release=%d", protocol, release)
+	flags := fmt.Sprintf("-ldflags=-s -w -X main.protocol=%d -X main.release=%d -X main.planted=%s", protocol, release, planted)
 	if _, err := faultyGo(source, "build", "-buildvcs=false", flags, "-o", partial, "."); err != nil {
 		return "", err
 	}

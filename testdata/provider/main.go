@@ -16,9 +16,11 @@ import (
 var (
 	protocol = "6"
 	release  = "1"
+	planted  = ""
 )
 
 func main() {
+	provider.Planted = planted
 	err := providerserver.Serve(context.Background(), provider.New(number(release)), providerserver.ServeOpts{
 		Address:         "example.com/tfroundtrip/faulty",
 		ProtocolVersion: number(protocol),

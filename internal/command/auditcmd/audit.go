@@ -8,9 +8,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
-	"path"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,8 +17,8 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/audit"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/checkout"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
-	"github.com/tfroundtrip/tfroundtrip/internal/suite/shard"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -37,6 +34,10 @@ type Options struct {
 	Shard            string
 	Baseline         *result.Report
 	Out              string
+	ExcludeTypes     []string
+	ChangedSince     string
+	From, To         string
+	Fixtures         string
 }
 
 // A run of an audit makes small objects, and one that never ends holds up many others.
@@ -53,6 +54,13 @@ type auditor struct {
 	auditBase
 	search audit.Audit
 	shard  *result.Shard
+	// source is nil unless a checkout was read.
+	source *checkout.Index
+	// newRelease is nil unless two releases are compared.
+	newRelease *release
+	// absent are the chosen types that the audited release lacks: the baseline or the new release has them.
+	absent []string
+	notes  []string
 	// inspected are all the scenarios that were read, whose names --provider and --var may use.
 	inspected []*attempt.Job
 	// prefix keeps the names of this audit's objects apart from any others.
@@ -69,18 +77,24 @@ func (au *auditor) label() string { return "audit " + au.What.Provider }
 
 // Run audits a provider. It asks for approval before it creates anything.
 func Run(ctx context.Context, shared *attempt.Shared, what Options) (report *result.Report, err error) {
-	au := &auditor{Shared: shared, What: what}
+	au := &auditor{Shared: withOldRelease(shared, what), What: what}
 	au.search = audit.Audit{Shuffle: what.Seed, Parallel: shared.Parallel, Run: au.run, Done: au.showProgress}
 	defer au.close()
 	if what.Examples != "" {
-		if au.search.Examples, err = audit.ReadExamples(what.Examples); err != nil {
+		au.source = checkout.NewIndex()
+		if au.search.Examples, err = audit.ReadExamples(what.Examples, au.source.Read); err != nil {
 			return nil, err
 		}
 	}
 	if err := au.openBase(ctx); err != nil {
 		return nil, err
 	}
-	if au.shard, err = au.selectTypes(); err != nil {
+	if what.To != "" {
+		if err := au.openNewRelease(ctx, shared.Providers); err != nil {
+			return nil, err
+		}
+	}
+	if au.shard, err = au.selectTypes(ctx); err != nil {
 		return nil, err
 	}
 	if err := au.CheckNames("scenario", au.inspected); err != nil {
@@ -115,46 +129,31 @@ func (au *auditor) auditTypes(ctx context.Context) (*result.Report, error) {
 	}
 	au.prefix = "x" + strings.ToLower(rand.Text()[:3])
 	au.showProgress(0)
-	results, stopped := au.search.All(searchCtx)
-	au.finished = stopped == nil
-	r := au.report(ctx, results, stopped)
-	r.Shard = au.shard
-	au.compare(r)
+	var r *result.Report
+	if au.newRelease != nil {
+		var err error
+		if r, err = au.compareReleases(ctx, searchCtx); err != nil {
+			return nil, err
+		}
+	} else {
+		results, stopped := au.search.All(searchCtx)
+		au.finished = stopped == nil
+		r = au.report(ctx, append(results, lo.Map(au.absent, func(typ string, _ int) audit.Result { return audit.Removed(typ) })...), stopped)
+	}
+	r.Shard, r.Notes = au.shard, append(r.Notes, au.notes...)
+	r.AllowEmpty = au.What.ChangedSince != "" && len(r.Scenarios) == 0
+	au.compareWithBaseline(r)
 	au.Progress.Done(&result.Scenario{Name: au.label(), Status: []result.Status{result.Passed, result.Errored, result.Failed}[r.ExitCode()]})
 	return r, nil
 }
 
-// selectTypes chooses the types, and gives the shard's record if there is one.
-func (au *auditor) selectTypes() (*result.Shard, error) {
-	all := slices.Sorted(maps.Keys(au.search.Schema.ResourceSchemas))
-	for _, pattern := range au.What.Types {
-		matching := lo.Filter(all, func(name string, _ int) bool {
-			matched, _ := path.Match(pattern, name) // A bad pattern matches nothing.
-			return matched
-		})
-		if len(matching) == 0 {
-			return nil, fmt.Errorf("--type %q matches none of the %d resource types, such as %s", pattern, len(all), all[0])
-		}
-		au.search.Types = append(au.search.Types, matching...)
-	}
-	au.search.Types = slices.Compact(slices.Sorted(slices.Values(au.search.Types)))
-	if len(au.What.Types) == 0 {
-		au.search.Types = all
-	}
-	if au.What.Shard == "" {
-		return nil, nil
-	}
-	index, count, err := shard.Parse(au.What.Shard)
-	if err != nil {
-		return nil, err
-	}
-	var part *result.Shard
-	au.search.Types, part = shard.Select(au.search.Types, index, count, nil)
-	return part, nil
-}
-
 // run takes variants through one round trip.
 func (au *auditor) run(ctx context.Context, variants []*audit.Variant) error {
+	return au.runWith(ctx, au.base.Spec, variants, func(*variantBatch) {})
+}
+
+// runWith is run with the providers that spec chooses. prepare may add steps to the batch.
+func (au *auditor) runWith(ctx context.Context, spec attempt.Spec, variants []*audit.Variant, prepare func(*variantBatch)) error {
 	au.mu.Lock()
 	first := au.variants
 	au.runs, au.variants = au.runs+1, au.variants+len(variants)
@@ -177,10 +176,15 @@ func (au *auditor) run(ctx context.Context, variants []*audit.Variant) error {
 	// Starting a server costs as much as a small round trip.
 	live := au.base.Disposable()
 	live.OwnServices = !variants[0].SharesServices()
-	left, err := runBatch(ctx, shared, au.base.Spec, live, copies)
+	runIn := func(live *attempt.Live) ([]result.Leftover, error) {
+		b := &variantBatch{Live: live, all: copies}
+		prepare(b)
+		return b.run(ctx, shared, spec)
+	}
+	left, err := runIn(live)
 	if err != nil && !live.OwnServices && len(left) == 0 && ctx.Err() == nil {
 		// An earlier variant may have killed the shared one.
-		left, err = runBatch(ctx, shared, au.base.Spec, au.base.Disposable(), copies)
+		left, err = runIn(au.base.Disposable())
 	}
 	if len(left) > 0 {
 		au.mu.Lock()

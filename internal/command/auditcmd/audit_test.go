@@ -1,6 +1,7 @@
 package auditcmd
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -13,7 +14,7 @@ import (
 func selected(what Options) ([]string, error) {
 	au := &auditor{What: what}
 	au.search.Schema = &tfjson.ProviderSchema{ResourceSchemas: map[string]*tfjson.Schema{"x_role": {}, "x_role_policy": {}, "x_user": {}}}
-	_, err := au.selectTypes()
+	_, err := au.selectTypes(context.Background())
 	return au.search.Types, err
 }
 
@@ -29,6 +30,17 @@ func TestTypesAreSelectedByPattern(t *testing.T) {
 	}
 	if _, err := selected(Options{Types: []string{"x_role", "y_*"}}); err == nil || !strings.Contains(err.Error(), `"y_*" matches none`) {
 		t.Errorf("a pattern that matches nothing: %v", err)
+	}
+}
+
+func TestTypesAreExcludedByPattern(t *testing.T) {
+	if got, err := selected(Options{Types: []string{"x_role*"}, ExcludeTypes: []string{"*_policy"}}); err != nil || !slices.Equal(got, []string{"x_role"}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	for pattern, want := range map[string]string{"y_*": `--exclude-type "y_*" matches none`, "*": "leaves no type"} {
+		if _, err := selected(Options{ExcludeTypes: []string{pattern}}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v", pattern, err)
+		}
 	}
 }
 
@@ -62,7 +74,7 @@ func TestOnlyAVerifiedArgumentIsFixed(t *testing.T) {
 	drift := result.Finding{Kind: result.KindDrift, Severity: result.Error, Stage: result.StageImport, Resource: "x_role.a", Paths: []string{"ttl"}}
 	for status, wantFixed := range map[result.ArgumentStatus]bool{result.ArgumentVerified: true, result.ArgumentUntried: false} {
 		now := report(status)
-		(&auditor{What: Options{Baseline: report(result.ArgumentFaulty, drift)}}).compare(now)
+		(&auditor{What: Options{Baseline: report(result.ArgumentFaulty, drift)}}).compareWithBaseline(now)
 		fixed := slices.ContainsFunc(now.Scenarios[0].Findings, func(f result.Finding) bool { return f.Change == result.Fixed })
 		if fixed != wantFixed {
 			t.Errorf("an argument that is now %s gives %+v", status, now.Scenarios[0].Findings)

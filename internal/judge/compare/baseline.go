@@ -26,6 +26,9 @@ func Baseline(r, baseline *result.Report) {
 		var old []result.Finding
 		if before := findInBaseline(s, baseline); before != nil {
 			old = before.Findings
+			if r.Command == result.CommandAudit && r.Upgrade == nil {
+				addLosses(s, CoverageOf(r, s.Name), CoverageOf(baseline, s.Name))
+			}
 			if before.Status == result.Errored && len(s.Findings) > 0 {
 				s.Notes = append(s.Notes, erroredNote)
 			}
@@ -101,6 +104,10 @@ func wouldShow(s *result.Scenario, r *result.Report) func(result.Finding) bool {
 	return func(f result.Finding) bool {
 		if !judged(s.Status) || f.Stage == result.StageUpgrade && r.Upgrade == nil {
 			return false
+		}
+		if f.Object != nil {
+			// A filter may have left the object out.
+			return s.Inventory != nil && s.Inventory.DryRun && len(s.Inventory.Filters) == 0
 		}
 		if _, listed := statuses[f.Resource]; f.Stage == result.StagePlan && !listed {
 			// An object that is no longer in the plan has been destroyed, or was never created.

@@ -78,9 +78,13 @@ type subject struct {
 	stage              result.Stage
 	resource           string
 	provider, function string
+	object             result.Object
 }
 
 func subjectOf(f result.Finding) subject {
+	if f.Object != nil {
+		return subject{kind: f.Kind, object: *f.Object}
+	}
 	if c := f.Crash; c != nil {
 		// A log often gives the provider's name without its namespace.
 		return subject{kind: f.Kind, provider: c.Provider[strings.LastIndex(c.Provider, "/")+1:], function: c.Function}

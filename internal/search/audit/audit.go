@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -39,6 +40,8 @@ type Audit struct {
 	Journal *Journal
 	// Done is told how many of the types have been finished.
 	Done func(types int)
+
+	known *library
 }
 
 // task is a search under way.
@@ -54,14 +57,31 @@ type task struct {
 // All gives a result for each of the types, in their order. If the audit is stopped, the
 // results say how far each had got, and the error says why.
 func (a *Audit) All(ctx context.Context) ([]Result, error) {
-	l, results := newLibrary(a.Schema, cmp.Or(a.Examples, &Examples{}), a.Values), map[string]Result{}
+	results := map[string]Result{}
+	err := a.searchTypes(ctx, a.Types, (*search).run, func(s *search, stopped string) {
+		results[s.typ] = s.result(stopped)
+	})
+	return lo.Map(a.Types, func(typ string, _ int) Result { return results[typ] }), err
+}
+
+// library reads the examples when they are first needed.
+func (a *Audit) library() *library {
+	if a.known == nil {
+		a.known = newLibrary(a.Schema, cmp.Or(a.Examples, &Examples{}), a.Values)
+	}
+	return a.known
+}
+
+// searchTypes runs a search for each type, and calls end as each ends. stopped is empty if it ended by itself.
+func (a *Audit) searchTypes(ctx context.Context, types []string,
+	run func(s *search, yield func([]*Variant) bool), end func(s *search, stopped string),
+) (err error) {
 	var tasks []*task
-	for _, typ := range a.Types {
-		t := &task{search: newSearch(l, typ, a.Shuffle)}
-		t.next, t.stop = iter.Pull(t.run)
+	for _, typ := range types {
+		t := &task{search: newSearch(a.library(), typ, a.Shuffle)}
+		t.next, t.stop = iter.Pull(func(yield func([]*Variant) bool) { run(t.search, yield) })
 		tasks = append(tasks, t)
 	}
-	var err error
 	for len(tasks) > 0 {
 		if err = a.step(ctx, nextTasks(tasks, typesPerRun*max(a.Parallel, 2))); err != nil {
 			break
@@ -69,21 +89,17 @@ func (a *Audit) All(ctx context.Context) ([]Result, error) {
 		tasks = slices.DeleteFunc(tasks, func(t *task) bool {
 			finished := !a.advance(t)
 			if finished {
-				results[t.typ] = t.result("")
+				end(t.search, "")
 			}
 			return finished
 		})
-		a.Done(len(results))
+		a.Done(len(a.Types) - len(tasks))
 	}
 	for _, t := range tasks {
 		t.stop()
-		results[t.typ] = t.result(err.Error())
+		end(t.search, err.Error())
 	}
-	all := make([]Result, len(a.Types))
-	for i, typ := range a.Types {
-		all[i] = results[typ]
-	}
-	return all, err
+	return err
 }
 
 // nextTasks puts first those that have no seed yet, so that an audit that is cut

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -70,7 +71,7 @@ func (p *faulty) Configure(ctx context.Context, req provider.ConfigureRequest, r
 }
 
 func (p *faulty) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{
+	return append(slices.Concat(hardToAudit(&p.cloud), plantedTypes(&p.cloud)),
 		func() resource.Resource { return &thing{cloud: &p.cloud, release: p.release} },
 		func() resource.Resource { return remote{&p.api} },
 		func() resource.Resource { return described{} },
@@ -85,7 +86,7 @@ func (p *faulty) Resources(context.Context) []func() resource.Resource {
 			}
 			return r
 		},
-	}
+	)
 }
 
 func (p *faulty) DataSources(context.Context) []func() datasource.DataSource {
