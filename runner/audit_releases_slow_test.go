@@ -4,13 +4,13 @@ package runner_test
 
 import (
 	"fmt"
-	"maps"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfroundtrip/tfroundtrip/result"
+	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
 var plantedTypes = []string{"faulty_account", "faulty_policy", "faulty_queue"}
@@ -61,7 +61,7 @@ func TestAuditFindsPlantedRegressions(t *testing.T) {
 	wantChanged(t, again.compare(t, "none", "none", plantedTypes...), 0, result.New)
 	byName := func(dir string, files map[string]string) map[string]string {
 		named := map[string]string{}
-		for path, text := range maps.All(files) {
+		for path, text := range files {
 			named[strings.TrimPrefix(path, dir)] = text
 		}
 		return named
@@ -77,6 +77,13 @@ func TestAuditDoesNotBlameTheNewReleaseForTheOld(t *testing.T) {
 	report := p.compare(t, "account.note:not-read+account.description:not-read", "account.note:not-read", "faulty_account")
 	wantChanged(t, report, 0, result.Fixed, "faulty_account drift import description")
 	wantChanged(t, report, 0, result.Unchanged, "faulty_account drift import note")
+}
+
+func (p plantedAudit) against(t *testing.T, baseline *result.Report, build string, types ...string) *result.Report {
+	t.Helper()
+	options := p.Options
+	options.Providers = map[string]string{"faulty": plantedBuild(t, build)}
+	return p.audit(t, runner.AuditOptions{Types: types, Baseline: baseline}, options)
 }
 
 func TestAuditBaselineShowsLosses(t *testing.T) {

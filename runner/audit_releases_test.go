@@ -48,13 +48,6 @@ func (p plantedAudit) compare(t *testing.T, from, to string, types ...string) *r
 	return p.audit(t, what, p.Options)
 }
 
-func (p plantedAudit) against(t *testing.T, baseline *result.Report, build string, types ...string) *result.Report {
-	t.Helper()
-	options := p.Options
-	options.Providers = map[string]string{"faulty": plantedBuild(t, build)}
-	return p.audit(t, runner.AuditOptions{Types: types, Baseline: baseline}, options)
-}
-
 // wantChanged checks the exit status, and the errors that have one mark of a comparison.
 func wantChanged(t *testing.T, report *result.Report, exit int, change result.Change, want ...string) {
 	t.Helper()
@@ -75,6 +68,9 @@ func wantChanged(t *testing.T, report *result.Report, exit int, change result.Ch
 func TestAuditOfTwoReleases(t *testing.T) {
 	t.Parallel()
 	p := newPlantedAudit(t)
+	// The search is left to the slow tests. These files also stand for those that users have committed.
+	p.fixtures = casePath("audit/kept-fixtures")
+	keepsUnchanged(t, p.fixtures)
 	report := p.compare(t, "none", "account:no-importer+policy.scope:default+policy.description:replaces", "faulty_account", "faulty_policy")
 	wantChanged(t, report, 2, result.New,
 		"faulty_account import-failed import", "faulty_policy replace upgrade scope", "faulty_policy replace apply description")

@@ -20,6 +20,8 @@ type check struct {
 	before, after Outcome
 	// upgrade is what the new release made of the objects of the old one.
 	upgrade Upgrade
+	// narrows is set if the fixture is only one change of another, and so may never have worked.
+	narrows bool
 	// dismissed has the signatures of the differences that did not show again.
 	dismissed []string
 }
@@ -159,6 +161,11 @@ func (c *check) behaviour() string {
 	return fmt.Sprint(o.Created, o.Imported, o.Undeleted == "", slices.Sorted(slices.Values(signatures)))
 }
 
+// oldReleaseHas reports whether the old release has a finding in any fixture of the type.
+func (t *compared) oldReleaseHas(f result.Finding) bool {
+	return slices.ContainsFunc(t.checks, func(c *check) bool { return c.accountsFor(c.byArgument(c.before.Findings), f) })
+}
+
 // narrowed gives a check for each one of the fixture's changes.
 func (c *check) narrowed() (all []*check) {
 	from := c.fixture.earlier
@@ -171,7 +178,7 @@ func (c *check) narrowed() (all []*check) {
 		v := c.fixture.again()
 		v.seed = from.with(c.address(), change)
 		c.places[v] = c.places[c.fixture]
-		all = append(all, &check{compared: c.compared, fixture: v})
+		all = append(all, &check{compared: c.compared, fixture: v, narrows: true})
 	}
 	return all
 }

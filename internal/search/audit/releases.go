@@ -94,7 +94,8 @@ func (cm *Comparison) All(ctx context.Context, fixtures []*Fixtures) ([]Compared
 	// What keeps a base from running would do so to all fixtures of its type, and to those that share their runs.
 	err := cm.compare(ctx, bases)
 	for _, base := range bases {
-		if cm.isStopped(base) {
+		if cm.isStopped(base) && len(base.checks) > 1 {
+			base.notes = append(base.notes, "A new finding stops its smallest fixture, so the others were not compared.")
 			base.checks = base.checks[:1]
 		}
 		others = append(others, base.checks[1:]...)
@@ -243,7 +244,7 @@ func (cm *Comparison) confirm(ctx context.Context, checks []*check, open map[*ch
 			case !inControl && count == repeats+1:
 				v.certainty = confirmed
 				v.finding, _ = find(again[c][repeats], f)
-			case inControl || varies:
+			case inControl || varies || count > 0 && c.oldReleaseHas(f):
 				v.certainty = unsteadyBefore
 			case count > 0:
 				v.certainty = unsteadyAfter

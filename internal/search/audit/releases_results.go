@@ -93,7 +93,7 @@ func (cm *Comparison) result(t *compared, findings []result.Finding, stopped err
 			}
 		}
 		switch {
-		case explained || c.complete():
+		case explained || c.complete() || c.narrows:
 		case !c.works() && c.before.answered():
 			unusable = append(unusable, c)
 		default:
@@ -117,6 +117,8 @@ func (cm *Comparison) result(t *compared, findings []result.Finding, stopped err
 		r.Resource.Status, r.Resource.Reason = result.Errored, doubt
 	case blocker != "" && !fails:
 		r.Resource.Status, r.Resource.Reason = result.Skipped, blocker
+	case doubt != "":
+		r.Notes = append(r.Notes, "It may have more findings, as "+doubt)
 	}
 	if r.Coverage.Importable == nil {
 		r.Coverage.Reason = cmp.Or(r.Resource.Reason, "the new release did not import it")
