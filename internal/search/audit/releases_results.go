@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
@@ -123,7 +122,8 @@ func (cm *Comparison) result(t *compared, findings []result.Finding, stopped err
 	if r.Coverage.Importable == nil {
 		r.Coverage.Reason = cmp.Or(r.Resource.Reason, "the new release did not import it")
 	}
-	for _, f := range append(findings, cm.schemaChanges(t.Type)...) {
+	warnings := verify.TypeSchemaChanges(t.Type, schemaOf(cm.Audit.Schema, "resource", t.Type), schemaOf(cm.NewSchema, "resource", t.Type))
+	for _, f := range append(findings, warnings...) {
 		r.Faults = append(r.Faults, Fault{Finding: f})
 	}
 	return r
@@ -140,17 +140,6 @@ func (c *check) whyNot() string {
 		return cmp.Or(c.before.Failure, "the new release did not plan the state of the old one")
 	}
 	return c.after.why()
-}
-
-func (cm *Comparison) schemaChanges(typ string) []result.Finding {
-	only := func(schema *tfjson.ProviderSchema) *tfjson.ProviderSchema {
-		return &tfjson.ProviderSchema{ResourceSchemas: map[string]*tfjson.Schema{typ: schema.ResourceSchemas[typ]}}
-	}
-	findings := verify.SchemaChanges(only(cm.Audit.Schema), only(cm.NewSchema))
-	for i := range findings {
-		findings[i].Change = result.New
-	}
-	return findings
 }
 
 // coverage has an entry for each check that says something of an argument. result.MergeCoverage makes one of them.
