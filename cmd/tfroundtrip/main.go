@@ -79,7 +79,7 @@ Exit status:
 	})
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Import into a root module (these only read the cloud)",
-		newCheckCommand(), newDiscoverCommand(), newGenerateCommand())
+		newCheckCommand(), newAdoptCommand(), newDiscoverCommand(), newGenerateCommand())
 	addGroup(root, "Test a provider with scenarios (these create and destroy objects)",
 		newRunCommand(), newUpgradeCommand(), newBisectCommand(), newAuditCommand(), newShrinkCommand(), newCleanupCommand())
 	addGroup(root, "Work with recordings, logs and reports (these need no cloud)",

@@ -13,3 +13,8 @@ func TestTutorialRecoversALostState(t *testing.T) {
 	t.Parallel()
 	runTutorial(t, "Part 2", "hashicorp/aws", "6.46.0", testenv.Moto(t).Env...)
 }
+
+func TestTutorialAdoptsAnAccount(t *testing.T) {
+	t.Parallel()
+	runTutorial(t, "Part 3", "hashicorp/aws", "6.46.0", testenv.Moto(t).Env...)
+}
