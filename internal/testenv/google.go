@@ -33,6 +33,17 @@ var googleEndpoints = map[string]map[string]string{
 // environment in which the Google provider reaches them and nothing else.
 func Google(t testing.TB, mocks ...string) []string {
 	t.Helper()
+	return startGoogle(t, mocks, false)
+}
+
+// GoogleWithListings is Google with both mocks, in which the provider can also list buckets, topics and subscriptions.
+func GoogleWithListings(t testing.TB) []string {
+	t.Helper()
+	return startGoogle(t, []string{GoogleStorage, GoogleAPIs}, true)
+}
+
+func startGoogle(t testing.TB, mocks []string, asProxy bool) []string {
+	t.Helper()
 	programs, dir := buildGoogle(t, mocks), t.TempDir()
 	env := slices.DeleteFunc(fencedEnv(t, dir), func(pair string) bool {
 		return strings.HasPrefix(pair, "GOOGLE_") || strings.HasPrefix(pair, "GCLOUD_") ||
@@ -40,10 +51,17 @@ func Google(t testing.TB, mocks ...string) []string {
 	})
 	env = append(env,
 		"GOOGLE_OAUTH_ACCESS_TOKEN=dummy-access-token", "GCE_METADATA_HOST="+closedPort(t), "CLOUDSDK_CONFIG="+dir)
+	addresses := map[string]string{}
 	for _, mock := range mocks {
 		address := freeAddress(t)
+		addresses[mock] = address
 		server := exec.Command(filepath.Join(programs, mock), "-port", address[strings.LastIndex(address, ":")+1:])
 		server.Env = slices.Clone(env)
+		if certificate := filepath.Join(dir, "mock.pem"); asProxy && mock == GoogleAPIs {
+			server.Args = append(server.Args, "-certificate", certificate, "-storage", "http://"+addresses[GoogleStorage])
+			env = slices.DeleteFunc(env, func(pair string) bool { return strings.HasPrefix(strings.ToUpper(pair), "HTTPS_PROXY=") })
+			env = append(env, "HTTPS_PROXY=http://"+address, "SSL_CERT_FILE="+certificate)
+		}
 		serve(t, server, "Listening on")
 		for name, path := range googleEndpoints[mock] {
 			env = append(env, name+"=http://"+address+path)

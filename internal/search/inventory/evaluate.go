@@ -37,6 +37,8 @@ func (w *walk) evaluate(ctx context.Context, expr hcl.Expression, variables map[
 	switch {
 	case diags.HasErrors():
 		return cty.NilVal, fmt.Errorf("the built-in table does not fit this release of the provider: %w", diags)
+	case value.IsNull() && value.Type().IsCollectionType():
+		return cty.EmptyTupleVal, nil // A data source that finds nothing may leave its list unset.
 	case value.IsNull() || !value.IsKnown():
 		return cty.NilVal, fmt.Errorf("the built-in table gives no value at %s", expr.Range())
 	}
@@ -61,10 +63,16 @@ func (w *walk) fact(ctx context.Context, name string) (cty.Value, error) {
 			return cty.NilVal, err
 		}
 		value, err := w.readFact(ctx, fact, from)
-		if err != nil {
-			w.fail(cmp.Or(fact.Source, fact.From), err)
+		if err == nil || errors.Is(err, errUnread) {
+			return value, err
 		}
-		return value, err
+		w.fail(cmp.Or(fact.Source, fact.From), err)
+		if fact.InParts == nil || denied.MatchString(err.Error()) {
+			return value, err
+		}
+		fact.Arguments = fact.InParts
+		values, _ := w.query(ctx, fact.Query, fact.Value, nil) // The failure is entered already.
+		return merge(values), nil
 	}))
 	return read.(func() (cty.Value, error))()
 }
@@ -74,17 +82,23 @@ func (w *walk) readFact(ctx context.Context, fact listings.Fact, from []*Object)
 		values, err := w.query(ctx, fact.Query, fact.Value, nil)
 		return lo.FirstOrEmpty(values), err
 	}
-	merged := map[string]cty.Value{}
+	var all []cty.Value
 	for _, o := range from {
 		values, err := w.query(ctx, fact.Query, fact.Value, map[string]cty.Value{"from": o.Value})
 		if err != nil {
 			return cty.NilVal, err
 		}
-		for _, value := range values {
-			maps.Copy(merged, value.AsValueMap())
-		}
+		all = append(all, values...)
 	}
-	return cty.ObjectVal(merged), nil
+	return merge(all), nil
+}
+
+func merge(values []cty.Value) cty.Value {
+	merged := map[string]cty.Value{}
+	for _, value := range values {
+		maps.Copy(merged, value.AsValueMap())
+	}
+	return cty.ObjectVal(merged)
 }
 
 // argumentsOf gives the arguments of each of a query's calls.

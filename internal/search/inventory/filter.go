@@ -20,17 +20,21 @@ func (o Options) Validate() error {
 }
 
 // validateFor also fails for a glob that selects nothing, which would pass for an empty account.
-func (o Options) validateFor(blocks []Block) error {
+func (o Options) validateFor(walks []*walk) error {
 	if err := o.Validate(); err != nil {
 		return err
 	}
-	var all []string
-	for _, block := range blocks {
-		all = slices.AppendSeq(all, maps.Keys(block.Schemas.Resources))
+	var all, listable []string
+	for _, w := range walks {
+		all, listable = slices.AppendSeq(all, maps.Keys(w.schemas.Resources)), append(listable, w.types...)
 	}
 	for _, glob := range o.Types {
-		if !slices.ContainsFunc(all, func(typeName string) bool { return matchesAny([]string{glob}, typeName) }) {
+		matches := func(typeName string) bool { return matchesAny([]string{glob}, typeName) }
+		if !slices.ContainsFunc(all, matches) {
 			return fmt.Errorf("no resource type of the providers matches %q", glob)
+		}
+		if !slices.ContainsFunc(listable, matches) {
+			return fmt.Errorf("%s is never listed, since its objects are adopted under another type", glob)
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers/listings"
 )
@@ -27,10 +28,12 @@ type globalIDs struct {
 	*listings.GlobalIDs
 	walk    *walk
 	pattern *regexp.Regexp
-	// types have a global ID. They are keyed by their names, without the provider's and without underscores.
+	// types have a global ID or tags. They are keyed by their names, without the provider's and without underscores.
 	types map[string]string
 	// wanted are the types that the walk needs, and that no listing covers.
 	wanted map[string]bool
+	// wasQueried is set once the cloud has named its objects.
+	wasQueried bool
 
 	mu           sync.Mutex
 	tried        map[string]bool
@@ -51,8 +54,10 @@ func newGlobalIDs(w *walk, needed map[string]bool) *globalIDs {
 		types: map[string]string{}, wanted: map[string]bool{}, tried: map[string]bool{},
 	}
 	for _, typeName := range w.types {
-		hasID := func(name string) bool { return isString(w.schemas.Resources[typeName].Attributes[name]) }
-		if _, rest, _ := strings.Cut(typeName, "_"); slices.ContainsFunc(providers.For(w.block.Provider).GlobalIDs, hasID) {
+		attributes := w.schemas.Resources[typeName].Attributes
+		hasID := func(name string) bool { return isString(attributes[name]) }
+		if attributes["tags"] != nil || slices.ContainsFunc(providers.For(w.block.Provider).GlobalIDs, hasID) {
+			_, rest, _ := strings.Cut(typeName, "_")
 			g.types[squash(rest)] = typeName
 			if needed[typeName] && reaches[typeName] != all {
 				g.wanted[typeName] = true
@@ -69,7 +74,7 @@ var withoutSeparators = strings.NewReplacer("_", "", "-", "")
 
 // mayFind reports whether the query may name objects of a type: it names those that have tags.
 func (g *globalIDs) mayFind(typeName string) bool {
-	return g.wanted[typeName] && g.walk.schemas.Resources[typeName].Attributes["tags"] != nil
+	return g.wasQueried && g.walk.schemas.Resources[typeName].Attributes["tags"] != nil
 }
 
 func (g *globalIDs) parse(id string) (_ globalID, ok bool) {
@@ -83,21 +88,23 @@ func (g *globalIDs) parse(id string) (_ globalID, ok bool) {
 
 // query looks for the objects that the cloud itself names, such as those with a tag.
 func (g *globalIDs) query(ctx context.Context) {
-	if g.IDs == nil || !g.walk.canRead(g.Query) {
-		return
-	}
-	g.walk.start(ctx, g.Source, func() error {
-		ids, err := g.walk.queryIDs(ctx, g.Query, nil)
-		for _, id := range ids {
+	g.walk.start(ctx, "", func() error {
+		ids, err := g.walk.evaluate(ctx, g.IDs, nil)
+		if err != nil {
+			return lo.Ternary(errors.Is(err, errUnread), nil, err)
+		}
+		g.wasQueried = true
+		for _, id := range texts(ids) {
 			g.find(ctx, id, true)
 		}
-		return err
+		return nil
 	})
 }
 
 // followReferences looks for the objects whose global IDs are values in an object.
 func (g *globalIDs) followReferences(ctx context.Context, o *Object) {
-	own := cloud.KeyOf(o.TypeName, o.Value).GlobalID()
+	// What looks like a child's own global ID may be that of its target.
+	own := lo.Ternary(o.Parent == nil, cloud.KeyOf(o.TypeName, o.Value).GlobalID(), "")
 	for _, value := range cty.DeepValues(o.Value) {
 		if id := cloud.Text(value); id != own && g.pattern.MatchString(id) {
 			g.find(ctx, id, false)
@@ -188,14 +195,11 @@ func (g *globalIDs) try(ctx context.Context, id string, types []string, isNamed 
 		for _, importID := range ids {
 			target := cloud.Target{ID: importID}
 			object, err := g.walk.reader.Fetch(ctx, typeName, target)
-			if err == nil && !object.Value.IsNull() {
-				// A provider that does not ask for its account's ID leaves that out of the scope.
-				got, _ := g.parse(cloud.KeyOf(typeName, object.Value).GlobalID())
-				if got.scope = want.scope; got == want {
-					g.walk.add(ctx, object, target, nil)
-					return true, nil
-				}
-			} else if err != nil && !isRefusal(err) {
+			if err == nil && g.is(object, want) {
+				g.walk.add(ctx, object, target, nil)
+				return true, nil
+			}
+			if err != nil && !isRefusal(err) {
 				failure = cmp.Or(failure, fmt.Errorf("%s could not be read: %w", id, err))
 			}
 			if errors.Is(err, cloud.ErrNoAnswer) {
@@ -204,4 +208,16 @@ func (g *globalIDs) try(ctx context.Context, id string, types []string, isNamed 
 		}
 	}
 	return false, failure
+}
+
+// is reports whether an object has a global ID. One of a type that shows none must have its name as the id.
+func (g *globalIDs) is(object protocol.Object, want globalID) bool {
+	if object.Value.IsNull() {
+		return false
+	}
+	id := cmp.Or(cloud.KeyOf(object.TypeName, object.Value).GlobalID(), cloud.Text(cloud.Attribute(object.Value, "id")))
+	got, isGlobal := g.parse(id)
+	// A provider that does not ask for its account's ID leaves that out of the scope.
+	got.scope = want.scope
+	return got == want || !isGlobal && id == want.name
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
@@ -45,9 +46,6 @@ type Options struct {
 	TimeLimit time.Duration
 	// Progress, if set, is called after each step, by one goroutine at a time.
 	Progress func(Progress)
-
-	// backoff takes the place of the usual first pause after a throttled call, in tests.
-	backoff time.Duration
 }
 
 // Progress counts the steps of a listing. Total grows as objects are found.
@@ -111,14 +109,15 @@ type Coverage struct {
 
 // List lists all that the blocks can list. A listing that fails is no error, but a Failure.
 func List(ctx context.Context, blocks []Block, options Options) (*Inventory, error) {
-	if err := options.validateFor(blocks); err != nil {
+	progress := &progressCounter{report: options.Progress}
+	walks := lo.Map(blocks, func(block Block, _ int) *walk { return newWalk(block, options, progress) })
+	if err := options.validateFor(walks); err != nil {
 		return nil, err
 	}
-	progress := &progressCounter{report: options.Progress}
 	parts := make([]*Inventory, len(blocks))
 	var running sync.WaitGroup
-	for i, block := range blocks {
-		running.Go(func() { parts[i] = newWalk(block, options, progress).listAll(ctx) })
+	for i, w := range walks {
+		running.Go(func() { parts[i] = w.listAll(ctx) })
 	}
 	running.Wait()
 	whole := &Inventory{}

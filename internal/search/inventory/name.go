@@ -45,3 +45,22 @@ func (w *walk) nameOf(ctx context.Context, o *Object) string {
 
 // lastPart gives "b" for "a/b" and "a:b".
 func lastPart(id string) string { return id[strings.LastIndexAny(id, "/:")+1:] }
+
+// nameByReferences replaces the IDs of other objects in the names of children, as in that of the
+// association of a subnet, with those objects' names.
+func nameByReferences(objects []*Object) {
+	names := map[string]string{}
+	for _, o := range objects {
+		if o.Parent == nil && o.Name != "" {
+			names[o.text("id")] = o.Name
+		}
+	}
+	for _, o := range objects {
+		if words := strings.Fields(o.Name); o.Parent != nil {
+			for i, word := range words {
+				words[i] = cmp.Or(names[word], word)
+			}
+			o.Name = strings.Join(words, " ")
+		}
+	}
+}

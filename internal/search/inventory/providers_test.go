@@ -3,7 +3,9 @@
 package inventory
 
 import (
+	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/samber/lo"
@@ -81,11 +83,81 @@ func TestAnAccountBuiltByHand(t *testing.T) {
 	if len(missed)*10 > len(made.Objects) || len(wrong) > 0 {
 		t.Errorf("missed %q\noffered wrongly %q", missed, wrong)
 	}
-	for _, row := range newCatalog(block, newWalk(block, Options{}, nil).reader, nil).knowledge.Types {
-		if block.Schemas.Resources[row.Type] == nil || slices.ContainsFunc(row.Lists, func(l listings.List) bool {
-			return l.Source != "" && block.Schemas.DataSources[l.Source] == nil
-		}) {
-			t.Errorf("the row of %s names a type or a data source that the provider lacks", row.Type)
+	wantRowsToFit(t, block)
+}
+
+// wantRowsToFit fails for a row that would be ignored in silence.
+func wantRowsToFit(t *testing.T, block Block) {
+	t.Helper()
+	knowledge := listings.For(block.Provider)
+	types, sources := []string{}, []string{}
+	for _, row := range knowledge.Types {
+		types = append(types, row.Type, strings.TrimPrefix(row.Parent, listings.NoParent))
+		for _, l := range row.Lists {
+			types, sources = append(types, l.From), append(sources, l.Source)
 		}
 	}
+	for _, fact := range knowledge.Facts {
+		types, sources = append(types, fact.From), append(sources, fact.Source)
+	}
+	for _, rule := range knowledge.Rules {
+		types = append(types, lo.Reject(rule.Types, func(glob string, _ int) bool { return strings.Contains(glob, "*") })...)
+	}
+	unknown := slices.Concat(
+		lo.Without(types, lo.Keys(block.Schemas.Resources)...), lo.Without(sources, lo.Keys(block.Schemas.DataSources)...))
+	if unknown = lo.Compact(unknown); len(unknown) > 0 {
+		t.Errorf("the provider lacks %q", unknown)
+	}
+}
+
+func TestTheGoogleTypesOfTheLibrary(t *testing.T) {
+	env := testenv.GoogleWithListings(t)
+	send := func(service, method, path, body string) {
+		t.Helper()
+		pair, _ := lo.Find(env, func(pair string) bool { return strings.HasPrefix(pair, "GOOGLE_"+service+"_CUSTOM") })
+		_, endpoint, _ := strings.Cut(pair, "=")
+		request := lo.Must(http.NewRequestWithContext(t.Context(), method, endpoint+path, strings.NewReader(body)))
+		request.Header.Set("Authorization", "Bearer dummy")
+		reply, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if reply.Body.Close(); reply.StatusCode != http.StatusOK {
+			t.Fatalf("%s %s: %s", method, path, reply.Status)
+		}
+	}
+	const shop, publisher = "projects/shop/", "roles/pubsub.publisher serviceAccount:ci@shop.iam.gserviceaccount.com"
+	role, member, _ := strings.Cut(publisher, " ")
+	send("STORAGE", "POST", "b?project=shop", `{"name": "reports"}`)
+	send("PUBSUB", "PUT", shop+"topics/orders", `{}`)
+	send("PUBSUB", "PUT", shop+"topics/builds", `{"labels": {"goog-managed-by": "cloudfunctions"}}`)
+	send("PUBSUB", "PUT", shop+"subscriptions/shipping", `{"topic": "projects/shop/topics/orders"}`)
+	send("PUBSUB", "POST", shop+"topics/orders:setIamPolicy",
+		`{"policy": {"bindings": [{"role": "`+role+`", "members": ["`+member+`"]}]}}`)
+	send("SECRET_MANAGER", "POST", shop+"secrets?secretId=database", `{"replication": {"automatic": {}}}`)
+	send("SECRET_MANAGER", "POST", shop+"secrets?secretId=empty", `{"replication": {"automatic": {}}}`)
+	send("SECRET_MANAGER", "POST", shop+"secrets/database:addVersion", `{"payload": {"data": "bm90LXJlYWw="}}`)
+
+	block := realBlock(t, "hashicorp/google", testenv.GoogleProviderVersion, env,
+		map[string]cty.Value{"project": cty.StringVal("shop")})
+	// The mocks do not serve these.
+	found, err := List(t.Context(), []Block{block}, Options{
+		ExcludeTypes: []string{"google_service_account", "google_storage_bucket_iam_member"},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	missed, wrong := compare(found, []account.Object{
+		{Type: "google_storage_bucket", ID: "reports"},
+		{Type: "google_pubsub_topic", ID: shop + "topics/orders"},
+		{Type: "google_pubsub_topic_iam_member", ID: shop + "topics/orders " + publisher},
+		{Type: "google_pubsub_subscription", ID: shop + "subscriptions/shipping"},
+		{Type: "google_secret_manager_secret", ID: shop + "secrets/database"},
+		{Type: "google_secret_manager_secret", ID: shop + "secrets/empty"},
+		{Type: "google_secret_manager_secret_version", ID: shop + "secrets/database/versions/1"},
+	})
+	if len(missed) > 0 || len(wrong) > 0 || len(found.Failures) > 0 {
+		t.Errorf("missed %q\noffered wrongly %q\nfailures %v", missed, wrong, found.Failures)
+	}
+	wantRowsToFit(t, block)
 }

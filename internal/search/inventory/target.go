@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/samber/lo"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
@@ -20,6 +21,13 @@ var separators = []string{",", "/", ":", "_", "|"}
 // readListed reads an object of which a list resource gave the identity, and finds an ID for it, since
 // OpenTofu and older releases of Terraform import by nothing else.
 func (w *walk) readListed(ctx context.Context, listed protocol.Object, parent *Object) error {
+	if row := w.rows[listed.TypeName].ImportID; row != nil {
+		id, err := w.evaluate(ctx, row.Expr, map[string]cty.Value{"self": listed.Identity})
+		if err != nil {
+			return err
+		}
+		return w.importID(ctx, way{typeName: listed.TypeName}, cloud.Text(id), parent)
+	}
 	target := cloud.ByIdentity(listed)
 	object, failure := w.reader.Fetch(ctx, listed.TypeName, target)
 	switch {

@@ -56,7 +56,7 @@ type walk struct {
 func newWalk(block Block, options Options, progress *progressCounter) *walk {
 	reader := &cloud.Reader{
 		Provider: block.Client, Schemas: block.Schemas,
-		TimeLimit: cmp.Or(options.TimeLimit, DefaultTimeLimit), Backoff: cmp.Or(options.backoff, firstBackoff),
+		TimeLimit: cmp.Or(options.TimeLimit, DefaultTimeLimit), Backoff: firstBackoff,
 	}
 	w := &walk{
 		catalog: newCatalog(block, reader, options.Types), block: block, options: options, next: map[string][]way{},
@@ -196,6 +196,7 @@ func (w *walk) finish(ctx context.Context) *Inventory {
 	w.queue.wait()
 	sortObjects(w.objects)
 	w.listed = w.objects
+	nameByReferences(w.objects)
 	w.linkParents(slices.Concat(w.objects, w.given))
 	found := &Inventory{Objects: lo.Filter(w.objects, func(o *Object, _ int) bool {
 		return w.isSelected(o.TypeName) && w.options.selectsTags(o)
@@ -216,7 +217,7 @@ func (w *walk) coverage() Coverage {
 	found := map[string]bool{}
 	if g := w.globalIDs; g != nil {
 		coverage.Unrecognized = slices.Sorted(slices.Values(g.unrecognized))
-		found = lo.MapValues(g.wanted, func(_ bool, typeName string) bool { return g.mayFind(typeName) && !failed[g.Source] })
+		found = lo.MapValues(g.wanted, func(_ bool, typeName string) bool { return g.mayFind(typeName) })
 	}
 	for _, o := range w.objects {
 		found[o.TypeName] = true

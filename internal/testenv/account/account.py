@@ -160,7 +160,7 @@ policies = {}
 for name, action in [("read-assets", "s3:GetObject"), ("write-logs", "logs:PutLogEvents"), ("send-orders", "sqs:SendMessage")]:
     policies[name] = note("iam_policy", iam.create_policy(PolicyName=name, PolicyDocument=policy(allow(action)))["Policy"]["Arn"])
 roles = {}
-for name, service in [("web", "ec2"), ("resize", "lambda"), ("checkout", "states"), ("deploy", "codebuild")]:
+for name, service in [("web", "ec2"), ("resize", "lambda"), ("checkout", "events"), ("deploy", "codebuild")]:
     roles[name] = role(name, service)
     managed("iam_role.deploy", name) if name == "deploy" else note("iam_role", name)
     iam.put_role_policy(RoleName=name, PolicyName="extra", PolicyDocument=policy(allow("*" if name == "deploy" else "ssm:Get*")))
@@ -227,12 +227,23 @@ def queue_arn(name):
     return f"arn:aws:sqs:{REGION}:{ACCOUNT}:{name}"
 
 
-managed("sqs_queue.emails", sqs.create_queue(QueueName="emails")["QueueUrl"])
-note("sqs_queue", sqs.create_queue(QueueName="orders-failed")["QueueUrl"])
-orders = note("sqs_queue", sqs.create_queue(QueueName="orders", tags={"team": "checkout"}, Attributes={
+def queue_url(name):
+    """The provider imports a queue by no other form of URL."""
+    return f"https://sqs.{REGION}.amazonaws.com/{ACCOUNT}/{name}"
+
+
+def queue(name, **more):
+    sqs.create_queue(QueueName=name, **more)
+    return queue_url(name)
+
+
+managed("sqs_queue.emails", queue("emails"))
+for name in ("orders-failed", "refunds", "exports", "thumbnails"):
+    note("sqs_queue", queue(name))
+orders = note("sqs_queue", queue("orders", tags={"team": "checkout"}, Attributes={
     "RedrivePolicy": json.dumps({"deadLetterTargetArn": queue_arn("orders-failed"), "maxReceiveCount": 5}),
     "Policy": policy(allow("sqs:SendMessage", queue_arn("orders"), Principal={"Service": "sns.amazonaws.com"})),
-})["QueueUrl"])
+}))
 note("sqs_queue_policy", orders)
 note("sqs_queue_redrive_policy", orders)
 managed("sns_topic.deploys", sns.create_topic(Name="deploys")["TopicArn"])
@@ -248,19 +259,13 @@ for name in ("/shop/web", "/shop/checkout", "/shop/worker", "/aws/lambda/resize"
 logs.put_metric_filter(logGroupName="/shop/web", filterName="errors", filterPattern="ERROR", metricTransformations=[
     {"metricName": "Errors", "metricNamespace": "Shop", "metricValue": "1"}])
 note("cloudwatch_log_metric_filter", "/shop/web:errors")
-cloudwatch = client("cloudwatch")
-for name in ("Errors", "Latency", "Refunds", "Timeouts"):
-    cloudwatch.put_metric_alarm(AlarmName=note("cloudwatch_metric_alarm", name.lower()), Namespace="Shop", MetricName=name, Statistic="Sum",
-                                Period=60, EvaluationPeriods=2, Threshold=5, ComparisonOperator="GreaterThanThreshold", AlarmActions=[alerts])
-cloudwatch.put_dashboard(DashboardName=note("cloudwatch_dashboard", "shop"), DashboardBody='{"widgets": []}')
 
-machine = client("stepfunctions").create_state_machine(name="checkout", roleArn=roles["checkout"], definition=json.dumps(
-    {"StartAt": "Done", "States": {"Done": {"Type": "Succeed"}}}))["stateMachineArn"]
-note("sfn_state_machine", machine)
+client("kinesis").create_stream(StreamName=note("kinesis_stream", "clicks"), ShardCount=1)
+clicks = f"arn:aws:kinesis:{REGION}:{ACCOUNT}:stream/clicks"
 foreign("cloudwatch_event_bus", "default")
 events.create_event_bus(Name=note("cloudwatch_event_bus", "shop"))
 events.put_rule(Name=note("cloudwatch_event_rule", "nightly"), ScheduleExpression="rate(1 day)")
-events.put_targets(Rule="nightly", Targets=[{"Id": "checkout", "Arn": machine, "RoleArn": roles["checkout"]}, {"Id": "alerts", "Arn": alerts}])
+events.put_targets(Rule="nightly", Targets=[{"Id": "checkout", "Arn": clicks, "RoleArn": roles["checkout"]}, {"Id": "alerts", "Arn": alerts}])
 for name in ("checkout", "alerts"):
     note("cloudwatch_event_target", "default/nightly/" + name)
 
@@ -283,7 +288,7 @@ for name in ("carts", "sessions", "stock"):
         KeySchema=[{"AttributeName": "id", "KeyType": "HASH"}], AttributeDefinitions=[{"AttributeName": "id", "AttributeType": "S"}])
 
 ecr, ecs = client("ecr"), client("ecs")
-for name in ("shop/web", "shop/worker"):
+for name in ("shop/web", "shop/worker", "shop/reports", "shop/proxy"):
     ecr.create_repository(repositoryName=note("ecr_repository", name))
 ecr.put_lifecycle_policy(repositoryName=note("ecr_lifecycle_policy", "shop/web"), lifecyclePolicyText=json.dumps({"rules": [
     {"rulePriority": 1, "selection": {"tagStatus": "any", "countType": "imageCountMoreThan", "countNumber": 20}, "action": {"type": "expire"}}]}))
@@ -371,7 +376,7 @@ Resources:
     Properties: {GroupDescription: Clients, VpcId: %s}
 """ % vpc)
 made = {r["LogicalResourceId"]: r["PhysicalResourceId"] for r in stack.describe_stack_resources(StackName="billing")["StackResources"]}
-foreign("sqs_queue", sqs.get_queue_url(QueueName="invoices")["QueueUrl"])
+foreign("sqs_queue", queue_url("invoices"))
 foreign("s3_bucket", made["Archive"])
 foreign("sns_topic", made["Paid"])
 foreign("security_group", made["Clients"])

@@ -49,15 +49,30 @@ fact "region" {
 
 # ARNs
 
+# The provider hides the tags that begin with "aws:" from a resource, but not from this data source.
+# A fault in one service can fail the call for all.
+fact "tagged" {
+  source = "aws_resourcegroupstaggingapi_resources"
+  value = {
+    for arn, tags in { for r in coalesce(data.resource_tag_mapping_list, []) : r.resource_arn => r.tags... } : arn => tags[0]
+  }
+
+  in_parts = [
+    for group in [
+      ["cloudformation:stack"], ["ec2"], ["elasticfilesystem", "fsx", "backup"], ["states:stateMachine", "events"],
+      ["acm", "appsync", "athena", "firehose", "glue", "kinesis"], ["rds", "elasticache", "dms"],
+      ["ses", "ssm", "cloudfront", "kafka", "sagemaker", "servicecatalog", "vpc-lattice", "dynamodb"],
+      ["s3", "sns", "sqs", "kms", "lambda", "logs", "secretsmanager", "elasticloadbalancing"],
+    ] : { resource_type_filters = group }
+  ]
+}
+
 global_ids {
   pattern = "^arn:[\\w-]+:(?P<service>[\\w-]+):(?P<scope>[\\w-]*:\\d*):/?(?:(?P<kind>[\\w-]+)[:/])?(?P<name>[^*\\s]+)$"
   scopes  = ["${fact.region}:${fact.account}", ":${fact.account}"]
 
   # A stack that has no tags of its own is known only from those of its resources.
-  source = "aws_resourcegroupstaggingapi_resources"
-  ids = flatten([
-    for r in data.resource_tag_mapping_list : [r.resource_arn, try(r.tags["aws:cloudformation:stack-id"], "")]
-  ])
+  ids = flatten([for arn, tags in fact.tagged : [arn, try(tags["aws:cloudformation:stack-id"], "")]])
 
   import_ids = (
     service == "wafv2" ? [format("%[4]s/%[3]s/%[1]s", concat([kind == "global" ? "CLOUDFRONT" : "REGIONAL"], split("/", name))...)] :
@@ -147,14 +162,11 @@ function "owner" {
   )
 }
 
-# The provider hides the tags that begin with "aws:" from a resource, but not from this data source.
 # An EC2 object is entered by its ID, since not all of those have an ARN.
 fact "owners" {
-  source = "aws_resourcegroupstaggingapi_resources"
   value = {
-    for r in data.resource_tag_mapping_list :
-    (matches("^arn:[^:]*:ec2:", r.resource_arn) ? last(r.resource_arn) : local(r.resource_arn)) => owner(r.tags)...
-    if owner(r.tags) != ""
+    for arn, tags in fact.tagged : (matches("^arn:[^:]*:ec2:", arn) ? last(arn) : local(arn)) => owner(tags)...
+    if owner(tags) != ""
   }
 }
 
@@ -254,9 +266,8 @@ fact "main_route_tables" {
 
 type "aws_vpc" {
   list {
-    fallback = true
-    source   = "aws_vpcs"
-    ids      = data.ids
+    source = "aws_vpcs"
+    ids    = data.ids
   }
 }
 
@@ -360,7 +371,7 @@ function "rule_name" {
   params = [direction, rule]
   result = join(" ", compact([
     direction, rule.ip_protocol == "-1" ? "all" : rule.ip_protocol, rule.from_port == -1 ? null : rule.from_port,
-    coalesce(rule.cidr_ipv4, rule.cidr_ipv6, rule.prefix_list_id, rule.referenced_security_group_id),
+    coalesce(rule.cidr_ipv4, rule.cidr_ipv6, rule.prefix_list_id, try(last(rule.referenced_security_group_id), "")),
   ]))
 }
 
@@ -505,6 +516,29 @@ set_aside "service" {
   reason = "it is the primary interface of an instance"
 }
 
+fact "gateway_interfaces" {
+  from  = "aws_nat_gateway"
+  value = set(compact([from.network_interface_id]))
+}
+
+fact "endpoint_interfaces" {
+  from  = "aws_vpc_endpoint"
+  value = set(coalesce(from.network_interface_ids, []))
+}
+
+fact "addressed_interfaces" {
+  from  = "aws_eip"
+  value = set(compact([from.network_interface]))
+}
+
+set_aside "service" {
+  types = ["aws_network_interface"]
+  when = can(fact.endpoint_interfaces[self.id]) || can(fact.gateway_interfaces[self.id]) || (
+    can(fact.addressed_interfaces[self.id]) && length(tags) + length(self.attachment) == 0 && !matches(".", self.description)
+  )
+  reason = "it is the interface of an endpoint or a NAT gateway"
+}
+
 fact "managed_interfaces" {
   source    = "aws_network_interfaces"
   arguments = { filter = [filter("requester-managed", "true")] }
@@ -577,6 +611,19 @@ type "aws_instance" {
     arguments = { instance_state_names = ["pending", "running", "stopping", "stopped"] }
     ids       = data.ids
   }
+}
+
+# The tagging API may be denied, and takes a while to show a new instance.
+fact "scaled_instances" {
+  source    = "aws_instances"
+  arguments = { filter = [filter("tag-key", "aws:autoscaling:groupName")], instance_state_names = ["pending", "running", "stopping", "stopped"] }
+  value     = set(coalesce(data.ids, []))
+}
+
+set_aside "service" {
+  types  = ["aws_instance"]
+  when   = can(fact.scaled_instances[self.id])
+  reason = "an Auto Scaling group owns it"
 }
 
 type "aws_ebs_volume" {
@@ -747,7 +794,7 @@ type "aws_iam_access_key" {
   list {
     source    = "aws_iam_access_keys"
     arguments = { user = parent.name }
-    ids       = data.access_keys[*].access_key_id
+    ids       = coalesce(data.access_keys, [])[*].access_key_id
   }
 }
 
@@ -771,6 +818,7 @@ set_aside "cloud" {
 
 # S3
 
+type "aws_s3_directory_bucket" { keep = matches("--x-s3$", self.bucket) }
 type "aws_s3_object" { name = self.key }
 
 set_aside "default" {
@@ -816,11 +864,18 @@ set_aside "default" {
 
 # Queues, topics and events
 
+# The importer takes only this form of a queue's URL, whichever endpoint listed it.
+function "queue_url" {
+  params = [url, region]
+  result = matches("^https://sqs\\.", url) ? url : "https://sqs.${region}.amazonaws.com${regex("/[^/]+/[^/]+$", url)}"
+}
+
 type "aws_sqs_queue" {
+  import_id = queue_url(self.url, fact.region)
   list {
     fallback = true
     source   = "aws_sqs_queues"
-    ids      = data.queue_urls
+    ids      = [for url in coalesce(data.queue_urls, []) : queue_url(url, fact.region)]
   }
 }
 
@@ -1118,7 +1173,19 @@ set_aside "service" {
   reason = "Cloud Map owns it"
 }
 
-type "aws_route53_record" { name = join(" ", compact([self.name, self.type, self.set_identifier])) }
+type "aws_route53_record" {
+  name      = join(" ", compact([replace(self.name, "*", "wildcard"), self.type, self.set_identifier]))
+  import_id = join("_", compact([self.zone_id, replace(trimsuffix(self.name, "."), "\\052", "*"), self.type, self.set_identifier]))
+  list {
+    fallback  = true
+    source    = "aws_route53_records"
+    arguments = { zone_id = parent.zone_id }
+    ids = [
+      for r in data.resource_record_sets :
+      join("_", compact([parent.zone_id, replace(trimsuffix(r.name, "."), "\\052", "*"), r.type, r.set_identifier]))
+    ]
+  }
+}
 
 set_aside "cloud" {
   types  = ["aws_route53_record"]
@@ -1176,7 +1243,7 @@ type "aws_api_gateway_authorizer" {
 type "aws_api_gateway_api_key" {
   list {
     source = "aws_api_gateway_api_keys"
-    ids    = data.items[*].id
+    ids    = coalesce(data.items, [])[*].id
   }
 }
 

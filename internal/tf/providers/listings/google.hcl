@@ -40,18 +40,12 @@ set_aside "cloud" {
   reason = "it is a default service account"
 }
 
-set_aside "cloud" {
-  types  = ["google_compute_network", "google_compute_subnetwork"]
-  when   = self.name == "default"
-  reason = "it is part of the default network"
-}
-
 # Storage
 
 type "google_storage_bucket" {
   list {
     source = "google_storage_buckets"
-    ids    = data.buckets[*].name
+    ids    = coalesce(data.buckets, [])[*].name
   }
 }
 

@@ -53,6 +53,8 @@ type Type struct {
 	Argument string `hcl:"argument,optional"`
 	// Name gives what a person calls the object, which is self.
 	Name *hcl.Attribute `hcl:"name"`
+	// ImportID gives the import ID from the identity that the list resource gave, which is self.
+	ImportID *hcl.Attribute `hcl:"import_id"`
 	// Keep is false for an object that another type manages better, or that is no longer there.
 	Keep *hcl.Attribute `hcl:"keep"`
 	// Partial says that the provider's list resource leaves out some objects.
@@ -90,13 +92,16 @@ type Rule struct {
 type Fact struct {
 	Name string `hcl:"name,label"`
 	// From makes the fact the merged maps that Value gives for each object of a type. Only a Rule may use it.
-	From            string         `hcl:"from,optional"`
-	Value           hcl.Expression `hcl:"value"`
+	From  string         `hcl:"from,optional"`
+	Value hcl.Expression `hcl:"value"`
+	// InParts, if set, has arguments that read the same in several calls, for when the one call fails.
+	// The fact is then the merged maps of those that succeed.
+	InParts         *hcl.Attribute `hcl:"in_parts"`
 	providers.Query `hcl:",remain"`
 }
 
 // GlobalIDs says how to find an object from an ID that also tells its service and kind, as an ARN does.
-// Such IDs come from the query, and from the attributes of other objects.
+// Such IDs come from IDs, and from the attributes of other objects.
 type GlobalIDs struct {
 	// Pattern has the groups service, scope, kind and name.
 	Pattern string `hcl:"pattern"`
@@ -107,8 +112,9 @@ type GlobalIDs struct {
 	// Types has the types of "SERVICE:KIND", where the names do not tell them.
 	Types map[string][]string `hcl:"types,optional"`
 	// ImportIDs gives the import IDs to try, from id and the groups.
-	ImportIDs       hcl.Expression `hcl:"import_ids"`
-	providers.Query `hcl:",remain"`
+	ImportIDs hcl.Expression `hcl:"import_ids"`
+	// IDs gives those that the cloud itself names, which are those of the objects that have a tag.
+	IDs hcl.Expression `hcl:"ids"`
 }
 
 //go:embed *.hcl
