@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,8 +65,11 @@ resource "faulty_thing" "bad" {
 			t.Errorf("%s should not be there, or not so:\n%s", path, text)
 		}
 	}
-	if text := written[filepath.Join(out, "REPORT.md")]; !strings.Contains(text, "terraform import 'faulty_thing.bad' 'thing-base-bad'") {
+	if text := written[filepath.Join(out, "REPORT.md")]; !strings.Contains(text, `'"${faulty_thing.bad.id}"' | terraform console`) {
 		t.Errorf("the report lacks the import:\n%s", text)
+	}
+	if !slices.ContainsFunc(report.Notes, func(note string) bool { return strings.Contains(note, "No recording was written: no HTTP call of") }) {
+		t.Errorf("the notes do not say why there is no recording: %q", report.Notes)
 	}
 	if left := r.Objects(t); len(left) > 0 {
 		t.Errorf("left in the store: %v", left)

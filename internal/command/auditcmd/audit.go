@@ -143,6 +143,7 @@ func (au *auditor) auditTypes(ctx context.Context) (*result.Report, error) {
 	r.Shard, r.Notes = au.shard, append(r.Notes, au.notes...)
 	r.AllowEmpty = au.What.ChangedSince != "" && len(r.Scenarios) == 0
 	au.compareWithBaseline(r)
+	au.annotate(r)
 	au.Progress.Done(&result.Scenario{Name: au.label(), Status: []result.Status{result.Passed, result.Errored, result.Failed}[r.ExitCode()]})
 	return r, nil
 }

@@ -34,7 +34,7 @@ func (b *variantBatch) readVerdicts(a *attempt.Attempt) {
 		case slices.Contains(a.Tally.NoImporter, addr):
 			o.NoImporter = true
 		case verdict.Status == result.Passed:
-			o.Imported, o.ImportID = true, a.ImportID(addr)
+			o.Imported, o.ImportID, o.ImportedBy = true, a.ImportID(addr), a.ImportForm(b.applied.Resources[addr])
 		case noID && c.ImportForm == "":
 			finding.Detail = a.Session.Secrets.Scrub(finding.Detail)
 			o.Findings, o.ImportForm = append(o.Findings, finding), importid.OwnID

@@ -4,18 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
-	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
-	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/audit"
-	"github.com/tfroundtrip/tfroundtrip/internal/search/shrink"
-	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/sensitive"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -28,12 +20,14 @@ func (au *auditor) report(ctx context.Context, results []audit.Result, stopped e
 	for _, r := range results {
 		s := result.Scenario{Name: r.Coverage.Type, Engine: au.started.Engine, Providers: au.started.Providers, Resources: []result.Resource{r.Resource}}
 		for _, fault := range r.Faults {
+			fault.Finding.AfterUpdate = fault.Variant != nil && fault.Updates()
 			s.Findings = append(s.Findings, fault.Finding)
 		}
+		s.Findings = append(s.Findings, au.staleIgnores(r)...)
 		au.secrets.ScrubScenario(&s)
 		for i, fault := range r.Faults {
 			fault.Finding = s.Findings[i]
-			if au.What.Out != "" && unwritten == nil {
+			if au.What.Out != "" && fault.Variant != nil && unwritten == nil {
 				s.Findings[i].Location, unwritten = au.write(s.Name, fault)
 			}
 		}
@@ -58,67 +52,4 @@ func (au *auditor) report(ctx context.Context, results []audit.Result, stopped e
 		report.Notes = append(report.Notes, "The same command continues from where this stopped.")
 	}
 	return report
-}
-
-// write writes the bug report of a fault, and gives the place of its fixture.
-func (au *auditor) write(typeName string, fault audit.Fault) (*result.Location, error) {
-	config, err := session.Read(au.dir, au.base.Engine)
-	if err != nil {
-		return nil, err
-	}
-	rules, err := au.rules(au.started.Engine, au.releases, func(name string) bool { return name == typeName })
-	if err != nil {
-		return nil, err
-	}
-	files := maps.Clone(au.files)
-	delete(files, "suite.hcl")
-	files[scenario.File] = shrink.File{Data: rules}
-	expressions := sensitive.Find(config, au.schemas)
-	expressions.AddTo(au.secrets, au.base.Values)
-	files = files.Redact(config.Root.Dir, au.secrets, expressions)
-	// What a variant sets is made up or public, but for the maintainer's values.
-	text := func(earlier bool) []byte { return shrink.Scrub(fault.Text(earlier), au.secrets) }
-	files["main.tf"] = shrink.File{Data: text(false)}
-
-	f := au.Settle(result.Scenario{Findings: []result.Finding{fault.Finding}}).Findings[0]
-	bug := shrink.Report{Finding: f, Engine: au.started.Engine, Providers: au.started.Providers, Fixture: files, ImportID: au.secrets.Scrub(fault.Outcome.ImportID)}
-	if fault.Updates() {
-		bug.Earlier = text(true)
-	}
-	dir := filepath.Join(au.What.Out, typeName, string(f.Kind)+"-"+f.Fingerprint[:8])
-	before, _, _ := strings.Cut(string(files["main.tf"].Data), fmt.Sprintf("resource %q %q", typeName, strings.TrimPrefix(f.Resource, typeName+".")))
-	return &result.Location{File: filepath.ToSlash(filepath.Join(dir, shrink.FixtureDir, "main.tf")), Line: 1 + strings.Count(before, "\n")}, bug.Write(dir)
-}
-
-// compare marks the findings against the baseline. A type that was out of reach then too
-// is nothing new, and only an argument that has now been verified is fixed.
-func (au *auditor) compare(report *result.Report) {
-	baseline := au.What.Baseline
-	if baseline == nil {
-		return
-	}
-	row := func(r *result.Report, name string) (result.Coverage, bool) {
-		i := slices.IndexFunc(r.Coverage, func(c result.Coverage) bool { return c.Type == name })
-		if i < 0 {
-			return result.Coverage{}, false
-		}
-		return r.Coverage[i], true
-	}
-	compare.Baseline(report, baseline)
-	for i := range report.Scenarios {
-		s := &report.Scenarios[i]
-		now, _ := row(report, s.Name)
-		if then, listed := row(baseline, s.Name); listed && au.finished && then.Importable == nil && s.Status == result.Errored {
-			s.Status, s.Resources[0].Status = "", result.Skipped
-		}
-		s.Findings = slices.DeleteFunc(s.Findings, func(f result.Finding) bool {
-			return f.Change == result.Fixed && !coverage.Verifies(now, f.Paths)
-		})
-	}
-	report.Settle()
-	for i := range report.Scenarios {
-		if s := &report.Scenarios[i]; s.Status == result.Skipped {
-			s.Reason = s.Resources[0].Reason
-		}
-	}
 }

@@ -17,15 +17,20 @@ import (
 func RoundTrip(
 	ctx context.Context, s *attempt.Shared, j *attempt.Job, live *attempt.Live,
 ) (outcome result.Scenario, rows []result.Coverage) {
+	return ObservedRoundTrip(ctx, s, j, live, func(*attempt.Attempt, *plan.Snapshot) {})
+}
+
+// ObservedRoundTrip is RoundTrip, and calls observe after the destroy, with the plan of
+// the applied state. That is nil if nothing was applied.
+func ObservedRoundTrip(
+	ctx context.Context, s *attempt.Shared, j *attempt.Job, live *attempt.Live, observe func(*attempt.Attempt, *plan.Snapshot),
+) (outcome result.Scenario, rows []result.Coverage) {
 	if j.Scenario.Recording {
 		return Replay(ctx, s, j.Spec, j.Recorded), nil
 	}
 	var imported *plan.Snapshot
-	observe := live.AfterDestroy
 	live.AfterDestroy = func(a *attempt.Attempt) {
-		if observe != nil {
-			observe(a)
-		}
+		observe(a, imported)
 		if imported != nil {
 			rows = coverage.OfRun(a.Root(), imported, &a.Tally)
 		}

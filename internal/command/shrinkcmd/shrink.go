@@ -10,17 +10,22 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/command/runcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/importid"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/bisect"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/shrink"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/sensitive"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -36,11 +41,14 @@ type Shrink struct {
 	config  *tfconfig.Config
 	finding result.Finding
 	runs    int
+	// unrecorded is a note on why no recording was written.
+	unrecorded string
 
 	// The rest is learnt from the runs.
 	schemas   map[string]*tfjson.ProviderSchema
 	releases  map[string]string
 	importID  string
+	importForm importid.Form
 	throwaway bool
 }
 
@@ -62,13 +70,13 @@ func (s *Shrink) Check() (err error) {
 func (s *Shrink) Run(ctx context.Context) (outcome result.Scenario, notes []string, err error) {
 	s.Shared = s.With(func(o *attempt.Settings) { o.NoAdvice = true })
 	var secrets *secret.Set
-	observe := func(a *attempt.Attempt) {
+	observe := func(a *attempt.Attempt, _ *plan.Snapshot) {
 		secrets, s.releases = a.Session.Secrets, a.Releases()
 		if a.Session.Started() {
 			s.schemas, _ = a.Session.Schemas(ctx) // Without them, the finding is a crash at the start.
 		}
 	}
-	outcome = s.roundTrip(ctx, s.Original.Spec, "", observe)
+	outcome = s.roundTrip(ctx, s.Original.Spec, nil, observe)
 	i := slices.IndexFunc(outcome.Findings, func(f result.Finding) bool {
 		return f.Kind != result.KindStaleRule && bisect.Selects(s.Finding, f) && (s.Finding != "" || f.Severity == result.Error)
 	})
@@ -92,21 +100,28 @@ func (s *Shrink) Run(ctx context.Context) (outcome result.Scenario, notes []stri
 	// The probe is slow, and only these two kinds of finding come from it.
 	s.NoProbe = s.NoProbe || s.finding.Kind != result.KindExclusive && s.finding.Kind != result.KindInvalidState
 	var left []result.Leftover
+	// used are the providers of the smallest fixture so far.
+	used := outcome.Providers
 	search := shrink.Search{Config: s.config, Fixture: whole, Schemas: s.schemas, Resource: s.finding.Resource}
 	search.Keeps = func(fixture shrink.Fixture) (bool, error) {
-		tried, err := s.try(ctx, fixture, "")
+		tried, err := s.try(ctx, fixture, nil)
 		if left = tried.Leftovers; len(left) > 0 && !s.throwaway {
 			return false, errors.New("a smaller fixture left something behind")
 		}
 		// What lets the scenario be destroyed is needed too.
-		return s.shows(tried) && len(left) <= len(outcome.Leftovers), cmp.Or(err, context.Cause(ctx))
+		keeps := s.shows(tried) && len(left) <= len(outcome.Leftovers)
+		if keeps {
+			used = tried.Providers
+		}
+		return keeps, cmp.Or(err, context.Cause(ctx))
 	}
 	smallest, stopped := search.Run()
-	bug := shrink.Report{Finding: s.finding, Engine: outcome.Engine, Providers: outcome.Providers}
+	bug := shrink.Report{Finding: s.finding, Engine: outcome.Engine, Providers: used, Releases: lo.PickByKeys(s.releases, lo.Keys(used))}
 	bug.Fixture = smallest.Redact(s.config.Root.Dir, secrets, expressions)
 	if bug.Fixture.Digest() != smallest.Digest() {
-		bug.Notes = append(bug.Notes, "Secrets were replaced, each text by `"+shrink.Placeholder+"`.")
+		bug.Notes = append(bug.Notes, shrink.RedactionNote)
 	}
+	bug.Fixture.Pin(s.Original.Requirements, bug.Releases)
 	if stopped != nil {
 		outcome.Leftovers, err = left, fmt.Errorf("the search was stopped, so the fixture may not be minimal: %w", stopped)
 	} else {
@@ -118,7 +133,8 @@ func (s *Shrink) Run(ctx context.Context) (outcome result.Scenario, notes []stri
 	if writeErr := bug.Write(s.Out); writeErr != nil {
 		return outcome, nil, errors.Join(err, writeErr)
 	}
-	return outcome, []string{fmt.Sprintf("Wrote %s, after %d runs. Read it before you post it.", filepath.ToSlash(filepath.Join(s.Out, shrink.ReportFile)), s.runs+1)}, err
+	wrote := fmt.Sprintf("Wrote %s, after %d runs. Read it before you post it.", filepath.ToSlash(filepath.Join(s.Out, shrink.ReportFile)), s.runs+1)
+	return outcome, lo.Compact([]string{wrote, s.unrecorded}), err
 }
 
 // read gives the scenario as a fixture that needs no suite and no flags but for local builds.
@@ -136,7 +152,7 @@ func (s *Shrink) read(engine string) (shrink.Fixture, error) {
 }
 
 // try runs a fixture as run would, with the approval of the original.
-func (s *Shrink) try(ctx context.Context, fixture shrink.Fixture, recording string) (result.Scenario, error) {
+func (s *Shrink) try(ctx context.Context, fixture shrink.Fixture, recording *attempt.Recording) (result.Scenario, error) {
 	failed := result.Scenario{Name: s.Original.Scenario.Name}
 	dir, err := os.MkdirTemp("", "tfroundtrip-shrink-")
 	if err != nil {
@@ -153,7 +169,11 @@ func (s *Shrink) try(ctx context.Context, fixture shrink.Fixture, recording stri
 	}
 	s.runs++
 	loaded.Name = s.Original.Scenario.Name
-	outcome := s.roundTrip(ctx, s.spec(loaded), recording, func(a *attempt.Attempt) { s.importID = a.ImportID(s.finding.Resource) })
+	outcome := s.roundTrip(ctx, s.spec(loaded), recording, func(a *attempt.Attempt, applied *plan.Snapshot) {
+		if applied != nil {
+			s.importID, s.importForm = a.ImportID(s.finding.Resource), a.ImportForm(applied.Resources[s.finding.Resource])
+		}
+	})
 	for _, f := range outcome.Findings {
 		if f.Location == nil {
 			continue
@@ -167,17 +187,15 @@ func (s *Shrink) try(ctx context.Context, fixture shrink.Fixture, recording stri
 	return outcome, nil
 }
 
-// roundTrip runs or replays a fixture under the approval of the original. If recordInto is not empty, it
-// records the run into that folder. afterDestroy may be nil.
-func (s *Shrink) roundTrip(ctx context.Context, spec attempt.Spec, recordInto string, afterDestroy func(*attempt.Attempt)) result.Scenario {
+// roundTrip runs or replays a fixture under the approval of the original. recording may be nil.
+func (s *Shrink) roundTrip(
+	ctx context.Context, spec attempt.Spec, recording *attempt.Recording, afterDestroy func(*attempt.Attempt, *plan.Snapshot),
+) result.Scenario {
 	j := s.Inspect(spec)
 	j.Risk = s.Original.Risk
 	live := j.Disposable()
-	live.AfterDestroy = afterDestroy
-	if recordInto != "" {
-		live.Recording = attempt.NewRecording(recordInto, archive.ByRun, j.Scenario)
-	}
-	outcome, _ := runcmd.RoundTrip(ctx, s.Shared, j, live)
+	live.Recording = recording
+	outcome, _ := runcmd.ObservedRoundTrip(ctx, s.Shared, j, live, afterDestroy)
 	if s.runs == 0 {
 		s.throwaway = live.Throwaway
 	}
@@ -197,34 +215,69 @@ func (s *Shrink) shows(outcome result.Scenario) bool { return s.find(outcome) >=
 // confirm runs the fixture of a report as it will be written, and completes the report.
 // It keeps a recording only if a replay shows the finding.
 func (s *Shrink) confirm(ctx context.Context, bug *shrink.Report) (result.Scenario, error) {
-	outcome, err := s.try(ctx, bug.Fixture, "")
+	outcome, err := s.try(ctx, bug.Fixture, nil)
 	if err != nil {
 		return outcome, err
 	} else if !s.shows(outcome) {
 		return outcome, errors.Join(errors.New("the fixture that was written does not show the finding: it may need a secret that was replaced, or the fault may be intermittent"),
 			errorOf(outcome))
 	}
-	bug.Finding, bug.Providers, bug.ImportID = outcome.Findings[s.find(outcome)], outcome.Providers, s.importID
-	if s.NoHost || len(outcome.Leftovers) > 0 && !s.throwaway {
-		return outcome, nil
+	bug.Finding, bug.ImportID, bug.ImportForm = outcome.Findings[s.find(outcome)], s.importID, s.importForm
+	var why string
+	switch {
+	case s.NoHost:
+		why = "recording needs the provider host, which --no-host switches off"
+	case len(outcome.Leftovers) > 0 && !s.throwaway:
+		why = "the last run left something behind, so no further one was made"
+	default:
+		why, err = s.record(ctx, bug.Fixture, &outcome)
 	}
-	dir := filepath.Join(s.Out, shrink.RecordingDir)
-	recorded, err := s.try(ctx, bug.Fixture, dir)
+	if bug.Recorded = why == ""; !bug.Recorded {
+		s.unrecorded = "No recording was written: " + strings.TrimSuffix(why, ".") + "."
+	}
+	return outcome, err
+}
+
+// record runs a fixture once more and records that. If a replay does not show the finding, it removes the
+// recording and says why. What the run leaves behind is added to outcome.
+func (s *Shrink) record(ctx context.Context, fixture shrink.Fixture, outcome *result.Scenario) (why string, err error) {
+	recording := attempt.NewRecording(filepath.Join(s.Out, shrink.RecordingDir), archive.ByRun, &scenario.Scenario{Name: s.Original.Scenario.Name})
+	recorded, err := s.try(ctx, fixture, recording)
 	if !s.throwaway {
 		outcome.Leftovers = recorded.Leftovers
 	}
-	if archive.IsRecording(dir) {
-		if replay, err := scenario.Discover([]string{dir}); err == nil {
-			// A replay runs most providers only when they are named.
-			spec := s.spec(replay.Scenarios[0])
-			spec.Providers = s.releases
-			bug.Recorded = s.shows(s.roundTrip(ctx, spec, "", nil))
-		}
+	if recording.Saved == nil {
+		why = cmp.Or(recorded.Reason, "a recording holds the calls of the imports, and this run ended before those")
+	} else {
+		why = s.replay(ctx, recording)
 	}
-	if !bug.Recorded {
-		err = errors.Join(err, os.RemoveAll(dir))
+	if why != "" {
+		err = errors.Join(err, os.RemoveAll(recording.Dir))
 	}
-	return outcome, err
+	return why, err
+}
+
+// replay says why a recording does not show the finding, or gives "" if it does.
+func (s *Shrink) replay(ctx context.Context, recording *attempt.Recording) string {
+	found, err := scenario.Discover([]string{recording.Dir})
+	if err != nil {
+		return err.Error()
+	}
+	// A replay runs most providers only when they are named.
+	spec := s.spec(found.Scenarios[0])
+	spec.Providers = s.releases
+	replayed := s.roundTrip(ctx, spec, nil, func(*attempt.Attempt, *plan.Snapshot) {})
+	silent := lo.Reject(recording.Saved.Silent, func(source string, _ int) bool { return providers.For(source).IsOffline() })
+	switch {
+	case s.shows(replayed):
+		return ""
+	case len(silent) > 0:
+		return "no HTTP call of " + strings.Join(silent, ", ") + " came through the recorder, as when a provider uses another protocol or ignores the proxy"
+	case replayed.Status == result.Errored:
+		reasons := lo.Map(replayed.Resources, func(r result.Resource, _ int) string { return lo.Ternary(r.Status == result.Errored, r.Reason, "") })
+		return "its replay failed: " + strings.Join(lo.Uniq(lo.Compact(append([]string{replayed.Reason}, reasons...))), ": ")
+	}
+	return "its replay does not show the finding, which may need a secret that was replaced, or a step that a replay does not take"
 }
 
 func errorOf(outcome result.Scenario) error {

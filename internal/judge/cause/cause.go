@@ -72,9 +72,9 @@ func causeOf(f *result.Finding) cause {
 	case f.Kind != result.KindDrift && f.Kind != result.KindReplace:
 		return c
 	}
-	attributes := Attributes(f)
-	c.shape = foremost(lo.Map(attributes, func(a result.Attribute, _ int) shape { return shapeOf(a) }))
-	names := lo.FilterMap(attributes, func(a result.Attribute, _ int) (string, bool) { return nameOf(a.Path), shapeOf(a) == c.shape })
+	var paths []string
+	c.shape, paths = principal(f)
+	names := lo.Map(paths, func(path string, _ int) string { return nameOf(path) })
 	if len(lo.Uniq(names)) == 1 && c.shape != shapeSecret && c.shape != shapeWriteOnlyVersion {
 		c.subject = names[0]
 	}
@@ -88,8 +88,21 @@ func causeOf(f *result.Finding) cause {
 	return c
 }
 
-// Attributes gives the changes that a finding is about. A replacement changes others too, only because it is one.
-func Attributes(f *result.Finding) []result.Attribute {
+// principal gives the shape that names a finding's cause, and the paths that have it.
+func principal(f *result.Finding) (shape, []string) {
+	attributes := attributesOf(f)
+	first := foremost(lo.Map(attributes, func(a result.Attribute, _ int) shape { return shapeOf(a) }))
+	return first, lo.FilterMap(attributes, func(a result.Attribute, _ int) (string, bool) { return a.Path, shapeOf(a) == first })
+}
+
+// Path gives the path that tells most about the cause of a finding, or "" if it has none.
+func Path(f *result.Finding) string {
+	_, paths := principal(f)
+	return lo.FirstOrEmpty(append(paths, f.Paths...))
+}
+
+// attributesOf gives the changes that a finding is about. A replacement changes others too, only because it is one.
+func attributesOf(f *result.Finding) []result.Attribute {
 	return lo.Filter(f.Attributes, func(a result.Attribute, _ int) bool {
 		return slices.ContainsFunc(f.Paths, func(path string) bool { return diff.Covers(path, a.Path) })
 	})

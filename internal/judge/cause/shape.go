@@ -44,10 +44,11 @@ const (
 	shapeWriteOnlyVersion shape = "write-only-version"
 )
 
-// byPrecedence decides which attribute names the cause of a finding that has several. What can be mended comes first.
+// byPrecedence decides which attribute names the cause of a finding that has several. What can be mended comes
+// before a secret. A default or an empty value comes after, since SDKv2 plans those only along with another change.
 var byPrecedence = []shape{
 	shapeMissing, shapeOther, shapeDuration, shapeTime, shapeJSON, shapeSpelling, shapeOrder, shapeAdded, shapeNotEmptied,
-	shapeExtra, shapeDefault, shapeEmpty, shapeSecret, shapeWriteOnlyVersion, shapeUnknown,
+	shapeExtra, shapeSecret, shapeWriteOnlyVersion, shapeDefault, shapeEmpty, shapeUnknown,
 }
 
 func shapeOf(a result.Attribute) shape {

@@ -107,6 +107,7 @@ func (o Options) groupViews(r *result.Report) []groupView {
 }
 
 func (o Options) groupView(g result.Group, members []member) groupView {
+	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(a.scenario.Name, b.scenario.Name) })
 	example := slices.MinFunc(members, func(a, b member) int { return len(a.Attributes) - len(b.Attributes) })
 	v := groupView{findingView: o.findingView(example.Finding), Name: inert.Line(g.Name), members: members}
 	v.Title, v.Size = sentence(g.Title), count(len(members), "finding")+" in "+count(len(typesOf(members)), "type")
@@ -121,9 +122,7 @@ func (o Options) groupView(g result.Group, members []member) groupView {
 	if example.Declared != nil && example.Location != nil {
 		v.Facts = addFact(v.Facts, "Fixture", fileAndLine(example.Location))
 	}
-	v.Brief = inert.Line(o.list(lo.Map(members, func(m member, _ int) string {
-		return m.scenario.Name + inParentheses(strings.Join(m.Paths, ", "))
-	})))
+	v.Brief = inert.Line(typesAndPaths(members))
 	if len(members) == 1 {
 		return v
 	}
@@ -132,11 +131,11 @@ func (o Options) groupView(g result.Group, members []member) groupView {
 	shown := members
 	if !o.Verbose && len(members) > shortGroup+1 {
 		shown = members[:shortGroup]
-		v.MoreTypes = inert.Line(strings.Join(typesOf(members[shortGroup:]), ", "))
+		v.MoreTypes = inert.Line(strings.Join(lo.Without(typesOf(members), typesOf(shown)...), ", "))
 	}
-	v.Members = table{Header: []string{"Type", "Argument", "Change", "Source"}}
+	v.Members = table{Header: []string{"Type", "Argument", "Source", "Finding"}}
 	for _, m := range shown {
-		v.Members.add(m.scenario.Name, o.list(m.Paths), o.briefChange(&m.Finding), fileAndLine(sourceOf(&m.Finding)))
+		v.Members.add(m.scenario.Name, o.list(mainPaths(&m.Finding)), fileAndLine(sourceOf(&m.Finding)), o.briefChange(&m.Finding))
 	}
 	v.Members = withoutEmptyColumns(v.Members)
 	return v
@@ -146,20 +145,45 @@ func typesOf(members []member) []string {
 	return lo.UniqMap(members, func(m member, _ int) string { return m.scenario.Name })
 }
 
+// typesAndPaths gives, for example, "a (ttl, max_ttl), b (period)". It names a path that all have only once.
+func typesAndPaths(members []member) string {
+	pathsOf := func(some []member) []string {
+		return lo.Uniq(lo.FlatMap(some, func(m member, _ int) []string { return mainPaths(&m.Finding) }))
+	}
+	if paths := pathsOf(members); len(paths) == 1 {
+		return paths[0] + " in " + strings.Join(typesOf(members), ", ")
+	}
+	return strings.Join(lo.Map(groupBy(members, func(m member) string { return m.scenario.Name }), func(ofType []member, _ int) string {
+		return ofType[0].scenario.Name + inParentheses(pathsOf(ofType)...)
+	}), ", ")
+}
+
+// mainAttributes leaves out what changes only along with the rest: in a replacement, all that does
+// not force it, and in SDKv2, a null that becomes false or 0.
+func mainAttributes(f *result.Finding) []result.Attribute {
+	main := lo.Reject(f.Attributes, func(a result.Attribute, _ int) bool {
+		if f.Kind == result.KindReplace {
+			return !a.ForcesReplacement
+		}
+		return string(a.Before) == "null" && (string(a.After) == "false" || string(a.After) == "0")
+	})
+	return lo.CoalesceSliceOrEmpty(main, f.Attributes)
+}
+
+func mainPaths(f *result.Finding) []string {
+	return lo.CoalesceSliceOrEmpty(lo.Map(mainAttributes(f), func(a result.Attribute, _ int) string { return a.Path }), f.Paths)
+}
+
 // briefChange gives the values of a finding on one line, or else what it says.
 func (o Options) briefChange(f *result.Finding) string {
 	var changes []string
-	for _, a := range f.Attributes {
-		switch before, after := parseValue(a.Before).inline, parseValue(a.After).inline; {
-		case f.Kind == result.KindReplace && !a.ForcesReplacement:
-		case a.Sensitive:
-			changes = append(changes, "(sensitive value)")
-		default:
-			changes = append(changes, o.clip(before, changeWidth/2)+" -> "+o.clip(lo.Ternary(a.Unknown, unknownValue, after), changeWidth/2))
-		}
+	for _, a := range mainAttributes(f) {
+		after := lo.Ternary(a.Unknown, unknownValue, parseValue(a.After).inline)
+		change := o.clip(parseValue(a.Before).inline, changeWidth/2) + " -> " + o.clip(after, changeWidth/2)
+		changes = append(changes, lo.Ternary(a.Sensitive, "(sensitive value)", change))
 	}
 	if len(changes) == 0 {
-		return o.clip(sentence(f.Summary), 2*changeWidth)
+		return o.clip(sentence(join(" ", withFullStop(f.Summary), f.Detail)), 2*shortLine)
 	}
 	return o.clip(strings.Join(changes, ", "), changeWidth+len(" -> "))
 }

@@ -52,6 +52,8 @@ type Outcome struct {
 	ImportID string           `json:"import_id,omitempty"`
 	// ImportForm is set when a scenario needs an import block to repeat the import.
 	ImportForm importid.Form `json:"import_form,omitempty"`
+	// ImportedBy says how ImportID is made of the resource's attributes.
+	ImportedBy importid.Form `json:"imported_by,omitempty"`
 	// Differs has the paths at which the imported state is not the applied one, though the plan is empty.
 	Differs []string `json:"differs,omitempty"`
 	// Object is equal for variants that made the same object.

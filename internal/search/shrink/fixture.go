@@ -26,6 +26,8 @@ import (
 
 const (
 	valuesFile = "terraform.tfvars"
+	// pinsFile is an override file, so it needs no change to the user's own required_providers block.
+	pinsFile = "versions_override.tf"
 	// maxFileBytes keeps a provider's binary out of a fixture.
 	maxFileBytes = 20 << 20
 )
@@ -81,6 +83,18 @@ func (f Fixture) SetValues(values map[string]cty.Value) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		file.Body().SetAttributeValue(name, values[name])
 		f[valuesFile] = File{Data: file.Bytes()}
+	}
+}
+
+// Pin makes plain Terraform install the releases that ran, whatever versions the files allow.
+func (f Fixture) Pin(requirements []tfconfig.Requirement, releases map[string]string) {
+	file := hclwrite.NewEmptyFile()
+	pins := file.Body().AppendNewBlock("terraform", nil).Body().AppendNewBlock("required_providers", nil).Body()
+	for _, r := range requirements {
+		if source := tfconfig.Name(r.Source); releases[source] != "" && len(r.Names) > 0 {
+			pins.SetAttributeValue(r.Names[0], cty.ObjectVal(map[string]cty.Value{"source": cty.StringVal(source), "version": cty.StringVal(releases[source])}))
+			f[pinsFile] = File{Data: file.Bytes()}
+		}
 	}
 }
 

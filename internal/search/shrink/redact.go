@@ -3,6 +3,7 @@ package shrink
 import (
 	"bytes"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/sensitive"
 )
@@ -58,9 +60,39 @@ func tidy(src []byte) []byte {
 	return append(src, '\n')
 }
 
-// Scrub replaces the secrets in a text by Placeholder.
+// RedactionNote is for the report of a fixture whose secrets were replaced.
+const RedactionNote = "Secrets were replaced: a UUID or a hexadecimal number by one of the same form, and any other text by `" + Placeholder + "`."
+
+var (
+	word = regexp.MustCompile(`[^\s"'=:\\]+`)
+	// shaped matches a UUID or a long hexadecimal number.
+	shaped = regexp.MustCompile(`^(?i)(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})$`)
+)
+
+// Scrub replaces the secrets in a text by Placeholder. One that is a UUID or a hexadecimal number keeps its
+// form, and gets the same replacement everywhere, since a server may refuse a token of any other form.
 func Scrub(text []byte, secrets *secret.Set) []byte {
-	return []byte(strings.ReplaceAll(secrets.Scrub(string(text)), secret.Mask, Placeholder))
+	var out []byte
+	plain := func(part []byte) string {
+		return strings.ReplaceAll(secrets.Scrub(string(part)), secret.Mask, Placeholder)
+	}
+	done := 0
+	for _, match := range word.FindAllIndex(text, -1) {
+		found := string(text[match[0]:match[1]])
+		if !shaped.MatchString(found) {
+			continue
+		}
+		values := secrets.Values()
+		// Replacing a part of a longer secret would leave the rest of that unrecognized.
+		inLonger := slices.ContainsFunc(values, func(value string) bool {
+			return value != found && strings.Contains(value, found) && bytes.Contains(text, []byte(value))
+		})
+		if number := slices.Index(values, found); number >= 0 && !inLonger {
+			out = append(out, plain(text[done:match[0]])+traffic.ShapedLike(found, number+1)...)
+			done = match[1]
+		}
+	}
+	return append(out, plain(text[done:])...)
 }
 
 // Redact replaces the secrets in a fixture that was read from the folder dir: those

@@ -7,10 +7,16 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/samber/lo"
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/importid"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -29,17 +35,30 @@ type Report struct {
 	// Engine and Providers are as in result.Scenario.
 	Engine    string
 	Providers map[string]string
-	Fixture   Fixture
+	// Releases has those of Providers that are not local builds.
+	Releases map[string]string
+	Fixture  Fixture
 	// Earlier, if set, is a main.tf to apply before the fixture's own.
 	Earlier []byte
-	// ImportID is the ID by which the resource was imported, if that is known.
-	ImportID string
+	// ImportID is the ID by which the resource was imported, and ImportForm how it is made, if they are known.
+	ImportID   string
+	ImportForm importid.Form
+	// Test, if set, adds a regression test. The fixture's resources must all be in main.tf.
+	Test     *Test
 	Recorded bool
 	Notes    []string
 }
 
-// Write writes the fixture and REPORT.md into dir.
+// Write writes the fixture, REPORT.md and any test into dir.
 func (r Report) Write(dir string) error {
+	if r.Test != nil {
+		source, err := r.testSource()
+		if err != nil {
+			return fmt.Errorf("writing the regression test of %s: %w", r.Test.Type, err)
+		} else if err := (Fixture{r.testFile(): {Data: source}}).Write(dir); err != nil {
+			return err
+		}
+	}
 	if r.Earlier != nil {
 		r.Fixture = maps.Clone(r.Fixture)
 		r.Fixture["earlier.tf.txt"] = File{Data: r.Earlier}
@@ -76,19 +95,37 @@ func (r Report) markdown() string {
 	section("Steps to reproduce", r.steps()...)
 	section("Expected behavior", r.expected())
 	section("Actual behavior", block("text", r.actual()))
-	again := "`tfroundtrip run " + FixtureDir + "` takes these steps, and destroys what it made."
+	if f.Declared != nil {
+		section("Source", "The declaration is at "+span(fmt.Sprintf("%s:%d", f.Declared.File, f.Declared.Line))+".")
+	}
+	if r.Test != nil {
+		section("Regression test", r.testNotes()...)
+	}
+	again := span("tfroundtrip run "+FixtureDir+r.providerFlags(r.builds())) + " takes these steps, and destroys what it made."
 	if r.Earlier != nil {
 		again = "`tfroundtrip run` does not take these steps, since it applies only once."
 	}
 	if r.Recorded {
-		command := "tfroundtrip run " + RecordingDir
-		for _, source := range slices.Sorted(maps.Keys(r.Providers)) {
-			command += " --provider " + source + "=" + r.Providers[source]
-		}
+		command := "tfroundtrip run " + RecordingDir + r.providerFlags(slices.Sorted(maps.Keys(r.Providers)))
 		again += " " + span(command) + " shows the fault from recorded answers, with no account."
+	}
+	if len(r.builds()) > 0 {
+		again += " The fault was seen in a local build: BUILD is its path. For the plain steps, name its folder in `dev_overrides`."
 	}
 	section("Notes", append([]string{again}, r.Notes...)...)
 	return out.String()
+}
+
+// builds lists the providers that are local builds.
+func (r Report) builds() []string {
+	return slices.Sorted(maps.Keys(lo.OmitByKeys(r.Providers, lo.Keys(r.Releases))))
+}
+
+func (r Report) providerFlags(sources []string) (flags string) {
+	for _, source := range sources {
+		flags += " --provider " + source + "=" + cmp.Or(r.Releases[source], "BUILD")
+	}
+	return flags
 }
 
 func (r Report) configuration() (paragraphs []string) {
@@ -126,12 +163,7 @@ func (r Report) steps() []string {
 	case result.StageDestroy:
 		lines = append(lines, engine+" destroy")
 	case result.StageImport:
-		addr, id := quoted(cmp.Or(f.Resource, "ADDRESS")), "ID"
-		if r.ImportID != "" && !strings.Contains(r.ImportID, secret.Mask) {
-			id = quoted(r.ImportID)
-		}
-		lines = append(lines, engine+" state show "+addr+" # if the ID is generated, take yours from here",
-			engine+" state rm "+addr, engine+" import "+addr+" "+id, engine+" plan")
+		lines = append(lines, r.importSteps(engine)...)
 		if f.Kind == result.KindExclusive || f.Kind == result.KindInvalidState {
 			lines = append(lines, "# Write the imported values of the attributes named below into the configuration.", engine+" plan")
 		}
@@ -142,7 +174,50 @@ func (r Report) steps() []string {
 	if has("service") || strings.Contains(rules, "variables") {
 		setUp = "Start the services and set the variables that `scenario.hcl` describes. Then:"
 	}
-	return []string{setUp, block("sh", strings.Join(lines, "\n"))}
+	paragraphs := []string{setUp, block("sh", strings.Join(lines, "\n"))}
+	if f.Stage == result.StageImport && r.ImportForm == "" && r.ImportID == "" {
+		paragraphs = append(paragraphs, "No import succeeded, so the `id` attribute is taken for the ID. Change that if the type's documentation gives another.")
+	}
+	return paragraphs
+}
+
+// plainID matches an ID that the console prints with no escapes.
+var plainID = regexp.MustCompile(`^[\w./:,|=@+-]*$`)
+
+// importSteps takes the ID from the state, since an object that is created again may get another.
+func (r Report) importSteps(engine string) []string {
+	resource, form := cmp.Or(r.Finding.Resource, "ADDRESS"), r.ImportForm
+	addr := quoted(resource)
+	if form == "" && r.ImportID == "" {
+		form = importid.OwnID
+	}
+	var first string
+	switch {
+	case form == importid.Identity:
+		return []string{
+			engine + " show -json # has the identity of " + resource, engine + " state rm " + addr,
+			"# Add an import block with that identity.", engine + " plan",
+		}
+	case strings.HasPrefix(resource, "module.") || form == "":
+		// The console cannot see inside a module.
+		first = "id=" + quoted(r.ImportID) + " # if yours differs, see: " + engine + " state show " + addr
+	default:
+		var template strings.Builder
+		names := form.Attributes()
+		for i, text := range selfAttribute.Split(string(form), -1) {
+			literal := hclwrite.TokensForValue(cty.StringVal(text)).Bytes()
+			template.Write(literal[1 : len(literal)-1])
+			if i < len(names) {
+				template.WriteString("${" + resource + "." + names[i] + "}")
+			}
+		}
+		value, decode := `"`+template.String()+`"`, ""
+		if !plainID.MatchString(r.ImportID) {
+			value, decode = "base64encode(nonsensitive(sensitive("+value+")))", " | base64 -d"
+		}
+		first = "id=$(printf '%s\\n' " + quoted(value) + " | " + engine + ` console | tr -d '"'` + decode + ")"
+	}
+	return []string{first, engine + " state rm " + addr, engine + " import " + addr + ` "$id"`, engine + " plan"}
 }
 
 func (r Report) expected() string {
@@ -159,7 +234,8 @@ func (r Report) expected() string {
 	return "Every step succeeds."
 }
 
-func (r Report) actual() string {
+// changes gives the finding's summary and its attributes.
+func (r Report) changes() string {
 	f := r.Finding
 	lines := []string{f.Summary}
 	for _, a := range f.Attributes {
@@ -174,6 +250,12 @@ func (r Report) actual() string {
 		}
 		lines = append(lines, fmt.Sprintf("  %s = %s", a.Path, change))
 	}
+	return strings.Join(lines, "\n")
+}
+
+func (r Report) actual() string {
+	f := r.Finding
+	lines := []string{r.changes()}
 	if f.Detail != "" {
 		lines = append(lines, "", f.Detail)
 	}
