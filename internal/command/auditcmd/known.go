@@ -1,6 +1,7 @@
 package auditcmd
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -23,9 +24,11 @@ import (
 func (au *auditor) annotate(report *result.Report) {
 	for _, s := range report.Scenarios {
 		for i := range s.Findings {
+			// In a comparison of releases, a finding may be of a resource that the type's fixture needs.
 			f := &s.Findings[i]
-			f.Declared = au.declared(s.Name, f)
-			if entry, known := ignoredBy(au.source.Ignores(s.Name), f); known && f.Change != result.New {
+			typeName, _, _ := strings.Cut(cmp.Or(f.Resource, s.Name), ".")
+			f.Declared = au.declared(typeName, f)
+			if entry, known := ignoredBy(au.source.Ignores(typeName), f); known && f.Change != result.New {
 				at := au.inCheckout(&entry.At)
 				f.Expected = fmt.Sprintf("ImportStateVerifyIgnore has %q at %s:%d", entry.Prefix, at.File, at.Line)
 			}

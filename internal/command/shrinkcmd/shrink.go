@@ -45,11 +45,11 @@ type Shrink struct {
 	unrecorded string
 
 	// The rest is learnt from the runs.
-	schemas   map[string]*tfjson.ProviderSchema
-	releases  map[string]string
-	importID  string
+	schemas    map[string]*tfjson.ProviderSchema
+	releases   map[string]string
+	importID   string
 	importForm importid.Form
-	throwaway bool
+	throwaway  bool
 }
 
 // Check refuses a scenario that cannot be shrunk, before anything is created.

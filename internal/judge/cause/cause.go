@@ -69,7 +69,7 @@ func causeOf(f *result.Finding) cause {
 	case f.Kind == result.KindDrift && f.Action != "" && f.Action != "update":
 		c.action = f.Action
 		return c
-	case f.Kind != result.KindDrift && f.Kind != result.KindReplace:
+	case f.Kind != result.KindDrift && f.Kind != result.KindReplace, f.Stage == result.StageApply:
 		return c
 	}
 	var paths []string
@@ -123,7 +123,7 @@ func (c cause) unavoidable() bool {
 func (c cause) harm() int {
 	destroys := c.kind == result.KindReplace || c.action != ""
 	return slices.Index([]bool{
-		// Objects are destroyed: with no import, and then after one.
+		// Objects are destroyed: without an import, and then after one.
 		destroys && c.stage != result.StageImport,
 		destroys,
 		// Terraform cannot continue.

@@ -90,6 +90,10 @@ var kindWords = map[result.Kind]wording{
 		"The plan would create or delete the object again",
 		"Check that Read finds the object by the ID that Create or the importer gave it.",
 	},
+	result.KindReplace: {
+		"An update that was made in place now replaces the object",
+		"Remove the ForceNew or RequiresReplace that was added. If the API cannot make the update, say so in the changelog.",
+	},
 	result.KindCrash: {
 		"The provider crashes",
 		"Go to the source line given here. An empty block or a value that is left out is the usual cause, so check for nil before a type assertion.",
@@ -100,7 +104,7 @@ var kindWords = map[result.Kind]wording{
 	},
 	result.KindImportFailed: {
 		"The import fails",
-		"Let the importer accept the ID that the documentation gives, and set every attribute that Read needs to find the object.",
+		"Give the type an importer that accepts the ID in the documentation, and that sets every attribute that Read needs to find the object.",
 	},
 	result.KindInvalidConfig: {
 		"The new release refuses a configuration that the old one accepted",
