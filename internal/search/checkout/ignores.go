@@ -96,8 +96,8 @@ func (x *Index) resolveIgnores() {
 	// users has the types that an entry serves, with "" for one that is not known.
 	users := map[Ignore][]string{}
 	add := func(step importStep, arguments []term) {
-		r, typeName := &resolver{Index: x, arguments: arguments}, ""
-		if match := resourceAddress.FindStringSubmatch(r.text(step.address)); match != nil {
+		r, typeName := &resolver{Index: x, arguments: arguments, left: maxListTerms}, ""
+		if match := resourceAddress.FindStringSubmatch(x.textOf(step.address, arguments...)); match != nil {
 			typeName = match[1]
 		} else if step.address.parameter > len(arguments) {
 			return

@@ -15,8 +15,8 @@ const (
 	unknownText = "\x00"
 	// maxNameBytes is more than any name has. Longer strings are not kept.
 	maxNameBytes = 200
-	// maxTerms bounds the work on one expression, whose constants may refer to each other without end.
-	maxTerms = 5000
+	// maxListTerms and maxTextTerms bound the work on one expression, whose constants may refer to each other without end.
+	maxListTerms, maxTextTerms = 5000, 100
 )
 
 // term is an expression that may come to a name or a list of names, kept without its syntax tree.
@@ -142,12 +142,13 @@ type resolver struct {
 	*Index
 	// arguments are those of the call whose function the term is in.
 	arguments []term
-	spent     int
+	// left is how many more terms it may look at.
+	left int
 }
 
 // follow replaces a constant or a parameter by what it stands for.
 func (r *resolver) follow(t term) term {
-	for r.spent++; r.spent < maxTerms; r.spent++ {
+	for r.left--; r.left > 0; r.left-- {
 		next, found := r.constants[t.constant]
 		switch {
 		case found:
@@ -181,9 +182,11 @@ func (r *resolver) each(t term, visit func(text string, at result.Location)) {
 		for _, element := range value.listed {
 			r.each(element, visit)
 		}
-	} else if text := r.text(value); t.at != nil && !strings.Contains(text, unknownText) {
+	} else if text := r.textOf(value, r.arguments...); t.at != nil && !strings.Contains(text, unknownText) {
 		visit(text, *t.at)
 	}
 }
 
-func (x *Index) textOf(t term) string { return (&resolver{Index: x}).text(t) }
+func (x *Index) textOf(t term, arguments ...term) string {
+	return (&resolver{Index: x, arguments: arguments, left: maxTextTerms}).text(t)
+}
