@@ -72,6 +72,7 @@ func (au *auditor) fixture(typeName string, fault audit.Fault) (files shrink.Fix
 
 func (au *auditor) test(typeName string, fault audit.Fault) *shrink.Test {
 	t := &shrink.Test{Type: typeName, Others: fault.Outcome.Findings, HasID: lo.HasKey(fault.Outcome.Values, "id")}
+	t.Ignored = lo.Map(au.source.Ignores(typeName), func(entry checkout.Ignore, _ int) string { return entry.Prefix })
 	if t.Case, t.Fitted = au.source.TestCase(typeName); !t.Fitted {
 		t.Case = checkout.DefaultTestCase
 	}

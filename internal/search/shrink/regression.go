@@ -30,6 +30,8 @@ type Test struct {
 	Fitted bool
 	// Others are all the findings of the configuration, which the test must not fail on.
 	Others []result.Finding
+	// Ignored is what the type's own tests ignore when they compare states.
+	Ignored []string
 	// HasID is set when the type has an id attribute.
 	HasID bool
 }
@@ -114,12 +116,12 @@ func (r Report) importCheck() string {
 	if !t.HasID {
 		fields += fmt.Sprintf("ImportStateVerifyIdentifierAttribute: %q,\n", cmp.Or(lo.FirstOrEmpty(r.ImportForm.Attributes()), "name"))
 	}
-	ignored := lo.FilterMap(lo.Uniq(others), func(path string, _ int) (string, bool) {
+	ignored := lo.FilterMap(lo.Union(others, t.Ignored), func(path string, _ int) (string, bool) {
 		prefix := cause.FlatPath(path)
 		return strconv.Quote(prefix), !slices.ContainsFunc(own, func(key string) bool { return strings.HasPrefix(key, prefix) })
 	})
 	if len(ignored) > 0 {
-		fields += "// Other findings are about these.\nImportStateVerifyIgnore: []string{" + strings.Join(ignored, ", ") + "},\n"
+		fields += "// Other findings are about these, or other tests ignore them.\nImportStateVerifyIgnore: []string{" + strings.Join(ignored, ", ") + "},\n"
 	}
 	return fields
 }

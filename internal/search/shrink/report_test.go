@@ -34,7 +34,8 @@ func TestRegressionTests(t *testing.T) {
 		"an older library": {func(r *Report) { r.Test.Case.ImportBlocks = false }, []string{"ImportStateVerify: true"}},
 		"other findings": {func(r *Report) {
 			r.Test.Others = append(r.Test.Others, result.Finding{Stage: result.StageReplan, Paths: []string{"lid[0].key", "si"}})
-		}, []string{"ExpectNonEmptyPlan: true", `ImportStateVerifyIgnore: []string{"lid.0.key"}`}},
+			r.Test.Ignored = []string{"hash", ""}
+		}, []string{"ExpectNonEmptyPlan: true", `ImportStateVerifyIgnore: []string{"lid.0.key", "hash"}`}},
 		"an update": {func(r *Report) { r.Earlier, r.Finding.Stage = []byte("earlier\n"), result.StageReplan }, []string{"Config: ` earlier `, }, { Config: \"resource"}},
 	} {
 		r := lostSize()
