@@ -72,3 +72,36 @@ func TestNightlyDriftFails(t *testing.T) {
 	wantChanges(t, report, 2, "error update aws_cloudwatch_log_group.audit outside")
 	wantClass(t, report, "aws_cloudwatch_log_group.audit", result.Overrides, "set retention_in_days to 1")
 }
+
+// The new release drops legacy and requires owner, which the state has for one resource only.
+func TestRefusalsWithAnotherWorkspace(t *testing.T) {
+	t.Parallel()
+	evolving := func(name, more string) string {
+		return "resource \"faulty_evolving\" \"" + name + "\" {\n  name = \"" + name + "-${terraform.workspace}\"\n" + more + "}\n"
+	}
+	const lost = "  owner = \"me\"\n  legacy = \"x\"\n"
+	config := evolving("a", lost) + evolving("none", lost+"  count = 0\n")
+	root := applied(t, recentEngine, config)
+	for _, args := range []string{"workspace new prod", "apply -auto-approve", "workspace select default"} {
+		root.Plain(t, strings.Fields(args)...)
+	}
+	root.Options.NoAdvice = false
+	next := testenv.Faulty(t, testenv.FaultyBuild{Release: 2})
+	check := runner.CheckOptions{Dir: root.Dir, Upgrade: &result.Upgrade{Provider: "faulty", To: next}}
+	fix := func() *runner.Fixed {
+		fixed, err := runner.Fix(t.Context(), check, runner.FixOptions{Overrides: true, DryRun: true}, root.Options)
+		must(t, err)
+		return fixed
+	}
+	if fixed := fix(); strings.Count(fixed.Patch, "-  legacy") != 2 {
+		t.Errorf("want both edits:\n%s\n%s", fixed.Patch, asJSON(t, fixed.Report))
+	}
+
+	// An error with no edit stops the plan, so the other edits are named and not written.
+	root.Write(t, config+evolving("ownerless", ""))
+	fixed := fix()
+	wantText(t, fixed.Report, "The new release requires a value for owner")
+	if wantText(t, fixed.Report, "The new release accepts the block if you remove legacy"); fixed.Patch != "" {
+		t.Error(fixed.Patch)
+	}
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -88,11 +89,29 @@ func (c *Check) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 		return err
 	}
 	var upgraded *plan.Snapshot
-	err = a.Upgrade(ctx, c.Upgrade.Provider, to, own.Snapshot, func(after *plan.Snapshot) error {
+	before := withStoredObjects(own.Snapshot, a.State)
+	err = a.Upgrade(ctx, c.Upgrade.Provider, to, before, func(after *plan.Snapshot) error {
 		upgraded = after
 		return c.repeatImports(ctx, a, after)
 	})
-	return errors.Join(err, a.AdviseUpgrade(ctx, own.Snapshot, upgraded))
+	return errors.Join(err, a.AdviseUpgrade(ctx, before, upgraded))
+}
+
+// withStoredObjects gives a plan whose state has the objects as they are stored. A new release
+// will read those, and the old release's refresh may have changed their form, as from null to [].
+func withStoredObjects(snapshot *plan.Snapshot, stored *tfstate.State) *plan.Snapshot {
+	var addresses []string
+	var objects []tfstate.Object
+	index := stored.Index()
+	for _, addr := range snapshot.Addresses() {
+		object, isStored := index[address.Key(addr)]
+		if rc := snapshot.Changes[addr]; isStored && snapshot.Resources[addr] != nil && rc.PreviousAddress == "" && rc.Change.Importing == nil {
+			addresses, objects = append(addresses, addr), append(objects, object)
+		}
+	}
+	copied := *snapshot
+	copied.State = snapshot.State.Without(addresses...).With(objects...)
+	return &copied
 }
 
 // planOwn plans the root as written. If an upgrade is why that is refused, it gives the plan
