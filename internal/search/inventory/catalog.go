@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/samber/lo"
 
@@ -107,6 +108,7 @@ func (c *catalog) findWays(typeName string) (ways []way) {
 		ways = append(ways, way{method: byQuery, typeName: typeName, query: *unlisted})
 	}
 	isSetting, isCertain := c.isSetting(typeName)
+	plural := c.pluralQuery(typeName)
 	switch needed := cloud.ArgumentsIn(lookup.Arguments); {
 	case isSetting && len(ways) == 0 && (isCertain || list == nil):
 		ways = append(ways, way{method: byParentID, typeName: typeName, each: parent, partial: !isCertain})
@@ -114,21 +116,43 @@ func (c *catalog) findWays(typeName string) (ways []way) {
 		ways = append(ways, way{method: byListResource, typeName: typeName, partial: row.Partial})
 	case list != nil && parent != "" && len(requiredStrings(list)) > 0:
 		ways = append(ways, way{method: byListResource, typeName: typeName, each: parent, partial: row.Partial})
+	case plural.IDs != nil && parent == "":
+		ways = append(ways, way{method: byQuery, typeName: typeName, query: plural})
 	case len(row.Lists) > 0 || lookup.IDs == nil || !c.canRead(lookup.Query):
-	case len(needed) == 0:
-		ways = append(ways, way{method: byQuery, typeName: typeName, query: lookup.Query})
 	case slices.Equal(needed, []string{c.links[typeName].argument}):
 		ways = append(ways, way{method: byQuery, typeName: typeName, each: parent, query: lookup.Query})
 	}
 	return ways
 }
 
+// pluralQuery reads the data source that is called like several of a type, if that needs no arguments and
+// gives the IDs, the names or the ARNs. Otherwise it is zero.
+func (c *catalog) pluralQuery(typeName string) providers.Query {
+	attributes := []string{"ids", "names", "arns"}
+	if slices.Equal(c.reader.RequiredIdentity(typeName), []string{"arn"}) {
+		attributes = []string{"arns"}
+	}
+	for _, source := range []string{typeName + "s", typeName + "es", strings.TrimSuffix(typeName, "y") + "ies"} {
+		schema := c.schemas.DataSources[source]
+		if schema == nil || requiresArguments(schema) {
+			continue
+		}
+		for _, name := range attributes {
+			if a := schema.Attributes[name]; a != nil && a.Computed && a.AttributeType.IsCollectionType() {
+				ids := &hclsyntax.ScopeTraversalExpr{Traversal: hcl.Traversal{hcl.TraverseRoot{Name: "data"}, hcl.TraverseAttr{Name: name}}}
+				return providers.Query{Source: source, IDs: &hcl.Attribute{Expr: ids}}
+			}
+		}
+	}
+	return providers.Query{}
+}
+
 func (c *catalog) canRead(q providers.Query) bool {
 	return q.Source == "" || c.schemas.DataSources[q.Source] != nil
 }
 
-func requiresArguments(list *tfjson.SchemaBlock) bool {
-	return lo.SomeBy(lo.Values(list.Attributes), func(a *tfjson.SchemaAttribute) bool { return a.Required })
+func requiresArguments(schema *tfjson.SchemaBlock) bool {
+	return lo.SomeBy(lo.Values(schema.Attributes), func(a *tfjson.SchemaAttribute) bool { return a.Required })
 }
 
 // mentions reports whether one of some attributes, which may be nil, uses a variable.

@@ -40,13 +40,6 @@ var fakeTypes = map[string]fakeType{
 const fakeKnowledge = `
 skip = ["*_alias"]
 
-type "fake_mail_topic" {
-  list {
-    source = "fake_topics"
-    ids    = data.names
-  }
-}
-
 fact "owned" {
   source = "fake_owned"
   value  = data.names
@@ -89,10 +82,11 @@ func fakeSchemas() *protocol.Schemas {
 		}
 		return b
 	}
+	names := map[string]*tfjson.SchemaAttribute{"names": {AttributeType: cty.List(cty.String), Computed: true}}
 	s := &protocol.Schemas{
 		Resources: map[string]*tfjson.SchemaBlock{}, Lists: map[string]*tfjson.SchemaBlock{},
 		Identities:  map[string]*tfjson.IdentitySchema{},
-		DataSources: map[string]*tfjson.SchemaBlock{"fake_topics": {}, "fake_owned": {}, "fake_tagged": {}},
+		DataSources: map[string]*tfjson.SchemaBlock{"fake_mail_topics": {Attributes: names}, "fake_owned": {}, "fake_tagged": {}},
 	}
 	for name, t := range fakeTypes {
 		s.Resources[name] = block(t.required, t.optional+" id")

@@ -35,9 +35,8 @@ type globalIDs struct {
 	// wasQueried is set once the cloud has named its objects.
 	wasQueried bool
 
-	mu           sync.Mutex
-	tried        map[string]bool
-	unrecognized []string
+	mu    sync.Mutex
+	tried map[string]bool
 }
 
 // globalID is the groups of the pattern.
@@ -101,13 +100,22 @@ func (g *globalIDs) query(ctx context.Context) {
 	})
 }
 
-// followReferences looks for the objects whose global IDs are values in an object.
+// followReferences looks for the objects whose global IDs are values in an object, or in a JSON text
+// of it, such as a policy.
 func (g *globalIDs) followReferences(ctx context.Context, o *Object) {
 	// What looks like a child's own global ID may be that of its target.
 	own := lo.Ternary(o.Parent == nil, cloud.KeyOf(o.TypeName, o.Value).GlobalID(), "")
-	for _, value := range cty.DeepValues(o.Value) {
-		if id := cloud.Text(value); id != own && g.pattern.MatchString(id) {
-			g.find(ctx, id, false)
+	values := o.Value.AsValueMap()
+	for name, a := range g.walk.schemas.Resources[o.TypeName].Attributes {
+		if a.Sensitive {
+			delete(values, name) // A failure would quote a part of it.
+		}
+	}
+	for _, value := range cty.DeepValues(cty.ObjectVal(values)) {
+		for id := range strings.SplitSeq(cloud.Text(value), `"`) {
+			if id != own && g.pattern.MatchString(id) {
+				g.find(ctx, id, false)
+			}
 		}
 	}
 }
@@ -128,19 +136,13 @@ func (g *globalIDs) find(ctx context.Context, id string, isNamed bool) {
 		g.walk.start(ctx, wanted[0], func() error {
 			found, err := g.try(ctx, id, wanted, isNamed)
 			if isNamed && !found && err == nil && len(wanted) == len(types) {
-				g.noteUnrecognized(id)
+				g.walk.noteUnrecognized(id)
 			}
 			return err
 		})
 	case isNamed && len(types) == 0:
-		g.noteUnrecognized(id)
+		g.walk.noteUnrecognized(id)
 	}
-}
-
-func (g *globalIDs) noteUnrecognized(id string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.unrecognized = append(g.unrecognized, id)
 }
 
 // candidates lists the types that an object may have: those that are called like its service and kind,

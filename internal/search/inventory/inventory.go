@@ -95,7 +95,7 @@ type Failure struct {
 	Denied bool
 }
 
-// Coverage says how much of a provider block was looked at, whatever the Options select.
+// Coverage says how much of a provider block was looked at. It names only the types that the Options select.
 type Coverage struct {
 	Block string
 	// Types is the number of the provider's resource types.
@@ -103,7 +103,7 @@ type Coverage struct {
 	// Listed types have a listing that did not fail. Of the Partly listed ones only some objects can be
 	// found, such as those that have a tag or that another object refers to.
 	Listed, Partly []string
-	// Unrecognized are the global IDs that the cloud named, but that no type imports.
+	// Unrecognized are the objects that the cloud named, but that no import gives.
 	Unrecognized []string
 }
 

@@ -22,7 +22,8 @@ func newAccount() *fakeProvider {
 	f := newFake(
 		"fake_store_box logs name=logs #team=web arn=arn:store:ours:box/logs copy_to=arn:states:ours:stateEngine/copy",
 		"fake_store_box_alias logs name=logs arn=arn:store:ours:box/logs",
-		"fake_store_box_policy logs box=logs text=allow",
+		`fake_store_box_policy logs box=logs text={"Allow":["arn:states:ours:stateEngine/allowed"]}`,
+		"fake_flow_state_engine allowed name=allowed arn=arn:states:ours:stateEngine/allowed",
 		"fake_store_box_backup logs box_name=logs",
 		"fake_store_rule logs/expire box_name=logs name=expire",
 		"fake_store_grant ann:logs box=logs user=ann",
@@ -37,7 +38,7 @@ func newAccount() *fakeProvider {
 		"fake_job j-1 name=nightly",
 	)
 	f.data = map[string][]string{
-		"fake_topics": {"news", "deleted"}, "fake_owned": {"stacked"},
+		"fake_mail_topics": {"news", "deleted"}, "fake_owned": {"stacked"},
 		"fake_tagged": {"arn:states:ours:stateEngine/tagged", "arn:store:ours:box/logs", "arn:new:ours:thing/a"},
 	}
 	return f
@@ -78,6 +79,7 @@ func TestListFindsObjectsAndChildren(t *testing.T) {
 	var last Progress
 	found := newAccount().list(t, Options{Progress: func(p Progress) { last = p }})
 	wantEqual(t, lo.Map(found.Objects, describe), []string{
+		`flow_state_engine allowed "allowed"`,
 		`flow_state_engine copy "copy"`,
 		`flow_state_engine tagged "tagged"`,
 		`job {"name":"nightly"} "nightly"`,
@@ -166,7 +168,7 @@ func TestAFailureIsNamedAndLosesNothingElse(t *testing.T) {
 		"a listing that skips":          {"list fake_job", &protocol.SkippedError{Logged: "AccessDenied"}, "fake_job", 0},
 		"one object":                    {"import fake_mail_topic news", refusal, "fake_mail_topic", 1},
 		"a setting that is only tried":  {"import fake_store_box_backup", refusal, "fake_store_box_backup", 0},
-		"a crash":                       {"data fake_topics", &protocol.CrashError{}, "fake_mail_topic", 1},
+		"a crash":                       {"data fake_mail_topics", &protocol.CrashError{}, "fake_mail_topic", 1},
 		"what tells who owns an object": {"data fake_owned", refusal, "fake_owned", 4},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -10,18 +10,18 @@ import (
 // The limits on the steps that run at once. Clouds throttle each service by itself, and the engines
 // make ten calls at once. A type starts low, since all its calls may hang.
 const (
-	maxPerBlock    = 32
+	maxPerBlock    = 64
 	maxPerService  = 10
 	maxPerType     = 8
 	initialPerType = 2
 )
 
 // errGivenUp is the error of a step that did not run.
-var errGivenUp = errors.New("it was not tried, since the earlier calls for this type got no answer")
+var errGivenUp = errors.New("it was not tried, since the earlier calls for this type hung or crashed")
 
 // queue runs the steps of one provider block side by side. Steps may add more.
 //
-// Each step that ends lets one more of its type run at once, and each that gets no answer one fewer.
+// Each step that ends lets one more of its type run at once, and each that hangs or crashes one fewer.
 // At zero the type is given up. So a type whose calls all hang costs one time limit, whatever their number.
 type queue struct {
 	progress  *progressCounter
@@ -86,7 +86,7 @@ func (q *queue) run(t *typeQueue, step func() error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.count(t, -1)
-	if errors.Is(err, cloud.ErrNoAnswer) {
+	if errors.Is(err, cloud.ErrNoAnswer) || cloud.IsCrash(err) {
 		t.allowed = max(t.allowed-1, 0)
 	} else {
 		t.allowed = min(t.allowed+1, maxPerType)

@@ -32,7 +32,8 @@ func (w *walk) readListed(ctx context.Context, listed protocol.Object, parent *O
 	object, failure := w.reader.Fetch(ctx, listed.TypeName, target)
 	switch {
 	case failure == nil && object.Value.IsNull():
-		return nil // It has been deleted since.
+		w.noteUnrecognized(listed.TypeName + " " + target.String()) // It may be on its way to deletion.
+		return nil
 	case failure == nil:
 		if object.Identity.IsNull() {
 			object.Identity = listed.Identity

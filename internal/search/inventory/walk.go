@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -45,10 +46,11 @@ type walk struct {
 	// listed is objects, once that no longer grows.
 	listed []*Object
 
-	mu       sync.Mutex
-	objects  []*Object
-	seen     map[string]bool
-	failures map[string]*Failure
+	mu           sync.Mutex
+	objects      []*Object
+	seen         map[string]bool
+	failures     map[string]*Failure
+	unrecognized []string
 	// notImportable has the types that the provider lists, but has no importer for.
 	notImportable map[string]bool
 }
@@ -68,8 +70,12 @@ func newWalk(block Block, options Options, progress *progressCounter) *walk {
 
 func (w *walk) isSelected(typeName string) bool { return w.options.selectsType(w.lineage(typeName)) }
 
+func (w *walk) selectedTypes() []string {
+	return lo.Filter(w.types, func(typeName string, _ int) bool { return w.isSelected(typeName) })
+}
+
 func (w *walk) listAll(ctx context.Context) *Inventory {
-	needed := w.needs(lo.Filter(w.types, func(typeName string, _ int) bool { return w.isSelected(typeName) }))
+	needed := w.needs(w.selectedTypes())
 	for _, typeName := range w.types {
 		if needed[typeName] {
 			w.use(w.ways[typeName])
@@ -172,6 +178,9 @@ func (w *walk) fail(typeName string, err error) {
 		w.notImportable[typeName] = true
 		return
 	}
+	if unused := w.knowledge.Unused; slices.ContainsFunc(unused, func(s string) bool { return strings.Contains(err.Error(), s) }) {
+		return
+	}
 	f := w.failures[typeName]
 	if f == nil {
 		f = &Failure{Block: w.block.Name, Type: typeName, Err: err}
@@ -183,6 +192,12 @@ func (w *walk) fail(typeName string, err error) {
 	}
 	f.Count++
 	f.Denied = denied.MatchString(f.Err.Error())
+}
+
+func (w *walk) noteUnrecognized(id string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.unrecognized = append(w.unrecognized, id)
 }
 
 func (w *walk) failureOf(typeName string) error {
@@ -214,16 +229,16 @@ func (w *walk) coverage() Coverage {
 		failed[typeName] = true
 	}
 	coverage := Coverage{Block: w.block.Name, Types: len(w.schemas.Resources)}
+	coverage.Unrecognized = slices.Sorted(slices.Values(w.unrecognized))
 	found := map[string]bool{}
 	if g := w.globalIDs; g != nil {
-		coverage.Unrecognized = slices.Sorted(slices.Values(g.unrecognized))
 		found = lo.MapValues(g.wanted, func(_ bool, typeName string) bool { return g.mayFind(typeName) })
 	}
 	for _, o := range w.objects {
 		found[o.TypeName] = true
 	}
 	reaches := w.reaches(found, failed)
-	for _, typeName := range w.types {
+	for _, typeName := range w.selectedTypes() {
 		if reaches[typeName] == all {
 			coverage.Listed = append(coverage.Listed, typeName)
 		} else if reaches[typeName] == some {

@@ -51,6 +51,8 @@ func isRefusal(err error) bool {
 	return answered && !plan.Classify(err.Error()).Environment && !denied.MatchString(err.Error())
 }
 
+func isAbsence(err error) bool { return isRefusal(err) && absent.MatchString(err.Error()) }
+
 // unlessExpected drops the refusal of what a partial way has only guessed.
 func (w way) unlessExpected(err error) error {
 	if w.partial && isRefusal(err) && !plan.Classify(err.Error()).NoImporter {
@@ -66,7 +68,7 @@ func (w *walk) importID(ctx context.Context, way way, id string, parent *Object)
 	target := cloud.Target{ID: id}
 	object, err := w.reader.Fetch(ctx, way.typeName, target)
 	switch {
-	case err != nil && isRefusal(err) && absent.MatchString(err.Error()):
+	case way.method == byParentID && isAbsence(err):
 		return nil
 	case err != nil:
 		return way.unlessExpected(fmt.Errorf("%s could not be read: %w", id, err))
@@ -96,6 +98,9 @@ func (w *walk) callListResource(ctx context.Context, way way, variables map[stri
 		}
 		if errors.Is(err, cloud.ErrNoAnswer) {
 			return err
+		}
+		if parent != nil && isAbsence(err) {
+			continue // Some listings fail for a parent that has no such children.
 		}
 		failure = cmp.Or(failure, err, listing.Skipped)
 	}

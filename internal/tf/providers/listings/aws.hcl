@@ -5,7 +5,7 @@ skip = [
   "aws_spot_instance_request", "aws_*_accepter", "aws_acm_certificate_validation", "aws_cloudcontrolapi_resource",
 
   # Older or wider forms of the resources that are listed one by one.
-  "aws_*_exclusive", "aws_security_group_rule", "aws_iam_policy_attachment", "aws_iam_user_group_membership",
+  "aws_*_exclusive", "aws_security_group_rule", "aws_iam_policy_attachment",
 
   # The parent's own arguments hold these, and most configurations write them there.
   "aws_*_tag", "aws_autoscaling_attachment", "aws_dynamodb_global_secondary_index", "aws_ec2_instance_state",
@@ -18,6 +18,8 @@ skip = [
   # AWS makes one for each account, standard or job.
   "aws_glue_catalog", "aws_securityhub_standards_control", "aws_sagemaker_*_job",
 ]
+
+unused = ["AWSOrganizationsNotInUseException", "is not subscribed to AWS Security Hub"]
 
 on_request = ["aws_s3_object", "aws_ebs_snapshot"]
 
@@ -116,6 +118,7 @@ global_ids {
     "ec2:vpc-flow-log"                  = ["aws_flow_log"]
     "ec2:vpc-peering-connection"        = ["aws_vpc_peering_connection"]
     "elasticloadbalancing:loadbalancer" = ["aws_lb", "aws_elb"]
+    "iam:oidc-provider"                 = ["aws_iam_openid_connect_provider"]
     "lambda:layer"                      = ["aws_lambda_layer_version"]
     "rds:cluster-pg"                    = ["aws_rds_cluster_parameter_group"]
     "rds:db"                            = ["aws_db_instance", "aws_rds_cluster_instance"]
@@ -224,7 +227,7 @@ function "stack_of" {
     names[lower("${regex("[^_]+$", type)} ${name}")],
     names[lower("${join("", regex("([^_]+)_([^_]+)$", type))} ${name}")],
     names[lower("${join("", regex("([^_]+)_([^_]+)_([^_]+)$", type))} ${name}")],
-    names[lower("${{ aws_lb = "loadbalancer", aws_iam_policy = "managedpolicy", aws_route53_zone = "hostedzone" }[type]} ${name}")],
+    names[lower("${ { aws_lb = "loadbalancer", aws_iam_policy = "managedpolicy", aws_route53_zone = "hostedzone" }[type]} ${name}")],
     "",
   )
 }
@@ -264,6 +267,7 @@ fact "main_route_tables" {
   value     = data.ids
 }
 
+# The provider's listing skips, with no error, a VPC of which it cannot read a part.
 type "aws_vpc" {
   list {
     source = "aws_vpcs"
@@ -276,14 +280,6 @@ set_aside "cloud" {
   when   = contains(fact.default_vpcs, self.id)
   reason = "it is the default VPC"
   open   = true
-}
-
-type "aws_subnet" {
-  list {
-    fallback = true
-    source   = "aws_subnets"
-    ids      = data.ids
-  }
 }
 
 set_aside "cloud" {
@@ -367,6 +363,12 @@ set_aside "cloud" {
   open   = true
 }
 
+set_aside "service" {
+  types  = ["aws_security_group"]
+  when   = matches("^default_elb_", self.name)
+  reason = "Elastic Load Balancing made it"
+}
+
 function "rule_name" {
   params = [direction, rule]
   result = join(" ", compact([
@@ -435,8 +437,8 @@ type "aws_vpc_dhcp_options" {
 }
 
 fact "default_dhcp_options" {
-  from = "aws_vpc"
-  source = "aws_vpc_dhcp_options"
+  from      = "aws_vpc"
+  source    = "aws_vpc_dhcp_options"
   arguments = [for id in [from.dhcp_options_id] : { dhcp_options_id = id } if matches("^dopt-", id)]
   value = set(
     matches("^(ec2|[\\w-]+\\.compute)\\.internal$", data.domain_name) && length(coalesce(data.tags, {})) == 0 &&
@@ -473,10 +475,6 @@ type "aws_vpc_ipv4_cidr_block_association" {
 
 type "aws_vpc_peering_connection" {
   keep = !contains(["deleted", "rejected", "expired", "failed"], self.accept_status)
-  list {
-    source = "aws_vpc_peering_connections"
-    ids    = data.ids
-  }
 }
 
 type "aws_vpc_endpoint" { name = try(self.tags_all.Name, regex("[^.]+$", self.service_name)) }
@@ -487,26 +485,11 @@ set_aside "service" {
   reason = "a service of AWS manages it"
 }
 
-type "aws_nat_gateway" {
-  list {
-    fallback = true
-    source   = "aws_nat_gateways"
-    ids      = data.ids
-  }
-}
-
 type "aws_eip" {
   list {
     fallback = true
     source   = "aws_eips"
     ids      = data.allocation_ids
-  }
-}
-
-type "aws_network_interface" {
-  list {
-    source = "aws_network_interfaces"
-    ids    = data.ids
   }
 }
 
@@ -574,13 +557,6 @@ set_aside "cloud" {
   reason = "AWS maintains it"
 }
 
-type "aws_ec2_transit_gateway_route_table" {
-  list {
-    source = "aws_ec2_transit_gateway_route_tables"
-    ids    = data.ids
-  }
-}
-
 set_aside "cloud" {
   types  = ["aws_ec2_transit_gateway_route_table"]
   when   = self.default_association_route_table || self.default_propagation_route_table
@@ -588,17 +564,45 @@ set_aside "cloud" {
   open   = true
 }
 
-type "aws_ec2_transit_gateway_vpc_attachment" {
-  list {
-    source = "aws_ec2_transit_gateway_vpc_attachments"
-    ids    = data.ids
-  }
-}
-
 type "aws_ec2_transit_gateway" {
   list {
     from = "aws_ec2_transit_gateway_route_table"
     ids  = [from.transit_gateway_id]
+  }
+}
+
+# A data source for one object, read with no arguments, gives it if the region has no other of its type.
+type "aws_vpn_gateway" {
+  list {
+    partial = true
+    source  = "aws_vpn_gateway"
+    ids     = [data.id]
+  }
+  list {
+    from      = "aws_vpc"
+    source    = "aws_vpn_gateway"
+    arguments = { attached_vpc_id = from.id }
+    ids       = [data.id]
+  }
+}
+
+type "aws_customer_gateway" {
+  list {
+    partial = true
+    source  = "aws_customer_gateway"
+    ids     = [data.id]
+  }
+  list {
+    from = "aws_vpn_connection"
+    ids  = [from.customer_gateway_id]
+  }
+}
+
+type "aws_efs_file_system" {
+  list {
+    partial = true
+    source  = "aws_efs_file_system"
+    ids     = [data.id]
   }
 }
 
@@ -624,14 +628,6 @@ set_aside "service" {
   types  = ["aws_instance"]
   when   = can(fact.scaled_instances[self.id])
   reason = "an Auto Scaling group owns it"
-}
-
-type "aws_ebs_volume" {
-  list {
-    fallback = true
-    source   = "aws_ebs_volumes"
-    ids      = data.ids
-  }
 }
 
 fact "instance_volumes" {
@@ -672,19 +668,17 @@ type "aws_ami" {
 type "aws_key_pair" {
   name = self.key_name
   list {
+    partial = true
+    source  = "aws_key_pair"
+    ids     = [data.key_name]
+  }
+  list {
     from = "aws_instance"
     ids  = [from.key_name]
   }
   list {
     from = "aws_launch_template"
     ids  = [from.key_name]
-  }
-}
-
-type "aws_autoscaling_group" {
-  list {
-    source = "aws_autoscaling_groups"
-    ids    = data.names
   }
 }
 
@@ -781,14 +775,6 @@ type "aws_iam_instance_profile" {
   }
 }
 
-type "aws_iam_user" {
-  list {
-    fallback = true
-    source   = "aws_iam_users"
-    ids      = data.names
-  }
-}
-
 type "aws_iam_access_key" {
   name = "key ${lower(substr(self.id, -4, 4))}"
   list {
@@ -801,6 +787,16 @@ type "aws_iam_access_key" {
 type "aws_iam_user_login_profile" {
   list { ids = [parent.name] }
   name = "login"
+}
+
+type "aws_iam_user_group_membership" {
+  parent = "aws_iam_group"
+  name   = self.user
+  list {
+    source    = "aws_iam_group"
+    arguments = { group_name = parent.name }
+    ids       = [for user in coalesce(data.users, []) : "${user.user_name}/${parent.name}"]
+  }
 }
 
 type "aws_iam_group" {
@@ -998,14 +994,6 @@ type "aws_cloudwatch_log_group" {
   }
 }
 
-type "aws_ecr_repository" {
-  list {
-    fallback = true
-    source   = "aws_ecr_repositories"
-    ids      = data.names
-  }
-}
-
 type "aws_lambda_function" {
   list {
     fallback = true
@@ -1022,14 +1010,6 @@ set_aside "default" {
   types  = ["aws_lambda_function_recursion_config", "aws_lambda_runtime_management_config"]
   when   = try(self.recursive_loop == "Terminate", self.update_runtime_on == "Auto")
   reason = "every function has this setting"
-}
-
-type "aws_dynamodb_table" {
-  list {
-    fallback = true
-    source   = "aws_dynamodb_tables"
-    ids      = data.names
-  }
 }
 
 type "aws_dynamodb_resource_policy" {
@@ -1159,14 +1139,6 @@ type "aws_eks_node_group" {
 
 # Route 53
 
-type "aws_route53_zone" {
-  list {
-    fallback = true
-    source   = "aws_route53_zones"
-    ids      = data.ids
-  }
-}
-
 set_aside "service" {
   types  = ["aws_route53_zone"]
   when   = matches("^Created by AWS Cloud Map", self.comment)
@@ -1207,6 +1179,9 @@ set_aside "cloud" {
 }
 
 # APIs
+
+type "aws_acm_certificate" { name = replace(self.domain_name, "*", "wildcard") }
+type "aws_cloudfront_distribution" { name = coalesce(try(sort(self.aliases)[0], ""), self.comment, self.id) }
 
 type "aws_api_gateway_resource" { name = self.path }
 

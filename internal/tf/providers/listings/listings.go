@@ -4,6 +4,7 @@
 //
 //	skip = [GLOB, ...]         types that are never listed, since another type manages the same thing
 //	on_request = [GLOB, ...]   types that hold data, and are listed only for someone who names them
+//	unused = [TEXT, ...]       parts of the errors that say that a service is not in use, and so has no objects
 //	type "TYPE" {...}          a Type
 //	set_aside "KIND" {...}     a Rule
 //	fact "NAME" {...}          a Fact, which any expression can use as fact.NAME
@@ -34,6 +35,7 @@ import (
 type File struct {
 	Skip      []string   `hcl:"skip,optional"`
 	OnRequest []string   `hcl:"on_request,optional"`
+	Unused    []string   `hcl:"unused,optional"`
 	Types     []Type     `hcl:"type,block"`
 	Rules     []Rule     `hcl:"set_aside,block"`
 	Facts     []Fact     `hcl:"fact,block"`
