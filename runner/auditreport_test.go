@@ -24,7 +24,7 @@ var resources = map[string]*schema.Resource{"faulty_thing": thing()}
 
 func thing() *schema.Resource {
 	return &schema.Resource{Delete: remove, Schema: map[string]*schema.Schema{
-		"zone": {Optional: true},
+		"value": {Optional: true},
 	}}
 }
 -- provider/thing_test.go --
@@ -53,15 +53,13 @@ service "server" {
 func TestAuditReadsTheCheckoutAndWritesWhatRuns(t *testing.T) {
 	t.Parallel()
 	r := newFaultyRoot(t, `
-resource "faulty_thing" "seed" {
-  name = "seed"
-  zone = "north"
-}
+resource "faulty_thing" "seed" { name = "seed" }
 -- values.hcl --
 values = {
   "faulty_thing.*"     = []
   "faulty_thing.value" = ["a"]
-  "faulty_thing.fault" = ["lost-zone"]
+  "faulty_thing.zone"  = ["north"]
+  "faulty_thing.fault" = ["lost-value"]
 }
 `)
 	writeFiles(t, r.Dir+"/..", tokenSuite)
@@ -79,7 +77,7 @@ values = {
 		}
 		got = append(got, fmt.Sprintf("%s %s %s:%d known=%v", f.Group, f.Paths, path.Base(at.File), at.Line, f.Expected != ""))
 	}
-	want := []string{"import/replace/missing [zone] thing.go:7 known=true", "import/stale-rule [val] thing_test.go:8 known=false"}
+	want := []string{"import/drift/missing [value] thing.go:7 known=true", "import/stale-rule [zone] thing_test.go:8 known=false"}
 	if difference := cmp.Diff(want, got); difference != "" {
 		t.Fatalf("findings (-want +got):\n%s\n%s", difference, asJSON(t, report))
 	}
@@ -96,5 +94,5 @@ values = {
 		t.Errorf("%d regression tests were written", tests)
 	}
 	first := report.Scenarios[0].Findings[0]
-	wantErrors(t, runFolder(t, filepath.Dir(first.Location.File), r.Options), 2, "replace import faulty_thing.audit zone")
+	wantErrors(t, runFolder(t, filepath.Dir(first.Location.File), r.Options), 2, "drift import faulty_thing.audit value")
 }

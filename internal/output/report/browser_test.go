@@ -46,6 +46,17 @@ document.title = [1, 2].map(() => (button.click(), order())).join("; ");
 	wantAll(t, visit(t, rendered(t, HTML, audited(), Options{})+sortTwice), "<title>toy_box toy_train; toy_train toy_box</title>")
 }
 
+func TestGroupsAreSearched(t *testing.T) {
+	const search = `<script>
+const box = document.querySelector("#group-search input");
+box.value = "TOY_DOLL";
+box.dispatchEvent(new Event("input", { bubbles: true }));
+const visible = (selector) => [...document.querySelectorAll(selector)].filter((e) => !e.closest("[hidden]"));
+document.title = visible(".groups h2, .group td:first-child").map((e) => e.textContent).join(" ");
+</script>`
+	wantAll(t, visit(t, rendered(t, HTML, groupedAudit(), Options{})+search), "<title>Findings toy_doll</title>")
+}
+
 // visit gives a page as it is once its scripts have run.
 func visit(t *testing.T, page string) string {
 	t.Helper()

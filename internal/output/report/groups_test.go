@@ -67,5 +67,5 @@ func TestANewFindingIsNotSetApart(t *testing.T) {
 	}
 	failing, rest, _ := strings.Cut(rendered(t, Text, r, Options{}), "Known")
 	wantAll(t, failing, "Findings (2 groups)", "toy_safe", "toy_bag")
-	wantAll(t, rest, "Unchanged (1 group)", "room in toy_box, toy_cart, toy_doll")
+	wantAll(t, rest, "Unchanged (1 group)", "(3 findings in 3 types)", "toy_doll")
 }

@@ -147,7 +147,8 @@ func (w *textWriter) groups(r *result.Report) {
 		w.wrapped(2, 2, section.Intro)
 		for _, g := range section.Groups {
 			if section.Brief && !w.Verbose {
-				w.fact(2, g.Tone, fact{g.Label, g.Title + ": " + g.Brief})
+				w.fact(2, g.Tone, fact{g.Label, g.Title + " (" + g.Size + ")"})
+				w.wrapped(4, 4, g.Brief)
 				continue
 			}
 			w.blankLine()
