@@ -30,7 +30,8 @@ func (c *command) keepChanged(ctx context.Context, sel *rootSelection, all []roo
 	kept, unchanged := lo.FilterReject(sel.jobs, isChanged)
 	imports := func(j *job) bool { return j.root.ShowsImports() }
 	if slices.ContainsFunc(unchanged, imports) && c.mayDestroy(ctx, kept) {
-		sel.notes = append(sel.notes, "The roots that may have import blocks are checked too, because a changed root may destroy an object.")
+		sel.notes = append(sel.notes,
+			"The roots that may have import blocks are checked too, because a changed root may destroy an object.")
 		kept, unchanged = lo.FilterReject(sel.jobs, func(j *job, i int) bool { return isChanged(j, i) || imports(j) })
 	}
 	sel.jobs, sel.unchanged = kept, unchanged
@@ -56,7 +57,8 @@ func (c *command) mayDestroy(ctx context.Context, jobs []*job) bool {
 
 func (c *command) destroysNothing(ctx context.Context, spec attempt.Spec) (shown bool) {
 	spec.Label += " (looking for destroys)"
-	outcome := c.Run(ctx, spec, attempt.RootSource{OneOfMany: true, DeferProviders: true}, func(ctx context.Context, a *attempt.Attempt) error {
+	source := attempt.RootSource{OneOfMany: true, DeferProviders: true}
+	outcome := c.Run(ctx, spec, source, func(ctx context.Context, a *attempt.Attempt) error {
 		if shown = len(a.State.Objects()) == 0; shown {
 			return nil
 		}

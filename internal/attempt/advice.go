@@ -50,7 +50,9 @@ func (a *Attempt) AdviseUpgrade(ctx context.Context, before, after *plan.Snapsho
 
 // Repair gives advice on the refusals of a stage. earlier is a plan from before the upgrade. If the
 // root plans with the edits, they stay in all later plans, and the resources are left to be judged again.
-func (a *Attempt) Repair(ctx context.Context, stage result.Stage, earlier *plan.Snapshot, state *tfstate.State) (bool, error) {
+func (a *Attempt) Repair(
+	ctx context.Context, stage result.Stage, earlier *plan.Snapshot, state *tfstate.State,
+) (bool, error) {
 	refused := func(f result.Finding) bool { return f.Kind == result.KindInvalidConfig && !a.isAccepted(f) }
 	if a.NoAdvice || !slices.ContainsFunc(a.Tally.Findings, refused) {
 		return false, nil
@@ -66,7 +68,8 @@ func (a *Attempt) Repair(ctx context.Context, stage result.Stage, earlier *plan.
 	a.Tally = verify.Tally{Findings: slices.DeleteFunc(a.Tally.Findings, func(f result.Finding) bool {
 		return f.Kind != result.KindInvalidConfig && f.Kind != result.KindSchemaChange
 	})}
-	a.Session.Note("The configuration is refused, so the rest was judged in a private copy with the refused arguments edited.")
+	a.Session.Note("The configuration is refused, so the rest was judged in a private copy " +
+		"with the refused arguments edited.")
 	return true, nil
 }
 

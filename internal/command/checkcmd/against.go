@@ -70,10 +70,11 @@ func planOther(ctx context.Context, first *attempt.Attempt, shared *attempt.Shar
 		s.NoAdvice, s.Rehearse, s.AllowStateOnly, s.Keep = true, false, false, false
 	})
 	again, source := &Check{NoChanges: true}, attempt.RootSource{OneOfMany: true, State: first.State}
-	other := otherPlan{outcome: shared.Settle(shared.Run(ctx, spec, source, func(ctx context.Context, a *attempt.Attempt) error {
+	outcome := shared.Run(ctx, spec, source, func(ctx context.Context, a *attempt.Attempt) error {
 		a.Rules = first.Rules
 		return again.Steps(ctx, a)
-	}))}
+	})
+	other := otherPlan{outcome: shared.Settle(outcome)}
 	if again.own != nil {
 		other.problems = again.own.Run.Problems
 	}
@@ -185,7 +186,9 @@ func (c *Check) Compare(shared *attempt.Shared, outcome *result.Scenario) {
 
 func (c *Check) compare(outcome *result.Scenario) {
 	pair := verify.NewPlanPair(c.reference.snapshot, c.FirstPlan)
-	before := slices.DeleteFunc(c.reference.outcome.Findings, func(f result.Finding) bool { return f.Kind == result.KindStaleRule })
+	before := slices.DeleteFunc(c.reference.outcome.Findings, func(f result.Finding) bool {
+		return f.Kind == result.KindStaleRule
+	})
 	for i := range before {
 		// The location is in a folder that is about to be removed.
 		before[i].Resource, before[i].Location = pair.NewAddress(before[i].Resource), nil
@@ -198,7 +201,8 @@ func (c *Check) compare(outcome *result.Scenario) {
 	for i := range outcome.Findings {
 		// The same paths may get other values. An address that is not in the plan has had a secret removed.
 		f := &outcome.Findings[i]
-		if isChange := f.Kind == result.KindDrift || f.Kind == result.KindReplace; isChange && f.Change == result.Unchanged && pair.AddsChange(*f) {
+		isChange := f.Kind == result.KindDrift || f.Kind == result.KindReplace
+		if isChange && f.Change == result.Unchanged && pair.AddsChange(*f) {
 			f.Change = result.New
 		}
 	}

@@ -105,7 +105,8 @@ func withStoredObjects(snapshot *plan.Snapshot, stored *tfstate.State) *plan.Sna
 	index := stored.Index()
 	for _, addr := range snapshot.Addresses() {
 		object, isStored := index[address.Key(addr)]
-		if rc := snapshot.Changes[addr]; isStored && snapshot.Resources[addr] != nil && rc.PreviousAddress == "" && rc.Change.Importing == nil {
+		rc := snapshot.Changes[addr]
+		if isStored && snapshot.Resources[addr] != nil && rc.PreviousAddress == "" && rc.Change.Importing == nil {
 			addresses, objects = append(addresses, addr), append(objects, object)
 		}
 	}

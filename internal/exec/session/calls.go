@@ -16,7 +16,8 @@ import (
 )
 
 // wrongInput matches HCL's errors for an argument that is missing, and for one that is not known.
-var wrongInput = regexp.MustCompile(`^(?:The argument "([^"]+)" is required|An argument named "([^"]+)" is not expected)`)
+var wrongInput = regexp.MustCompile(
+	`^(?:The argument "([^"]+)" is required|An argument named "([^"]+)" is not expected)`)
 
 // excuseInputs edits the module calls whose arguments do not fit their modules, and returns nil if the errors
 // name none. Newer engines refuse such a call in every command, but only the plan should: its errors get advice.
@@ -48,7 +49,8 @@ func (s *Session) excuseInputs(errors []plan.Diagnostic) (undo func() error) {
 	return undo
 }
 
-// withFittingCalls gives a file's text with the unknown arguments left out and the missing ones null, or nil if none is in a call.
+// withFittingCalls gives a file's text with the unknown arguments left out and the missing ones null,
+// or nil if none is in a call.
 func withFittingCalls(text []byte, errors []plan.Diagnostic) (edited []byte) {
 	parsed, diags := hclsyntax.ParseConfig(text, "", hcl.InitialPos)
 	if diags.HasErrors() {

@@ -113,7 +113,8 @@ func Refusal(root *plan.Root, stage result.Stage, problems []plan.Problem) resul
 		f.Location = root.Location(call.Range)
 		f.Detail += fmt.Sprintf("\nThe error is at %s:%d of that module.", filepath.Base(p.File), p.Line)
 		f.Help = fmt.Sprintf("The refused text is in the remote module %s (%s). "+
-			"Use a newer version of that module, which supports the new release.", module, strings.TrimSpace(call.Source+" "+call.Version))
+			"Use a newer version of that module, which supports the new release.",
+			module, strings.TrimSpace(call.Source+" "+call.Version))
 	}
 	return f
 }
@@ -149,8 +150,8 @@ func ReportRefusals(root *plan.Root, t *Tally, stage result.Stage, old *plan.Sna
 		}
 		inState := old.Resources[f.Resource] != nil && old.Resources[f.Resource].Mode == tfjson.ManagedResourceMode
 		if run.File != "" && (inState && reached[f.Resource] != "refresh_complete" || unplaced && f.Resource == "") {
-			f.Kind, f.Summary = result.KindProviderError, "the new provider cannot upgrade or read the state that the old one wrote"
-			f.Help = ""
+			f.Kind, f.Help = result.KindProviderError, ""
+			f.Summary = "the new provider cannot upgrade or read the state that the old one wrote"
 		}
 		t.Add(f)
 		for _, addr := range old.Addresses() {
@@ -164,10 +165,13 @@ func ReportRefusals(root *plan.Root, t *Tally, stage result.Stage, old *plan.Sna
 
 // firstUnreached lists the resources that were never refreshed although all
 // that they depend on was, and that no other error or crash accounts for.
-func firstUnreached(t *Tally, old *plan.Snapshot, reached map[string]string, blamed map[string][]plan.Problem) []string {
+func firstUnreached(
+	t *Tally, old *plan.Snapshot, reached map[string]string, blamed map[string][]plan.Problem,
+) []string {
 	stopped := map[string]bool{}
 	for _, addr := range old.Addresses() {
-		stopped[address.Config(addr)] = stopped[address.Config(addr)] || reached[addr] != "refresh_complete" || blamed[addr] != nil
+		block := address.Config(addr)
+		stopped[block] = stopped[block] || reached[addr] != "refresh_complete" || blamed[addr] != nil
 	}
 	return slices.DeleteFunc(old.Addresses(), func(addr string) bool {
 		return old.Resources[addr] == nil || reached[addr] != "" || blamed[addr] != nil || t.Status(addr) != "" ||

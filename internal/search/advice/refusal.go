@@ -78,6 +78,13 @@ func (ref *refusal) concerns(addr string) bool {
 	return strings.HasPrefix(local, "data.") || address.Covers(ref.address, addr)
 }
 
+// hasObjects reports whether the block has objects in a plan's state. Without any, no change proves nothing.
+func (ref *refusal) hasObjects(snapshot *plan.Snapshot) bool {
+	return slices.ContainsFunc(lo.Keys(snapshot.Resources), func(addr string) bool {
+		return address.Covers(ref.address, addr)
+	})
+}
+
 func (ref *refusal) changes() (changes []origin.Change) {
 	for _, r := range ref.repairs {
 		changes = append(changes, lo.Ternary(r == ref.tried, ref.onTrial, r.repairEdit).option...)
@@ -111,7 +118,8 @@ func (s *repairSearch) newRefusal(addr string, problems []plan.Problem) *refusal
 	key, local := address.Split(addr)
 	if module := s.Root.Config.Modules[key]; ref.isCall() && module != nil {
 		ref.block, _ = s.tracer.Call(key) // A block in JSON syntax is not edited.
-		ref.schema, ref.old = &tfjson.SchemaBlock{Attributes: map[string]*tfjson.SchemaAttribute{}}, earlierVariables(s.Baseline, key)
+		ref.schema = &tfjson.SchemaBlock{Attributes: map[string]*tfjson.SchemaAttribute{}}
+		ref.old = earlierVariables(s.Baseline, key)
 		for name, variable := range module.Variables {
 			required := variable.Default == cty.NilVal
 			ref.schema.Attributes[name] = &tfjson.SchemaAttribute{Required: required, Optional: !required}
@@ -214,7 +222,9 @@ func (s *repairSearch) writeRequired(ref *refusal) {
 		if !ref.schema.Attributes[name].Required {
 			continue
 		}
-		lost := where(ref.repairs, func(r *repair) bool { return r.writes == "" && ref.block.Syntax.Body.Attributes[r.path] != nil })
+		lost := where(ref.repairs, func(r *repair) bool {
+			return r.writes == "" && ref.block.Syntax.Body.Attributes[r.path] != nil
+		})
 		same := where(lost, func(r *repair) bool {
 			return !blank(ref.old[name]) && reflect.DeepEqual(ref.old[r.path], ref.old[name])
 		})
@@ -315,7 +325,9 @@ func sharesWord(a, b string) bool { return lo.Some(strings.Split(a, "_"), string
 // is not likely is tried only while the plan has changes that it could end.
 func (ref *refusal) tryNext(hasChanges bool) bool {
 	for _, r := range ref.repairs {
-		r.alternatives = where(r.alternatives, func(e repairEdit) bool { return (e.likely || hasChanges) && !ref.writes(e.writes) })
+		r.alternatives = where(r.alternatives, func(e repairEdit) bool {
+			return (e.likely || hasChanges) && !ref.writes(e.writes)
+		})
 		if len(r.alternatives) > 0 {
 			ref.tried, ref.onTrial = r, r.alternatives[0]
 			return true

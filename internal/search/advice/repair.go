@@ -33,7 +33,9 @@ type repairSearch struct {
 // Repair gives advice to the tally's refusals, and adds a finding for each refusal that they hid. The Baseline
 // is a plan from before the upgrade. It returns nil unless the root plans with the edits. A search
 // that fails says so in its advice.
-func (a *Adviser) Repair(ctx context.Context, t *verify.Tally, stage result.Stage, state *tfstate.State) (*Repairs, error) {
+func (a *Adviser) Repair(
+	ctx context.Context, t *verify.Tally, stage result.Stage, state *tfstate.State,
+) (*Repairs, error) {
 	s := &repairSearch{round: a.newRound(providerUpgrade, a.Baseline, plan.Request{State: state}, revision{}, nil)}
 	accepted, err := s.removeRefused(ctx)
 	if accepted != nil {
@@ -157,7 +159,9 @@ func (s *repairSearch) rejects(trying []*refusal, before *plan.Snapshot, planned
 	after := planned.snapshot
 	rejected := where(trying, func(ref *refusal) bool {
 		if planned.run.Failed || after == nil {
-			return slices.ContainsFunc(planned.run.Problems, func(p plan.Problem) bool { return ref.concerns(verify.RefusedAddress(s.Root, p)) })
+			return slices.ContainsFunc(planned.run.Problems, func(p plan.Problem) bool {
+				return ref.concerns(verify.RefusedAddress(s.Root, p))
+			})
 		}
 		gain := s.cost(ref, before) - s.cost(ref, after)
 		return gain < 0 || gain == 0 && !ref.onTrial.likely

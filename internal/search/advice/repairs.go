@@ -68,13 +68,17 @@ func (r *Repairs) DropGuesses(t *verify.Tally) {
 
 // trial gives the repairs in the form that describes and writes edits.
 func (ref *refusal) trial() *trial {
-	steps := lo.Map(ref.repairs, func(r *repair, _ int) step { return step{path: r.path, options: []origin.Option{r.option}} })
+	steps := lo.Map(ref.repairs, func(r *repair, _ int) step {
+		return step{path: r.path, options: []origin.Option{r.option}}
+	})
 	t := &target{change: &tfjson.ResourceChange{Address: ref.address}, block: ref.block}
 	return &trial{target: t, candidates: [][]step{steps}}
 }
 
 // report writes the advice on a refusal into its findings. accepted is the plan with all repairs, or nil.
-func (s *repairSearch) report(t *verify.Tally, stage result.Stage, ref *refusal, accepted *plan.Snapshot, stopped error) {
+func (s *repairSearch) report(
+	t *verify.Tally, stage result.Stage, ref *refusal, accepted *plan.Snapshot, stopped error,
+) {
 	own := func(f result.Finding) bool {
 		return address.Config(f.Resource) == ref.address && f.Severity == result.Error
 	}
@@ -112,9 +116,9 @@ func (s *repairSearch) adviseOn(ref *refusal, accepted *plan.Snapshot) result.Ad
 		advice.Summary = "No edit was tried, because the error is not about an argument that can be removed or renamed."
 	case ref.stillRefused:
 		advice.Summary = "One edit was tried: " + s.instructions(tr) + ". The block is still refused."
-	case len(guesses) > 0 && (accepted == nil || s.cost(ref, accepted) > 0):
-		advice.Summary = "The new release refuses " + paths(guesses) + " as it is written, and no other value was confirmed. " +
-			"See the upgrade guide for the form that it takes now."
+	case len(guesses) > 0 && (accepted == nil || s.cost(ref, accepted) > 0 || !ref.hasObjects(accepted)):
+		advice.Summary = "The new release refuses " + paths(guesses) + " as it is written, " +
+			"and no other value was confirmed. See the upgrade guide for the form that it takes now."
 	case accepted == nil:
 		advice.Summary = "The new release accepts the block if you " + s.instructions(tr) + ". " +
 			"Other errors keep it out of the plan, so what an apply would then change is not known."
@@ -145,7 +149,8 @@ func describeAdded(added map[string]plan.Delta) string {
 	}
 	addresses := slices.Sorted(maps.Keys(added))
 	worst := slices.MaxFunc(addresses, func(a, b string) int { return added[a].Action.Harm() - added[b].Action.Harm() })
-	if paths := verify.ChangeFinding(added[worst], result.StagePlan, worst).Paths; added[worst].Action == plan.Replace && len(paths) > 0 {
+	paths := verify.ChangeFinding(added[worst], result.StagePlan, worst).Paths
+	if added[worst].Action == plan.Replace && len(paths) > 0 {
 		return "With this edit " + worst + " is replaced, because of " + shortList(paths) + ". That has a finding of its own."
 	}
 	return "With this edit the plan changes " + shortList(addresses) + "."
@@ -185,8 +190,10 @@ func (r *round) whyNotRepaired(ctx context.Context, ref *refusal, final *plan.Sn
 	}
 	for _, addr := range slices.Sorted(maps.Keys(added)) {
 		// An object that is destroyed while one of its type is created may only need a moved block.
-		if action := added[addr].Action; action == plan.Replace || action == plan.Delete && !created[final.Changes[addr].Type] {
-			return "With the edit, the plan would destroy " + addr + ". As long as the configuration is refused, no apply can do that."
+		action := added[addr].Action
+		if action == plan.Replace || action == plan.Delete && !created[final.Changes[addr].Type] {
+			return "With the edit, the plan would destroy " + addr + ". " +
+				"As long as the configuration is refused, no apply can do that."
 		}
 	}
 	for _, e := range r.readers(ref.changes()) {
@@ -200,7 +207,8 @@ func (r *round) whyNotRepaired(ctx context.Context, ref *refusal, final *plan.Sn
 	return r.whyNotWritten(ref.trial())
 }
 
-// harms reports whether the plan of another environment, which has the repairs, fails to show that they are harmless there.
+// harms reports whether the plan of another environment, which has the repairs,
+// fails to show that they are harmless there.
 func (ref *refusal) harms(e *environment, repaired *plan.Snapshot) bool {
 	if e.StateUnknown {
 		return slices.ContainsFunc(ref.repairs, func(r *repair) bool { return r.fromState || r.guess })

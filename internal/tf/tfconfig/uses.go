@@ -23,7 +23,8 @@ type Use struct {
 func (u *Use) Has(path string) bool {
 	below := func(value string) bool { return strings.HasPrefix(path, value) }
 	unread := func(name string) bool { return !u.read[name] }
-	return u.written[path] || slices.ContainsFunc(u.values, below) || !slices.ContainsFunc(strings.Split(path, "."), unread)
+	return u.written[path] || slices.ContainsFunc(u.values, below) ||
+		!slices.ContainsFunc(strings.Split(path, "."), unread)
 }
 
 // Uses gives the types that have a block, with "data." before those of data sources.
