@@ -43,8 +43,10 @@ func (au *auditor) write(typeName string, fault audit.Fault) (*result.Location, 
 		bug.Earlier = text(true)
 	}
 	dir := filepath.Join(au.What.Out, typeName, string(f.Kind)+"-"+f.Fingerprint[:8])
-	before, _, _ := strings.Cut(string(files["main.tf"].Data), fmt.Sprintf("resource %q %q", typeName, strings.TrimPrefix(f.Resource, typeName+".")))
-	return &result.Location{File: filepath.ToSlash(filepath.Join(dir, shrink.FixtureDir, "main.tf")), Line: 1 + strings.Count(before, "\n")}, bug.Write(dir)
+	header := fmt.Sprintf("resource %q %q", typeName, strings.TrimPrefix(f.Resource, typeName+"."))
+	before, _, _ := strings.Cut(string(files["main.tf"].Data), header)
+	file := filepath.ToSlash(filepath.Join(dir, shrink.FixtureDir, "main.tf"))
+	return &result.Location{File: file, Line: 1 + strings.Count(before, "\n")}, bug.Write(dir)
 }
 
 // fixture gives the services and settings that a fault needs, and reports whether secrets were replaced in them.

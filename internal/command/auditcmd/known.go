@@ -22,7 +22,7 @@ import (
 // annotate adds what the checkout says of the findings, and groups them. It follows any
 // comparison, since a finding that is new fails even where a test ignores it.
 func (au *auditor) annotate(report *result.Report) {
-	for _, s := range report.Scenarios {
+	for n, s := range report.Scenarios {
 		for i := range s.Findings {
 			// In a comparison of releases, a finding may be of a resource that the type's fixture needs.
 			f := &s.Findings[i]
@@ -33,13 +33,9 @@ func (au *auditor) annotate(report *result.Report) {
 				f.Expected = fmt.Sprintf("ImportStateVerifyIgnore has %q at %s:%d", entry.Prefix, at.File, at.Line)
 			}
 		}
-	}
-	// Settle would put its own reason in the place of that of a skipped type.
-	reasons := lo.Map(report.Scenarios, func(s result.Scenario, _ int) string { return lo.Ternary(s.Status == result.Skipped, s.Reason, "") })
-	report.Settle()
-	for i, reason := range reasons {
-		if reason != "" {
-			report.Scenarios[i].Reason = reason
+		if s.Status == result.Failed {
+			// The type passes if all its findings are known. Settling a skipped type would replace its reason.
+			(&result.Report{FailOn: report.FailOn, Scenarios: report.Scenarios[n : n+1]}).Settle()
 		}
 	}
 	cause.Group(report)
@@ -73,7 +69,8 @@ func ignoredBy(entries []checkout.Ignore, f *result.Finding) (entry checkout.Ign
 		keys = lo.Map(f.Paths, func(path string, _ int) string { return cause.FlatPath(path) })
 	}
 	for _, key := range slices.Backward(keys) {
-		if entry, known = lo.Find(entries, func(e checkout.Ignore) bool { return e.Prefix != "" && strings.HasPrefix(key, e.Prefix) }); !known {
+		hides := func(e checkout.Ignore) bool { return e.Prefix != "" && strings.HasPrefix(key, e.Prefix) }
+		if entry, known = lo.Find(entries, hides); !known {
 			break
 		}
 	}

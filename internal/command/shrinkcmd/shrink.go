@@ -133,7 +133,8 @@ func (s *Shrink) Run(ctx context.Context) (outcome result.Scenario, notes []stri
 	if writeErr := bug.Write(s.Out); writeErr != nil {
 		return outcome, nil, errors.Join(err, writeErr)
 	}
-	wrote := fmt.Sprintf("Wrote %s, after %d runs. Read it before you post it.", filepath.ToSlash(filepath.Join(s.Out, shrink.ReportFile)), s.runs+1)
+	file := filepath.ToSlash(filepath.Join(s.Out, shrink.ReportFile))
+	wrote := fmt.Sprintf("Wrote %s, after %d runs. Read it before you post it.", file, s.runs+1)
 	return outcome, lo.Compact([]string{wrote, s.unrecorded}), err
 }
 
@@ -241,7 +242,8 @@ func (s *Shrink) confirm(ctx context.Context, bug *shrink.Report) (result.Scenar
 // record runs a fixture once more and records that. If a replay does not show the finding, it removes the
 // recording and says why. What the run leaves behind is added to outcome.
 func (s *Shrink) record(ctx context.Context, fixture shrink.Fixture, outcome *result.Scenario) (why string, err error) {
-	recording := attempt.NewRecording(filepath.Join(s.Out, shrink.RecordingDir), archive.ByRun, &scenario.Scenario{Name: s.Original.Scenario.Name})
+	named := &scenario.Scenario{Name: s.Original.Scenario.Name}
+	recording := attempt.NewRecording(filepath.Join(s.Out, shrink.RecordingDir), archive.ByRun, named)
 	recorded, err := s.try(ctx, fixture, recording)
 	if !s.throwaway {
 		outcome.Leftovers = recorded.Leftovers
@@ -272,9 +274,12 @@ func (s *Shrink) replay(ctx context.Context, recording *attempt.Recording) strin
 	case s.shows(replayed):
 		return ""
 	case len(silent) > 0:
-		return "no HTTP call of " + strings.Join(silent, ", ") + " came through the recorder, as when a provider uses another protocol or ignores the proxy"
+		return "no HTTP call of " + strings.Join(silent, ", ") + " came through the recorder, " +
+			"as when a provider uses another protocol or ignores the proxy"
 	case replayed.Status == result.Errored:
-		reasons := lo.Map(replayed.Resources, func(r result.Resource, _ int) string { return lo.Ternary(r.Status == result.Errored, r.Reason, "") })
+		reasons := lo.Map(replayed.Resources, func(r result.Resource, _ int) string {
+			return lo.Ternary(r.Status == result.Errored, r.Reason, "")
+		})
 		return "its replay failed: " + strings.Join(lo.Uniq(lo.Compact(append([]string{replayed.Reason}, reasons...))), ": ")
 	}
 	return "its replay does not show the finding, which may need a secret that was replaced, or a step that a replay does not take"

@@ -46,7 +46,8 @@ func TestShapes(t *testing.T) {
 		`rule: [{"ttl":"1h0m0s","n":1}] -> [{"ttl":"1h","n":1}]`:    shapeDuration,
 		`size: 0 -> 5`: shapeMissing, `tags["a"]: null -> "b"`: shapeMissing, `force: null -> false`: shapeDefault, `on: true -> false`: shapeOther,
 		`tags: {} -> null`: shapeEmpty, `expiry: "72h" -> null`: shapeExtra, `items: ["a"] -> []`: shapeNotEmptied,
-		`key`: shapeSecret, `db[0].password: null -> "x"`: shapeSecret, `password_length: 0 -> 20`: shapeMissing, `key_wo_version: null -> 1`: shapeWriteOnlyVersion,
+		`key`: shapeSecret, `bindpass`: shapeSecret, `data_json`: shapeSensitive,
+		`db[0].password: null -> "x"`: shapeSecret, `password_length: 0 -> 20`: shapeMissing, `key_wo_version: null -> 1`: shapeWriteOnlyVersion,
 	} {
 		if got := shapeOf(finding("", "", change).Attributes[0]); got != want {
 			t.Errorf("%s is %s, want %s", change, got, want)

@@ -40,6 +40,8 @@ const (
 	shapeOther   shape = "other"
 	shapeUnknown shape = "unknown"
 	shapeSecret  shape = "secret"
+	// A sensitive value with no secret's name may be one that the API returns, or a whole block with a secret in it.
+	shapeSensitive shape = "sensitive"
 	// The number that tells a provider to send a write-only argument again.
 	shapeWriteOnlyVersion shape = "write-only-version"
 )
@@ -48,8 +50,11 @@ const (
 // before a secret. A default or an empty value comes after, since SDKv2 plans those only along with another change.
 var byPrecedence = []shape{
 	shapeMissing, shapeOther, shapeDuration, shapeTime, shapeJSON, shapeSpelling, shapeOrder, shapeAdded, shapeNotEmptied,
-	shapeExtra, shapeSecret, shapeWriteOnlyVersion, shapeDefault, shapeEmpty, shapeUnknown,
+	shapeExtra, shapeSensitive, shapeSecret, shapeWriteOnlyVersion, shapeDefault, shapeEmpty, shapeUnknown,
 }
+
+// secretName matches more names of secrets than package secret does, since the value is known to be sensitive.
+var secretName = regexp.MustCompile(`(^|_)(key|pin|jwt)$|pass$`)
 
 func shapeOf(a result.Attribute) shape {
 	before, after, name := decode(a.Before), decode(a.After), nameOf(a.Path)
@@ -57,6 +62,8 @@ func shapeOf(a result.Attribute) shape {
 	switch {
 	case a.Unknown:
 		return shapeUnknown
+	case a.Sensitive && !secret.IsCredential(name) && !secretName.MatchString(name):
+		return shapeSensitive
 	case a.Sensitive || isText && isEmpty(before) && !isEmpty(after) && secret.IsSecretField(name):
 		return shapeSecret
 	case strings.HasSuffix(name, "_wo_version") && isZero(before):

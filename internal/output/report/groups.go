@@ -64,7 +64,7 @@ func (o Options) groupSections(r *result.Report) []groupSection {
 		failing:     {Title: "Findings"},
 		unavoidable: {Title: "What no provider can mend", Intro: "An import cannot read what the API does not give back."},
 		warnings:    {Title: "Warnings"},
-		known:       {Title: "Known", Intro: "The provider's tests list these in ImportStateVerifyIgnore, so they do not fail the audit.", Brief: true},
+		known:       {Title: "Known", Intro: "ImportStateVerifyIgnore lists these, so they do not fail the audit.", Brief: true},
 		fixed:       {Title: "Fixed", Brief: true},
 		unchanged:   {Title: "Unchanged", Intro: "These were there before, so they do not fail the audit.", Brief: true},
 	}

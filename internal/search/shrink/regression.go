@@ -22,6 +22,22 @@ import (
 // reports that are written inside a checkout do not break its `go test ./...`.
 const TestDir = "_test"
 
+const testLayout = `package %s
+
+import (
+	"testing"
+
+	%s)
+
+%s
+func %s(t *testing.T) {
+	%s%s%s.TestCase{
+		%sSteps: []%[7]s.TestStep{
+			%[9]s},
+	})
+}
+`
+
 // Test says how to write an acceptance test that fails for as long as a report's fault is there.
 type Test struct {
 	Type string
@@ -68,7 +84,7 @@ func (r Report) testSource() ([]byte, error) {
 		imports += strconv.Quote(library[1]+"/terraform") + "\n"
 	}
 	comment := "// " + strings.ReplaceAll(r.testName()+" fails for as long as this happens:\n\n"+r.changes(), "\n", "\n// ")
-	return format.Source(fmt.Appendf(nil, "package %s\n\nimport (\n\"testing\"\n\n%s)\n\n%s\nfunc %s(t *testing.T) {\n%s%s%s.TestCase{\n%sSteps: []%[7]s.TestStep{\n%[9]s},\n})\n}\n",
+	return format.Source(fmt.Appendf(nil, testLayout,
 		c.Package, imports, strings.Map(printable, comment), r.testName(), c.Setup, c.Call, c.Library, c.Fields, steps))
 }
 
@@ -96,7 +112,8 @@ func (r Report) importID() string {
 		return "ImportStateId: " + parts[0] + ",\n"
 	}
 	return fmt.Sprintf("ImportStateIdFunc: func(s *terraform.State) (string, error) {\n"+
-		"attributes := s.RootModule().Resources[%q].Primary.Attributes\nreturn %s, nil\n},\n", r.Finding.Resource, strings.Join(parts, " + "))
+		"attributes := s.RootModule().Resources[%q].Primary.Attributes\nreturn %s, nil\n},\n",
+		r.Finding.Resource, strings.Join(parts, " + "))
 }
 
 // importCheck gives the fields of an import step that make it fail. An import block must plan no changes,
@@ -121,7 +138,8 @@ func (r Report) importCheck() string {
 		return strconv.Quote(prefix), !slices.ContainsFunc(own, func(key string) bool { return strings.HasPrefix(key, prefix) })
 	})
 	if len(ignored) > 0 {
-		fields += "// Other findings are about these, or other tests ignore them.\nImportStateVerifyIgnore: []string{" + strings.Join(ignored, ", ") + "},\n"
+		fields += "// Other findings are about these, or other tests ignore them.\n"
+		fields += "ImportStateVerifyIgnore: []string{" + strings.Join(ignored, ", ") + "},\n"
 	}
 	return fields
 }
@@ -130,7 +148,8 @@ func (r Report) importCheck() string {
 func (r Report) testNotes() []string {
 	t := r.Test
 	notes := []string{
-		"Copy " + span(r.testFile()) + " into " + span(t.Case.Dir) + " in the provider's source. With the environment that its acceptance tests need, run:",
+		"Copy " + span(r.testFile()) + " into " + span(t.Case.Dir) + " in the provider's source. " +
+			"With the environment that its acceptance tests need, run:",
 		block("sh", "TF_ACC=1 go test "+quoted("./"+t.Case.Dir)+" -run "+r.testName()),
 	}
 	if !t.Fitted {
