@@ -57,14 +57,14 @@ func TestFixWritesOnlyTheMovesThatAreProven(t *testing.T) {
 		dataBlock("keyed", "count = 2\ninput = \"n${count.index}\"")+dataBlock("whole", "count = 2\ninput = \"same\"")+
 		dataBlock("twin1", "input = \"twin\"")+dataBlock("twin2", "input = \"twin\"")+
 		dataBlock("shrunk", "count = 2\ninput = \"s${count.index}\"")+dataBlock("wrapped", "input = \"wrapped\"")+
-		dataBlock("edited", "input = { a = \"edited\", b = 1 }")+dataBlock("unrelated", "input = { kind = \"web\", size = 1 }")+
+		dataBlock("edited", "input = { a = \"edited\", b = 1 }")+dataBlock("stamp", "input = \"any\"\ntriggers_replace = 7")+dataBlock("unrelated", "input = { kind = \"web\", size = 1 }")+
 		thing("retagged", "value = \"v\"")+thing("rezoned", "zone = \"z\"")+thing("east", "")+thing("filled", "")+module)
 	root.Stock(t, map[string]string{"filled": `"value": "live"`})
 	root.Write(t, west+"module \"new\" { source = \"./m\" }\nmodule \"w\" { source = \"./w\" }\n"+
 		dataBlock("keyed", "for_each = { \"a.$${x}\" = 1, b = 0 }\ninput = \"n${each.value}\"")+dataBlock("whole2", "count = 2\ninput = \"same\"")+
 		dataBlock("twin3", "input = \"twin\"")+dataBlock("twin4", "input = \"twin\"")+
 		dataBlock("shrunk", "input = \"s0\"")+dataBlock("split_off", "input = \"s1\"")+
-		dataBlock("edited2", "input = { a = \"edited\", b = 2 }")+dataBlock("other", "input = { kind = \"db\", size = 1 }"+ignores)+
+		dataBlock("edited2", "input = { a = \"edited\", b = 2 }")+dataBlock("fresh", "input = uuid()\ntriggers_replace = 7")+dataBlock("other", "input = { kind = \"db\", size = 1 }"+ignores)+
 		namedThing("retagged2", "retagged", "value = \"w\"")+namedThing("rezoned2", "rezoned", "zone = \"other\"")+
 		namedThing("west", "east", "provider = faulty.west")+namedThing("filled2", "filled", "")+
 		"-- moves.tf --\n# The user's own.\n-- w/main.tf --\n"+
@@ -79,7 +79,7 @@ func TestFixWritesOnlyTheMovesThatAreProven(t *testing.T) {
 		"moved faulty_thing.retagged faulty_thing.retagged2", "moved faulty_thing.filled faulty_thing.filled2")
 	// The value that was set outside is written in the same run, and the user's own update stays in view.
 	root.Plain(t, "get")
-	root.savePlans(t, "6 to add, 1 to change, 6 to destroy")
+	root.savePlans(t, "7 to add, 1 to change, 7 to destroy")
 	for _, text := range []string{
 		"it is moved from faulty_thing.retagged, and the plan would update it", "terraform_data.twin1, terraform_data.twin2",
 		"would then update input", "because of zone", "another account or region", "ignore_changes would let any object",

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/list"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -65,37 +66,42 @@ func (s *search) adviseRefusal(i *instance, r refusal) {
 	summary := "It may be the same object as " + other.nameFrom(i.root) + ", but no block is advised. " + r.reason
 	help := "If the two are meant to be one object, do not apply this plan: it would destroy that object."
 	if r.showBlocks {
-		help = "If the two are one object, add this yourself, and check again:\n\n" + s.blocksToCopy(r.pair)
+		help = "If the two are one object, add this yourself, and check again:\n\n" + strings.TrimSpace(s.blocksToCopy(r.pair))
 	}
 	s.give(i.root, i.finding(), &result.Advice{Summary: other.root.checked.Secrets.Scrub(summary)}, help)
 }
 
+// blocksToCopy gives the blocks of one pair, which do not depend on those of any other.
 func (s *search) blocksToCopy(p pair) string {
-	var parts []string
-	for _, r := range lo.Uniq([]*Root{p.to.root, p.from.root}) {
-		text := textOfAll(s.blocks(r, []pair{p}))
-		if r == p.from.root && p.isHandover() && !p.from.forgotten && r.Removed == NoRemovedBlock {
-			text += "# Drop " + p.from.Address + " with the engine's state rm command before you apply.\n"
-		}
-		if p.from.root != p.to.root && text != "" {
-			text = "# In the root " + r.Name + ":\n" + text
-		}
-		parts = append(parts, text)
+	source, from := p.from.root, p.from.Address
+	if !p.isHandover() {
+		return movedBlock(from, source.checked.Config.FormerAddress(p.to.Address))
 	}
-	return strings.TrimSpace(strings.Join(parts, "\n"))
+	heading := func(r *Root) string { return lo.Ternary(source == p.to.root, "", "# In the root "+r.Name+":\n") }
+	text := heading(p.to.root) + importBlock(p.to.Address, s.importIDs[p])
+	switch {
+	case p.from.forgotten:
+		return text
+	case source.Removed == NoRemovedBlock:
+		return text + "\n" + heading(source) + "# Drop " + from + " with the engine's state rm command before you apply."
+	case from == address.Config(from) && source.checked.Config.Resource(from) == nil:
+		return text + "\n" + heading(source) + source.removedBlock(from)
+	}
+	return text + "\n" + heading(source) + source.removedInstance(p.from)
 }
 
 func (s *search) adviseTie(t tie) {
+	waits := t.waits()
 	for _, i := range slices.Concat(t.from, t.to) {
 		summary := fmt.Sprintf("No block is advised, because these fit each other equally. To be destroyed: %s. To be created: %s.",
 			nameAll(t.from, i.root), nameAll(t.to, i.root))
 		help := "Only you know which is which. Write a block for each object that is to be kept, and check again."
-		if t.waits() {
+		if waits {
 			waitsFor := lo.Uniq(lo.FlatMap(t.to[:min(len(t.to), maxCandidates)], func(i *instance, _ int) []string { return i.waitsFor }))
 			summary += " Values that could tell them apart are not known while the plan changes " + abridge(waitsFor) + "."
 			help = "Settle that change first, and check again."
 		}
-		if _, refused := s.lastRefusal[i]; !refused || !t.waits() {
+		if _, refused := s.lastRefusal[i]; !refused || !waits {
 			s.give(i.root, i.finding(), &result.Advice{Summary: summary}, help)
 		}
 	}

@@ -55,7 +55,7 @@ func (s *search) blocks(r *Root, pairs []pair) []*block {
 			imports = append(imports, &block{importBlock(p.to.Address, s.importIDs[p]), []pair{p}})
 		}
 	}
-	return slices.Concat(r.impliedBlocks(slices.Concat(moves, forgets)), r.movedBlocks(moves), r.removedBlocks(forgets, moves), imports)
+	return slices.Concat(r.impliedBlocks(slices.Concat(moves, forgets)), r.movedBlocks(moves), r.removedBlocks(forgets), imports)
 }
 
 // impliedBlocks spells out the moves that the engine makes by itself when count is added or taken away.
@@ -134,35 +134,34 @@ func (r *Root) movedBlocks(pairs []pair) (blocks []*block) {
 	return blocks
 }
 
-// removedBlocks drops objects from the state. A removed block takes no instance keys, so an object
-// that leaves while its resource stays is first moved to a resource of its own.
-func (r *Root) removedBlocks(forgets, moves []pair) (blocks []*block) {
-	remaining := lo.CountValuesBy(lo.Keys(r.leaving), address.Config)
-	for _, p := range slices.Concat(forgets, moves) {
-		remaining[address.Config(p.from.Address)]--
-	}
-	hasMoves := lo.CountValuesBy(moves, func(p pair) string { return address.Config(p.from.Address) })
-	taken := lo.Keyify(slices.Concat(r.checked.Config.Addresses(), lo.Map(r.first.Addresses(), func(addr string, _ int) string {
-		return address.Config(addr)
-	})))
+// removedBlocks gives one block to a resource whose objects all leave.
+func (r *Root) removedBlocks(forgets []pair) (blocks []*block) {
+	leaving := lo.CountValuesBy(lo.Keys(r.leaving), address.Config)
 	for _, pairs := range lo.PartitionBy(forgets, func(p pair) string { return address.Config(p.from.Address) }) {
 		resource := address.Config(pairs[0].from.Address)
-		if remaining[resource]+hasMoves[resource] == 0 && r.checked.Config.Resource(resource) == nil {
+		if leaving[resource] == len(pairs) && r.checked.Config.Resource(resource) == nil {
 			blocks = append(blocks, &block{r.removedBlock(resource), pairs})
 			continue
 		}
-		n := 0
 		for _, p := range pairs {
-			var own string
-			for own == "" || lo.HasKey(taken, own) || r.checked.Config.FormerAddress(own) != own {
-				n++
-				own = fmt.Sprintf("%s_leaving_%d", p.from.path.name(), n)
-			}
-			taken[own] = struct{}{}
-			blocks = append(blocks, &block{movedBlock(p.from.Address, own) + "\n" + r.removedBlock(own), []pair{p}})
+			blocks = append(blocks, &block{r.removedInstance(p.from), []pair{p}})
 		}
 	}
 	return blocks
+}
+
+// removedInstance drops one object of a resource. A removed block takes no instance keys, so the
+// object is first moved to a resource of its own, which keeps its name for the rest of the search.
+func (r *Root) removedInstance(object *instance) string {
+	config := r.checked.Config
+	for object.ownResource == "" {
+		r.ownResources++
+		name := fmt.Sprintf("%s_leaving_%d", object.path.name(), r.ownResources)
+		if config.Resource(name) == nil && r.first.Changes[name] == nil && config.FormerAddress(name) == name {
+			object.ownResource = name
+		}
+	}
+	return movedBlock(object.Address, object.ownResource) + "\n" + r.removedBlock(object.ownResource)
 }
 
 // blockAt finds the block on a line of the text that textOfAll gives, or returns nil.

@@ -18,7 +18,7 @@ func (s *search) canBeWritten(p pair) bool {
 	if slices.ContainsFunc(roots, func(r *Root) bool { return r.checked.Secrets.In(p.from.Address + "\n" + p.to.Address) }) {
 		s.ban([]pair{p}, "", false)
 		return false
-	} else if !p.isHandover() {
+	} else if !p.isHandover() || s.importIDs[p] != "" && p.from.Type == p.to.Type {
 		return true
 	}
 	id, reason := p.importID(), ""

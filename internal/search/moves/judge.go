@@ -8,6 +8,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/list"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/overlap"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
@@ -120,13 +121,13 @@ func (s *search) judgePair(p pair, source, target *reading) *refusal {
 	switch {
 	case delta.Action != plan.NoChange && s.plannedEmpty[p]:
 		return unproven("It fits only if what it depends on is kept too, and that is not proven.")
-	case delta.Action == plan.Update && !isNamed && (!isEqual || len(p.to.waitsFor) > 0):
+	case delta.Action == plan.Update && !isNamed && !p.isEqualDespite(delta):
 		r := unproven("The plan would then update " + paths + ", so nothing proves that the two are one object.")
 		r.refuted = true
 		return r
 	case delta.Action != plan.NoChange && delta.Action != plan.Update:
 		return refuted("The plan would then replace it all the same" + lo.Ternary(paths == "", "", ", because of "+paths) + ".")
-	case p.to.ignoresChanges() && !isNamed && !isEqual && p.from.path.local() != p.to.path.local():
+	case p.to.ignoresChanges() && !isNamed && !isEqual:
 		return unproven("Their values differ, and ignore_changes would let any object plan empty there.")
 	case s.byAddress[p] && target.misread()[address.Config(p.to.Address)]:
 		return unproven("Others have the same values, and with this pairing a resource that reads them would change.")
@@ -150,6 +151,20 @@ func (s *search) judgePair(p pair, source, target *reading) *refusal {
 
 func (p pair) hasEqualValues() bool {
 	return p.from.Type == p.to.Type && p.to.values.distance(p.from.values) == 0
+}
+
+// isEqualDespite reports whether the object has all the values that the create is given, so that an
+// update can only be the provider's doing, as when an import does not read an argument.
+func (p pair) isEqualDespite(update plan.Delta) bool {
+	isGivenLater := func(c diff.Change) bool {
+		if !c.Unknown || len(c.Path) == 0 {
+			return false
+		}
+		isSet, _ := p.to.root.graph.Sets(p.to.Address, c.Path[0].Name)
+		return isSet
+	}
+	return p.hasEqualValues() && len(p.to.values.leaves) > 0 && len(p.to.waitsFor) == 0 &&
+		!slices.ContainsFunc(update.Changes, isGivenLater)
 }
 
 // isLikely reports whether the user would wonder why a pair got no blocks.

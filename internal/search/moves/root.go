@@ -67,6 +67,8 @@ type Root struct {
 	separately bool
 	// harmless is the latest text that was shown to do the other environments no harm.
 	harmless string
+	// ownResources counts the names that have been tried for instance.ownResource.
+	ownResources int
 }
 
 // NewRoot takes a root module's own plan while its copy still exists. It returns nil if nothing can move.
@@ -98,6 +100,8 @@ type instance struct {
 	values values
 	// forgotten is set if the user's own removed block drops the object.
 	forgotten bool
+	// ownResource is the address by way of which one instance of a resource is dropped, once it has one.
+	ownResource string
 	// waitsFor lists the changing blocks from which a create's waitingArguments take values that are not known yet.
 	waitsFor, waitingArguments []string
 	// completed is values with those arguments too, once an object has planned empty at a create's address.
