@@ -3,7 +3,6 @@ package runner_test
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,9 +10,11 @@ import (
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv/rootgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
@@ -53,11 +54,9 @@ func fixRefactor(t *testing.T, refactor *rootgen.Refactor) bool {
 	}
 	roots := map[string]*faultyRoot{rootgen.FirstRoot: top.In(rootgen.FirstRoot)}
 	write(refactor.Before(faultyRequirement, provider))
-	roots[rootgen.FirstRoot].Plain(t, "get")
+	roots[rootgen.FirstRoot].Get(t)
 	roots[rootgen.FirstRoot].Plain(t, "apply", "-auto-approve")
-	var state tfjson.State
-	must(t, json.Unmarshal([]byte(roots[rootgen.FirstRoot].Plain(t, "show", "-json")), &state))
-	ids, objects := idsIn(state.Values.RootModule), top.Objects(t)
+	ids, objects := roots[rootgen.FirstRoot].IDs(t), top.Objects(t)
 
 	write(refactor.After(faultyRequirement, provider))
 	if refactor.Split {
@@ -73,7 +72,7 @@ func fixRefactor(t *testing.T, refactor *rootgen.Refactor) bool {
 
 	isEmpty, origins := true, refactor.Origins()
 	for name, root := range roots {
-		root.Plain(t, "get")
+		root.Get(t)
 		for _, rc := range root.PlainPlan(t).ResourceChanges {
 			before, _ := rc.Change.Before.(map[string]any)
 			actions := rc.Change.Actions
@@ -103,11 +102,7 @@ func fixRefactor(t *testing.T, refactor *rootgen.Refactor) bool {
 		held := 0
 		for _, name := range []string{rootgen.SecondRoot, rootgen.FirstRoot} {
 			roots[name].Plain(t, "apply", "-auto-approve")
-			var state tfjson.State
-			must(t, json.Unmarshal([]byte(roots[name].Plain(t, "show", "-json")), &state))
-			if state.Values != nil {
-				held += len(idsIn(state.Values.RootModule))
-			}
+			held += len(roots[name].IDs(t))
 		}
 		if now := top.Objects(t); !slices.Equal(now, objects) || held != len(ids) {
 			t.Errorf("after both applies the store has %v, and had %v; the states have %d of %d", now, objects, held, len(ids))
@@ -130,13 +125,18 @@ func (r *faultyRoot) PlainPlan(t *testing.T) (shown tfjson.Plan) {
 	return shown
 }
 
-func idsIn(module *tfjson.StateModule) map[string]any {
-	ids := map[string]any{}
-	for _, r := range module.Resources {
-		ids[r.Address] = r.AttributeValues["id"]
+// IDs gives the id of each object in the state, by its address.
+func (r *faultyRoot) IDs(t *testing.T) map[string]string {
+	t.Helper()
+	state, err := tfstate.Read(filepath.Join(r.Dir, "terraform.tfstate"))
+	must(t, err)
+	return lo.MapValues(state.Index(), func(o tfstate.Object, _ string) string { return o.ID() })
+}
+
+// Get installs the modules, if there may be any.
+func (r *faultyRoot) Get(t *testing.T) {
+	t.Helper()
+	if modules, _ := filepath.Glob(filepath.Join(r.Dir, "*", "main.tf")); len(modules) > 0 {
+		r.Plain(t, "get")
 	}
-	for _, child := range module.ChildModules {
-		maps.Copy(ids, idsIn(child))
-	}
-	return ids
 }
