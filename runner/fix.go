@@ -42,29 +42,15 @@ func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Option
 		return nil, errors.New("--fix takes one engine")
 	}
 	started := time.Now()
-	checkWith := func(fixes *checkcmd.FixCollector) (*result.Report, error) {
-		searching := check
-		searching.fixes, fixes.Overrides, fixes.Resources = fixes, fix.Overrides, check.Resources
-		return Check(ctx, searching, options)
-	}
-	first := &checkcmd.FixCollector{}
-	report, err := checkWith(first)
-	found := first
-	if err == nil && !report.Interrupted && first.NeedsAnotherCheck() {
-		found = &checkcmd.FixCollector{Planned: first}
-		_, err = checkWith(found)
-		report.Interrupted = ctx.Err() != nil
-	}
+	report, found, err := findFixes(ctx, check, checkcmd.FixScope{Overrides: fix.Overrides}, options)
 	if err != nil {
 		return nil, err
 	} else if report.Interrupted {
 		return &Fixed{Report: report}, nil
 	}
-	found.DropShared(options.VarFiles)
-	found.TakeBlocks(first)
 	all := found.All(report)
-	patch := hcledit.Join(all.Diffs)
 	if fix.DryRun || len(all.Rewrites) == 0 {
+		patch := hcledit.Join(all.Diffs)
 		found.Note(report, func(files string) string { return "--fix would edit " + files + "." + patchRemarks(patch) })
 		return &Fixed{Report: report, Patch: patch.Text}, nil
 	}
@@ -72,13 +58,12 @@ func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Option
 	if err := hcledit.WriteAll(all.Rewrites, started); err != nil {
 		return nil, fmt.Errorf("--fix wrote nothing: %w", err)
 	}
-	// An edit may have ended an error that kept destroys and creates out of the first plan.
-	later := &checkcmd.FixCollector{OnlyBlocks: true}
-	edited, err := checkWith(later)
-	if err == nil && !edited.Interrupted && later.HasBlocks() {
-		found.TakeBlocks(later)
-		later.TakeBlocks(later)
-		if err = hcledit.WriteAll(later.All(report).Rewrites, started); err == nil {
+	// An edit may have ended an error that kept the blocks from being proven.
+	started = time.Now()
+	edited, later, err := findFixes(ctx, check, checkcmd.FixScope{Overrides: fix.Overrides, OnlyAfterBlocks: true}, options)
+	if err == nil && !edited.Interrupted && len(later.All(edited).Rewrites) > 0 {
+		if err = hcledit.WriteAll(later.All(edited).Rewrites, started); err == nil {
+			found.Add(later)
 			all = found.All(report)
 			edited, err = Check(ctx, check, options)
 		}
@@ -95,6 +80,24 @@ func Fix(ctx context.Context, check CheckOptions, fix FixOptions, options Option
 		return note
 	})
 	return &Fixed{Report: edited, Patch: hcledit.Join(all.Diffs).Text}, nil
+}
+
+// findFixes checks the roots as they are. If it finds blocks, it looks for the edits of values in
+// a second check that has those blocks, so that one plan confirms them all.
+func findFixes(
+	ctx context.Context, check CheckOptions, scope checkcmd.FixScope, options Options,
+) (*result.Report, *checkcmd.FixCollector, error) {
+	first := &checkcmd.FixCollector{FixScope: scope, Resources: check.Resources}
+	check.fixes = first
+	report, err := Check(ctx, check, options)
+	if err == nil && !report.Interrupted && first.NeedsAnotherCheck() {
+		check.fixes = &checkcmd.FixCollector{FixScope: checkcmd.FixScope{Overrides: scope.Overrides}, Planned: first}
+		_, err = Check(ctx, check, options)
+		report.Interrupted = ctx.Err() != nil
+	}
+	check.fixes.DropShared(options.VarFiles)
+	check.fixes.TakeBlocks(first)
+	return report, check.fixes, err
 }
 
 func patchRemarks(patch hcledit.Patch) (remarks string) {

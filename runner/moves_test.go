@@ -139,3 +139,22 @@ func TestMovesThatHarmAnotherWorkspaceAreNotWritten(t *testing.T) {
 		t.Errorf("the patch is:\n%s", fixed.Patch)
 	}
 }
+
+func TestNoChangesOnACleanRootMakesTheCallsOfOnePlan(t *testing.T) {
+	t.Parallel()
+	root := applied(t, recentEngine, thing("a", "")+thing("b", "value = faulty_thing.a.id")+
+		"-- providers.tf --\n$REQUIRE\nprovider \"faulty\" {\nstore = \"$STORE\"\nlog_calls = true\n}\n")
+	path := filepath.Join(root.Store, "calls.log")
+	calls := func(run func()) []string {
+		must(t, os.Remove(path))
+		run()
+		log, err := os.ReadFile(path)
+		must(t, err)
+		return strings.Split(regexp.MustCompile(`(?m)^\d+ `).ReplaceAllString(string(log), ""), "\n")
+	}
+	byPlan := calls(func() { root.Plain(t, "plan") })
+	byCheck := calls(func() { wantChanges(t, fixMoves(t, runner.FixOptions{}, root).Report, 0) })
+	if difference := cmp.Diff(byPlan, byCheck, cmpopts.SortSlices(strings.Compare)); difference != "" || len(byPlan) < 5 {
+		t.Errorf("the calls %q (-plan +check):\n%s", byPlan, difference)
+	}
+}

@@ -18,15 +18,21 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
+// FixScope says which edits of values are wanted. Moved, removed and import blocks always are.
+type FixScope struct {
+	// Overrides is set by --fix=all.
+	Overrides bool
+	// OnlyAfterBlocks asks for none, unless new blocks call for them.
+	OnlyAfterBlocks bool
+}
+
 // FixCollector gathers the fixes of root modules, which may be checked at the same time.
 type FixCollector struct {
-	// Overrides is set by --fix=all, and Resources by --resource.
-	Overrides bool
+	FixScope
+	// Resources is set by --resource.
 	Resources []string
 	// Roots are all that were found, whether they are checked or not.
 	Roots []roots.Root
-	// OnlyBlocks asks for moved, removed and import blocks, and for no edit of a value.
-	OnlyBlocks bool
 	// Planned, if set, has the blocks of an earlier check. This one plans as if they were written, and looks for no more.
 	Planned *FixCollector
 
@@ -38,7 +44,7 @@ type FixCollector struct {
 
 // Attach has an attempt look for fixes after its advice. A nil collector does nothing.
 func (c *FixCollector) Attach(a *attempt.Attempt) {
-	if c == nil || c.OnlyBlocks {
+	if c == nil || c.OnlyAfterBlocks {
 		return
 	}
 	checked := func(addr string) bool { return covers(c.Resources, addr) }
@@ -63,9 +69,6 @@ func (c *FixCollector) addBlocks(dir string, file moves.File) {
 	}
 }
 
-// HasBlocks reports whether any root gets a new file.
-func (c *FixCollector) HasBlocks() bool { return len(c.blocks) > 0 }
-
 // NeedsAnotherCheck reports whether edits of values must be looked for again, in plans that have the new blocks.
 func (c *FixCollector) NeedsAnotherCheck() bool {
 	return lo.SomeBy(lo.Values(c.blocks), func(file moves.File) bool {
@@ -86,10 +89,31 @@ func (c *FixCollector) Added() map[string]map[string]string {
 // TakeBlocks adds the new files that a check has found to the fixes.
 func (c *FixCollector) TakeBlocks(from *FixCollector) {
 	for _, file := range from.blocks {
-		own := c.byRoot[file.Root.Name]
-		own.Rewrites = append(own.Rewrites, hcledit.Rewrite{Path: file.Root.File, After: file.Text, IsNew: true})
-		own.Diffs, own.Notes = append(own.Diffs, hcledit.NewFileDiff(file.Root.File, file.Text)), slices.Concat(file.Notes, own.Notes)
-		c.byRoot = lo.Assign(c.byRoot, map[string]advice.Fixes{file.Root.Name: own})
+		c.add(file.Root.Name, advice.Fixes{
+			Rewrites: []hcledit.Rewrite{{Path: file.Root.File, After: file.Text, IsNew: true}},
+			Diffs:    []hcledit.Diff{hcledit.NewFileDiff(file.Root.File, file.Text)}, Notes: file.Notes,
+		})
+	}
+}
+
+// Add adds the fixes that were found after these were written.
+func (c *FixCollector) Add(later *FixCollector) {
+	for name, fixes := range later.byRoot {
+		c.add(name, fixes)
+	}
+}
+
+func (c *FixCollector) add(root string, more advice.Fixes) {
+	if c.byRoot == nil {
+		c.byRoot = map[string]advice.Fixes{}
+	}
+	c.byRoot[root] = joinFixes(c.byRoot[root], more)
+}
+
+func joinFixes(a, b advice.Fixes) advice.Fixes {
+	return advice.Fixes{
+		Rewrites: lo.UniqBy(slices.Concat(a.Rewrites, b.Rewrites), func(r hcledit.Rewrite) string { return r.Path }),
+		Diffs:    slices.Concat(a.Diffs, b.Diffs), Notes: slices.Concat(a.Notes, b.Notes),
 	}
 }
 
@@ -115,8 +139,7 @@ func (c *FixCollector) DropShared(varFiles []string) {
 // All joins the fixes in the order of a report.
 func (c *FixCollector) All(report *result.Report) (all advice.Fixes) {
 	for _, s := range report.Scenarios {
-		own := c.byRoot[s.Name]
-		all.Rewrites, all.Diffs, all.Notes = append(all.Rewrites, own.Rewrites...), append(all.Diffs, own.Diffs...), append(all.Notes, own.Notes...)
+		all = joinFixes(all, c.byRoot[s.Name])
 	}
 	return all
 }

@@ -87,6 +87,13 @@ func removedSyntax(e install.Engine) moves.RemovedSyntax {
 
 // FindMoves gives advice to the results of some roots on one engine, and their new files to fixes, which may be nil.
 func FindMoves(ctx context.Context, shared *attempt.Shared, movables []*Movable, fixes *FixCollector) {
+	movables = slices.DeleteFunc(movables, func(m *Movable) bool {
+		isRefused := slices.ContainsFunc(m.outcome.Findings, func(f result.Finding) bool { return f.Kind == result.KindInvalidConfig })
+		if isRefused {
+			m.outcome.Notes = append(m.outcome.Notes, "Moved blocks are looked for once the configuration is no longer refused.")
+		}
+		return isRefused
+	})
 	copies := &openCopies{shared: shared.With(func(s *attempt.Settings) { s.Rehearse, s.AllowStateOnly, s.Keep = false, false, false })}
 	defer copies.keep(0)
 	for _, m := range movables {

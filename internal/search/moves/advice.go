@@ -1,6 +1,7 @@
 package moves
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,6 +69,7 @@ func (s *search) adviseRefusal(i *instance, r refusal) {
 	if r.showBlocks {
 		help = "If the two are one object, add this yourself, and check again:\n\n" + strings.TrimSpace(s.blocksToCopy(r.pair))
 	}
+	r.locateDestroy()
 	s.give(i.root, i.finding(), &result.Advice{Summary: other.root.checked.Secrets.Scrub(summary)}, help)
 }
 
@@ -134,14 +136,15 @@ func (s *search) adviseBlocks(r *Root) File {
 	cautions := s.cautions(r)
 	var kept, orders []string
 	for _, p := range r.latest.pairs() {
-		kept, orders = append(kept, p.from.nameFrom(r)+" as "+p.to.nameFrom(r)), append(orders, p.order())
+		p.locateDestroy()
+		kept, orders = append(kept, p.from.nameFrom(r)+" to "+p.to.nameFrom(r)), append(orders, p.order())
 		for n, i := range lo.Filter([]*instance{p.from, p.to}, func(i *instance, _ int) bool { return i.root == r }) {
 			advice := s.adviceOn(i, p, textOfAll(needs[p]), n == 0 || p.from.finding() == nil)
 			advice.Cautions = lo.Compact(append([]string{p.order()}, cautions...))
 			s.give(r, i.finding(), advice, lo.Ternary(advice.Diff == "", "Review the blocks that are advised for "+p.from.Address+".", ""))
 		}
 	}
-	summary := fmt.Sprintf("The blocks in %s keep %s.", tfconfig.Display(r.File), abridge(kept))
+	summary := fmt.Sprintf("The blocks in %s move %s.", tfconfig.Display(r.File), abridge(kept))
 	file.Notes = slices.Concat([]string{summary}, lo.Uniq(lo.Compact(orders)), cautions)
 	file.LeavesUpdates = lo.SomeBy(lo.Values(now.Deltas), func(d plan.Delta) bool { return d.Action == plan.Update || d.Action == plan.Replace })
 	return file
@@ -172,6 +175,13 @@ func (s *search) adviceOn(i *instance, p pair, text string, showDiff bool) *resu
 		advice.Diff, advice.DiffRoot = patch.Text, patch.Root
 	}
 	return advice
+}
+
+// locateDestroy puts a destroy that has no block left at the block of its create, where a pull request can show it.
+func (p pair) locateDestroy() {
+	if destroy, create := p.from.finding(), p.to.finding(); destroy != nil && create != nil {
+		destroy.Location = cmp.Or(destroy.Location, create.Location)
+	}
 }
 
 // order says how to apply a pair that spans two roots, or is empty.
