@@ -38,12 +38,8 @@ type variantBatch struct {
 	then func(context.Context, *variantBatch) error
 }
 
-// runBatch takes variants through one round trip beside a scenario's provider settings,
+// run takes the variants through one round trip beside a scenario's provider settings,
 // and fills in their outcomes. The error is one that no variant can be to blame for.
-func runBatch(ctx context.Context, s *attempt.Shared, spec attempt.Spec, live *attempt.Live, variants []audit.Copy) ([]result.Leftover, error) {
-	return (&variantBatch{Live: live, all: variants}).run(ctx, s, spec)
-}
-
 func (b *variantBatch) run(ctx context.Context, s *attempt.Shared, spec attempt.Spec) ([]result.Leftover, error) {
 	live, variants := b.Live, b.all
 	live.AfterDestroy, live.EngineThreads = b.readVerdicts, max(runtime.GOMAXPROCS(0)/max(s.Parallel, 1), 1)
