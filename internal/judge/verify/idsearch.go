@@ -98,7 +98,7 @@ func (im *Importer) formsFor(g *refusedGuess) []importid.Form {
 	})
 	forms = forms[:min(len(forms), maxForms)]
 	// An identity comes last, since it does not show that the type's ID importer works.
-	if _, possible := targetOf(im.Root, im.Baseline, g.Target, importid.Identity); possible && g.Method == ByID {
+	if _, possible := targetOf(im.Root, im.Baseline, g.Target, importid.Identity); possible && !g.MethodChosen {
 		forms = append(forms, importid.Identity)
 	}
 	return forms

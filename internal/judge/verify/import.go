@@ -27,6 +27,8 @@ type Target struct {
 	// Address is as the baseline plan spells it.
 	Address string
 	Method  string
+	// MethodChosen is set when the user asked for the method, so that no other may be tried.
+	MethodChosen bool
 	// ID may be a secret.
 	ID string
 	// Known is false when the ID is a guess, whose refusal is nobody's fault.

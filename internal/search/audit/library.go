@@ -25,7 +25,8 @@ type library struct {
 	given    Values
 	// byType has the blocks of all examples, and byArgument those that set an argument of some name.
 	byType, byArgument map[string][]sample
-	tests              testIndex
+	// tests has, by type, functions that give the blocks of the tests that declare it.
+	tests map[string][]func() []sample
 }
 
 // sample is a block, with the example that it is from.
@@ -44,9 +45,10 @@ func (s sample) subject() *block {
 
 func newLibrary(schema *tfjson.ProviderSchema, examples *Examples, given Values) *library {
 	l := &library{
-		schema: schema, examples: examples, given: given, tests: newTestIndex(examples.Tests),
+		schema: schema, examples: examples, given: given,
 		byType: map[string][]sample{}, byArgument: map[string][]sample{},
 	}
+	l.indexTests()
 	for _, example := range examples.All {
 		for _, s := range l.samplesOf(example) {
 			l.byType[s.kind+s.typ] = append(l.byType[s.kind+s.typ], s)

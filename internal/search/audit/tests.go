@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/samber/lo"
 
@@ -12,37 +13,31 @@ import (
 
 // This file runs the configurations of a provider's own tests.
 
-var declaredType = regexp.MustCompile(`resource "([\w-]+)"`)
+var declaredType = regexp.MustCompile(`resource[ \t]+"([\w-]+)"`)
 
-// testIndex has the configurations of tests by the types that they declare. They are parsed only
-// for the types that are asked for, since a large provider has tens of thousands.
-type testIndex struct {
-	unread  map[string][]Example
-	samples map[string][]sample
-}
-
-func newTestIndex(tests []Example) testIndex {
-	index := testIndex{unread: map[string][]Example{}, samples: map[string][]sample{}}
-	for _, test := range tests {
+// indexTests files the configurations of tests under the types that they declare. Each is parsed only
+// when one of its types is asked for, since a large provider has tens of thousands.
+func (l *library) indexTests() {
+	l.tests = map[string][]func() []sample{}
+	for _, test := range l.examples.Tests {
+		read := sync.OnceValue(func() []sample { return l.samplesOf(test) })
 		matches := declaredType.FindAllStringSubmatch(strings.Join(test.Texts, "\n"), -1)
 		for _, typ := range lo.UniqMap(matches, func(match []string, _ int) string { return match[1] }) {
-			index.unread[typ] = append(index.unread[typ], test)
+			l.tests[typ] = append(l.tests[typ], read)
 		}
 	}
-	return index
 }
 
 // inTests gives the resources of a type in the configurations of tests.
-func (l *library) inTests(typ string) []sample {
-	for _, test := range l.tests.unread[typ] {
-		for _, s := range l.samplesOf(test) {
+func (l *library) inTests(typ string) (all []sample) {
+	for _, read := range l.tests[typ] {
+		for _, s := range read() {
 			if s.kind == "resource" && s.typ == typ {
-				l.tests.samples[typ] = append(l.tests.samples[typ], s)
+				all = append(all, s)
 			}
 		}
 	}
-	delete(l.tests.unread, typ)
-	return l.tests.samples[typ]
+	return all
 }
 
 // testVariants has each distinct resource of the type in the tests, with all that it refers to, the

@@ -28,7 +28,7 @@ type argument struct {
 	coverage.Argument
 	entry result.ArgumentCoverage
 	// queue has the values still to try, of which wanted more should be judged.
-	queue            []change
+	queue  []change
 	wanted int
 	// refusals has the shape of each error.
 	refusals []string
