@@ -36,6 +36,7 @@ type outcome struct {
 	planned bool
 	method  string
 	delta   plan.Delta
+	object  tfstate.Object
 	// marksOnly is set for an update in which no value changes.
 	marksOnly bool
 }
@@ -127,6 +128,10 @@ func (g *Generator) planBlocks(ctx context.Context, doc *document, pending []*re
 	if snapshot == nil && len(refusals) == 0 {
 		return g.failure(ctx, run, "the generated configuration could not be planned: ")
 	}
+	var objects map[string]tfstate.Object
+	if snapshot != nil {
+		objects = snapshot.State.Index()
+	}
 	for _, r := range resources {
 		if snapshot == nil && refusals[r] == nil {
 			continue
@@ -137,6 +142,7 @@ func (g *Generator) planBlocks(ctx context.Context, doc *document, pending []*re
 		}
 		change := snapshot.Changes[r.Address].Change
 		o.planned, o.delta = change.Importing != nil || request.NoRefresh, snapshot.Deltas[r.Address]
+		o.object = objects[address.Key(r.Address)]
 		o.marksOnly = change.Actions.Update() && o.delta.Action == plan.NoChange
 		if change.Importing != nil && change.Importing.ID == "" {
 			o.method = verify.ByIdentity

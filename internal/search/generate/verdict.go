@@ -12,6 +12,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -38,6 +39,9 @@ func (g *Generator) conclude(doc *document, outcomes map[*resource]*outcome) (*R
 	}
 	files, places := doc.assemble(g.Layout, doc.resources, remarks)
 	generated := &Result{Files: files, Variables: doc.values()}
+	generated.State = g.lab.State.With(lo.FilterMap(doc.resources, func(r *resource, _ int) (tfstate.Object, bool) {
+		return outcomes[r].object, outcomes[r].object.Attributes() != nil
+	})...)
 	for _, r := range doc.resources {
 		generated.Addresses = append(generated.Addresses, r.Address)
 		if f, at := findings[r], places[r.Block.To]; f != nil {

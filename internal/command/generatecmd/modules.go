@@ -1,8 +1,7 @@
-package runner
+package generatecmd
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -75,20 +74,4 @@ func realPath(path string) string {
 		return resolved
 	}
 	return path
-}
-
-// writeModuleFiles writes the files of the child modules.
-func writeModuleFiles(a *attempt.Attempt, generated *generate.Result, outputs map[string]*generate.Output) error {
-	for _, module := range slices.Sorted(maps.Keys(outputs)) {
-		out := outputs[module]
-		if module == "" || generated.Files[out.Path] == nil {
-			continue
-		}
-		if err := out.Write(generated.Files[out.Path]); err != nil {
-			return err
-		}
-		a.Root().Note("Wrote " + tfconfig.Display(out.Path) + ", in a child module. No other root module in this repository calls it. " +
-			"One that calls it from elsewhere would now create these objects.")
-	}
-	return nil
 }
