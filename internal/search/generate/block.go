@@ -9,6 +9,7 @@ import (
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
 
@@ -68,11 +69,11 @@ func (w *writer) writeInstances(file, body, merged *hclwrite.Body, instances []*
 func (r *resource) order() hclgen.Order {
 	var names, ids, parents []string
 	for _, item := range r.body.Items() {
-		parts := words(item.Name)
-		kind := parts[len(parts)-1]
+		nameWords := words(item.Name)
+		kind := nameWords[len(nameWords)-1]
 		switch text := stringOf(item.Value); {
 		case item.Parent != "" || text == "":
-		case kind == "name" && lo.Some(words(r.referent.Type), parts):
+		case kind == "name" && lo.Some(words(r.referent.Type), nameWords):
 			names = append(names, item.Name)
 		case text == r.referent.Text("id"):
 			ids = append(ids, item.Name)
@@ -81,5 +82,5 @@ func (r *resource) order() hclgen.Order {
 		}
 	}
 	first := slices.Concat([]string{"name", "name_prefix"}, names, ids, []string{"description"}, parents)
-	return hclgen.Order{First: first, Last: tagArguments}
+	return hclgen.Order{First: first, Last: cloud.AllTags}
 }

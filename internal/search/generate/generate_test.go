@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
@@ -67,10 +68,11 @@ func TestOnlyOneThingInTwoPlacesOverlaps(t *testing.T) {
 		t.Fatalf("%d of %d objects were imported: %+v", len(resources), len(blocks), g.Tally)
 	}
 	var got []string
+	index := indexChildren(lo.Map(resources, func(r *resource, _ int) object { return r.object() }))
 	for _, parent := range resources {
-		for _, child := range resources {
-			for _, name := range overlaps(parent.object(), child.object()) {
-				got = append(got, parent.Address+"."+name+" "+child.Address)
+		for name, children := range index.inside(parent.object()) {
+			for _, child := range lo.Uniq(children) {
+				got = append(got, parent.Address+"."+name+" "+child)
 			}
 		}
 	}

@@ -10,15 +10,13 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // manyValues is the number of different values that a rule and a child do not share by chance.
 const manyValues = 3
-
-// tagArguments hold an object's tags.
-var tagArguments = []string{"labels", "tags", "tags_all"}
 
 // overlaps names the parent's optional arguments that are shown to hold what the child manages.
 //
@@ -61,11 +59,8 @@ func (o object) itemsBeside(parent object) (own []hclgen.Item, belongs bool) {
 		return item.Parent == "" && item.Required && !item.Block && item.Value.Type() == cty.String && !item.Value.IsNull() &&
 			parent.IsIdentifiedBy(item.Name, item.Value.AsString())
 	}
-	elsewhere := func(name string) bool {
-		return o.Text(name) != "" && parent.Text(name) != "" && o.Text(name) != parent.Text(name)
-	}
 	at := slices.IndexFunc(o.items, isReference)
-	if at < 0 || o.Type == parent.Type || slices.ContainsFunc(o.facts().Scope, elsewhere) {
+	if at < 0 || o.Type == parent.Type || o.isElsewhereThan(parent) {
 		return nil, false
 	}
 	return lo.Filter(o.items, func(item hclgen.Item, _ int) bool {
@@ -74,6 +69,13 @@ func (o object) itemsBeside(parent object) (own []hclgen.Item, belongs bool) {
 		refers := len(leaves) == 1 && parent.IsIdentifiedBy(item.Name, leaves[0])
 		return len(leaves) > 0 && !refers && !item.Computed && !o.isCommon(item.Name)
 	}), true
+}
+
+// isElsewhereThan reports whether two objects are shown to be in different regions, accounts or the like.
+func (o object) isElsewhereThan(other object) bool {
+	return slices.ContainsFunc(o.facts().Scope, func(name string) bool {
+		return o.Text(name) != "" && other.Text(name) != "" && o.Text(name) != other.Text(name)
+	})
 }
 
 // names reports whether the object says that it is part of the parent's argument: by a word that its
@@ -170,7 +172,7 @@ func (o object) facts() *providers.Facts { return providers.For(o.Provider) }
 
 // isCommon reports whether unrelated objects often have the same value for an argument.
 func (o object) isCommon(name string) bool {
-	return slices.Contains(tagArguments, name) || slices.Contains(o.facts().Scope, name)
+	return slices.Contains(cloud.AllTags, name) || slices.Contains(o.facts().Scope, name)
 }
 
 func (o object) hasArgument(name string) bool {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers/parts"
 )
 
 // Some things can be written inside a parent, as a security group's rules can, or as
@@ -69,28 +70,51 @@ func objectsOf(referents []hclgen.Referent) []object {
 	})
 }
 
-// childIndex finds objects by the values of their required arguments, one of which names the parent.
-type childIndex map[string][]object
+// childIndex finds the objects that may be inside another.
+type childIndex struct {
+	// byValue has them under the values of their required arguments, one of which names the parent.
+	byValue map[string][]object
+	// byPath has those that package parts describes, under each start of their paths.
+	byPath map[string][]object
+}
 
 func indexChildren(objects []object) childIndex {
-	index := childIndex{}
+	index := childIndex{map[string][]object{}, map[string][]object{}}
 	for _, o := range objects {
 		for _, item := range o.items {
 			if item.Parent == "" && item.Required && !item.Block {
-				index[stringOf(item.Value)] = append(index[stringOf(item.Value)], o)
+				index.byValue[stringOf(item.Value)] = append(index.byValue[stringOf(item.Value)], o)
+			}
+		}
+		for _, path := range o.describe().Paths {
+			for n := 2; n <= len(path); n++ {
+				index.byPath[path[:n].Key()] = append(index.byPath[path[:n].Key()], o)
 			}
 		}
 	}
 	return index
 }
 
+func (o object) describe() parts.Description {
+	return lo.FromPtr(parts.For(o.Provider).Describe(o.Type, parts.Values{Known: o.Values}))
+}
+
 // inside gives, for each argument of a parent, the addresses of the objects that manage it too.
 func (index childIndex) inside(parent object) map[string][]string {
 	owners := map[string][]string{}
 	for _, identifier := range parent.Identifiers() {
-		for _, child := range index[identifier] {
+		for _, child := range index.byValue[identifier] {
 			for _, name := range overlaps(parent, child) {
 				owners[name] = append(owners[name], child.Address)
+			}
+		}
+	}
+	// The values cannot show every overlap. An instance's block for a volume does not hold the volume's ID.
+	for _, inline := range parent.describe().Inline {
+		isSet := slices.ContainsFunc(parent.items, func(item hclgen.Item) bool { return item.Key == inline.Argument && !item.Required })
+		for _, child := range index.byPath[inline.At.Key()] {
+			if isSet && child.Type != parent.Type && child.Provider == parent.Provider && !child.isElsewhereThan(parent) {
+				owners[inline.Argument] = append(owners[inline.Argument], child.Address)
 			}
 		}
 	}

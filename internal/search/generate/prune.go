@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
@@ -85,7 +86,8 @@ func (r *resource) removable(blocksOnly bool) []hclgen.Item {
 
 // saysNothing reports whether a computed item would tell a reader nothing about the object.
 func (r *resource) saysNothing(item hclgen.Item) bool {
-	return item.Deprecated || isZero(item.Value) || slices.Contains(providers.For(r.referent.Provider).GlobalIDs, item.Key)
+	repeatsTags := slices.Contains(cloud.AllTags, item.Name) && !slices.Contains(cloud.OwnTags, item.Name)
+	return item.Deprecated || isZero(item.Value) || repeatsTags || slices.Contains(providers.For(r.referent.Provider).GlobalIDs, item.Key)
 }
 
 // hideRefusedValues makes the required values that the provider refuses unknown. It does not validate
@@ -115,10 +117,10 @@ func (g *Generator) hideRefusedValues(ctx context.Context, resources []*resource
 	}, err
 }
 
-// holdsOnlyZeros reports whether a block holds nothing but zeros.
+// holdsOnlyZeros reports whether a block holds nothing but zeros and empty values.
 func holdsOnlyZeros(block hclgen.Item, items []hclgen.Item) bool {
 	return !slices.ContainsFunc(items, func(item hclgen.Item) bool {
-		return diff.Covers(block.Key, item.Key) && !item.Block && !isZero(item.Value)
+		return diff.Covers(block.Key, item.Key) && !item.Block && !cloud.IsUnset(item.Value)
 	})
 }
 

@@ -54,7 +54,15 @@ func (s settings) withPlaceholder(item hclgen.Item, value cty.Value) settings {
 // start forgets any earlier search, and gives each required argument that has no value a placeholder.
 func (r *resource) start() {
 	r.settings, r.leader = settings{body: r.whole}, nil
-	for _, item := range r.whole.Items() {
+	items := r.whole.Items()
+	for _, item := range items {
+		// Some providers store an empty block for one that is absent. A placeholder in it would be noise.
+		lacksValue := func(inner hclgen.Item) bool { return inner.Parent == item.Key && !inner.Block && inner.Value.IsNull() }
+		if item.Block && !item.Required && slices.ContainsFunc(items, lacksValue) && holdsOnlyZeros(item, items) {
+			r.body = r.body.Without(item.Key)
+		}
+	}
+	for _, item := range r.body.Items() {
 		if item.Required && !item.Block && item.Value.IsNull() {
 			if values := placeholdersFor(item.Value.Type()); len(values) > 0 {
 				r.settings = r.withPlaceholder(item, values[0])

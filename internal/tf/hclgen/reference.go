@@ -56,7 +56,7 @@ func (r *Referents) Find(from Referent, argument, value string) (address, expres
 		switch chosen := other.chosen(value); {
 		case !chosen && len(value) >= minIdentifier:
 			generated = append(generated, other)
-		case chosen && other.namedBy(argument):
+		case chosen && (other.namedBy(argument) || other.isOwnName(argument, value)):
 			named = append(named, other)
 		}
 	}
@@ -76,8 +76,14 @@ func (r *Referents) Find(from Referent, argument, value string) (address, expres
 }
 
 // FindInPattern is Find for a global ID that is followed by a wildcard, as in a policy's
-// "ARN/*". The expression is a template.
+// "ARN/*", and for a generated ID that ends a path. The expression is a template.
 func (r *Referents) FindInPattern(from Referent, value string) (address, expression string) {
+	if start := strings.LastIndex(value, "/") + 1; start > 0 && !slices.Contains(from.Identifiers(), value) {
+		if address, expression = r.Find(from, "", value[start:]); address != "" {
+			before := hclwrite.TokensForValue(cty.StringVal(value[:start])).Bytes()
+			return address, string(before[:len(before)-1]) + "${" + expression + `}"`
+		}
+	}
 	for end := strings.Index(value, "*"); end > 0; {
 		if end = strings.LastIndexAny(value[:end], "/:"); end <= 0 {
 			break
@@ -139,6 +145,13 @@ func (r Referent) chosen(identifier string) bool {
 func (r Referent) namedBy(argument string) bool {
 	noun := r.Type[strings.LastIndex(r.Type, "_")+1:]
 	return slices.ContainsFunc(strings.Split(argument, "_"), func(word string) bool { return word == noun || word == noun+"s" })
+}
+
+// isOwnName reports whether the resource keeps its name in an argument of the same name, as a type that
+// ends in "_key_pair" does in "key_name".
+func (r Referent) isOwnName(argument, value string) bool {
+	noun, isName := strings.CutSuffix(argument, "_name")
+	return isName && r.Text(argument) == value && strings.Contains(r.Type, "_"+noun+"_")
 }
 
 // Source gives tokens that write an expression as it is.

@@ -29,6 +29,14 @@ func TestReferentsFindOnlyWhatIsPlain(t *testing.T) {
 		typeName, _, _ := strings.Cut(addr, ".")
 		referents.Add(hclgen.Referent{Address: addr, Type: typeName, Values: values, Schema: schema})
 	}
+	for value, want := range map[string]string{
+		"arn:net-0123/${x}/*": `"${x_net.a.arn}/$${x}/*"`, "nets/net-0123": `"nets/${x_net.a.id}"`,
+		"arn:net-0123/other": "", "arn:net-01234/*": "", "net-0123/*": "", "roles/deploy": "",
+	} {
+		if _, got := referents.FindInPattern(hclgen.Referent{}, value); got != want {
+			t.Errorf("%s: got %s, want %s", value, got, want)
+		}
+	}
 	for _, c := range []struct{ name, from, argument, value, want string }{
 		{"a made-up ID", "", "anything", "net-0123", "x_net.a.id"},
 		{"an ARN", "", "anything", "arn:net-0123", "x_net.a.arn"},

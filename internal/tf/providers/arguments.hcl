@@ -53,11 +53,30 @@ argument "aws_lambda_function" "tracing_config" { defaults = [{ mode = "PassThro
 # In a block, this hash would make Terraform undo each later deployment of the code.
 argument "aws_lambda_function" "code_sha256" { supplied = true }
 
+# In a block, this number would make Terraform undo the group's scaling.
+argument "aws_autoscaling_group" "desired_capacity" { supplied = true }
+
+argument "aws_autoscaling_group" "default_cooldown" { defaults = [300] }
+argument "aws_autoscaling_group" "health_check_type" { defaults = ["EC2"] }
 argument "aws_autoscaling_group" "availability_zones" { supplied = length(self.vpc_zone_identifier) > 0 }
 
 argument "aws_autoscaling_group" "service_linked_role_arn" {
   supplied = split("/", self.service_linked_role_arn)[3] == "AWSServiceRoleForAutoScaling"
 }
+
+argument "aws_instance" "instance_initiated_shutdown_behavior" { defaults = ["stop"] }
+argument "aws_instance" "tenancy" { defaults = ["default"] }
+argument "aws_lb" "ip_address_type" { defaults = ["ipv4"] }
+argument "aws_lb_listener" "tcp_idle_timeout_seconds" { defaults = [350] }
+argument "aws_lb_target_group" "ip_address_type" { defaults = ["ipv4"] }
+argument "aws_lb_target_group" "load_balancing_algorithm_type" { defaults = ["round_robin"] }
+argument "aws_lb_target_group" "load_balancing_cross_zone_enabled" { defaults = ["use_load_balancer_configuration"] }
+argument "aws_lb_target_group" "protocol_version" { defaults = ["HTTP1"] }
+argument "aws_s3_bucket" "bucket_namespace" { defaults = ["global"] }
+argument "aws_secretsmanager_secret_version" "version_stages" { defaults = ["AWSCURRENT"] }
+argument "aws_sqs_queue" "kms_data_key_reuse_period_seconds" { defaults = [300] }
+argument "aws_ssm_parameter" "data_type" { defaults = ["text"] }
+argument "aws_ssm_parameter" "key_id" { defaults = ["alias/aws/ssm"] }
 
 argument "aws_secretsmanager_secret" "recovery_window_in_days" {
   destroy_if_unset = "delete the secret at once, with no way to restore it"
