@@ -92,6 +92,9 @@ func (c *catalog) findWays(typeName string) (ways []way) {
 		}
 		w := way{method: byQuery, typeName: typeName, each: l.From, query: l.Query, partial: l.Partial || l.From != ""}
 		if mentions("parent", l.Arguments, l.IDs) {
+			if parent == "" {
+				continue // This release of the provider does not show the parent.
+			}
 			w.each = parent
 		}
 		if l.IDs == nil {

@@ -218,7 +218,10 @@ func (w *walk) finish(ctx context.Context) *Inventory {
 	})}
 	w.setAside(ctx, found.Objects)
 	for _, typeName := range slices.Sorted(maps.Keys(w.failures)) {
-		found.Failures = append(found.Failures, *w.failures[typeName])
+		// Excluding a type or a data source accepts its failure, even if other types needed it.
+		if !matchesAny(w.options.ExcludeTypes, typeName) {
+			found.Failures = append(found.Failures, *w.failures[typeName])
+		}
 	}
 	return found
 }

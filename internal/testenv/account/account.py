@@ -63,7 +63,11 @@ for found in ec2.describe_route_tables()["RouteTables"]:
     foreign("route_table", found["RouteTableId"])
 default_groups = {g["VpcId"]: foreign("security_group", g["GroupId"]) for g in ec2.describe_security_groups()["SecurityGroups"]}
 for found in ec2.describe_network_acls()["NetworkAcls"]:
-    foreign("network_acl", found["NetworkAclId"])
+    foreign("default_network_acl", found["NetworkAclId"])
+    if found["VpcId"] == default_vpc:
+        ec2.create_network_acl_entry(NetworkAclId=found["NetworkAclId"], RuleNumber=90, Protocol="-1", RuleAction="deny",
+                                     Egress=False, CidrBlock="198.51.100.0/24")
+        note("network_acl_rule", found["NetworkAclId"] + ":90:-1:false")
 
 
 def subnet(name, network, cidr, zone):

@@ -1,6 +1,6 @@
 skip = [
-  # Other names for a type, and types that take over what AWS made.
-  "aws_alb", "aws_alb_*", "aws_default_*", "aws_s3_bucket_object", "aws_s3_object_copy", "aws_elasticsearch_*",
+  # Other names for a type, and types that take over what AWS made, except for the default network ACL.
+  "aws_alb", "aws_alb_*", "aws_default_[rsv]*", "aws_s3_bucket_object", "aws_s3_object_copy", "aws_elasticsearch_*",
   "aws_ami_copy", "aws_ami_from_instance", "aws_ebs_snapshot_copy", "aws_ebs_snapshot_import", "aws_ebs_volume_copy",
   "aws_spot_instance_request", "aws_*_accepter", "aws_acm_certificate_validation", "aws_cloudcontrolapi_resource",
 
@@ -419,13 +419,38 @@ type "aws_network_acl" {
   }
 }
 
+type "aws_default_network_acl" {
+  parent = "none"
+  list {
+    source    = "aws_network_acls"
+    arguments = { filter = [filter("default", "true")] }
+    ids       = data.ids
+  }
+}
+
+set_aside "cloud" {
+  types  = ["aws_default_network_acl"]
+  reason = "it is the default network ACL, which AWS makes with each VPC"
+}
+
+function "acl_rules" {
+  params = [acl]
+  result = concat(
+    [for r in acl.ingress : merge(r, { id = "${acl.id}:${r.rule_no}:${r.protocol}:false" })],
+    [for r in acl.egress : merge(r, { id = "${acl.id}:${r.rule_no}:${r.protocol}:true" })],
+  )
+}
+
 type "aws_network_acl_rule" {
   name = "${self.egress ? "out" : "in"} ${self.rule_number}"
+  list { ids = acl_rules(parent)[*].id }
+
+  # The rules 100 and 101, which allow all traffic, are AWS's own.
   list {
-    ids = concat(
-      [for r in parent.ingress : "${parent.id}:${r.rule_no}:${r.protocol}:false"],
-      [for r in parent.egress : "${parent.id}:${r.rule_no}:${r.protocol}:true"],
-    )
+    from = "aws_default_network_acl"
+    ids = [
+      for r in acl_rules(from) : r.id if r.rule_no < 32767 && !(contains([100, 101], r.rule_no) && r.protocol == "-1" && r.action == "allow")
+    ]
   }
 }
 
@@ -1028,6 +1053,15 @@ set_aside "cloud" {
   reason = "AWS maintains it"
 }
 
+type "aws_ssm_parameter" {
+  list {
+    fallback  = true
+    source    = "aws_ssm_parameters_by_path"
+    arguments = { path = "/", recursive = true, with_decryption = false }
+    ids       = data.names
+  }
+}
+
 set_aside "cloud" {
   types  = ["aws_ssm_parameter"]
   when   = matches("^/aws/", self.name)
@@ -1129,7 +1163,8 @@ set_aside "cloud" {
 }
 
 type "aws_eks_node_group" {
-  name = self.node_group_name
+  parent = "aws_eks_cluster"
+  name   = self.node_group_name
   list {
     source    = "aws_eks_node_groups"
     arguments = { cluster_name = parent.name }
