@@ -58,8 +58,11 @@ func startGoogle(t testing.TB, mocks []string, asProxy bool) []string {
 		server := exec.Command(filepath.Join(programs, mock), "-port", address[strings.LastIndex(address, ":")+1:])
 		server.Env = slices.Clone(env)
 		if certificate := filepath.Join(dir, "mock.pem"); asProxy && mock == GoogleAPIs {
-			server.Args = append(server.Args, "-certificate", certificate, "-storage", "http://"+addresses[GoogleStorage])
-			env = slices.DeleteFunc(env, func(pair string) bool { return strings.HasPrefix(strings.ToUpper(pair), "HTTPS_PROXY=") })
+			server.Args = append(server.Args, "-certificate", certificate, "-storage",
+				"http://"+addresses[GoogleStorage])
+			env = slices.DeleteFunc(env, func(pair string) bool {
+				return strings.HasPrefix(strings.ToUpper(pair), "HTTPS_PROXY=")
+			})
 			env = append(env, "HTTPS_PROXY=http://"+address, "SSL_CERT_FILE="+certificate)
 		}
 		serve(t, server, "Listening on")

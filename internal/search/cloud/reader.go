@@ -111,7 +111,9 @@ func (r *Reader) List(ctx context.Context, typeName string, arguments map[string
 		}
 		bare, err := r.ListIdentities(ctx, typeName, arguments)
 		read := lo.Keyify(lo.Map(full.Objects, func(o protocol.Object, _ int) string { return IdentityKey(o) }))
-		unread := lo.Reject(bare.Objects, func(o protocol.Object, _ int) bool { return lo.HasKey(read, IdentityKey(o)) })
+		unread := lo.Reject(bare.Objects, func(o protocol.Object, _ int) bool {
+			return lo.HasKey(read, IdentityKey(o))
+		})
 		return Listing{Objects: append(full.Objects, unread...), Skipped: bare.Skipped}, err
 	})
 }

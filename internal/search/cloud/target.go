@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -89,4 +90,9 @@ func IsImportOf(listed, imported protocol.Object) bool {
 		return true
 	}
 	return !listed.Value.IsNull() && KeyOf(listed.TypeName, listed.Value).Same(KeyOf(imported.TypeName, imported.Value))
+}
+
+// Unreadable names the target in an error of Fetch.
+func Unreadable(target Target, err error) error {
+	return fmt.Errorf("%s could not be read: %w", target, err)
 }

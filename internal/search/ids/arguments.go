@@ -50,7 +50,8 @@ func isTags(name string, value cty.Value) bool {
 func overlaps(a, b cty.Value) bool {
 	first, errFirst := netip.ParsePrefix(cloud.Text(a))
 	second, errSecond := netip.ParsePrefix(cloud.Text(b))
-	return cloud.Text(a) != "" && cloud.Text(a) == cloud.Text(b) || errFirst == nil && errSecond == nil && first.Overlaps(second)
+	return cloud.Text(a) != "" && cloud.Text(a) == cloud.Text(b) || errFirst == nil && errSecond == nil &&
+		first.Overlaps(second)
 }
 
 func tagPath(key string) string {

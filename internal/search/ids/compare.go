@@ -90,10 +90,12 @@ func (r *resource) compare(object, planned cty.Value, replacing []string, equal 
 	var c comparison
 	id, name := cloud.Text(cloud.Attribute(object, "id")), cloud.Attribute(object, r.name)
 	c.uniqueName = cloud.Text(name) != "" && cloud.Attribute(r.config, r.name).IsKnown() &&
-		equal(name, cloud.Attribute(planned, r.name)) && (cloud.EndsIn(id, cloud.Text(name)) || slices.Contains(r.row.Exclusive, r.name))
+		equal(name, cloud.Attribute(planned, r.name)) &&
+		(cloud.EndsIn(id, cloud.Text(name)) || slices.Contains(r.row.Exclusive, r.name))
 
 	for _, name := range r.arguments {
-		written, before, after := cloud.Attribute(r.config, name), cloud.Attribute(object, name), cloud.Attribute(planned, name)
+		written, before, after := cloud.Attribute(r.config, name), cloud.Attribute(object, name),
+			cloud.Attribute(planned, name)
 		f := fact{path: name, replaces: slices.Contains(replacing, name)}
 		switch {
 		case !written.IsWhollyKnown():
@@ -168,7 +170,8 @@ func (r *resource) difference(f fact, before, after cty.Value) fact {
 		if f.replaces {
 			f.role = roleSetting
 		}
-	case f.replaces && !before.IsNull() && (cloud.IsReference(name, written) && !cloud.IsEmpty(written) || cloud.IsParentName(name)):
+	case f.replaces && !before.IsNull() &&
+		(cloud.IsReference(name, written) && !cloud.IsEmpty(written) || cloud.IsParentName(name)):
 		f.role = roleParent
 	case elsewhere:
 		f.role = roleReference
@@ -211,7 +214,8 @@ func (r *resource) compareOmitted(c *comparison, object cty.Value) {
 // compareTags adds the tags. Every object of a provider gets its default tags, so one of those
 // counts only when the object has another value for it, as another environment's would.
 func (r *resource) compareTags(c *comparison, object cty.Value) {
-	has, wants, own := cloud.TagsOf(object, cloud.AllTags), cloud.TagsOf(r.known, cloud.AllTags), cloud.TagsOf(r.config, cloud.OwnTags)
+	has, wants, own := cloud.TagsOf(object, cloud.AllTags), cloud.TagsOf(r.known, cloud.AllTags),
+		cloud.TagsOf(r.config, cloud.OwnTags)
 	keys := maps.Clone(has)
 	maps.Copy(keys, wants)
 	for _, key := range slices.Sorted(maps.Keys(keys)) {

@@ -91,7 +91,8 @@ func (r *resource) guessableArguments() []string {
 func (r *resource) likelyIDs() []string {
 	names := lo.Filter(r.guessableArguments(), func(name string, _ int) bool {
 		value := cloud.Attribute(r.known, name)
-		return cloud.Text(value) != "" && !strings.ContainsAny(cloud.Text(value), "\n{") && !r.secrets.InArgument(name, value)
+		return cloud.Text(value) != "" && !strings.ContainsAny(cloud.Text(value), "\n{") &&
+			!r.secrets.InArgument(name, value)
 	})
 	return names[:min(len(names), maxGuesses)]
 }

@@ -3,7 +3,6 @@ package ids
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -59,7 +58,7 @@ func (r *resource) lookUpByIdentity(ctx context.Context) (*findings, error) {
 func (r *resource) lookUp(ctx context.Context, target cloud.Target) (*findings, error) {
 	object, err := r.reader.Fetch(ctx, r.typeName, target)
 	if err != nil {
-		return nil, unreadable(target, err)
+		return nil, cloud.Unreadable(target, err)
 	}
 	found := &findings{absence: "the provider found no object at " + target.String()}
 	if object.Value.IsNull() {
@@ -68,8 +67,4 @@ func (r *resource) lookUp(ctx context.Context, target cloud.Target) (*findings, 
 	c := &candidate{object: object, target: target, lookedUp: true}
 	found.candidates = []*candidate{c}
 	return found, r.judge(ctx, c)
-}
-
-func unreadable(target cloud.Target, err error) error {
-	return fmt.Errorf("%s could not be read: %w", target, err)
 }

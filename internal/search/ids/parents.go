@@ -155,7 +155,8 @@ func (r *resource) belongsTo(ctx context.Context, argument string) bool {
 			prior[name] = cty.StringVal(unusedSuffix)
 		}
 	}
-	_, replacing, err := r.reader.Plan(ctx, protocol.Object{TypeName: r.typeName, Value: cty.ObjectVal(prior)}, r.config)
+	_, replacing, err := r.reader.Plan(ctx, protocol.Object{TypeName: r.typeName, Value: cty.ObjectVal(prior)},
+		r.config)
 	return err == nil && slices.Contains(replacing, argument)
 }
 

@@ -23,7 +23,7 @@ func (r *resource) query(ctx context.Context, q providers.Query) (objects []*can
 		target := r.byID(id)
 		object, err := r.reader.Fetch(ctx, r.typeName, target)
 		if err != nil {
-			gap = cmp.Or(gap, unreadable(target, err))
+			gap = cmp.Or(gap, cloud.Unreadable(target, err))
 		} else if !object.Value.IsNull() {
 			objects = append(objects, &candidate{object: object, target: target})
 		}

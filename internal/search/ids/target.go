@@ -42,7 +42,7 @@ func (r *resource) load(ctx context.Context, c *candidate) error {
 	for _, target := range r.targetsOf(c.object) {
 		object, err := r.reader.Fetch(ctx, r.typeName, target)
 		if err != nil {
-			failure = cmp.Or(failure, unreadable(target, err))
+			failure = cmp.Or(failure, cloud.Unreadable(target, err))
 		} else if cloud.IsImportOf(c.object, object) {
 			c.object, c.target = object, target
 			return nil

@@ -142,7 +142,8 @@ func (c *catalog) pluralQuery(typeName string) providers.Query {
 		}
 		for _, name := range attributes {
 			if a := schema.Attributes[name]; a != nil && a.Computed && a.AttributeType.IsCollectionType() {
-				ids := &hclsyntax.ScopeTraversalExpr{Traversal: hcl.Traversal{hcl.TraverseRoot{Name: "data"}, hcl.TraverseAttr{Name: name}}}
+				steps := hcl.Traversal{hcl.TraverseRoot{Name: "data"}, hcl.TraverseAttr{Name: name}}
+				ids := &hclsyntax.ScopeTraversalExpr{Traversal: steps}
 				return providers.Query{Source: source, IDs: &hcl.Attribute{Expr: ids}}
 			}
 		}

@@ -36,7 +36,7 @@ func (w *walk) evaluate(ctx context.Context, expr hcl.Expression, variables map[
 	value, diags := expr.Value(scope)
 	switch {
 	case diags.HasErrors():
-		return cty.NilVal, fmt.Errorf("the built-in table does not fit this release of the provider: %w", diags)
+		return cty.NilVal, fmt.Errorf("the provider's answer is not what the built-in table expects: %w", diags)
 	case value.IsNull() && value.Type().IsCollectionType():
 		return cty.EmptyTupleVal, nil // A data source that finds nothing may leave its list unset.
 	case value.IsNull() || !value.IsKnown():
@@ -58,7 +58,9 @@ func factsIn(expr hcl.Expression) (names []string) {
 func (w *walk) fact(ctx context.Context, name string) (cty.Value, error) {
 	read, _ := w.factValues.LoadOrStore(name, sync.OnceValues(func() (cty.Value, error) {
 		fact := w.facts[name]
-		from := lo.Filter(slices.Concat(w.given, w.listed), func(o *Object, _ int) bool { return o.TypeName == fact.From })
+		from := lo.Filter(slices.Concat(w.given, w.listed), func(o *Object, _ int) bool {
+			return o.TypeName == fact.From
+		})
 		if err := w.failureOf(fact.From); err != nil && len(from) == 0 {
 			return cty.NilVal, err
 		}
@@ -144,7 +146,9 @@ func (w *walk) query(
 	return values, failure
 }
 
-func (w *walk) queryIDs(ctx context.Context, q providers.Query, variables map[string]cty.Value) (ids []string, _ error) {
+func (w *walk) queryIDs(
+	ctx context.Context, q providers.Query, variables map[string]cty.Value,
+) (ids []string, _ error) {
 	values, err := w.query(ctx, q, q.IDs.Expr, variables)
 	for _, value := range values {
 		ids = append(ids, texts(value)...)

@@ -26,11 +26,12 @@ type fakeType struct {
 }
 
 var fakeTypes = map[string]fakeType{
-	"fake_store_box":         {required: "name", optional: "tags arn copy_to", identity: "name", isListed: true},
-	"fake_store_box_alias":   {required: "name", optional: "tags arn", identity: "name", isListed: true},
-	"fake_store_box_policy":  {required: "box", optional: "text", identity: "box"},
-	"fake_store_box_backup":  {required: "box_name", optional: "schedule"},
-	"fake_store_rule":        {required: "box_name name", identity: "box_name name", listedBy: "box_name", isListed: true},
+	"fake_store_box":        {required: "name", optional: "tags arn copy_to", identity: "name", isListed: true},
+	"fake_store_box_alias":  {required: "name", optional: "tags arn", identity: "name", isListed: true},
+	"fake_store_box_policy": {required: "box", optional: "text", identity: "box"},
+	"fake_store_box_backup": {required: "box_name", optional: "schedule"},
+	"fake_store_rule": {required: "box_name name", identity: "box_name name", listedBy: "box_name",
+		isListed: true},
 	"fake_store_grant":       {required: "box user", identity: "box user", isListed: true},
 	"fake_mail_topic":        {required: "name", optional: "tags"},
 	"fake_flow_state_engine": {required: "name", optional: "tags arn"},
@@ -77,7 +78,8 @@ func fakeSchemas() *protocol.Schemas {
 		for _, name := range strings.Fields(required + " " + optional) {
 			isRequired := slices.Contains(strings.Fields(required), name)
 			b.Attributes[name] = &tfjson.SchemaAttribute{
-				AttributeType: lo.Ternary(name == "tags", cty.Map(cty.String), cty.String), Required: isRequired, Optional: !isRequired,
+				AttributeType: lo.Ternary(name == "tags", cty.Map(cty.String), cty.String), Required: isRequired,
+				Optional: !isRequired,
 			}
 		}
 		return b
@@ -85,8 +87,9 @@ func fakeSchemas() *protocol.Schemas {
 	names := map[string]*tfjson.SchemaAttribute{"names": {AttributeType: cty.List(cty.String), Computed: true}}
 	s := &protocol.Schemas{
 		Resources: map[string]*tfjson.SchemaBlock{}, Lists: map[string]*tfjson.SchemaBlock{},
-		Identities:  map[string]*tfjson.IdentitySchema{},
-		DataSources: map[string]*tfjson.SchemaBlock{"fake_mail_topics": {Attributes: names}, "fake_owned": {}, "fake_tagged": {}},
+		Identities: map[string]*tfjson.IdentitySchema{},
+		DataSources: map[string]*tfjson.SchemaBlock{"fake_mail_topics": {Attributes: names}, "fake_owned": {},
+			"fake_tagged": {}},
 	}
 	for name, t := range fakeTypes {
 		s.Resources[name] = block(t.required, t.optional+" id")
@@ -133,7 +136,8 @@ func newFake(objects ...string) *fakeProvider {
 				arguments[name] = cty.StringVal(value)
 			}
 		}
-		o := protocol.Object{TypeName: typeName, Value: lo.Must(protocol.Fill(f.schemas.Resources[typeName], arguments))}
+		o := protocol.Object{TypeName: typeName,
+			Value: lo.Must(protocol.Fill(f.schemas.Resources[typeName], arguments))}
 		if identity := fakeTypes[typeName].identity; identity != "" {
 			o.Identity = cty.ObjectVal(lo.PickByKeys(arguments, strings.Fields(identity)))
 		}
@@ -199,7 +203,9 @@ func (f *fakeProvider) List(
 ) iter.Seq2[protocol.Listed, error] {
 	return func(yield func(protocol.Listed, error) bool) {
 		for _, o := range f.byType[typeName] {
-			fits := lo.EveryBy(lo.Keys(arguments), func(a string) bool { return o.Value.GetAttr(a).RawEquals(arguments[a]) })
+			fits := lo.EveryBy(lo.Keys(arguments), func(a string) bool {
+				return o.Value.GetAttr(a).RawEquals(arguments[a])
+			})
 			if fits && !yield(protocol.Listed{Object: protocol.Object{TypeName: typeName, Identity: o.Identity}}, nil) {
 				return
 			}

@@ -178,7 +178,8 @@ func (g *globalIDs) try(ctx context.Context, id string, types []string, isNamed 
 	want, _ := g.parse(id)
 	// A reference may be to an object of another account or region, which the importer might read too.
 	if !isNamed {
-		if scopes, err := g.walk.evaluate(ctx, g.Scopes, nil); err != nil || !slices.Contains(texts(scopes), want.scope) {
+		scopes, err := g.walk.evaluate(ctx, g.Scopes, nil)
+		if err != nil || !slices.Contains(texts(scopes), want.scope) {
 			return false, nil //nolint:nilerr // The fact that could not be read is a failure already.
 		}
 	}
@@ -202,7 +203,7 @@ func (g *globalIDs) try(ctx context.Context, id string, types []string, isNamed 
 				return true, nil
 			}
 			if err != nil && !isRefusal(err) {
-				failure = cmp.Or(failure, fmt.Errorf("%s could not be read: %w", id, err))
+				failure = cmp.Or(failure, cloud.Unreadable(target, err))
 			}
 			if errors.Is(err, cloud.ErrNoAnswer) {
 				return false, failure

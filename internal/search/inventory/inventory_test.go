@@ -97,7 +97,8 @@ func TestListFindsObjectsAndChildren(t *testing.T) {
 	wantEqual(t, found.Coverage, []Coverage{{
 		Block: "fake", Types: len(fakeTypes), Unrecognized: []string{"arn:new:ours:thing/a"},
 		Listed: []string{
-			"fake_job", "fake_mail_topic", "fake_store_box", "fake_store_box_policy", "fake_store_grant", "fake_store_rule",
+			"fake_job", "fake_mail_topic", "fake_store_box", "fake_store_box_policy", "fake_store_grant",
+			"fake_store_rule",
 		},
 		Partly: []string{"fake_flow_state_engine", "fake_store_box_backup"},
 	}})
@@ -121,7 +122,8 @@ func TestOptionsNarrowTheListing(t *testing.T) {
 			Options{ExcludeTypes: []string{"fake_store_box", "fake_flow_*"}}, "job mail_topic", "list fake_store",
 		},
 		"a child that is named stays": {
-			Options{Types: []string{"fake_store_rule"}, ExcludeTypes: []string{"fake_store_box"}}, "store_rule", "list fake_job",
+			Options{Types: []string{"fake_store_rule"},
+				ExcludeTypes: []string{"fake_store_box"}}, "store_rule", "list fake_job",
 		},
 		"a tag": {
 			Options{Tags: map[string]string{"team": "web"}, ExcludeTypes: []string{"*_backup"}},
@@ -130,12 +132,15 @@ func TestOptionsNarrowTheListing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newAccount()
-			types := lo.Map(f.list(t, c.options).Objects, func(o *Object, _ int) string { return o.TypeName[len("fake_"):] })
+			types := lo.Map(f.list(t, c.options).Objects, func(o *Object, _ int) string {
+				return o.TypeName[len("fake_"):]
+			})
 			wantEqual(t, strings.Join(slices.Compact(types), " "), c.want)
 			wantEqual(t, f.count(c.spared), 0)
 		})
 	}
-	for glob, want := range map[string]string{"fake_[": "is not a pattern", "fake_bx": "no resource type", "*_alias": "is never listed"} {
+	for glob, want := range map[string]string{"fake_[": "is not a pattern", "fake_bx": "no resource type",
+		"*_alias": "is never listed"} {
 		_, err := List(t.Context(), []Block{newAccount().block(t)}, Options{Types: []string{glob}})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives the error %v", glob, err)
@@ -150,7 +155,9 @@ func TestChildrenOfGivenObjects(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantEqual(t, lo.Map(found.Objects, func(o *Object, _ int) string { return fmt.Sprint(o.Root().Given, " ", o.Target) }),
+	wantEqual(t, lo.Map(found.Objects, func(o *Object, _ int) string {
+		return fmt.Sprint(o.Root().Given, " ", o.Target)
+	}),
 		[]string{"1 logs", "1 logs", "1 ann:logs", "1 logs/expire"})
 	wantEqual(t, f.count(`import fake_store_grant {"box":"stacked"`), 0)
 }
@@ -164,8 +171,9 @@ func TestAFailureIsNamedAndLosesNothingElse(t *testing.T) {
 		failed string
 		lost   int
 	}{
-		"a listing that ends early":     {"list fake_store_rule", refusal, "fake_store_rule", 0},
-		"a listing that skips":          {"list fake_job", &protocol.SkippedError{Logged: "AccessDenied"}, "fake_job", 0},
+		"a listing that ends early": {"list fake_store_rule", refusal, "fake_store_rule", 0},
+		"a listing that skips": {"list fake_job", &protocol.SkippedError{Logged: "AccessDenied"},
+			"fake_job", 0},
 		"one object":                    {"import fake_mail_topic news", refusal, "fake_mail_topic", 1},
 		"a setting that is only tried":  {"import fake_store_box_backup", refusal, "fake_store_box_backup", 0},
 		"a crash":                       {"data fake_mail_topics", &protocol.CrashError{}, "fake_mail_topic", 1},
@@ -214,7 +222,8 @@ func TestCallsThatHangCostOneTimeLimit(t *testing.T) {
 		found := f.list(t, Options{})
 		wantEqual(t, time.Since(start), DefaultTimeLimit)
 		wantEqual(t, failedTypes(found), []string{"fake_job", "fake_store_box_backup", "fake_store_box_policy"})
-		if last := lo.LastOrEmpty(found.Failures); len(found.Objects) != 100 || last.Count != 100 || !errors.Is(last.Err, cloud.ErrNoAnswer) {
+		if last := lo.LastOrEmpty(found.Failures); len(found.Objects) != 100 || last.Count != 100 ||
+			!errors.Is(last.Err, cloud.ErrNoAnswer) {
 			t.Errorf("%d objects, and the failure %+v", len(found.Objects), last)
 		}
 	})
@@ -224,7 +233,8 @@ func TestThrottledCallsWaitAndAreRepeated(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f, start := newAccount(), time.Now()
 		f.before = func(_ context.Context, call string) error {
-			isThrottled := call == "list fake_job" || strings.Contains(call, "fake_store") && time.Since(start) < 5*time.Second
+			isThrottled := call == "list fake_job" || strings.Contains(call, "fake_store") &&
+				time.Since(start) < 5*time.Second
 			return lo.Ternary[error](isThrottled, &protocol.Diagnostic{Summary: "ThrottlingException"}, nil)
 		}
 		wantEqual(t, failedTypes(f.list(t, Options{})), []string{"fake_job"})
@@ -244,7 +254,8 @@ func TestCallsRunSideBySideAndReadEachObjectOnce(t *testing.T) {
 		}
 		wantEqual(t, len(f.list(t, Options{}).Objects), boxes)
 		atOnce := float64(f.count("")) / time.Since(start).Seconds()
-		if reads := f.count("import fake_store_box "); reads > boxes+maxPerType || atOnce < maxPerService-1 || atOnce > maxPerService+1 {
+		if reads := f.count("import fake_store_box "); reads > boxes+maxPerType || atOnce < maxPerService-1 ||
+			atOnce > maxPerService+1 {
 			t.Errorf("%d reads, and %.1f calls at once", reads, atOnce)
 		}
 	})

@@ -19,7 +19,8 @@ func (w *walk) nameOf(ctx context.Context, o *Object) string {
 		}
 	}
 	l := w.links[o.TypeName]
-	if isSetting, _ := w.isSetting(o.TypeName); isSetting && o.Parent != nil && o.Target.ID == o.Parent.text(l.attribute) {
+	if isSetting, _ := w.isSetting(o.TypeName); isSetting && o.Parent != nil &&
+		o.Target.ID == o.Parent.text(l.attribute) {
 		return ""
 	}
 	if argument := cloud.NameArgument(o.TypeName, o.Value); argument != "" && argument != l.argument {

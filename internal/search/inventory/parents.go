@@ -102,7 +102,8 @@ func (c *catalog) parentArguments(typeName string) []string {
 		return listedBy
 	}
 	schema, identity := c.schemas.Resources[typeName], c.reader.RequiredIdentity(typeName)
-	standsAlone := (schema.Attributes["tags"] != nil || schema.Attributes["labels"] != nil) && c.rows[typeName].Parent == ""
+	standsAlone := (schema.Attributes["tags"] != nil || schema.Attributes["labels"] != nil) &&
+		c.rows[typeName].Parent == ""
 	return lo.Filter(requiredStrings(schema), func(name string, _ int) bool {
 		noun, _ := splitReference(name)
 		isOwn := strings.HasSuffix(typeName, "_"+noun)

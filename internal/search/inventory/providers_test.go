@@ -39,7 +39,8 @@ func realBlock(t *testing.T, source, version string, env []string, arguments map
 	defer unconfigured.Close()
 	config, err := protocol.Fill(unconfigured.Schemas.Provider, arguments)
 	check(err)
-	configure, err := unconfigured.Schemas.WithProviderConfig(protocol.Request{Method: protocol.ConfigureProvider}, config)
+	configure, err := unconfigured.Schemas.WithProviderConfig(protocol.Request{Method: protocol.ConfigureProvider},
+		config)
 	check(err)
 	client, err := h.ClientOfAllTypes(t.Context(), protocol.Instance{Provider: source, Configure: configure})
 	check(err)
@@ -101,10 +102,13 @@ func wantRowsToFit(t *testing.T, block Block) {
 		types, sources = append(types, fact.From), append(sources, fact.Source)
 	}
 	for _, rule := range knowledge.Rules {
-		types = append(types, lo.Reject(rule.Types, func(glob string, _ int) bool { return strings.Contains(glob, "*") })...)
+		types = append(types, lo.Reject(rule.Types, func(glob string, _ int) bool {
+			return strings.Contains(glob, "*")
+		})...)
 	}
 	unknown := slices.Concat(
-		lo.Without(types, lo.Keys(block.Schemas.Resources)...), lo.Without(sources, lo.Keys(block.Schemas.DataSources)...))
+		lo.Without(types, lo.Keys(block.Schemas.Resources)...), lo.Without(sources,
+			lo.Keys(block.Schemas.DataSources)...))
 	if unknown = lo.Compact(unknown); len(unknown) > 0 {
 		t.Errorf("the provider lacks %q", unknown)
 	}
@@ -140,10 +144,8 @@ func TestTheGoogleTypesOfTheLibrary(t *testing.T) {
 
 	block := realBlock(t, "hashicorp/google", testenv.GoogleProviderVersion, env,
 		map[string]cty.Value{"project": cty.StringVal("shop")})
-	// The mocks do not serve these.
-	found, err := List(t.Context(), []Block{block}, Options{
-		ExcludeTypes: []string{"google_service_account", "google_storage_bucket_iam_member"},
-	})
+	// The mocks have no service accounts.
+	found, err := List(t.Context(), []Block{block}, Options{ExcludeTypes: []string{"google_service_account"}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -67,7 +67,8 @@ func (q *queue) start(t *typeQueue) {
 		t.waiting = t.waiting[1:]
 		q.finish(t, errGivenUp)
 	}
-	for len(t.waiting) > 0 && t.running < t.allowed && q.runningIn[t.service] < maxPerService && q.running < maxPerBlock {
+	for len(t.waiting) > 0 && t.running < t.allowed && q.runningIn[t.service] < maxPerService &&
+		q.running < maxPerBlock {
 		step := t.waiting[0]
 		t.waiting[0], t.waiting = nil, t.waiting[1:]
 		q.count(t, 1)

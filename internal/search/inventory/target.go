@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,7 +25,15 @@ func (w *walk) readListed(ctx context.Context, listed protocol.Object, parent *O
 		if err != nil {
 			return err
 		}
-		return w.importID(ctx, way{typeName: listed.TypeName}, cloud.Text(id), parent)
+		target := cloud.Target{ID: cloud.Text(id)}
+		object, err := w.reader.Fetch(ctx, listed.TypeName, target)
+		if err != nil {
+			return cloud.Unreadable(target, err)
+		}
+		if !object.Value.IsNull() {
+			w.add(ctx, object, target, parent)
+			return nil
+		}
 	}
 	target := cloud.ByIdentity(listed)
 	object, failure := w.reader.Fetch(ctx, listed.TypeName, target)
@@ -46,7 +53,7 @@ func (w *walk) readListed(ctx context.Context, listed protocol.Object, parent *O
 		}
 		listed = object
 	case !isRefusal(failure) && !cloud.IsCrash(failure):
-		return fmt.Errorf("%s could not be read: %w", target, failure)
+		return cloud.Unreadable(target, failure)
 	}
 
 	ids := w.idsToTry(listed)
@@ -61,11 +68,11 @@ func (w *walk) readListed(ctx context.Context, listed protocol.Object, parent *O
 			return nil
 		}
 		if errors.Is(err, cloud.ErrNoAnswer) {
-			return fmt.Errorf("%s could not be read: %w", id, err)
+			return cloud.Unreadable(cloud.Target{ID: id}, err)
 		}
 	}
 	if failure != nil {
-		return fmt.Errorf("%s could not be read: %w", target, failure)
+		return cloud.Unreadable(target, failure)
 	}
 	w.add(ctx, object, target, parent)
 	return nil
@@ -90,7 +97,9 @@ func (w *walk) idsToTry(object protocol.Object) []string {
 		return 1
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
-	parts := lo.Map(names, func(name string, _ int) string { return cloud.Text(cloud.Attribute(object.Identity, name)) })
+	parts := lo.Map(names, func(name string, _ int) string {
+		return cloud.Text(cloud.Attribute(object.Identity, name))
+	})
 	for range 2 {
 		for _, separator := range separators {
 			ids = append(ids, strings.Join(parts, separator))

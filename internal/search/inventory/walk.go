@@ -140,7 +140,9 @@ func (w *walk) start(ctx context.Context, typeName string, step func() error) {
 
 // add enters an object that has been read, unless another way has found it already.
 func (w *walk) add(ctx context.Context, object protocol.Object, target cloud.Target, parent *Object) {
-	o := &Object{Object: object, Block: w.block.Name, Target: target, Service: w.serviceOf(object.TypeName), Parent: parent}
+	o := &Object{
+		Object: object, Block: w.block.Name, Target: target, Service: w.serviceOf(object.TypeName), Parent: parent,
+	}
 	if keep := w.rows[o.TypeName].Keep; keep != nil {
 		if value, err := w.evaluate(ctx, keep.Expr, w.variablesOf(o)); err == nil && value.False() {
 			return
@@ -178,7 +180,7 @@ func (w *walk) fail(typeName string, err error) {
 		w.notImportable[typeName] = true
 		return
 	}
-	if unused := w.knowledge.Unused; slices.ContainsFunc(unused, func(s string) bool { return strings.Contains(err.Error(), s) }) {
+	if slices.ContainsFunc(w.knowledge.Unused, func(s string) bool { return strings.Contains(err.Error(), s) }) {
 		return
 	}
 	f := w.failures[typeName]

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -71,7 +70,7 @@ func (w *walk) importID(ctx context.Context, way way, id string, parent *Object)
 	case way.method == byParentID && isAbsence(err):
 		return nil
 	case err != nil:
-		return way.unlessExpected(fmt.Errorf("%s could not be read: %w", id, err))
+		return way.unlessExpected(cloud.Unreadable(target, err))
 	case object.Value.IsNull():
 		return nil
 	}

@@ -16,7 +16,8 @@ func (s *server) addAssetSearch() {
 				continue
 			}
 			for _, found := range s.children(r.name + collection) {
-				results = append(results, object{"name": "//" + service + found["name"].(string), "assetType": service + kind})
+				results = append(results,
+					object{"name": "//" + service + found["name"].(string), "assetType": service + kind})
 			}
 		}
 		return object{"results": results}, nil

@@ -26,6 +26,12 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	mux := http.NewServeMux()
+	mux.Handle("/", server.HTTPHandler())
+	// fake-gcs-server has no IAM policies, so each bucket shows a grant that a new one has.
+	mux.HandleFunc("GET /storage/v1/b/{bucket}/iam", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"bindings": [{"role": "roles/storage.legacyBucketOwner", "members": ["projectOwner:example"]}]}`)
+	})
 	fmt.Println("Listening on", url)
-	log.Fatal(http.Serve(listener, server.HTTPHandler()))
+	log.Fatal(http.Serve(listener, mux))
 }

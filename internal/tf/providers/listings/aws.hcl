@@ -130,8 +130,12 @@ global_ids {
     "s3:"                               = ["aws_s3_bucket"]
     "sns:"                              = ["aws_sns_topic"]
     "sqs:"                              = ["aws_sqs_queue"]
-    "wafv2:global"                      = ["aws_wafv2_web_acl", "aws_wafv2_ip_set", "aws_wafv2_rule_group", "aws_wafv2_regex_pattern_set"]
-    "wafv2:regional"                    = ["aws_wafv2_web_acl", "aws_wafv2_ip_set", "aws_wafv2_rule_group", "aws_wafv2_regex_pattern_set"]
+    "wafv2:global" = [
+      "aws_wafv2_web_acl", "aws_wafv2_ip_set", "aws_wafv2_rule_group", "aws_wafv2_regex_pattern_set",
+    ]
+    "wafv2:regional" = [
+      "aws_wafv2_web_acl", "aws_wafv2_ip_set", "aws_wafv2_rule_group", "aws_wafv2_regex_pattern_set",
+    ]
   }
 }
 
@@ -324,7 +328,10 @@ set_aside "cloud" {
 type "aws_route" {
   name = coalesce(self.destination_cidr_block, self.destination_ipv6_cidr_block, self.destination_prefix_list_id)
   list {
-    ids = [for r in parent.route : "${parent.id}_${coalesce(r.cidr_block, r.ipv6_cidr_block, r.destination_prefix_list_id)}"]
+    ids = [
+      for r in parent.route :
+      "${parent.id}_${coalesce(r.cidr_block, r.ipv6_cidr_block, r.destination_prefix_list_id)}"
+    ]
   }
 }
 
@@ -494,7 +501,10 @@ type "aws_vpc_ipv4_cidr_block_association" {
   list {
     source    = "aws_vpc"
     arguments = { id = parent.id }
-    ids       = [for a in data.cidr_block_associations : a.association_id if a.cidr_block != parent.cidr_block && a.state == "associated"]
+    ids = [
+      for a in data.cidr_block_associations :
+      a.association_id if a.cidr_block != parent.cidr_block && a.state == "associated"
+    ]
   }
 }
 
@@ -671,7 +681,12 @@ set_aside "service" {
 type "aws_volume_attachment" {
   parent = "aws_instance"
   name   = last(self.device_name)
-  list { ids = [for d in parent.ebs_block_device : "${d.device_name}:${d.volume_id}:${parent.id}" if !d.delete_on_termination] }
+  list {
+    ids = [
+      for d in parent.ebs_block_device :
+      "${d.device_name}:${d.volume_id}:${parent.id}" if !d.delete_on_termination
+    ]
+  }
 }
 
 type "aws_ebs_snapshot" {
@@ -738,13 +753,17 @@ fact "service_target_groups" {
 }
 
 set_aside "service" {
-  types  = ["aws_lb_target_group_attachment"]
-  when   = can(fact.scaled_target_groups[self.target_group_arn]) || can(fact.service_target_groups[self.target_group_arn])
+  types = ["aws_lb_target_group_attachment"]
+  when = (
+    can(fact.scaled_target_groups[self.target_group_arn]) ||
+    can(fact.service_target_groups[self.target_group_arn])
+  )
   reason = "an Auto Scaling group or an ECS service registers the targets of this group"
 }
 
 type "aws_appautoscaling_policy" {
-  parent = "none"
+  parent    = "none"
+  import_id = "${self.service_namespace}/${self.resource_id}/${self.scalable_dimension}/${self.name}"
   list {
     arguments = [
       for namespace in ["dynamodb", "ecs", "elasticache", "kafka", "lambda", "rds", "sagemaker"] : { service_namespace = namespace }
@@ -927,7 +946,9 @@ set_aside "default" {
   reason = "SNS gives this policy to each topic"
 }
 
-type "aws_sns_topic_subscription" { name = contains(["sqs", "lambda", "firehose"], self.protocol) ? last(self.endpoint) : self.protocol }
+type "aws_sns_topic_subscription" {
+  name = contains(["sqs", "lambda", "firehose"], self.protocol) ? last(self.endpoint) : self.protocol
+}
 
 type "aws_cloudwatch_event_bus" {
   list {
@@ -975,7 +996,9 @@ set_aside "cloud" {
   reason = "it names a key that AWS manages"
 }
 
-type "aws_kms_key" { name = coalesce(try(self.tags_all.Name, ""), substr(self.description, 0, 40), substr(self.id, 0, 8)) }
+type "aws_kms_key" {
+  name = coalesce(try(self.tags_all.Name, ""), substr(self.description, 0, 40), substr(self.id, 0, 8))
+}
 
 set_aside "default" {
   types = ["aws_kms_key_policy"]
@@ -1005,7 +1028,10 @@ type "aws_secretsmanager_secret_version" {
   list {
     source    = "aws_secretsmanager_secret_versions"
     arguments = { secret_id = parent.id }
-    ids       = [for v in coalesce(data.versions, []) : "${parent.id}|${v.version_id}" if contains(coalesce(v.version_stages, []), "AWSCURRENT")]
+    ids = [
+      for v in coalesce(data.versions, []) :
+      "${parent.id}|${v.version_id}" if contains(coalesce(v.version_stages, []), "AWSCURRENT")
+    ]
   }
 }
 
@@ -1277,7 +1303,10 @@ type "aws_apigatewayv2_authorizer" {
 # The provider cannot list stages, so the usual names are tried.
 function "stages" {
   params = [api]
-  result = [for name in ["$default", "default", "dev", "live", "prod", "production", "staging", "test", "v1"] : "${api}/${name}"]
+  result = [
+    for name in ["$default", "default", "dev", "live", "prod", "production", "staging", "test", "v1"] :
+    "${api}/${name}"
+  ]
 }
 
 type "aws_apigatewayv2_stage" {

@@ -24,8 +24,9 @@ var patterns sync.Map
 
 // matchesFunc reports whether a text, which may be null, matches a regular expression.
 var matchesFunc = function.New(&function.Spec{
-	Params: []function.Parameter{{Name: "pattern", Type: cty.String}, {Name: "text", Type: cty.String, AllowNull: true}},
-	Type:   function.StaticReturnType(cty.Bool),
+	Params: []function.Parameter{{Name: "pattern", Type: cty.String},
+		{Name: "text", Type: cty.String, AllowNull: true}},
+	Type: function.StaticReturnType(cty.Bool),
 	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 		source := args[0].AsString()
 		pattern, found := patterns.Load(source)

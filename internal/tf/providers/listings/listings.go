@@ -152,7 +152,8 @@ func Parse(name string, source []byte) (*File, error) {
 	}
 	file := &File{Functions: builtInFunctions()}
 	scope := &hcl.EvalContext{Functions: file.Functions}
-	helpers, body, diags := userfunc.DecodeUserFunctions(parsed.Body, "function", func() *hcl.EvalContext { return scope })
+	helpers, body, diags := userfunc.DecodeUserFunctions(parsed.Body, "function",
+		func() *hcl.EvalContext { return scope })
 	maps.Copy(file.Functions, helpers)
 	if diags = diags.Extend(gohcl.DecodeBody(body, scope, file)); diags.HasErrors() {
 		return nil, diags

@@ -26,7 +26,8 @@ Resources:
 			"name": cty.StringVal("app"), "template_body": cty.StringVal(template),
 			"parameters": cty.MapVal(map[string]cty.Value{"Stage": cty.StringVal("prod")}),
 		})
-		names, diags := fact.Value.Value(&hcl.EvalContext{Functions: file.Functions, Variables: map[string]cty.Value{"from": stack}})
+		names, diags := fact.Value.Value(&hcl.EvalContext{Functions: file.Functions,
+			Variables: map[string]cty.Value{"from": stack}})
 		if diags.HasErrors() {
 			t.Fatal(diags)
 		}
@@ -38,7 +39,8 @@ Resources:
 			{"aws_lambda_function", "by-hand", ""},
 			{"aws_s3_bucket", "app-other-1a2b3c4d5e6f", ""},
 		} {
-			got, err := file.Functions["stack_of"].Call([]cty.Value{names, cty.StringVal(c.typeName), cty.StringVal(c.name)})
+			got, err := file.Functions["stack_of"].Call([]cty.Value{names, cty.StringVal(c.typeName),
+				cty.StringVal(c.name)})
 			if err != nil || got.AsString() != c.want {
 				t.Errorf("%+v: got %#v, %v", c, got, err)
 			}
