@@ -14,8 +14,8 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
-// faultyCheckout ignores an argument that an import loses, one that it keeps, and one that is not tried.
-const faultyCheckout = `-- go.mod --
+// ignoringCheckout ignores an argument that an import loses, one that it keeps, and one that is not tried.
+const ignoringCheckout = `-- go.mod --
 module example.com/faulty
 -- docs/thing.md --
 ` + "```hcl\nresource \"faulty_thing\" \"it\" { name = \"it\" }\n```" + `
@@ -67,7 +67,7 @@ values = {
 	writeFiles(t, r.Dir+"/..", tokenSuite)
 	what := runner.AuditOptions{
 		Provider: "faulty", Paths: []string{r.Dir}, Types: []string{"faulty_thing"}, Values: filepath.Join(r.Dir, "values.hcl"),
-		Examples: writeFiles(t, t.TempDir(), faultyCheckout), Out: filepath.Join(t.TempDir(), "out"),
+		Examples: writeFiles(t, t.TempDir(), ignoringCheckout), Out: filepath.Join(t.TempDir(), "out"),
 	}
 	report, err := runner.Audit(t.Context(), what, r.Options)
 	must(t, err)
