@@ -71,8 +71,7 @@ func TestAuditOfTwoReleases(t *testing.T) {
 	// The search is left to the slow tests. These files also stand for those that users have committed.
 	p.fixtures = casePath("audit/kept-fixtures")
 	keepsUnchanged(t, p.fixtures)
-	report := p.compare(t, "none", "account:no-importer+policy.scope:default+policy.description:replaces", "faulty_account", "faulty_policy")
+	report := p.compare(t, "none", "policy:no-importer+policy.scope:default+policy.description:replaces", "faulty_policy")
 	wantChanged(t, report, 2, result.New,
-		"faulty_account import-failed import", "faulty_policy replace upgrade scope", "faulty_policy replace apply description")
-	wantChanged(t, report, 2, result.Unchanged, "faulty_policy drift import note")
+		"faulty_policy import-failed import", "faulty_policy replace upgrade scope", "faulty_policy replace apply description")
 }

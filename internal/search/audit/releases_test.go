@@ -104,7 +104,7 @@ func TestOnlyASteadyDifferenceIsBlamedOnTheNewRelease(t *testing.T) {
 			}
 		}, []string{clean, "new drift upgrade shelf"}},
 		"an upgrade with no verdict": {func(_ Pass, _ int, v *Variant, upgrade *Upgrade) {
-			upgrade.Judged = upgrade.Judged && !sets(v, "right")
+			upgrade.Judged = upgrade.Judged && len(v.seed[0].arguments) > 1
 		}, []string{"toy_box errored, flaky false"}},
 		"an old release that creates nothing": {func(pass Pass, _ int, v *Variant, _ *Upgrade) {
 			if pass != New {
