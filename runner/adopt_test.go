@@ -18,6 +18,14 @@ func adopt(t *testing.T, request runner.AdoptOptions, options runner.Options) *r
 	return report
 }
 
+// newListableGoogleRoot is newGoogleRoot with mocks that answer listings too.
+func newListableGoogleRoot(t *testing.T, archive string) *ownedRoot {
+	t.Helper()
+	testenv.Provider(t, testenv.Engine(t, recentEngine), "hashicorp/google", testenv.GoogleProviderVersion)
+	files := writeFiles(t, t.TempDir(), archive)
+	return newOwnedRoot(t, files, recentEngine, "google", testenv.GoogleProviderVersion, testenv.GoogleWithListings(t))
+}
+
 // topicState is a state that holds one Pub/Sub topic.
 func topicState(name string) string {
 	return `{"version": 4, "serial": 1, "lineage": "x", "resources": [{
@@ -28,7 +36,7 @@ func topicState(name string) string {
 }
 
 func TestAdoptLeavesOutWhatIsManaged(t *testing.T) {
-	root := newGoogleRoot(t, googleProvider+"-- terraform.tfstate.d/prod/terraform.tfstate --\n"+topicState("prod"), testenv.GoogleAPIs)
+	root := newListableGoogleRoot(t, googleProvider+"-- terraform.tfstate.d/prod/terraform.tfstate --\n"+topicState("prod"))
 	root.Options.NoAdvice, root.Options.NoProbe = true, true
 	other := writeFiles(t, t.TempDir(), googleProvider+"variable \"unset\" {}\n-- terraform.tfstate --\n"+topicState("theirs"))
 	for _, name := range []string{"orders", "prod", "theirs"} {

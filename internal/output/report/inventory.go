@@ -91,8 +91,8 @@ func (o Options) inventoryFacts(s *result.Scenario) (facts []fact) {
 			inParentheses(ifAny(p.Partly, "more in part")))
 		unrecognized = append(unrecognized, p.Unrecognized...)
 	}
-	facts = addFact(facts, "listed", wrapIfSet("", strings.Join(listed, ", "),
-		wrapIfSet(", with ", strings.Join(inventory.Filters, " "), "")+". Objects of the other types may exist."))
+	facts = addFact(facts, "could be listed", wrapIfSet("", strings.Join(listed, ", "), ". Objects of the other types may exist."))
+	facts = addFact(facts, "narrowed by", strings.Join(inventory.Filters, " "))
 	facts = addFact(facts, "of no known type", o.list(unrecognized))
 	for _, state := range inventory.States {
 		states = append(states, state.Root+inParentheses("workspace "+state.Workspace, count(state.Objects, "object")))
