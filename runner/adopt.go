@@ -62,7 +62,7 @@ func Adopt(ctx context.Context, request AdoptOptions, options Options) (*result.
 		return err
 	}
 	return c.runJobs(ctx, result.CommandAdopt, sel, func(ctx context.Context, j *job) result.Scenario {
-		return c.Run(ctx, j.Spec, attempt.RootSource{}, steps.Steps)
+		return c.Run(ctx, j.Spec, steps.Source(), steps.Steps)
 	})
 }
 

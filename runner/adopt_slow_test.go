@@ -115,8 +115,9 @@ func TestAdoptAnAccount(t *testing.T) {
 				t.Error("more than a tenth was missed")
 			}
 
+			// The second run needs no secrets.
+			must(t, os.Remove(filepath.Join(root.Dir, "terraform.tfvars")))
 			keepsUnchanged(t, root.Dir)
-			root.Options.NoProbe = true
 			wantText(t, adopt(t, runner.AdoptOptions{Dir: root.Dir}, root.Options), "There is nothing new to adopt")
 		})
 	}
@@ -130,6 +131,7 @@ func TestAdoptOnGoogle(t *testing.T) {
 	root.Create(t)
 	must(t, os.Remove(filepath.Join(root.Dir, "main.tf")))
 	request := runner.AdoptOptions{Dir: root.Dir, Types: []string{"google_pubsub_*", "google_secret_manager_*", "google_storage_bucket"}}
+	request.ExcludeTypes = []string{"google_storage_bucket_iam_member"} // The mock keeps no policy for a bucket.
 
 	report := adopt(t, request, root.Options)
 	wantErrors(t, report, 0)

@@ -13,6 +13,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -32,6 +33,8 @@ type RootSource struct {
 	OnlyWithImports bool
 	// MayLackVariables reads the state even if variables have no values. A plan then fails.
 	MayLackVariables bool
+	// ChangeInputs, if set, has the last word on the sources of the variables.
+	ChangeInputs func(*tfconfig.Module, tfconfig.Inputs) tfconfig.Inputs
 	// State, if set, is planned on, and the backend's state is not read.
 	State *tfstate.State
 }
@@ -85,6 +88,9 @@ func (r RootSource) open(ctx context.Context, a *Attempt, options session.Option
 		}
 	}
 	stored := backend.ReadVariables(ctx, a.Cache, s, options.Inputs)
+	if r.ChangeInputs != nil {
+		stored.Inputs = r.ChangeInputs(s.Config.Root, stored.Inputs)
+	}
 	if a.Variables, err = s.SetVariables(stored.Inputs); err != nil && badInput == nil && !r.MayLackVariables {
 		badInput = errors.Join(err, stored.Unread)
 	}

@@ -7,12 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/command/checkcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/inventory"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -22,10 +28,29 @@ type Adopt struct {
 	DryRun bool
 	// ReadOtherRoots adds what other root modules manage.
 	ReadOtherRoots func(context.Context, *Managed) error
+
+	// unset are the variables of an earlier run that were given no values.
+	unset []string
+}
+
+// Source opens the root module. The secrets of an earlier run need no values, since listing does not use them.
+func (c *Adopt) Source() attempt.Source {
+	return attempt.RootSource{ChangeInputs: func(root *tfconfig.Module, inputs tfconfig.Inputs) tfconfig.Inputs {
+		given, _ := root.Values(inputs) // The session reports what is still wrong.
+		for _, name := range slices.Sorted(maps.Keys(root.Variables)) {
+			v := root.Variables[name]
+			isOurs := strings.HasPrefix(filepath.Base(v.Range.Filename), filePrefix+variablesTopic)
+			if isOurs && v.Default == cty.NilVal && !lo.HasKey(given, name) {
+				c.unset = append(c.unset, name)
+				inputs.Values = lo.Assign(inputs.Values, map[string]cty.Value{name: cty.StringVal("tfroundtrip-unset")})
+			}
+		}
+		return inputs
+	}}
 }
 
 // Steps runs the command. A listing that fails is an error, but the other objects are still adopted.
-func (c Adopt) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
+func (c *Adopt) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 	if a.Rules, err = scenario.Load(a.Session.Workspace.Source); err != nil {
 		return err
 	}
@@ -43,10 +68,17 @@ func (c Adopt) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 	giveAddresses(a, objects)
 	count(objects, report)
 
-	if c.DryRun {
+	switch unset := strings.Join(c.unset, ", "); {
+	case c.DryRun:
 		reportUnmanaged(a, objects)
-	} else if err = write(ctx, a, objects, report); err == nil && len(a.Session.Config.Imports()) > 0 {
-		err = new(checkcmd.Check).Steps(ctx, a)
+	case unset != "" && slices.ContainsFunc(objects, (*object).isUnmanaged):
+		err = errors.New("nothing was written, because the result could not be checked without values for " + unset)
+	case unset != "":
+		a.Root().Note(nothingNew + " What an earlier run wrote was not checked again, as these variables have no values: " + unset + ".")
+	default:
+		if err = write(ctx, a, objects, &managed, report); err == nil && len(a.Session.Config.Imports()) > 0 {
+			err = new(checkcmd.Check).Steps(ctx, a)
+		}
 	}
 	if n := len(report.Failures); n > 0 {
 		err = errors.Join(err, fmt.Errorf("%d of the listings failed, so objects may be missing", n))
@@ -54,7 +86,7 @@ func (c Adopt) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 	return err
 }
 
-func (c Adopt) filterFlags() (flags []string) {
+func (c *Adopt) filterFlags() (flags []string) {
 	for _, pattern := range c.Filter.Types {
 		flags = append(flags, "--type "+pattern)
 	}

@@ -31,6 +31,8 @@ type providerBlock struct {
 	// instance is the provider as the engine has configured it, unless err says why there is none.
 	instance protocol.Instance
 	err      error
+	// schemas are those of all its resource types, once it has been listed.
+	schemas map[string]*tfjson.SchemaBlock
 }
 
 // providerBlocks lists the root's provider blocks, each default one before those with an alias.

@@ -54,6 +54,7 @@ func list(ctx context.Context, a *attempt.Attempt, options inventory.Options, re
 			fail(b.name, "", errors.New("the provider block has a value that is known only after apply"))
 			continue
 		}
+		b.schemas = client.Schemas.Resources
 		listable = append(listable, inventory.Block{
 			Name: b.name, Provider: b.instance.Provider, Client: client, Schemas: client.Schemas,
 		})
@@ -80,7 +81,7 @@ func list(ctx context.Context, a *attempt.Attempt, options inventory.Options, re
 		lo.EveryBy(found.Coverage, func(c inventory.Coverage) bool { return len(c.Listed) == 0 }) {
 		return nil, errors.New("none of the resource types that were asked for can be listed with this root's providers")
 	}
-	return newObjects(found.Objects, blocks, listable)
+	return newObjects(found.Objects, blocks)
 }
 
 func progress(a *attempt.Attempt) func(inventory.Progress) {

@@ -60,9 +60,8 @@ func (o *object) isSecret(text string) bool {
 }
 
 // newObjects puts the objects in the order of their provider blocks.
-func newObjects(listed []*inventory.Object, blocks []*providerBlock, used []inventory.Block) ([]*object, error) {
+func newObjects(listed []*inventory.Object, blocks []*providerBlock) ([]*object, error) {
 	blockNamed := lo.KeyBy(blocks, func(b *providerBlock) string { return b.name })
-	usedNamed := lo.KeyBy(used, func(b inventory.Block) string { return b.Name })
 	listing, made := overlap.NewListing(), map[*inventory.Object]*object{}
 	var failure error
 	// A parent is not in the list if a filter leaves it out.
@@ -72,7 +71,7 @@ func newObjects(listed []*inventory.Object, blocks []*providerBlock, used []inve
 			return made[l]
 		}
 		o := &object{Object: l, block: blockNamed[l.Block], parent: wrap(l.Parent)}
-		o.schema = usedNamed[l.Block].Schemas.Resources[l.TypeName]
+		o.schema = o.block.schemas[l.TypeName]
 		decoder := json.NewDecoder(bytes.NewReader(encode(l.Value)))
 		decoder.UseNumber()
 		if decoder.Decode(&o.values) != nil && l.SetAside == nil {
@@ -129,6 +128,9 @@ func subtract(objects []*object, managed *Managed) []*object {
 				o.setAside = "it is a part of " + other.TypeName + " " + other.describe().ID
 			case position[owner.Object] < i && (other.Block != o.Block || other.TypeName != o.TypeName):
 				repeated[o] = true
+				if other.owner == "" {
+					other.owner, other.ownedIn = o.owner, o.ownedIn
+				}
 			}
 		}
 		if o.describe().ID == "" {

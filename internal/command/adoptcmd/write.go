@@ -23,11 +23,17 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
-// importsFile holds the import blocks in the private copy while their configuration is generated.
-const importsFile = "zz_tfroundtrip_adopt.tf"
+const (
+	// importsFile holds the import blocks in the private copy while their configuration is generated.
+	importsFile = "zz_tfroundtrip_adopt.tf"
+	// A file that is written is named by filePrefix and a service, or variablesTopic.
+	filePrefix, variablesTopic = "adopted_", "variables"
+
+	nothingNew = "There is nothing new to adopt, so no file was written."
+)
 
 // write writes the unmanaged objects into new files, and adds those to the private copy.
-func write(ctx context.Context, a *attempt.Attempt, objects []*object, report *result.Inventory) error {
+func write(ctx context.Context, a *attempt.Attempt, objects []*object, managed *Managed, report *result.Inventory) error {
 	adopted := lo.Filter(objects, func(o *object, _ int) bool {
 		if o.isUnmanaged() && o.Target.ID == "" && !a.Root().ImportsByIdentity {
 			a.Tally.Error(o.address(), "no import ID for it is known, and this engine cannot import by identity")
@@ -36,10 +42,12 @@ func write(ctx context.Context, a *attempt.Attempt, objects []*object, report *r
 		return o.isUnmanaged()
 	})
 	if len(adopted) == 0 {
-		a.Root().Note("There is nothing new to adopt, so no file was written.")
+		if !slices.ContainsFunc(objects, (*object).isUnmanaged) {
+			a.Root().Note(nothingNew)
+		}
 		return nil
 	}
-	generated, err := generateFiles(ctx, a, adopted, managedElsewhere(objects))
+	generated, err := generateFiles(ctx, a, adopted, managedElsewhere(objects, managed))
 	if err != nil || generated == nil {
 		return err
 	}
@@ -87,7 +95,7 @@ func generateFiles(
 		Root: a.Root(), Tally: &tally, State: a.State, Stage: a.Clock.Stage,
 		SkipRejected: true, Offline: true, Elsewhere: elsewhere,
 		Layout: generate.Layout{
-			File: func(addr string) string { return paths[services[addr]] }, Variables: freePath(a, "variables"), WithImports: true,
+			File: func(addr string) string { return paths[services[addr]] }, Variables: freePath(a, variablesTopic), WithImports: true,
 		},
 	}
 	generated, err := generator.Run(ctx, blocks)
@@ -123,31 +131,39 @@ func importBlocks(objects []*object) []byte {
 	return file.Bytes()
 }
 
-// managedElsewhere lists the children that another state or another service manages, although their
-// parents are adopted. The blocks of those parents must not hold them inline.
-func managedElsewhere(objects []*object) (children []hclgen.Referent) {
-	for _, o := range objects {
-		owner := ""
-		switch {
-		case o.parent == nil || !o.parent.isUnmanaged():
-		case o.ownedIn != "":
-			owner = o.owner + " in " + o.ownedIn
-		case o.owner == "" && o.SetAside != nil && o.SetAside.Kind == "service":
-			owner = "another service"
-		}
-		if owner != "" {
-			children = append(children, hclgen.Referent{
-				Address: owner, Type: o.TypeName, Provider: o.block.Source.String(), Values: o.values, Schema: o.schema,
+// managedElsewhere lists the things that another state or another service manages, although they are parts
+// of objects that are adopted. The blocks of those objects must not hold them inline.
+func managedElsewhere(objects []*object, managed *Managed) (parts []hclgen.Referent) {
+	add := func(o *object, owner, typeName string, values map[string]any) {
+		if schema := o.block.schemas[typeName]; schema != nil {
+			parts = append(parts, hclgen.Referent{
+				Address: owner, Type: typeName, Provider: o.block.Source.String(), Values: values, Schema: schema,
 			})
 		}
 	}
-	return children
+	for _, o := range objects {
+		switch {
+		case o.isUnmanaged():
+			// These may be of types that were not listed.
+			for _, owner := range managed.owners.OfParts(o.compared) {
+				if owner.State != "" {
+					add(o, owner.Address+" in "+owner.State, owner.Type(), owner.Values())
+				}
+			}
+		case o.parent == nil || !o.parent.isUnmanaged():
+		case o.ownedIn != "":
+			add(o, o.owner+" in "+o.ownedIn, o.TypeName, o.values)
+		case o.owner == "" && o.SetAside != nil && o.SetAside.Kind == "service":
+			add(o, "another service", o.TypeName, o.values)
+		}
+	}
+	return parts
 }
 
 // freePath names a new file in the user's folder. OpenTofu would read a .tofu file of that name in its place.
 func freePath(a *attempt.Attempt, topic string) string {
 	for n := 1; ; n++ {
-		name := "adopted_" + topic
+		name := filePrefix + topic
 		if n > 1 {
 			name += fmt.Sprintf("_%d", n)
 		}

@@ -159,6 +159,29 @@ func (w *Owners) Of(listed *Object) []Owner {
 	return lo.Map(claims, func(c claim, _ int) Owner { return Owner{c.by, c.state, c.indirect} })
 }
 
+// OfParts lists the resources that manage something which a listed object's arguments can hold inline.
+func (w *Owners) OfParts(listed *Object) (owners []Owner) {
+	for _, in := range lo.FromPtr(listed.before.description()).Inline {
+		paths := lo.Map(in.Members, func(member parts.Member, _ int) parts.Path { return member.Path })
+		for _, at := range append(paths, in.At) {
+			for _, c := range w.claims[claimKey{byPath, at.Key()}] {
+				if c.by.provider == listed.provider && listed.mayShare(at, c.by) {
+					owners = append(owners, Owner{c.by, c.state, c.indirect})
+				}
+			}
+		}
+	}
+	return lo.Uniq(owners)
+}
+
+// Values are the owner's attributes in its state.
+func (o Owner) Values() map[string]any { return o.before.Known }
+
+// mayShare reports whether a path may mean the same thing to two objects.
+func (o *Object) mayShare(at parts.Path, other *Object) bool {
+	return o.sharesGlobalName(other) || o.facts.IsUnique(at[1]) || !o.isElsewhereThan(other)
+}
+
 func (w *Owners) claimsOn(listed *Object) (found []claim) {
 	collect := func(kind claimKind, text string, holds func(*Object) bool) {
 		for _, c := range w.claims[claimKey{kind, text}] {
@@ -170,9 +193,7 @@ func (w *Owners) claimsOn(listed *Object) (found []claim) {
 	d := listed.before.description()
 	if d != nil {
 		for _, at := range d.Paths {
-			isNear := func(by *Object) bool {
-				return listed.sharesGlobalName(by) || listed.facts.IsUnique(at[1]) || !listed.isElsewhereThan(by)
-			}
+			isNear := func(by *Object) bool { return listed.mayShare(at, by) }
 			collect(byPath, at.Key(), isNear)
 			for n := 2; n <= len(at); n++ {
 				collect(belowPath, at[:n].Key(), isNear)
