@@ -3,7 +3,7 @@
 Usage: python account.py DIR, with AWS_ENDPOINT_URL and dummy keys set.
 Writes DIR/manifest.json, and DIR/imports.tf for the objects that root/main.tf manages.
 """
-import io, json, os, sys, zipfile
+import contextlib, io, json, os, sys, zipfile
 import boto3
 
 if not os.environ.get("AWS_ENDPOINT_URL", "").startswith("http://127.0.0.1:"):
@@ -86,7 +86,8 @@ note("subnet", subnet("scratch", default_vpc, "172.31.200.0/24", "a"))
 gateway = ec2.create_internet_gateway(**named("internet-gateway", "shop"))["InternetGateway"]["InternetGatewayId"]
 ec2.attach_internet_gateway(InternetGatewayId=note("internet_gateway", gateway), VpcId=vpc)
 address = note("eip", ec2.allocate_address(Domain="vpc", **named("elastic-ip", "nat"))["AllocationId"])
-nat = ec2.create_nat_gateway(SubnetId=public[0], AllocationId=address, **named("natgateway", "shop"))["NatGateway"]
+nat = ec2.create_nat_gateway(SubnetId=public[0], AllocationId=address, ConnectivityType="public",
+                             **named("natgateway", "shop"))["NatGateway"]
 note("nat_gateway", nat["NatGatewayId"])
 peering = ec2.create_vpc_peering_connection(VpcId=vpc, PeerVpcId=data_vpc)["VpcPeeringConnection"]["VpcPeeringConnectionId"]
 ec2.accept_vpc_peering_connection(VpcPeeringConnectionId=note("vpc_peering_connection", peering))
@@ -384,6 +385,12 @@ foreign("sqs_queue", queue_url("invoices"))
 foreign("s3_bucket", made["Archive"])
 foreign("sns_topic", made["Paid"])
 foreign("security_group", made["Clients"])
+
+# moto loads every service on the first such call, which on a busy machine takes longer than a listing waits.
+# The call then fails on the cluster that has no tags, so the account also tests listing the tags in parts.
+tagging = client("resourcegroupstaggingapi")
+with contextlib.suppress(tagging.exceptions.ClientError):
+    tagging.get_resources()
 
 with open(os.path.join(sys.argv[1], "manifest.json"), "w") as file:
     json.dump(manifest, file, indent=1)

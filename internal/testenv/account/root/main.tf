@@ -6,6 +6,7 @@ terraform {
 
 provider "aws" {
   region                      = "us-east-1"
+  max_retries                 = 1
   s3_use_path_style           = true
   skip_credentials_validation = true
   skip_requesting_account_id  = true
@@ -64,7 +65,7 @@ resource "aws_s3_bucket_versioning" "assets" {
 
 resource "aws_sqs_queue" "emails" {
   name             = "emails"
-  max_message_size = 262144
+  max_message_size = 1048576
 }
 
 resource "aws_sns_topic" "deploys" {
