@@ -3,9 +3,9 @@ package runner_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
+	"maps"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"sync/atomic"
 	"testing"
 
@@ -19,96 +19,125 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
-// TestRefactorsAgreeWithThePlainEngine has the plain engine judge what --no-changes --fix makes of generated refactors.
+// TestRefactorsAgreeWithThePlainEngine has the plain engine judge what --no-changes --fix makes of generated
+// refactors. Starting the engine is most of the cost, so several seeds share a pair of roots. That also
+// gives each object more wrong partners.
 func TestRefactorsAgreeWithThePlainEngine(t *testing.T) {
 	t.Parallel()
-	var pure, finished atomic.Int32
-	t.Cleanup(func() {
-		t.Logf("%d of %d pure refactors end with no change", finished.Load(), pure.Load())
-		if finished.Load()*100 < pure.Load()*95 {
-			t.Error("that is less than 95%")
-		}
-	})
-	for seed := range testenv.Count(2, 300) {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+	for _, c := range []struct{ seeds, together int }{{testenv.Count(0, 20), 1}, {testenv.Count(6, 300), 15}} {
+		t.Run(fmt.Sprint("together=", c.together), func(t *testing.T) {
 			t.Parallel()
-			refactor := rootgen.NewRefactor(uint64(seed))
-			if isEmpty := fixRefactor(t, refactor); refactor.Pure {
-				pure.Add(1)
-				if isEmpty {
-					finished.Add(1)
+			var pure, finished atomic.Int32
+			t.Cleanup(func() {
+				t.Logf("%d of %d pure refactors end with no change", finished.Load(), pure.Load())
+				if finished.Load()*100 < pure.Load()*95 {
+					t.Error("that is less than 95%")
 				}
+			})
+			for _, seeds := range lo.Chunk(lo.RangeFrom(uint64(0), c.seeds), c.together) {
+				t.Run(fmt.Sprint(seeds[0]), func(t *testing.T) {
+					t.Parallel()
+					refactors := lo.Map(seeds, func(seed uint64, _ int) *rootgen.Refactor { return rootgen.NewRefactor(seed) })
+					changes := fixRefactors(t, refactors)
+					for _, r := range refactors {
+						switch left := changes[r.Prefix]; {
+						case !r.Pure && left == nil:
+							t.Errorf("the real change of %s is gone", r.Prefix)
+						case r.Pure && left == nil:
+							pure.Add(1)
+							finished.Add(1)
+						case r.Pure:
+							pure.Add(1)
+							t.Logf("a pure refactor still changes %v", left)
+						}
+					}
+				})
 			}
 		})
 	}
 }
 
-// fixRefactor reports whether the plain engine plans no change in the end.
-func fixRefactor(t *testing.T, refactor *rootgen.Refactor) bool {
+var seedPrefix = regexp.MustCompile(`s\d+_`)
+
+// fixRefactors gives the addresses that the plain engine still changes in the end, by the prefix of their refactor.
+func fixRefactors(t *testing.T, refactors []*rootgen.Refactor) (changes map[string][]string) {
 	top := newFaultyRoot(t, "")
-	provider := fmt.Sprintf("provider \"faulty\" {\nstore = %q\n}\n", top.Store)
-	write := func(files map[string]string) {
-		for path, text := range files {
-			top.Write(t, "-- "+path+" --\n"+text)
+	names, origins := []string{rootgen.FirstRoot}, map[string]string{}
+	if lo.SomeBy(refactors, func(r *rootgen.Refactor) bool { return r.Split }) {
+		names = []string{rootgen.SecondRoot, rootgen.FirstRoot} // That is the order in which to apply.
+	}
+	write := func(files func(*rootgen.Refactor, string) map[string]string) {
+		for _, r := range refactors {
+			maps.Copy(origins, r.Origins())
+			for path, text := range files(r, faultyRequirement) {
+				top.Write(t, "-- "+path+" --\n"+text)
+			}
 		}
 	}
-	roots := map[string]*faultyRoot{rootgen.FirstRoot: top.In(rootgen.FirstRoot)}
-	write(refactor.Before(faultyRequirement, provider))
-	roots[rootgen.FirstRoot].Get(t)
-	roots[rootgen.FirstRoot].Plain(t, "apply", "-auto-approve")
-	ids, objects := roots[rootgen.FirstRoot].IDs(t), top.Objects(t)
-
-	write(refactor.After(faultyRequirement, provider))
-	if refactor.Split {
-		roots[rootgen.SecondRoot] = top.In(rootgen.SecondRoot)
-	}
 	check := runner.CheckOptions{NoChanges: true}
-	for _, root := range roots {
-		check.Roots.Dirs = append(check.Roots.Dirs, root.Dir)
+	for _, name := range names {
+		top.Write(t, "-- "+name+"/providers.tf --\n$REQUIRE\nprovider \"faulty\" {\nstore = \"$STORE\"\n}\n")
+		check.Roots.Dirs = append(check.Roots.Dirs, top.In(name).Dir)
 	}
+	write((*rootgen.Refactor).Before)
+	first := top.In(rootgen.FirstRoot)
+	first.Get(t)
+	first.Plain(t, "apply", "-auto-approve")
+	ids, objects := first.IDs(t), top.Objects(t)
+
+	write((*rootgen.Refactor).After)
 	top.Options.NoAdvice, top.Options.NoProbe = false, true
 	fixed, err := runner.Fix(t.Context(), check, runner.FixOptions{}, top.Options)
 	must(t, err)
 
-	isEmpty, origins := true, refactor.Origins()
-	for name, root := range roots {
-		root.Get(t)
-		for _, rc := range root.PlainPlan(t).ResourceChanges {
+	changes, imported := map[string][]string{}, map[any]bool{}
+	for _, name := range names {
+		reported, _ := lo.Find(fixed.Report.Scenarios, func(s result.Scenario) bool { return filepath.Base(s.Name) == name })
+		top.In(name).Get(t)
+		for _, rc := range top.In(name).PlainPlan(t).ResourceChanges {
 			before, _ := rc.Change.Before.(map[string]any)
-			actions := rc.Change.Actions
-			isEmpty = isEmpty && (actions.NoOp() || actions.Forget())
-			arrives := !actions.Forget() && !actions.Delete() && (rc.PreviousAddress != "" || rc.Change.Importing != nil)
-			if origin := origins[name+"/"+rc.Address]; arrives && before["id"] != ids[origin] {
-				t.Errorf("%s gets the object %v, and should get that of %q", rc.Address, before["id"], origin)
-			}
-			if actions.Forget() && !slices.ContainsFunc(fixed.Report.Scenarios, func(s result.Scenario) bool {
-				return slices.ContainsFunc(s.Resources, func(r result.Resource) bool {
-					return r.ImportMethod != "" && ids[origins[rootgen.SecondRoot+"/"+r.Address]] == before["id"]
-				})
-			}) {
+			actions, origin := rc.Change.Actions, origins[name+"/"+rc.Address]
+			switch {
+			case actions.Forget() && !imported[before["id"]]:
 				t.Errorf("%s is forgotten, and no root imports it", rc.Address)
+			case !actions.Forget() && !actions.Delete() && (rc.PreviousAddress != "" || rc.Change.Importing != nil):
+				imported[before["id"]] = rc.Change.Importing != nil
+				if before["id"] != ids[origin] {
+					t.Errorf("%s gets the object %v, and should get that of %q", rc.Address, before["id"], origin)
+				}
+			}
+			if actions.NoOp() || actions.Forget() {
+				continue
+			}
+			prefix := seedPrefix.FindString(rc.Address)
+			changes[prefix] = append(changes[prefix], rc.Address)
+			if !lo.SomeBy(reported.Findings, func(f result.Finding) bool { return f.Resource == rc.Address && f.Fails(result.Error) }) {
+				t.Errorf("no finding fails on %v of %s", actions, rc.Address)
 			}
 		}
 	}
-	exit := fixed.Report.ExitCode()
-	if isEmpty != (exit == result.ExitClean) || exit == 1 || isEmpty && !refactor.Pure {
-		t.Errorf("exit %d; the plain plans are empty: %v; pure: %v", exit, isEmpty, refactor.Pure)
+	if exit := fixed.Report.ExitCode(); exit != lo.Ternary(len(changes) == 0, result.ExitClean, result.ExitFindings) {
+		t.Errorf("exit %d, and the plain plans change %v\n%s", exit, changes, asJSON(t, fixed.Report))
 	}
-	if t.Failed() || refactor.Pure && !isEmpty {
-		blocks, _ := os.ReadFile(filepath.Join(roots[rootgen.FirstRoot].Dir, "moves.tf"))
-		t.Logf("not finished:\n%v\n%s\n%s", refactor.After("", ""), blocks, asJSON(t, fixed.Report))
+	if len(names) == 1 {
+		return changes
 	}
-	if refactor.Split && isEmpty {
-		held := 0
-		for _, name := range []string{rootgen.SecondRoot, rootgen.FirstRoot} {
-			roots[name].Plain(t, "apply", "-auto-approve")
-			held += len(roots[name].IDs(t))
-		}
-		if now := top.Objects(t); !slices.Equal(now, objects) || held != len(ids) {
-			t.Errorf("after both applies the store has %v, and had %v; the states have %d of %d", now, objects, held, len(ids))
+	held := map[string]string{}
+	for _, name := range names {
+		top.In(name).Plain(t, "apply", "-auto-approve")
+		maps.Copy(held, lo.MapKeys(top.In(name).IDs(t), func(_, addr string) string { return name + "/" + addr }))
+	}
+	for addr, origin := range origins {
+		if changes[seedPrefix.FindString(addr)] == nil && held[addr] != ids[origin] {
+			t.Errorf("after both applies %s has %q, and %s had %q", addr, held[addr], origin, ids[origin])
 		}
 	}
-	return isEmpty
+	for _, object := range lo.Without(objects, top.Objects(t)...) {
+		if changes[seedPrefix.FindString(object)] == nil {
+			t.Errorf("after both applies %s is gone", object)
+		}
+	}
+	return changes
 }
 
 // In gives the root module in a subfolder, on the same store.

@@ -160,9 +160,9 @@ func (s *search) adviceOn(i *instance, p pair, text string, showDiff bool) *resu
 		Edits:   []result.Edit{{File: tfconfig.Display(r.File), Range: result.Range{Start: start, End: start}, NewText: text}},
 	}
 	if p.isHandover() {
-		advice.Summary += "Import it at the new address, and drop it from the state at the old one."
+		advice.Summary += "Import it at the new address, and drop it from the state at the old one. --fix writes all such blocks together."
 	} else {
-		advice.Summary += "Add a moved block."
+		advice.Summary += "Add a moved block, or let --fix write it."
 	}
 	if s.byAddress[p] {
 		advice.Summary += " Others have the same values, so the addresses decided which is which."

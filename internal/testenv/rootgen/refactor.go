@@ -21,6 +21,9 @@ type Refactor struct {
 	// Split is set if some objects go to the second root.
 	Split bool
 
+	// Prefix starts the names of its resources and modules, so that several refactors can share the roots.
+	Prefix string
+
 	items  []*item
 	random *rand.Rand
 	// moduleAfter is the address that the module "m" gets.
@@ -68,13 +71,13 @@ type place struct {
 
 // NewRefactor makes the refactor of a seed.
 func NewRefactor(seed uint64) *Refactor {
-	r := &Refactor{random: rand.New(rand.NewPCG(seed, 1)), moduleAfter: "m"}
+	r := &Refactor{random: rand.New(rand.NewPCG(seed, 1)), moduleAfter: "m", Prefix: fmt.Sprintf("s%d_", seed)}
 	r.Pure, r.Split = !r.chance(3), r.chance(4)
 	if r.chance(3) {
 		r.moduleAfter = []string{"n", "m[0]", `n["k"]`}[r.random.IntN(3)]
 	}
 	for i := range 3 + r.random.IntN(4) {
-		r.items = append(r.items, r.newItem(fmt.Sprint("r", i)))
+		r.items = append(r.items, r.newItem(fmt.Sprint(r.Prefix, "r", i)))
 	}
 	if !r.Pure {
 		it := r.items[r.random.IntN(len(r.items))]
@@ -109,7 +112,7 @@ func (r *Refactor) newItem(id string) *item {
 
 	it.after = it.before
 	if r.chance(2) {
-		it.after.name = "new_" + id
+		it.after.name = id + "_new"
 	}
 	if r.chance(3) {
 		it.after.repeat = repeat(r.random.IntN(3))
@@ -167,7 +170,7 @@ func (r *Refactor) call(v version, module string) string {
 	case module == "m" && v == after:
 		module = r.moduleAfter
 	}
-	return "module." + module + "."
+	return "module." + r.Prefix + module + "."
 }
 
 // Origins maps the root and the address of each object after the refactor, as in "a/x.y", to its address before.
@@ -181,24 +184,24 @@ func (r *Refactor) Origins() map[string]string {
 	return origins
 }
 
-// Before gives the files to apply, and After those of the refactor, by path. Each module starts
-// with the text requirements, and each root also has the text provider.
-func (r *Refactor) Before(requirements, provider string) map[string]string {
-	return r.files(before, FirstRoot, requirements, provider)
+// Before gives the files to apply, and After those of the refactor, by path. Each child module
+// starts with the text requirements. The roots need a file for the provider besides.
+func (r *Refactor) Before(requirements string) map[string]string {
+	return r.files(before, FirstRoot, requirements)
 }
 
 // After is described at Before.
-func (r *Refactor) After(requirements, provider string) map[string]string {
-	files := r.files(after, FirstRoot, requirements, provider)
+func (r *Refactor) After(requirements string) map[string]string {
+	files := r.files(after, FirstRoot, requirements)
 	if r.Split {
-		maps.Copy(files, r.files(after, SecondRoot, requirements, provider))
+		maps.Copy(files, r.files(after, SecondRoot, requirements))
 	}
 	return files
 }
 
 // files has the IDs of each block's objects in a local of the root, which modules take as a variable.
-func (r *Refactor) files(v version, root, requirements, provider string) map[string]string {
-	texts, arguments := map[string]string{"": provider}, map[string]string{}
+func (r *Refactor) files(v version, root, requirements string) map[string]string {
+	texts, arguments := map[string]string{}, map[string]string{}
 	for _, it := range r.items {
 		at := it.at(v)
 		if !it.in(v) || at.root != root {
@@ -230,10 +233,10 @@ func (r *Refactor) files(v version, root, requirements, provider string) map[str
 		}
 		name, key, _ := strings.Cut(strings.Split(r.call(v, module), ".")[1], "[")
 		repeated := map[string]string{"0]": "  count = 1\n", `"k"]`: "  for_each = toset([\"k\"])\n"}[key]
-		texts[""] += fmt.Sprintf("module %q {\n  source = \"./%s\"\n%s%s}\n", name, module, repeated, arguments[module])
-		files[root+"/"+module+"/main.tf"] = requirements + texts[module]
+		texts[""] += fmt.Sprintf("module %q {\n  source = \"./%s\"\n%s%s}\n", name, r.Prefix+module, repeated, arguments[module])
+		files[root+"/"+r.Prefix+module+"/main.tf"] = requirements + texts[module]
 	}
-	files[root+"/main.tf"] = requirements + texts[""]
+	files[root+"/"+r.Prefix+"main.tf"] = texts[""]
 	return files
 }
 
@@ -253,7 +256,7 @@ func (it *item) block(v version, reference string) string {
 	case forEach:
 		lines, number = fmt.Sprintf("  for_each = { for i, n in %s : \"k${i}\" => n }\n", numbers), "each.value"
 	}
-	own, value := fmt.Sprintf("%s-${%s}", it.id, number), "constant"
+	own, value := fmt.Sprintf("%s-${%s}", it.id, number), it.id+"-constant"
 	if reference != "" {
 		value = fmt.Sprintf("${%s[%s %% %d]}", reference, number, it.on.count)
 	}
