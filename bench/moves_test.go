@@ -8,9 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -33,14 +31,6 @@ func renamedBlocks(b *testing.B, n int) string {
 	must(b, os.WriteFile(filepath.Join(root, "main.tf"), []byte(config.String()), 0o644))
 	must(b, os.WriteFile(filepath.Join(root, "terraform.tfstate"), state, 0o600))
 	return root
-}
-
-// childrenCPU gives the seconds that all ended processes of the benchmark have used, engines and providers included.
-func childrenCPU(b *testing.B) float64 {
-	b.Helper()
-	var usage syscall.Rusage
-	must(b, syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }
 
 // BenchmarkRenames compares the search for 1,000 moved blocks with a check of the root that has them.

@@ -52,6 +52,7 @@ func Targets(root *plan.Root, t *Tally, baseline *plan.Snapshot, addresses []str
 			continue
 		}
 		target := Target{Address: addr, Method: cmp.Or(id.Method, method, ByID), ID: cmp.Or(id.Value, noID), Known: id.Known}
+		target.MethodChosen = id.Method != "" || method != ""
 		if target.Method == ByIdentity {
 			if target.Identity = objects[address.Key(addr)].Identity(); target.Identity != nil && root.ImportsByIdentity {
 				target.Known = true
