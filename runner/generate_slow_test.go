@@ -214,7 +214,9 @@ func TestGenerateOnAWS(t *testing.T) {
 		t.Errorf("%d of %d types plan empty", clean, all)
 	}
 	for _, r := range report.Scenarios[0].Resources {
-		noted := strings.Contains(asJSON(t, report), "no value changes for "+r.Address+",")
+		noted := slices.ContainsFunc(report.Scenarios[0].Notes, func(note string) bool {
+			return strings.Contains(note, "no value changes for") && strings.Contains(note, " "+r.Address+",")
+		})
 		if (r.Status == "passed" && !noted) != empty[r.Address] {
 			t.Errorf("%s is %s %s, but plans empty with the engine alone: %v", r.Address, r.Status, r.Reason, empty[r.Address])
 		}

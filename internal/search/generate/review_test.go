@@ -1,9 +1,14 @@
 package generate
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -49,5 +54,43 @@ func TestWhatAReviewerReads(t *testing.T) {
 		if strings.Contains(string(text), "null") || strings.Contains(string(text), "made-up-value") {
 			t.Errorf("%s holds null or a secret:\n%s", name, text)
 		}
+	}
+}
+
+func TestARejectedBlockIsStillTidy(t *testing.T) {
+	g, blocks := open(t, "testdata/rejected")
+	adopting := *g
+	generated, err := g.Run(t.Context(), blocks)
+	must(t, err)
+	text := strings.Join(strings.Fields(string(generated.Files["out.tf"])), " ")
+	want := `resource "aws_iam_user" "u4" { name = "not valid" tags = { limit = aws_iam_policy.limit.arn } }`
+	if !strings.Contains(text, want) || strings.Count(text, "NOT CLEAN") != 1 || len(g.Tally.Findings) != 1 {
+		t.Errorf("got %+v, and the file:\n%s", g.Tally.Findings, generated.Files["out.tf"])
+	}
+
+	adopting.Tally, adopting.SkipRejected, adopting.Offline = &verify.Tally{}, true, true
+	generated, err = adopting.Run(t.Context(), blocks)
+	must(t, err)
+	if len(generated.Addresses) != len(blocks)-1 || adopting.Tally.Status("aws_iam_user.u4") != result.Errored ||
+		strings.Contains(string(generated.Files["out.tf"]), "u4") {
+		t.Errorf("got %+v, and the file:\n%s", adopting.Tally, generated.Files["out.tf"])
+	}
+}
+
+func TestARemoteModuleIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	const config = `
+module "net" { source = "git::https://example.com/net.git" }
+import {
+  to = module.net.x_net.main
+  id = "net-1"
+}
+`
+	must(t, os.WriteFile(filepath.Join(dir, "main.tf"), []byte(config), 0o600))
+	loaded, err := tfconfig.Load(dir, false)
+	must(t, err)
+	_, err = Missing(&plan.Root{Config: loaded, Original: func(path string) string { return path }})
+	if err == nil || !strings.Contains(err.Error(), `main.tf:3: module.net.x_net.main is in the module "net", which is not a local folder`) {
+		t.Errorf("got %v", err)
 	}
 }
