@@ -55,12 +55,20 @@ func (g *Generator) leaveToOwners(ctx context.Context, resources []*resource) {
 	err := g.try(ctx, candidates)
 	for _, r := range resources {
 		for name := range r.owners {
-			if err != nil || cost(answers[question{cmp.Or(r.leader, r), name}].verdict) > cost(r.verdict) {
+			without := answers[question{cmp.Or(r.leader, r), name}].verdict
+			if err != nil || cost(without) > cost(r.verdict) || r.isRewritten(name, without) {
 				r.keptByIgnoring = append(r.keptByIgnoring, name)
 			}
 		}
 	}
 	g.noteInlineInParents(managed, indexChildren(generated))
+}
+
+// isRewritten reports whether a plan changes an argument both with and without it in the block,
+// as when the provider spells a stored document in another way.
+func (r *resource) isRewritten(name string, without lab.Verdict) bool {
+	argument := hclgen.Item{Path: name}
+	return isChanged(argument, r.verdict.Delta) && isChanged(argument, without.Delta)
 }
 
 func objectsOf(referents []hclgen.Referent) []object {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/probe"
@@ -49,6 +51,10 @@ type candidate struct {
 func (r *resource) with(body hclgen.Body) *candidate {
 	c := &candidate{owner: r, settings: r.settings}
 	c.body, c.verdict = body, lab.Verdict{}
+	// A placeholder goes with the block that holds it.
+	c.placeholders = lo.Filter(c.placeholders, func(placeholder hclgen.Item, _ int) bool {
+		return slices.ContainsFunc(body.Items(), func(item hclgen.Item) bool { return item.Key == placeholder.Key })
+	})
 	return c
 }
 
