@@ -154,7 +154,7 @@ func (r *resource) search(ctx context.Context, mayList bool) (*findings, error) 
 	lookups := []way{r.lookUpByID, r.lookUpByIdentity}
 	ways := lookups
 	if mayList {
-		ways = append(ways, r.listNarrowly, r.listByProvider, r.listByTable, r.guess)
+		ways = append(ways, r.listNarrowly, r.listByProvider, r.listByTable, r.guess, r.lookUpByName)
 	}
 	var denied error
 	failure := errNoWay
