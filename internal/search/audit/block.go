@@ -163,6 +163,15 @@ func (s seed) pruned() seed {
 	return needed
 }
 
+// hasCycle reports whether some block refers to itself, directly or through others.
+func (s seed) hasCycle() bool {
+	return slices.ContainsFunc(s, func(b *block) bool {
+		return slices.ContainsFunc(append(seed{b}, s...).pruned(), func(needed *block) bool {
+			return slices.Contains(references(needed.text()), b.address())
+		})
+	})
+}
+
 // printer writes blocks, and notes what each line belongs to.
 type printer struct {
 	strings.Builder

@@ -12,6 +12,7 @@ import (
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/checkout"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
@@ -104,6 +105,10 @@ func (r *reader) body(into *block, body *hclsyntax.Body, schema *tfjson.SchemaBl
 		name := member.Name()
 		if attribute := body.Attributes[name]; attribute != nil && member.Attribute != nil {
 			text := r.expression(attribute.Expr)
+			if text == quote(checkout.Unknown) && (member.Attribute.Sensitive || secret.IsSecretField(name)) {
+				// Tests take credentials from the environment, and many types need some.
+				text = quote(madeUpSecret)
+			}
 			if text == "" || text == "null" || text == `"%s"` || strings.Contains(text, checkout.Unknown) {
 				continue
 			} else if text = confine(name, text); text != "" {

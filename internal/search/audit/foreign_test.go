@@ -112,3 +112,22 @@ func TestARequestInAnErrorSuggestsNothing(t *testing.T) {
 		t.Errorf("it suggests %v", got)
 	}
 }
+
+func TestNoSeedHasACycle(t *testing.T) {
+	byName := `
+resource "toy_shelf" "s" {
+  name   = "top"
+  finish = toy_box.b.label
+}
+resource "toy_box" "b" {
+  name  = "box"
+  shelf = "top"
+}`
+	byReference := strings.Replace(byName, `shelf = "top"`, "shelf = toy_shelf.s.name", 1)
+	for text, want := range map[string]int{byName: 1, byReference: 0} {
+		l := newLibrary(toySchema(), &Examples{Tests: []Example{{Texts: []string{text}}}}, nil)
+		if got := newSearch(l, "toy_shelf", 0).testVariants(); len(got) != want {
+			t.Errorf("%d variants of %s", len(got), text)
+		}
+	}
+}

@@ -104,7 +104,12 @@ func linkByName(blocks []*block) {
 				continue
 			}
 			to := named.address() + addressMark + "." + key
+			needed := append(seed{named}, blocks...).pruned()
 			for _, b := range blocks[i+1:] {
+				if slices.Contains(needed, b) {
+					// The name may be spelt out just because a reference would make a cycle.
+					continue
+				}
 				for argument, text := range b.arguments {
 					if rest, below := strings.CutPrefix(text, strings.TrimSuffix(name, `"`)+"/"); below {
 						b.arguments[argument] = `"${` + to + `}/` + rest
@@ -142,7 +147,8 @@ func (l *library) closure(first *block, examples ...seed) seed {
 			s = append(s, b)
 		}
 	}
-	if len(s) > maxSeedBlocks {
+	// The engine's error for a cycle has no file, so it would fail every variant of a run.
+	if len(s) > maxSeedBlocks || s.hasCycle() {
 		return nil
 	}
 	return s
