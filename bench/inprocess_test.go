@@ -44,7 +44,8 @@ func BenchmarkAgainstInProcessPeer(b *testing.B) {
 	var ours, peer []float64
 	for range turns {
 		ours = append(ours, t.run(b, n, provider, smallFixtures(b, n, "null")).seconds)
-		peer = append(peer, timePeer(b, "TestInProcess", n, append(env, "PEER_FIXTURES="+smallFixtures(b, n, "null"))))
+		seconds, _ := timePeer(b, "TestInProcess", n, append(env, "PEER_FIXTURES="+smallFixtures(b, n, "null")))
+		peer = append(peer, seconds)
 	}
 	slices.Sort(ours)
 	slices.Sort(peer)

@@ -72,12 +72,13 @@ func runPeer(b *testing.B, moto testenv.MotoServer) (seconds float64) {
 	config := filepath.Join(work, "terraform.rc")
 	must(b, os.WriteFile(config, fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n", filepath.Join(work, "mirror")), 0o600))
 	dir, paths := fixtures(b)
-	return timePeer(b, "TestRoundTrip", len(paths), append(slices.Clip(moto.Env),
+	seconds, _ := timePeer(b, "TestRoundTrip", len(paths), append(slices.Clip(moto.Env),
 		"TF_CLI_CONFIG_FILE="+config, "PEER_FIXTURES="+dir, "PEER_PROVIDER_VERSION="+awsVersion))
+	return seconds
 }
 
 // timePeer runs one test of bench/peer, and requires so many fixtures to pass.
-func timePeer(b *testing.B, test string, passes int, env []string) (seconds float64) {
+func timePeer(b *testing.B, test string, passes int, env []string) (seconds, cpuSeconds float64) {
 	b.Helper()
 	work := b.TempDir()
 	binary := filepath.Join(work, "peer")
@@ -89,7 +90,7 @@ func timePeer(b *testing.B, test string, passes int, env []string) (seconds floa
 	if err != nil || strings.Count(string(out), "--- PASS: "+test+"/") != passes {
 		b.Fatalf("the peer did not pass all fixtures: %v\n%s", err, out)
 	}
-	return time.Since(start).Seconds()
+	return time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 }
 
 // BenchmarkTenFixtures is our side alone, for tuning.
