@@ -88,13 +88,17 @@ func removedSyntax(e install.Engine) moves.RemovedSyntax {
 // FindMoves gives advice to the results of some roots on one engine, and their new files to fixes, which may be nil.
 func FindMoves(ctx context.Context, shared *attempt.Shared, movables []*Movable, fixes *FixCollector) {
 	movables = slices.DeleteFunc(movables, func(m *Movable) bool {
-		isRefused := slices.ContainsFunc(m.outcome.Findings, func(f result.Finding) bool { return f.Kind == result.KindInvalidConfig })
+		isRefused := slices.ContainsFunc(m.outcome.Findings, func(f result.Finding) bool {
+			return f.Kind == result.KindInvalidConfig
+		})
 		if isRefused {
 			m.outcome.Notes = append(m.outcome.Notes, "Moved blocks are looked for once the configuration is no longer refused.")
 		}
 		return isRefused
 	})
-	copies := &openCopies{shared: shared.With(func(s *attempt.Settings) { s.Rehearse, s.AllowStateOnly, s.Keep = false, false, false })}
+	copies := &openCopies{shared: shared.With(func(s *attempt.Settings) {
+		s.Rehearse, s.AllowStateOnly, s.Keep = false, false, false
+	})}
 	defer copies.keep(0)
 	for _, m := range movables {
 		m.root.Use = func(ctx context.Context, use func(context.Context, *plan.Root) error) error {
@@ -128,8 +132,9 @@ func (o *openCopies) open(ctx context.Context, m *Movable) error {
 		spec := m.spec
 		spec.Label += " (looking for moves)"
 		var outcome result.Scenario
+		source := attempt.RootSource{OneOfMany: true, State: m.state}
 		next, stop := iter.Pull2(func(yield func(context.Context, *attempt.Attempt) bool) {
-			outcome = o.shared.Run(ctx, spec, attempt.RootSource{OneOfMany: true, State: m.state}, func(ctx context.Context, a *attempt.Attempt) error {
+			outcome = o.shared.Run(ctx, spec, source, func(ctx context.Context, a *attempt.Attempt) error {
 				err := a.StartProviders(ctx)
 				if err == nil {
 					a.Clock.Stage("moves")

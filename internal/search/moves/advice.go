@@ -46,7 +46,7 @@ func (s *search) advise() (files []File) {
 			if f := create.finding(); s.unfinished && f != nil && f.Advice == nil {
 				s.give(r, f, &result.Advice{
 					Summary: "No object was found for it so far.", Incomplete: true,
-					StopReason: fmt.Sprintf("it took %d rounds of plans. It continues once the blocks that it found are written", maxRounds),
+					StopReason: fmt.Sprintf("it took %d rounds of plans; write the blocks and check again", maxRounds),
 				}, "")
 			}
 		}
@@ -95,11 +95,12 @@ func (s *search) blocksToCopy(p pair) string {
 func (s *search) adviseTie(t tie) {
 	waits := t.waits()
 	for _, i := range slices.Concat(t.from, t.to) {
-		summary := fmt.Sprintf("No block is advised, because these fit each other equally. To be destroyed: %s. To be created: %s.",
-			nameAll(t.from, i.root), nameAll(t.to, i.root))
+		summary := fmt.Sprintf("No block is advised, because these fit each other equally. "+
+			"To be destroyed: %s. To be created: %s.", nameAll(t.from, i.root), nameAll(t.to, i.root))
 		help := "Only you know which is which. Write a block for each object that is to be kept, and check again."
 		if waits {
-			waitsFor := lo.Uniq(lo.FlatMap(t.to[:min(len(t.to), maxCandidates)], func(i *instance, _ int) []string { return i.waitsFor }))
+			first := t.to[:min(len(t.to), maxCandidates)]
+			waitsFor := lo.Uniq(lo.FlatMap(first, func(i *instance, _ int) []string { return i.waitsFor }))
 			summary += " Values that could tell them apart are not known while the plan changes " + abridge(waitsFor) + "."
 			help = "Settle that change first, and check again."
 		}
@@ -124,7 +125,8 @@ func (s *search) adviseBlocks(r *Root) File {
 	for addr, position := range r.findings {
 		if f := &r.Findings[position]; now.Changes[addr] != nil && now.Deltas[addr].Action == plan.NoChange {
 			summary := "It changes only because what it depends on is to be created. Add the blocks that are advised for that."
-			s.give(r, f, &result.Advice{Found: true, Class: result.Moves, Summary: summary}, "Review the blocks that are advised for what it depends on.")
+			advice := &result.Advice{Found: true, Class: result.Moves, Summary: summary}
+			s.give(r, f, advice, "Review the blocks that are advised for what it depends on.")
 		}
 	}
 	needs := map[pair][]*block{}
@@ -141,12 +143,15 @@ func (s *search) adviseBlocks(r *Root) File {
 		for n, i := range lo.Filter([]*instance{p.from, p.to}, func(i *instance, _ int) bool { return i.root == r }) {
 			advice := s.adviceOn(i, p, textOfAll(needs[p]), n == 0 || p.from.finding() == nil)
 			advice.Cautions = lo.Compact(append([]string{p.order()}, cautions...))
-			s.give(r, i.finding(), advice, lo.Ternary(advice.Diff == "", "Review the blocks that are advised for "+p.from.Address+".", ""))
+			help := lo.Ternary(advice.Diff == "", "Review the blocks that are advised for "+p.from.Address+".", "")
+			s.give(r, i.finding(), advice, help)
 		}
 	}
 	summary := fmt.Sprintf("The blocks in %s move %s.", tfconfig.Display(r.File), abridge(kept))
 	file.Notes = slices.Concat([]string{summary}, lo.Uniq(lo.Compact(orders)), cautions)
-	file.LeavesUpdates = lo.SomeBy(lo.Values(now.Deltas), func(d plan.Delta) bool { return d.Action == plan.Update || d.Action == plan.Replace })
+	file.LeavesUpdates = lo.SomeBy(lo.Values(now.Deltas), func(d plan.Delta) bool {
+		return d.Action == plan.Update || d.Action == plan.Replace
+	})
 	return file
 }
 
@@ -155,12 +160,14 @@ func (s *search) adviceOn(i *instance, p pair, text string, showDiff bool) *resu
 	r, delta := i.root, p.to.root.latest.snapshot.Deltas[p.to.Address]
 	start := result.Position{Line: 1, Column: 1}
 	advice := &result.Advice{
-		Class: result.Moves, Found: delta.Action == plan.NoChange, Remaining: verify.ChangeFinding(delta, result.StagePlan, "").Paths,
-		Summary: "It is the same object as " + lo.Ternary(i == p.from, p.to, p.from).nameFrom(r) + ". ",
-		Edits:   []result.Edit{{File: tfconfig.Display(r.File), Range: result.Range{Start: start, End: start}, NewText: text}},
+		Class: result.Moves, Found: delta.Action == plan.NoChange,
+		Remaining: verify.ChangeFinding(delta, result.StagePlan, "").Paths,
+		Summary:   "It is the same object as " + lo.Ternary(i == p.from, p.to, p.from).nameFrom(r) + ". ",
+		Edits:     []result.Edit{{File: tfconfig.Display(r.File), Range: result.Range{Start: start, End: start}, NewText: text}},
 	}
 	if p.isHandover() {
-		advice.Summary += "Import it at the new address, and drop it from the state at the old one. --fix writes all such blocks together."
+		advice.Summary += "Import it at the new address, and drop it from the state at the old one. " +
+			"--fix writes all such blocks together."
 	} else {
 		advice.Summary += "Add a moved block, or let --fix write it."
 	}
@@ -189,7 +196,8 @@ func (p pair) order() string {
 	if p.from.root == p.to.root {
 		return ""
 	}
-	return fmt.Sprintf("Apply the root %s first, which imports. Then apply the root %s, which forgets, so that some state always has the objects.",
+	return fmt.Sprintf("Apply the root %s first, which imports. "+
+		"Then apply the root %s, which forgets, so that some state always has the objects.",
 		p.to.root.Name, p.from.root.Name)
 }
 
@@ -204,5 +212,6 @@ func (s *search) cautions(r *Root) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	return []string{"The blocks are also read by " + abridge(names) + ", whose objects were not planned. Check there before you apply."}
+	return []string{"The blocks are also read by " + abridge(names) +
+		", whose objects were not planned. Check there before you apply."}
 }

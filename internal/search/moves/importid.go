@@ -50,7 +50,8 @@ func (p pair) importID() string {
 		return ""
 	}
 	resource := &tfjson.StateResource{
-		Address: p.to.Address, Mode: p.to.Mode, Type: p.to.Type, Name: p.to.Name, ProviderName: p.to.ProviderName, AttributeValues: self,
+		Address: p.to.Address, Mode: p.to.Mode, Type: p.to.Type, Name: p.to.Name, ProviderName: p.to.ProviderName,
+		AttributeValues: self,
 	}
 	id, _ := verify.ImportID(target.checked, resource, target.rules, scenario.Run{}, applied) // An error gives no value.
 	return id.Value

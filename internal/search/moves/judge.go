@@ -108,7 +108,8 @@ func (s *search) judgePair(p pair, source, target *reading) *refusal {
 	case rc == nil && len(target.missing.From(p.to.Address)) > 0:
 		return nil // It is judged once the pair that it depends on has been refused.
 	case rc == nil && p.isHandover():
-		return refuted("The provider does not import it. If its ID has another form, give that in an import block of scenario.hcl.")
+		return refuted("The provider does not import it. " +
+			"If its ID has another form, give that in an import block of scenario.hcl.")
 	case rc == nil:
 		return refuted("At the new address, " + p.to.root.latest.failure + ".")
 	case p.isHandover() && !p.isImportOf(target.imports()[p.to.Address]):

@@ -64,7 +64,8 @@ func TestMatch(t *testing.T) {
 			lines{`t.a {"p":"{\"k\": 1}"}`, `t.b {"p":"{\"k\":1}"}`}, lines{`t.c {"p":"{\"k\":1}"}`}, lines{"tie of 2 and 1"},
 		},
 		"another type needs shared values": {
-			lines{`t.a {"ranges":["10/8"],"port":80}`, `t.b {"name":"x"}`}, lines{`u.a {"range":"10/8","port":80}`, `u.b {"name":"y"}`},
+			lines{`t.a {"ranges":["10/8"],"port":80}`, `t.b {"name":"x"}`},
+			lines{`u.a {"range":"10/8","port":80}`, `u.b {"name":"y"}`},
 			lines{"t.a u.a"},
 		},
 	} {
@@ -85,7 +86,9 @@ func TestMatch(t *testing.T) {
 
 func TestNamesObject(t *testing.T) {
 	t.Parallel()
-	for id, want := range map[string]bool{"jobs": true, "https://queue/1/jobs": true, "arn:topic:jobs": true, "oldjobs": false, "sg-1": false} {
+	for id, want := range map[string]bool{
+		"jobs": true, "https://queue/1/jobs": true, "arn:topic:jobs": true, "oldjobs": false, "sg-1": false,
+	} {
 		object := &tfjson.ResourceChange{Change: &tfjson.Change{Before: attributes{"id": id, "name": "jobs"}}}
 		create := &tfjson.ResourceChange{Change: &tfjson.Change{After: attributes{"name": "jobs"}}}
 		if got := namesObject(create, object); got != want {

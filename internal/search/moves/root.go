@@ -143,7 +143,8 @@ func (r *Root) learnCreate(rc *tfjson.ResourceChange, sources *depgraph.Search) 
 	*created = instance{root: r, ResourceChange: rc, path: created.path, values: flatten(rc.Change.After, rc.Change.AfterUnknown)}
 	for _, argument := range created.values.unknownArguments() {
 		if blocks := sources.FromArgument(rc.Address, argument); len(blocks) > 0 {
-			created.waitsFor, created.waitingArguments = append(created.waitsFor, blocks...), append(created.waitingArguments, argument)
+			created.waitsFor = append(created.waitsFor, blocks...)
+			created.waitingArguments = append(created.waitingArguments, argument)
 		}
 	}
 	slices.Sort(created.waitsFor)
@@ -155,7 +156,8 @@ func (i *instance) complete(unchanged *tfjson.ResourceChange) {
 	planned, _ := i.Change.After.(attributes)
 	unknown, _ := i.Change.AfterUnknown.(attributes)
 	actual, _ := unchanged.Change.After.(attributes)
-	i.completed = new(flatten(lo.Assign(planned, lo.PickByKeys(actual, i.waitingArguments)), lo.OmitByKeys(unknown, i.waitingArguments)))
+	known := lo.Assign(planned, lo.PickByKeys(actual, i.waitingArguments))
+	i.completed = new(flatten(known, lo.OmitByKeys(unknown, i.waitingArguments)))
 }
 
 // known gives all that is known of its values.

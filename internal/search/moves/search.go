@@ -67,7 +67,8 @@ func Search(ctx context.Context, roots []*Root, planOthers bool) []File {
 	}
 	for _, r := range roots {
 		for i, f := range r.Findings {
-			if f.Stage == result.StagePlan && f.Change != result.Fixed && (f.Kind == result.KindDrift || f.Kind == result.KindReplace) {
+			isChange := f.Kind == result.KindDrift || f.Kind == result.KindReplace
+			if isChange && f.Stage == result.StagePlan && f.Change != result.Fixed {
 				r.findings[f.Resource] = i
 			}
 		}
@@ -100,7 +101,9 @@ func (s *search) propose() []pair {
 
 	had := lo.Keyify(s.planned)
 	pairs := lo.Filter(s.pairs, func(p pair, _ int) bool {
-		if s.isRefused(p) || !p.isWanted() || p.to.waits() && p.to.ignoresChanges() && !namesObject(p.to.ResourceChange, p.from.ResourceChange) {
+		// Under ignore_changes a plan proves nothing about the values that are still unknown.
+		isBlind := p.to.waits() && p.to.ignoresChanges() && !namesObject(p.to.ResourceChange, p.from.ResourceChange)
+		if isBlind || s.isRefused(p) || !p.isWanted() {
 			return false
 		} else if !lo.HasKey(had, p) && s.rounds >= maxRounds {
 			s.unfinished = true
