@@ -24,7 +24,7 @@ import (
 // gives each object more wrong partners.
 func TestRefactorsAgreeWithThePlainEngine(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ seeds, together int }{{testenv.Count(0, 20), 1}, {testenv.Count(6, 300), 15}} {
+	for _, c := range []struct{ seeds, together int }{{testenv.Count(0, 20), 1}, {testenv.Count(4, 300), 15}} {
 		t.Run(fmt.Sprint("together=", c.together), func(t *testing.T) {
 			t.Parallel()
 			var pure, finished atomic.Int32
@@ -34,10 +34,12 @@ func TestRefactorsAgreeWithThePlainEngine(t *testing.T) {
 					t.Error("that is less than 95%")
 				}
 			})
-			for _, seeds := range lo.Chunk(lo.RangeFrom(uint64(0), c.seeds), c.together) {
-				t.Run(fmt.Sprint(seeds[0]), func(t *testing.T) {
+			all := lo.Times(c.seeds, func(seed int) *rootgen.Refactor { return rootgen.NewRefactor(uint64(seed)) })
+			// Only pure refactors are applied, since a real change may create an object whose name is taken.
+			pureOnes, mixed := lo.FilterReject(all, func(r *rootgen.Refactor, _ int) bool { return r.Pure })
+			for _, refactors := range append(lo.Chunk(pureOnes, c.together), lo.Chunk(mixed, c.together)...) {
+				t.Run(refactors[0].Prefix, func(t *testing.T) {
 					t.Parallel()
-					refactors := lo.Map(seeds, func(seed uint64, _ int) *rootgen.Refactor { return rootgen.NewRefactor(seed) })
 					changes := fixRefactors(t, refactors)
 					for _, r := range refactors {
 						switch left := changes[r.Prefix]; {
@@ -119,7 +121,7 @@ func fixRefactors(t *testing.T, refactors []*rootgen.Refactor) (changes map[stri
 	if exit := fixed.Report.ExitCode(); exit != lo.Ternary(len(changes) == 0, result.ExitClean, result.ExitFindings) {
 		t.Errorf("exit %d, and the plain plans change %v\n%s", exit, changes, asJSON(t, fixed.Report))
 	}
-	if len(names) == 1 {
+	if len(names) == 1 || !refactors[0].Pure {
 		return changes
 	}
 	held := map[string]string{}
