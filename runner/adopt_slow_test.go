@@ -79,7 +79,7 @@ func TestAdoptAnAccount(t *testing.T) {
 		t.Run(engine, func(t *testing.T) {
 			moto := testenv.Moto(t)
 			made := account.Make(t, moto)
-			root := newOwnedRoot(t, made.Root, engine, "aws", "6.46.0", append(moto.Env, "AWS_MAX_ATTEMPTS=1"))
+			root := newOwnedRoot(t, made.Root, engine, "aws", "6.46.0", moto.Env)
 			root.Plain(t, "apply", "-auto-approve")
 			must(t, os.Remove(filepath.Join(root.Dir, "imports.tf")))
 
@@ -131,7 +131,6 @@ func TestAdoptOnGoogle(t *testing.T) {
 	root.Create(t)
 	must(t, os.Remove(filepath.Join(root.Dir, "main.tf")))
 	request := runner.AdoptOptions{Dir: root.Dir, Types: []string{"google_pubsub_*", "google_secret_manager_*", "google_storage_bucket"}}
-	request.ExcludeTypes = []string{"google_storage_bucket_iam_member"} // The mock keeps no policy for a bucket.
 
 	report := adopt(t, request, root.Options)
 	wantErrors(t, report, 0)

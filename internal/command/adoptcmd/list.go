@@ -78,7 +78,7 @@ func list(ctx context.Context, a *attempt.Attempt, options inventory.Options, re
 		})
 	}
 	if len(found.Objects)+len(found.Failures) == 0 &&
-		lo.EveryBy(found.Coverage, func(c inventory.Coverage) bool { return len(c.Listed) == 0 }) {
+		lo.EveryBy(found.Coverage, func(c inventory.Coverage) bool { return len(c.Listed)+len(c.Partly) == 0 }) {
 		return nil, errors.New("none of the resource types that were asked for can be listed with this root's providers")
 	}
 	return newObjects(found.Objects, blocks)
