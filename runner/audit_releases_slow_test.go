@@ -20,6 +20,12 @@ func TestAuditFindsPlantedRegressions(t *testing.T) {
 	p := newPlantedAudit(t)
 	wantChanged(t, p.compare(t, "none", "none", plantedTypes...), 0, result.New)
 	kept := contents(t, p.fixtures)
+	withFixtures := func(t *testing.T) plantedAudit {
+		t.Helper()
+		other := newPlantedAudit(t)
+		other.fixtures = p.fixtures
+		return other
+	}
 
 	for regression, want := range map[string][]string{
 		"account:removed":                 {"invalid-config upgrade"},
@@ -44,31 +50,36 @@ func TestAuditFindsPlantedRegressions(t *testing.T) {
 		"policy.description:not-read":     {"drift import description"},
 	} {
 		t.Run(regression, func(t *testing.T) {
+			t.Parallel()
 			typ := "faulty_" + regression[:strings.IndexAny(regression, ".:")]
 			for i := range want {
 				want[i] = typ + " " + want[i]
 			}
-			wantChanged(t, p.compare(t, "none", regression, typ), 2, result.New, want...)
+			wantChanged(t, withFixtures(t).compare(t, "none", regression, typ), 2, result.New, want...)
 		})
 	}
 	for run := range 5 {
 		t.Run(fmt.Sprint("unchanged ", run), func(t *testing.T) {
-			wantChanged(t, p.compare(t, "none", "unchanged", plantedTypes...), 0, result.New)
+			t.Parallel()
+			wantChanged(t, withFixtures(t).compare(t, "none", "unchanged", plantedTypes...), 0, result.New)
 		})
 	}
 
-	again := newPlantedAudit(t)
-	wantChanged(t, again.compare(t, "none", "none", plantedTypes...), 0, result.New)
-	byName := func(dir string, files map[string]string) map[string]string {
-		named := map[string]string{}
-		for path, text := range files {
-			named[strings.TrimPrefix(path, dir)] = text
+	t.Run("a second search", func(t *testing.T) {
+		t.Parallel()
+		again := newPlantedAudit(t)
+		wantChanged(t, again.compare(t, "none", "none", plantedTypes...), 0, result.New)
+		byName := func(dir string, files map[string]string) map[string]string {
+			named := map[string]string{}
+			for path, text := range files {
+				named[strings.TrimPrefix(path, dir)] = text
+			}
+			return named
 		}
-		return named
-	}
-	if difference := cmp.Diff(byName(p.fixtures, kept), byName(again.fixtures, contents(t, again.fixtures))); difference != "" || len(kept) < 3 {
-		t.Errorf("two searches wrote different fixtures:\n%s", difference)
-	}
+		if difference := cmp.Diff(byName(p.fixtures, kept), byName(again.fixtures, contents(t, again.fixtures))); difference != "" || len(kept) < 3 {
+			t.Errorf("two searches wrote different fixtures:\n%s", difference)
+		}
+	})
 }
 
 func TestAuditDoesNotBlameTheNewReleaseForTheOld(t *testing.T) {

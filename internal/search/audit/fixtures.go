@@ -89,6 +89,10 @@ func (s *search) collect(into *Fixtures, yield func([]*Variant) bool) {
 		s.base = s.reduce(s.base)
 		s.vary()
 	}
+	if s.shares {
+		// Each fixture of any other type takes runs of its own.
+		s.tryEdges()
+	}
 	s.tryUpdates(tried)
 
 	distinct := map[string]*Variant{}

@@ -73,6 +73,11 @@ func TestOnlyASteadyDifferenceIsBlamedOnTheNewRelease(t *testing.T) {
 				v.Outcome = Outcome{Refusals: []Refusal{{Block: "toy_box.audit", Text: "400"}}}
 			}
 		}, []string{clean, "new invalid-config upgrade left"}},
+		"a stricter validator": {func(pass Pass, _ int, v *Variant, _ *Upgrade) {
+			if pass == New && len(v.seed[0].arguments["shelf"]) > 100 {
+				v.Outcome = Outcome{Refusals: []Refusal{{Block: "toy_box.audit", Path: "shelf", Text: "too long"}}}
+			}
+		}, []string{clean, "new invalid-config upgrade shelf"}},
 		"a replacement by a faulty argument": {func(pass Pass, _ int, v *Variant, _ *Upgrade) {
 			if pass == New && v.earlier != nil && sets(v, "label") {
 				v.Outcome = Outcome{Replaced: true, Refusals: []Refusal{{Block: "toy_box.audit"}}}

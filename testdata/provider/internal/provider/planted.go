@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -123,7 +122,7 @@ func (r planted) Read(ctx context.Context, req resource.ReadRequest, resp *resou
 	}
 	for name := range r.settings {
 		// The policy's note is a fault that all builds have.
-		if r.kind == "policy" && name == "note" || r.has(name, "not-read") || r.has(name, "flaky") && rand.IntN(2) == 0 {
+		if r.kind == "policy" && name == "note" || r.has(name, "not-read") {
 			var value types.String
 			resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root(name), &value)...)
 			resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root(name), value)...)
