@@ -88,6 +88,37 @@ func TestFixWritesOnlyTheMovesThatAreProven(t *testing.T) {
 	}
 }
 
+func TestFixGivesNoObjectToAnotherOwnerOrServer(t *testing.T) {
+	t.Parallel()
+	const (
+		module = "-- m/main.tf --\nvariable \"name\" {}\nresource \"terraform_data\" \"key\" { input = \"key\" }\n" +
+			"resource \"terraform_data\" \"home\" { triggers_replace = var.name }\n"
+		// The other server has an object of the same name.
+		other = "provider \"faulty\" {\nalias = \"other\"\nstore = \"$STORE/other\"\n}\n"
+	)
+	call := func(name, arguments string) string {
+		return "module \"" + name + "\" {\nsource = \"./m\"\n" + arguments + "\n}\n"
+	}
+	keyed := func(name, keys, input string) string {
+		return dataBlock(name, "for_each = toset("+keys+")\ninput = "+input)
+	}
+	root := applied(t, recentEngine, other+keyed("user", `["alice", "bob"]`, `"user"`)+keyed("sole", `["dave"]`, `"sole"`)+
+		keyed("told", `["a1", "b1"]`, "substr(each.key, 0, 1)")+call("globex", `name = "globex"`)+call("acme", `name = "acme"`)+
+		thing("policy", `value = "here"`)+module)
+	elsewhere := &faultyRoot{Store: filepath.Join(root.Store, "other")}
+	must(t, os.MkdirAll(elsewhere.Store, 0o700))
+	elsewhere.Stock(t, map[string]string{"policy": `"value": "there"`})
+	root.Write(t, other+keyed("user", `["alice", "carol"]`, `"user"`)+keyed("sole", `["erin"]`, `"sole"`)+
+		keyed("told", `["a2", "b1"]`, "substr(each.key, 0, 1)")+call("initech", `name = "initech"`)+call("acme2", `name = "acme"`)+
+		namedThing("policy2", "policy", "value = \"here\"\nprovider = faulty.other"))
+
+	fixed := fixMoves(t, runner.FixOptions{}, root)
+	wantBlocks(t, filepath.Join(root.Dir, "moves.tf"),
+		`moved terraform_data.told["a1"] terraform_data.told["a2"]`, "moved module.acme module.acme2")
+	wantText(t, fixed.Report, "one owner leaves and another comes")
+	wantText(t, fixed.Report, "another provider block, which reads another value")
+}
+
 func TestFixHandsObjectsToAnotherRoot(t *testing.T) {
 	t.Parallel()
 	onEngines(t, func(t *testing.T, engine string) {
@@ -125,11 +156,15 @@ func TestFixHandsObjectsToAnotherRoot(t *testing.T) {
 func TestMovesThatHarmAnotherWorkspaceAreNotWritten(t *testing.T) {
 	t.Parallel()
 	const names = "locals {\nnames = terraform.workspace == \"prod\" ? [\"b\", \"a\"] : [\"a\", \"b\"]\n}\n"
-	root := applied(t, recentEngine, names+dataBlock("keyed", "count = 2\ninput = local.names[count.index]")+dataBlock("old", "input = 1"))
+	// Each of these plans empty at any key, so nothing shows that the first in prod is not a's.
+	const owners = "locals {\nowners = terraform.workspace == \"prod\" ? [\"b\", \"a\"] : [\"a\"]\n}\n"
+	root := applied(t, recentEngine, names+dataBlock("keyed", "count = 2\ninput = local.names[count.index]")+dataBlock("old", "input = 1")+
+		owners+dataBlock("password", "count = length(local.owners)\ninput = 20"))
 	root.Plain(t, "workspace", "new", "prod")
 	root.Plain(t, "apply", "-auto-approve")
 	root.Plain(t, "workspace", "select", "default")
-	root.Write(t, names+dataBlock("keyed", "for_each = toset(local.names)\ninput = each.key")+dataBlock("new", "input = 1"))
+	root.Write(t, names+dataBlock("keyed", "for_each = toset(local.names)\ninput = each.key")+dataBlock("new", "input = 1")+
+		owners+dataBlock("password", "for_each = toset(local.owners)\ninput = 20"))
 
 	fixed := fixMoves(t, runner.FixOptions{DryRun: true}, root)
 	wantText(t, fixed.Report, "in the workspace prod the plan would update terraform_data.keyed")

@@ -133,6 +133,13 @@ func (s *search) judgePair(p pair, source, target *reading) *refusal {
 	case s.byAddress[p] && target.misread()[address.Config(p.to.Address)]:
 		return unproven("Others have the same values, and with this pairing a resource that reads them would change.")
 	}
+	if differing := p.readElsewhere(target.Snapshot); len(differing) > 0 {
+		return unproven("The new address has another provider block, which reads another " + abridge(differing) +
+			". It may be for another server or account.")
+	} else if lost := p.lostSecrets(target.Snapshot); len(lost) > 0 {
+		return unproven("An import does not read " + abridge(lost) + ", so no state would have that secret any more. " +
+			"Save it first if you need it.")
+	}
 	if delta.Action == plan.NoChange {
 		s.plannedEmpty[p] = true
 	}

@@ -92,6 +92,17 @@ type pool struct {
 	byLeaf map[leaf][]*instance
 }
 
+func (ph phase) newPool(all []*instance) *pool {
+	p := &pool{all: all, values: map[*instance]values{}, byLeaf: map[leaf][]*instance{}}
+	for _, object := range all {
+		p.values[object] = ph.valuesOf(object)
+		for l := range p.values[object].leaves {
+			p.byLeaf[l] = append(p.byLeaf[l], object)
+		}
+	}
+	return p
+}
+
 type poolKey struct {
 	root               *Root
 	provider, typeName string
@@ -111,14 +122,7 @@ func (ph phase) valuesOf(i *instance) values {
 func (ph phase) groups(leaving, arriving []*instance, refuted func(pair) bool) (groups []*group) {
 	pools := map[poolKey]*pool{}
 	for key, all := range lo.GroupBy(leaving, ph.poolKey) {
-		p := &pool{all: all, values: map[*instance]values{}, byLeaf: map[leaf][]*instance{}}
-		for _, object := range all {
-			p.values[object] = ph.valuesOf(object)
-			for l := range p.values[object].leaves {
-				p.byLeaf[l] = append(p.byLeaf[l], object)
-			}
-		}
-		pools[key] = p
+		pools[key] = ph.newPool(all)
 	}
 	type groupKey struct {
 		poolKey

@@ -95,13 +95,23 @@ func (r *Root) harmInCopy(ctx context.Context, e plan.Environment, root *plan.Ro
 		return &harm{reason: "in " + e.Name + " " + after.failure}, nil
 	}
 	var found *harm
-	earlier := byStoredAddress(before.snapshot)
+	add := func(verb, addr, previous string) {
+		found = cmp.Or(found, &harm{reason: "in " + e.Name + " the plan would " + verb + " " + addr})
+		found.addresses = append(found.addresses, addr, previous)
+	}
+	var links []link
+	earlier, there := byStoredAddress(before.snapshot), newEstate(before.snapshot, after.snapshot, r.graph)
 	for _, addr := range after.snapshot.Addresses() {
-		rc := after.snapshot.Changes[addr]
-		if verb := worsening(root, before.snapshot, after.snapshot, earlier[storedAddress(rc)], rc); verb != "" {
-			found = cmp.Or(found, &harm{reason: "in " + e.Name + " the plan would " + verb + " " + addr})
-			found.addresses = append(found.addresses, addr, rc.PreviousAddress)
+		rc, create := after.snapshot.Changes[addr], before.snapshot.Changes[addr]
+		was := earlier[storedAddress(rc)]
+		if verb := worsening(root, before.snapshot, after.snapshot, was, rc); verb != "" {
+			add(verb, addr, rc.PreviousAddress)
+		} else if was != nil && was.Address != addr && create != nil {
+			links = append(links, link{there, there, was, create})
 		}
+	}
+	for _, l := range doubtfulLinks(links) {
+		add("put what may be another key's object at", l.create.Address, l.object.Address)
 	}
 	return found, nil
 }

@@ -153,11 +153,15 @@ func (r *Root) learnCreate(rc *tfjson.ResourceChange, sources *depgraph.Search) 
 
 // complete takes the values that a create waited for from a plan that leaves an object at its address unchanged.
 func (i *instance) complete(unchanged *tfjson.ResourceChange) {
-	planned, _ := i.Change.After.(attributes)
-	unknown, _ := i.Change.AfterUnknown.(attributes)
-	actual, _ := unchanged.Change.After.(attributes)
-	known := lo.Assign(planned, lo.PickByKeys(actual, i.waitingArguments))
-	i.completed = new(flatten(known, lo.OmitByKeys(unknown, i.waitingArguments)))
+	i.completed = new(completedValues(i.ResourceChange, unchanged, i.waitingArguments))
+}
+
+// completedValues are the values of a create, with some arguments from another plan of its address.
+func completedValues(create, other *tfjson.ResourceChange, arguments []string) values {
+	planned, _ := create.Change.After.(attributes)
+	unknown, _ := create.Change.AfterUnknown.(attributes)
+	actual, _ := other.Change.After.(attributes)
+	return flatten(lo.Assign(planned, lo.PickByKeys(actual, arguments)), lo.OmitByKeys(unknown, arguments))
 }
 
 // known gives all that is known of its values.

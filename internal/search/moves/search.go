@@ -183,6 +183,10 @@ func (s *search) confirm(ctx context.Context) bool {
 			return false
 		}
 	}
+	if doubtful := s.doubtfulPairs(); len(doubtful) > 0 {
+		s.ban(doubtful, "Its values do not say whose it is, and the addresses suggest that one owner leaves and another comes.", true)
+		return false
+	}
 	for _, r := range s.roots {
 		if text := textOfAll(r.latest.blocks); s.planOthers && text != "" && text != r.harmless {
 			if harmful, reason := r.harmElsewhere(ctx); len(harmful) > 0 {
