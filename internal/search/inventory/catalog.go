@@ -52,6 +52,8 @@ type way struct {
 	// each, if set, is the type for each of whose objects the way runs: the parent, or one that refers to the type.
 	each  string
 	query providers.Query
+	// through, if set, is a type whose import by the parent's ID the query sees as data.
+	through string
 	// partial ways may miss objects, and may try IDs that name nothing.
 	partial bool
 }
@@ -90,8 +92,14 @@ func (c *catalog) findWays(typeName string) (ways []way) {
 		if l.Fallback && list != nil || l.IDs == nil && list == nil || !c.canRead(l.Query) {
 			continue
 		}
-		w := way{method: byQuery, typeName: typeName, each: l.From, query: l.Query, partial: l.Partial || l.From != ""}
-		if mentions("parent", l.Arguments, l.IDs) {
+		if l.Through != "" && c.schemas.Resources[l.Through] == nil {
+			continue
+		}
+		w := way{
+			method: byQuery, typeName: typeName, each: l.From, query: l.Query, through: l.Through,
+			partial: l.Partial || l.From != "",
+		}
+		if l.Through != "" || mentions("parent", l.Arguments, l.IDs) {
 			if parent == "" {
 				continue // This release of the provider does not show the parent.
 			}

@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/samber/lo"
@@ -15,7 +12,6 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers/listings"
 )
 
 // This file evaluates the expressions of the package listings. They are our own, so they need no budget.
@@ -26,10 +22,11 @@ var errUnread = errors.New("what it depends on could not be read")
 func (w *walk) evaluate(ctx context.Context, expr hcl.Expression, variables map[string]cty.Value) (cty.Value, error) {
 	facts := map[string]cty.Value{}
 	for _, name := range factsIn(expr) {
-		var err error
-		if facts[name], err = w.fact(ctx, name); err != nil {
-			return cty.NilVal, fmt.Errorf("%w: %w", errUnread, err)
+		r := w.fact(ctx, name)
+		if r.err != nil {
+			return cty.NilVal, fmt.Errorf("%w: %w", errUnread, r.err)
 		}
+		facts[name] = r.value
 	}
 	scope := (&hcl.EvalContext{Variables: variables, Functions: w.knowledge.Functions}).NewChild()
 	scope.Variables = map[string]cty.Value{"fact": cty.ObjectVal(facts)}
@@ -43,64 +40,6 @@ func (w *walk) evaluate(ctx context.Context, expr hcl.Expression, variables map[
 		return cty.NilVal, fmt.Errorf("the built-in table gives no value at %s", expr.Range())
 	}
 	return value, nil
-}
-
-func factsIn(expr hcl.Expression) (names []string) {
-	for _, steps := range expr.Variables() {
-		if steps.RootName() == "fact" {
-			names = append(names, steps[1].(hcl.TraverseAttr).Name)
-		}
-	}
-	return names
-}
-
-// fact reads a fact once. A failure is entered under the name of its data source.
-func (w *walk) fact(ctx context.Context, name string) (cty.Value, error) {
-	read, _ := w.factValues.LoadOrStore(name, sync.OnceValues(func() (cty.Value, error) {
-		fact := w.facts[name]
-		from := lo.Filter(slices.Concat(w.given, w.listed), func(o *Object, _ int) bool {
-			return o.TypeName == fact.From
-		})
-		if err := w.failureOf(fact.From); err != nil && len(from) == 0 {
-			return cty.NilVal, err
-		}
-		value, err := w.readFact(ctx, fact, from)
-		if err == nil || errors.Is(err, errUnread) {
-			return value, err
-		}
-		w.fail(cmp.Or(fact.Source, fact.From), err)
-		if fact.InParts == nil || denied.MatchString(err.Error()) {
-			return value, err
-		}
-		fact.Arguments = fact.InParts
-		values, _ := w.query(ctx, fact.Query, fact.Value, nil) // The failure is entered already.
-		return merge(values), nil
-	}))
-	return read.(func() (cty.Value, error))()
-}
-
-func (w *walk) readFact(ctx context.Context, fact listings.Fact, from []*Object) (cty.Value, error) {
-	if fact.From == "" {
-		values, err := w.query(ctx, fact.Query, fact.Value, nil)
-		return lo.FirstOrEmpty(values), err
-	}
-	var all []cty.Value
-	for _, o := range from {
-		values, err := w.query(ctx, fact.Query, fact.Value, map[string]cty.Value{"from": o.Value})
-		if err != nil {
-			return cty.NilVal, err
-		}
-		all = append(all, values...)
-	}
-	return merge(all), nil
-}
-
-func merge(values []cty.Value) cty.Value {
-	merged := map[string]cty.Value{}
-	for _, value := range values {
-		maps.Copy(merged, value.AsValueMap())
-	}
-	return cty.ObjectVal(merged)
 }
 
 // argumentsOf gives the arguments of each of a query's calls.
@@ -127,15 +66,7 @@ func (w *walk) query(
 ) (values []cty.Value, failure error) {
 	calls, failure := w.argumentsOf(ctx, q, variables)
 	for _, arguments := range calls {
-		scope := lo.Assign(variables)
-		var value cty.Value
-		var err error
-		if q.Source != "" {
-			scope["data"], err = w.reader.ReadData(ctx, q.Source, arguments)
-		}
-		if err == nil {
-			value, err = w.evaluate(ctx, expr, scope)
-		}
+		value, err := w.call(ctx, q.Source, arguments, expr, variables)
 		if errors.Is(err, cloud.ErrNoAnswer) {
 			return values, err
 		}
@@ -144,6 +75,19 @@ func (w *walk) query(
 		}
 	}
 	return values, failure
+}
+
+// call evaluates an expression for one reading of a data source, which may be "".
+func (w *walk) call(
+	ctx context.Context, source string, arguments map[string]cty.Value, expr hcl.Expression, variables map[string]cty.Value,
+) (_ cty.Value, err error) {
+	scope := lo.Assign(variables)
+	if source != "" {
+		if scope["data"], err = w.reader.ReadData(ctx, source, arguments); err != nil {
+			return cty.NilVal, err
+		}
+	}
+	return w.evaluate(ctx, expr, scope)
 }
 
 func (w *walk) queryIDs(

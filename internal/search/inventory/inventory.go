@@ -105,6 +105,19 @@ type Coverage struct {
 	Listed, Partly []string
 	// Unrecognized are the objects that the cloud named, but that no import gives.
 	Unrecognized []string
+	// Gaps are in the order of their types.
+	Gaps []Gap
+	// OwnersSource, if set, is the name to exclude in order to adopt objects whose owners could not be looked for.
+	OwnersSource string
+}
+
+// Gap is a type of which objects may be missing although nothing failed, and which the user has reason to expect:
+// objects of its parent type were found, or Options.Types asks for it.
+type Gap struct {
+	// Parent is empty unless objects of that type were found.
+	Type, Parent string
+	// Partly says that some of the objects can be found.
+	Partly bool
 }
 
 // List lists all that the blocks can list. A listing that fails is no error, but a Failure.
@@ -126,6 +139,7 @@ func List(ctx context.Context, blocks []Block, options Options) (*Inventory, err
 		whole.Failures = append(whole.Failures, part.Failures...)
 		whole.Coverage = append(whole.Coverage, part.Coverage...)
 	}
+	shareOwners(whole.Objects)
 	return whole, context.Cause(ctx)
 }
 
@@ -142,6 +156,17 @@ func (o *Object) Root() *Object {
 		o = o.Parent
 	}
 	return o
+}
+
+// globalID is the ARN, or the like, of the object's root or of the nearest object below that has one.
+// What looks like a child's own may be that of its target.
+func (o *Object) globalID() string {
+	if o.Parent != nil {
+		if id := o.Parent.globalID(); id != "" {
+			return id
+		}
+	}
+	return cloud.KeyOf(o.TypeName, o.Value).GlobalID()
 }
 
 func (o *Object) attribute(name string) cty.Value { return cloud.Attribute(o.Value, name) }

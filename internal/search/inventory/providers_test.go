@@ -93,9 +93,9 @@ func wantRowsToFit(t *testing.T, block Block) {
 	knowledge := listings.For(block.Provider)
 	types, sources := []string{}, []string{}
 	for _, row := range knowledge.Types {
-		types = append(types, row.Type, strings.TrimPrefix(row.Parent, listings.NoParent))
+		types = append(types, row.Type, row.AlsoOf, strings.TrimPrefix(row.Parent, listings.NoParent))
 		for _, l := range row.Lists {
-			types, sources = append(types, l.From), append(sources, l.Source)
+			types, sources = append(types, l.From, l.Through), append(sources, l.Source)
 		}
 	}
 	for _, fact := range knowledge.Facts {

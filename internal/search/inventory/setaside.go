@@ -1,8 +1,9 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"slices"
 	"sync"
 
 	"github.com/samber/lo"
@@ -13,10 +14,13 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers/listings"
 )
 
-// The kinds of SetAside that do not come from a provider's rules.
+// The kinds of SetAside that the code tells apart. A provider's rules may give others.
 const (
 	kindDefault = "default"
-	kindUnknown = "unknown"
+	// KindService is for an object that another service owns.
+	KindService = "service"
+	// KindUnknown is for an object that is held back, since a listing that might show its owner has failed.
+	KindUnknown = "unknown"
 )
 
 // setAside judges some objects and their ancestors. The given parents are taken as they are.
@@ -25,13 +29,19 @@ func (w *walk) setAside(ctx context.Context, objects []*Object) {
 	judges := map[*Object]func() *SetAside{}
 	for _, o := range w.objects {
 		judges[o] = sync.OnceValue(func() *SetAside {
+			var inherited *SetAside
 			if judgeParent := judges[o.Parent]; judgeParent != nil {
-				if o.SetAside = judgeParent(); o.SetAside != nil {
-					return o.SetAside
-				}
+				inherited = judgeParent()
+			}
+			if inherited != nil && inherited.Kind != KindUnknown {
+				o.SetAside = inherited
+				return inherited
 			}
 			var isOpen bool
-			o.SetAside, isOpen = w.judge(ctx, o)
+			if o.SetAside, isOpen = w.judge(ctx, o); inherited != nil {
+				o.SetAside = cmp.Or(o.SetAside, inherited)
+				return inherited
+			}
 			return lo.Ternary(isOpen, nil, o.SetAside)
 		})
 	}
@@ -48,34 +58,64 @@ func (w *walk) setAside(ctx context.Context, objects []*Object) {
 }
 
 // judge applies the rules to one object. Those for every type look for other owners, and a given parent has none.
+// An object is free to adopt only if all that the rules ask about it could be read.
 func (w *walk) judge(ctx context.Context, o *Object) (_ *SetAside, isOpen bool) {
-	variables := w.variablesOf(o)
+	variables, failed := w.variablesOf(o), ""
 	for _, rule := range w.knowledge.Rules {
 		if rule.Types == nil && w.givenNames != nil || rule.Types != nil && !matchesAny(rule.Types, o.TypeName) {
 			continue
 		}
-		holds, err := w.holds(ctx, rule, variables)
-		switch {
-		case holds:
+		if w.holds(ctx, rule, variables) {
 			reason, _ := w.evaluate(ctx, rule.Reason, variables)
 			return &SetAside{Kind: rule.Kind, Reason: cloud.Text(reason)}, rule.Open
-		case errors.Is(err, errUnread) && rule.Types != nil:
-			// One denied call would leave nothing to adopt if this held for the rules for every type too.
-			return &SetAside{Kind: kindUnknown, Reason: "what tells whether the cloud made it could not be read"}, false
+		}
+		if failed == "" && (rule.Types != nil || !w.acceptsUnknownOwners()) {
+			failed = w.failedFor(ctx, rule.When.Expr, o)
 		}
 	}
-	if o.Name == "" && w.setsNothing(o) {
+	switch {
+	case o.Name == "" && w.setsNothing(o):
 		return &SetAside{Kind: kindDefault, Reason: "the setting is empty"}, false
+	case failed != "":
+		reason := "it is held back: its owner is not known, since " + failed + " failed"
+		return &SetAside{Kind: KindUnknown, Reason: reason}, false
 	}
 	return nil, false
 }
 
-func (w *walk) holds(ctx context.Context, rule listings.Rule, variables map[string]cty.Value) (bool, error) {
+// acceptsUnknownOwners takes no glob, which may have been meant only to leave some types out.
+func (w *walk) acceptsUnknownOwners() bool {
+	return w.knowledge.OwnersSource != "" && slices.Contains(w.options.ExcludeTypes, w.knowledge.OwnersSource)
+}
+
+func (w *walk) holds(ctx context.Context, rule listings.Rule, variables map[string]cty.Value) bool {
 	if rule.When == nil {
-		return true, nil
+		return true
 	}
 	value, err := w.evaluate(ctx, rule.When.Expr, variables)
-	return err == nil && value.RawEquals(cty.True), err
+	return err == nil && value.RawEquals(cty.True)
+}
+
+// shareOwners sets aside what one block shows as free, if another shows the same object with an owner or cannot
+// tell. A stack is seen only in its own region, but a role that it made is seen in all.
+func shareOwners(objects []*Object) {
+	type key struct{ typeName, target, globalID string }
+	keyOf := func(o *Object) key { return key{o.TypeName, o.Target.String(), o.globalID()} }
+	kindOf := func(o *Object) string { return lo.FromPtr(o.SetAside).Kind }
+	// An owner that is known takes the place of a doubt.
+	for _, kind := range []string{KindService, KindUnknown} {
+		shown := lo.GroupBy(lo.Filter(objects, func(o *Object, _ int) bool { return kindOf(o) == kind }), keyOf)
+		for _, o := range objects {
+			for a := o; a != nil && (o.SetAside == nil || kindOf(o) == KindUnknown && kind == KindService); a = a.Parent {
+				same, found := lo.Find(shown[keyOf(a)], func(other *Object) bool {
+					return other.Block != a.Block && (a.globalID() != "" || other.Value.RawEquals(a.Value))
+				})
+				if found {
+					o.SetAside = same.SetAside
+				}
+			}
+		}
+	}
 }
 
 // variablesOf gives what a rule's expressions can see.

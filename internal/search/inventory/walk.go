@@ -70,6 +70,8 @@ func newWalk(block Block, options Options, progress *progressCounter) *walk {
 
 func (w *walk) isSelected(typeName string) bool { return w.options.selectsType(w.lineage(typeName)) }
 
+func (w *walk) isWanted(o *Object) bool { return w.isSelected(o.TypeName) && w.options.selectsTags(o) }
+
 func (w *walk) selectedTypes() []string {
 	return lo.Filter(w.types, func(typeName string, _ int) bool { return w.isSelected(typeName) })
 }
@@ -215,9 +217,7 @@ func (w *walk) finish(ctx context.Context) *Inventory {
 	w.listed = w.objects
 	nameByReferences(w.objects)
 	w.linkParents(slices.Concat(w.objects, w.given))
-	found := &Inventory{Objects: lo.Filter(w.objects, func(o *Object, _ int) bool {
-		return w.isSelected(o.TypeName) && w.options.selectsTags(o)
-	})}
+	found := &Inventory{Objects: lo.Filter(w.objects, func(o *Object, _ int) bool { return w.isWanted(o) })}
 	w.setAside(ctx, found.Objects)
 	for _, typeName := range slices.Sorted(maps.Keys(w.failures)) {
 		// Excluding a type or a data source accepts its failure, even if other types needed it.
@@ -233,14 +233,16 @@ func (w *walk) coverage() Coverage {
 	for typeName := range w.failures {
 		failed[typeName] = true
 	}
-	coverage := Coverage{Block: w.block.Name, Types: len(w.schemas.Resources)}
+	coverage := Coverage{Block: w.block.Name, Types: len(w.schemas.Resources), OwnersSource: w.knowledge.OwnersSource}
 	coverage.Unrecognized = slices.Sorted(slices.Values(w.unrecognized))
 	found := map[string]bool{}
 	if g := w.globalIDs; g != nil {
 		found = lo.MapValues(g.wanted, func(_ bool, typeName string) bool { return g.mayFind(typeName) })
 	}
+	adoptable := map[string]bool{}
 	for _, o := range w.objects {
 		found[o.TypeName] = true
+		adoptable[o.TypeName] = adoptable[o.TypeName] || o.SetAside == nil && w.isWanted(o)
 	}
 	reaches := w.reaches(found, failed)
 	for _, typeName := range w.selectedTypes() {
@@ -250,5 +252,33 @@ func (w *walk) coverage() Coverage {
 			coverage.Partly = append(coverage.Partly, typeName)
 		}
 	}
+	coverage.Gaps = w.gaps(reaches, adoptable)
 	return coverage
+}
+
+// gaps takes the types of which objects were found that are not set aside.
+func (w *walk) gaps(reaches map[string]reach, adoptable map[string]bool) (gaps []Gap) {
+	for _, typeName := range w.types {
+		if w.failures[typeName] != nil || matchesAny(w.options.ExcludeTypes, typeName) {
+			continue
+		}
+		gap, isSelected := Gap{Type: typeName, Partly: reaches[typeName] == some}, w.isSelected(typeName)
+		switch parent, other := w.links[typeName].parent, w.rows[typeName].AlsoOf; {
+		case isSelected && reaches[typeName] == all:
+			continue
+		case isSelected && adoptable[parent] && !w.listsAllOfParent(typeName):
+			gap.Parent = parent
+		case adoptable[other]:
+			gap.Parent, gap.Partly = other, gap.Partly && isSelected
+		case !isSelected || !matchesAny(w.options.Types, typeName):
+			continue
+		}
+		gaps = append(gaps, gap)
+	}
+	return gaps
+}
+
+// listsAllOfParent reports whether a parent that is found comes with all its children of a type.
+func (w *walk) listsAllOfParent(typeName string) bool {
+	return !w.notImportable[typeName] && slices.ContainsFunc(w.ways[typeName], func(way way) bool { return !way.partial })
 }

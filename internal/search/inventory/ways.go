@@ -27,6 +27,17 @@ func (w *walk) run(ctx context.Context, way way, from *Object) error {
 		// A row of the table of lookups takes the parent from the child's own argument.
 		parent, variables["self"] = from, cty.ObjectVal(map[string]cty.Value{l.argument: from.attribute(l.attribute)})
 	}
+	if way.through != "" {
+		target := cloud.Target{ID: parent.text(l.attribute)}
+		object, err := w.reader.Fetch(ctx, way.through, target)
+		if err != nil {
+			return cloud.Unreadable(target, err)
+		}
+		if object.Value.IsNull() {
+			return nil // The parent has been deleted since it was listed.
+		}
+		variables["data"] = object.Value
+	}
 	switch way.method {
 	case byParentID:
 		return w.importID(ctx, way, parent.text(l.attribute), parent)

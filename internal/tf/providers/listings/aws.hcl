@@ -21,6 +21,8 @@ skip = [
 
 unused = ["AWSOrganizationsNotInUseException", "is not subscribed to AWS Security Hub"]
 
+owners_source = "aws_resourcegroupstaggingapi_resources"
+
 on_request = ["aws_s3_object", "aws_ebs_snapshot"]
 
 function "filter" {
@@ -65,8 +67,15 @@ fact "tagged" {
       ["acm", "appsync", "athena", "firehose", "glue", "kinesis"], ["rds", "elasticache", "dms"],
       ["ses", "ssm", "cloudfront", "kafka", "sagemaker", "servicecatalog", "vpc-lattice", "dynamodb"],
       ["s3", "sns", "sqs", "kms", "lambda", "logs", "secretsmanager", "elasticloadbalancing"],
+      ["iam", "route53"], ["apigateway", "cloudwatch", "cognito-idp", "ecr", "eks"], ["autoscaling"],
     ] : { resource_type_filters = group }
   ]
+
+  # The stacks are needed for every object. One that has no ARN can be among the owned only by an EC2 ID.
+  covers = length([
+    for service in ["cloudformation", try(split(":", id)[2], "ec2")] : service
+    if !contains([for filter in flatten(parts[*].resource_type_filters) : split(":", filter)[0]], service)
+  ]) == 0
 }
 
 global_ids {
@@ -800,6 +809,33 @@ set_aside "cloud" {
   reason = "it is a service-linked role, or another that AWS reserves"
 }
 
+set_aside "service" {
+  types  = ["aws_iam_role"]
+  when   = matches("^(aws-controltower-|AWSControlTower(Execution|Admin|CloudTrailRole|StackSetRole|ConfigAggregatorRoleForOrganizations)$)", self.name)
+  reason = "Control Tower manages it"
+}
+
+set_aside "service" {
+  types  = ["aws_iam_role"]
+  when   = matches("^stacksets-exec-[0-9a-f]{32}$", self.name)
+  reason = "CloudFormation StackSets manages it"
+}
+
+# Nothing lists the inline policies of a user or a group, but the import of these types names them.
+type "aws_iam_user_policy" {
+  list {
+    through = "aws_iam_user_policies_exclusive"
+    ids     = [for name in coalesce(data.policy_names, []) : "${parent.name}:${name}"]
+  }
+}
+
+type "aws_iam_group_policy" {
+  list {
+    through = "aws_iam_group_policies_exclusive"
+    ids     = [for name in coalesce(data.policy_names, []) : "${parent.name}:${name}"]
+  }
+}
+
 type "aws_iam_role_policy" {
   list { ids = [for p in parent.inline_policy : "${parent.name}:${p.name}" if p.name != ""] }
 }
@@ -834,8 +870,9 @@ type "aws_iam_user_login_profile" {
 }
 
 type "aws_iam_user_group_membership" {
-  parent = "aws_iam_group"
-  name   = self.user
+  parent  = "aws_iam_group"
+  also_of = "aws_iam_user"
+  name    = self.user
   list {
     source    = "aws_iam_group"
     arguments = { group_name = parent.name }

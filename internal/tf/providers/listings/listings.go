@@ -5,6 +5,7 @@
 //	skip = [GLOB, ...]         types that are never listed, since another type manages the same thing
 //	on_request = [GLOB, ...]   types that hold data, and are listed only for someone who names them
 //	unused = [TEXT, ...]       parts of the errors that say that a service is not in use, and so has no objects
+//	owners_source = NAME       the data source by whose exclusion a user accepts that owners may be unknown
 //	type "TYPE" {...}          a Type
 //	set_aside "KIND" {...}     a Rule
 //	fact "NAME" {...}          a Fact, which any expression can use as fact.NAME
@@ -40,6 +41,8 @@ type File struct {
 	Rules     []Rule     `hcl:"set_aside,block"`
 	Facts     []Fact     `hcl:"fact,block"`
 	GlobalIDs *GlobalIDs `hcl:"global_ids,block"`
+	// OwnersSource concerns only the rules that are for every type.
+	OwnersSource string `hcl:"owners_source,optional"`
 	// Functions are those that the expressions may call.
 	Functions map[string]function.Function
 }
@@ -53,6 +56,8 @@ type Type struct {
 	// Parent is the type to which its objects belong, and Argument is the one that names the parent.
 	Parent   string `hcl:"parent,optional"`
 	Argument string `hcl:"argument,optional"`
+	// AlsoOf is another type whose objects a person expects to come with these, though they are not listed by it.
+	AlsoOf string `hcl:"also_of,optional"`
 	// Name gives what a person calls the object, which is self.
 	Name *hcl.Attribute `hcl:"name"`
 	// ImportID gives the import ID from the identity that the list resource gave, which is self.
@@ -71,6 +76,8 @@ type Type struct {
 type List struct {
 	// From is a type whose objects refer to the wanted ones. The List runs for each of them, as from.
 	From string `hcl:"from,optional"`
+	// Through is a resource type that the parent's ID imports, and that names the children. It is read as data.
+	Through string `hcl:"through,optional"`
 	// Fallback limits the List to the releases that have no list resource for the type.
 	Fallback bool `hcl:"fallback,optional"`
 	// Partial says that the List is known to miss objects, or to name some that do not exist.
@@ -80,6 +87,7 @@ type List struct {
 
 // Rule sets objects aside. Its expressions see the object as self, and also its parent, type, name and tags.
 // The first rule that holds decides. A condition that cannot be evaluated does not hold.
+// If none holds, but one uses a fact that could not be read in full, the object is held back.
 type Rule struct {
 	Kind string `hcl:"kind,label"`
 	// Types are globs. A rule with none is for every type.
@@ -98,7 +106,10 @@ type Fact struct {
 	Value hcl.Expression `hcl:"value"`
 	// InParts, if set, has arguments that read the same in several calls, for when the one call fails.
 	// The fact is then the merged maps of those that succeed.
-	InParts         *hcl.Attribute `hcl:"in_parts"`
+	InParts *hcl.Attribute `hcl:"in_parts"`
+	// Covers says whether the calls that succeeded, whose arguments are parts, tell all about the object
+	// whose global ID is id. A child has that of its parent, and id is empty for an object with none.
+	Covers          *hcl.Attribute `hcl:"covers"`
 	providers.Query `hcl:",remain"`
 }
 

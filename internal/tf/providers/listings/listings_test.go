@@ -47,3 +47,26 @@ Resources:
 		}
 	}
 }
+
+func TestTagsThatAreReadInPartsCoverOnlyTheirServices(t *testing.T) {
+	file := For("hashicorp/aws")
+	fact, _ := lo.Find(file.Facts, func(f Fact) bool { return f.Name == "tagged" })
+	scope := &hcl.EvalContext{Functions: file.Functions}
+	parts, _ := fact.InParts.Expr.Value(scope)
+	for _, c := range []struct {
+		id string
+		// lost is the number of parts that failed, from the first, which has the stacks.
+		lost int
+		want bool
+	}{
+		{"arn:aws:states:us-west-2:123456789012:stateMachine:a", 0, true},
+		{"", 0, true},
+		{"arn:aws:ecs:us-west-2:123456789012:cluster/a", 0, false},
+		{"arn:aws:s3:::a", 1, false},
+	} {
+		scope.Variables = map[string]cty.Value{"id": cty.StringVal(c.id), "parts": cty.TupleVal(parts.AsValueSlice()[c.lost:])}
+		if got, diags := fact.Covers.Expr.Value(scope); !got.RawEquals(cty.BoolVal(c.want)) {
+			t.Errorf("%+v: got %#v, %v", c, got, diags)
+		}
+	}
+}
