@@ -17,6 +17,8 @@ type Inventory struct {
 	SetAside []Object `json:"set_aside,omitempty"`
 	// Failures are the listings that failed or were denied.
 	Failures []ListingFailure `json:"failures,omitempty"`
+	// Gaps are the types that a user would expect to be listed, but that the provider cannot list in full.
+	Gaps []ListingGap `json:"gaps,omitempty"`
 	// Files are the files that were written.
 	Files []string `json:"files,omitempty"`
 }
@@ -66,4 +68,13 @@ type ListingFailure struct {
 	// Type is empty when nothing of the provider block could be listed.
 	Type   string `json:"type,omitempty"`
 	Reason string `json:"reason"`
+}
+
+// ListingGap is a resource type whose objects may be missing from an inventory, although no listing failed.
+type ListingGap struct {
+	Type string `json:"type"`
+	// Parent is the type of the found objects to which they would belong. It is empty for a type that --type asked for.
+	Parent string `json:"parent,omitempty"`
+	// Partly says that some of the objects can be found.
+	Partly bool `json:"partly,omitempty"`
 }

@@ -42,7 +42,7 @@ func (c *Adopt) Source() attempt.Source {
 			isOurs := strings.HasPrefix(filepath.Base(v.Range.Filename), filePrefix+variablesTopic)
 			if isOurs && v.Default == cty.NilVal && !lo.HasKey(given, name) {
 				c.unset = append(c.unset, name)
-				inputs.Values = lo.Assign(inputs.Values, map[string]cty.Value{name: cty.StringVal("tfroundtrip-unset")})
+				inputs.Values = lo.Assign(inputs.Values, map[string]cty.Value{name: standIn(v.Type)})
 			}
 		}
 		return inputs
@@ -83,7 +83,40 @@ func (c *Adopt) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 	if n := len(report.Failures); n > 0 {
 		err = errors.Join(err, fmt.Errorf("%d of the listings failed, so objects may be missing", n))
 	}
-	return err
+	return errors.Join(err, heldBackError(objects))
+}
+
+// heldBackError is an error even if --exclude-type accepts the failure, since those objects were asked for.
+func heldBackError(objects []*object) error {
+	held := lo.Filter(objects, func(o *object, _ int) bool { return o.isHeldBack() })
+	if len(held) == 0 {
+		return nil
+	}
+	text := fmt.Sprintf("held back %d of the objects, because a stack or another service may own them, and the listing "+
+		"that would tell has failed. Run adopt again when that listing works", len(held))
+	if o, found := lo.Find(held, func(o *object) bool { return o.SetAside.AcceptedBy != "" }); found {
+		text += ", or pass --exclude-type " + o.SetAside.AcceptedBy + " if you know that nothing owns them"
+	}
+	return errors.New(text)
+}
+
+// standIn gives a value of a type, for a variable that must have one.
+func standIn(t cty.Type) cty.Value {
+	switch {
+	case t == cty.Number:
+		return cty.NumberIntVal(1)
+	case t == cty.Bool:
+		return cty.False
+	case t.IsListType() || t.IsSetType():
+		return cty.TupleVal([]cty.Value{standIn(t.ElementType())})
+	case t.IsTupleType():
+		return cty.TupleVal(lo.Map(t.TupleElementTypes(), func(t cty.Type, _ int) cty.Value { return standIn(t) }))
+	case t.IsMapType():
+		return cty.EmptyObjectVal
+	case t.IsObjectType():
+		return cty.ObjectVal(lo.MapValues(t.AttributeTypes(), func(t cty.Type, _ string) cty.Value { return standIn(t) }))
+	}
+	return cty.StringVal("tfroundtrip-unset")
 }
 
 func (c *Adopt) filterFlags() (flags []string) {

@@ -2,6 +2,7 @@ package adoptcmd
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,10 +77,20 @@ func list(ctx context.Context, a *attempt.Attempt, options inventory.Options, re
 		report.Providers = append(report.Providers, result.ListedProvider{
 			Name: c.Block, Types: c.Types, Listed: len(c.Listed), Partly: len(c.Partly), Unrecognized: c.Unrecognized,
 		})
+		for _, gap := range c.Gaps {
+			report.Gaps = append(report.Gaps, result.ListingGap(gap))
+		}
 	}
+	// A type that one block has as a child is not named again for a block that found no parent.
+	slices.SortStableFunc(report.Gaps, func(a, b result.ListingGap) int {
+		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(b.Parent, a.Parent))
+	})
+	report.Gaps = lo.UniqBy(report.Gaps, func(gap result.ListingGap) string { return gap.Type })
 	if len(found.Objects)+len(found.Failures) == 0 &&
 		lo.EveryBy(found.Coverage, func(c inventory.Coverage) bool { return len(c.Listed)+len(c.Partly) == 0 }) {
-		return nil, errors.New("none of the resource types that were asked for can be listed with this root's providers")
+		return nil, errors.New("this root's providers can list none of " +
+			lo.Ternary(len(options.Types) > 0, "the resource types that were asked for", "their resource types") +
+			"; write an import block for each object, and run `tfroundtrip generate`")
 	}
 	return newObjects(found.Objects, blocks)
 }

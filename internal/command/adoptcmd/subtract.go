@@ -39,6 +39,12 @@ type object struct {
 
 func (o *object) isUnmanaged() bool { return o.owner == "" && o.setAside == "" }
 
+// kind is that of the reason for which the listing set the object aside, or "".
+func (o *object) kind() string { return lo.FromPtr(o.SetAside).Kind }
+
+// isHeldBack reports whether the object might have been adopted, had a listing not failed.
+func (o *object) isHeldBack() bool { return o.owner == "" && o.kind() == inventory.KindUnknown }
+
 func (o *object) address() string { return o.TypeName + "." + o.name }
 
 func (o *object) describe() result.Object {

@@ -18,6 +18,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/command/checkcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/generate"
+	"github.com/tfroundtrip/tfroundtrip/internal/search/inventory"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -42,7 +43,7 @@ func write(ctx context.Context, a *attempt.Attempt, objects []*object, managed *
 		return o.isUnmanaged()
 	})
 	if len(adopted) == 0 {
-		if !slices.ContainsFunc(objects, (*object).isUnmanaged) {
+		if !slices.ContainsFunc(objects, func(o *object) bool { return o.isUnmanaged() || o.isHeldBack() }) {
 			a.Root().Note(nothingNew)
 		}
 		return nil
@@ -153,7 +154,7 @@ func managedElsewhere(objects []*object, managed *Managed) (parts []hclgen.Refer
 		case o.parent == nil || !o.parent.isUnmanaged():
 		case o.ownedIn != "":
 			add(o, o.owner+" in "+o.ownedIn, o.TypeName, o.values)
-		case o.owner == "" && o.SetAside != nil && o.SetAside.Kind == "service":
+		case o.owner == "" && (o.kind() == inventory.KindService || o.kind() == inventory.KindUnknown):
 			add(o, "another service", o.TypeName, o.values)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -93,6 +95,8 @@ func (o Options) inventoryFacts(s *result.Scenario) (facts []fact) {
 	}
 	facts = addFact(facts, "could be listed", wrapIfSet("", strings.Join(listed, ", "), ". Objects of the other types may exist."))
 	facts = addFact(facts, "narrowed by", strings.Join(inventory.Filters, " "))
+	facts = addFact(facts, "could not be looked for", o.gaps(inventory, false))
+	facts = addFact(facts, "listed only in part", o.gaps(inventory, true))
 	facts = addFact(facts, "of no known type", o.list(unrecognized))
 	for _, state := range inventory.States {
 		states = append(states, state.Root+inParentheses("workspace "+state.Workspace, count(state.Objects, "object")))
@@ -103,6 +107,21 @@ func (o Options) inventoryFacts(s *result.Scenario) (facts []fact) {
 		facts = addFact(facts, "what to do", kindGuidance[result.KindUnmanaged].todo)
 	}
 	return facts
+}
+
+// gaps names every child type, but shortens the list of the others, which a glob can make very long.
+func (o Options) gaps(inventory *result.Inventory, partly bool) string {
+	gaps := slices.DeleteFunc(slices.Clone(inventory.Gaps), func(g result.ListingGap) bool { return g.Partly != partly })
+	var groups []string
+	for _, group := range groupBy(gaps, func(g result.ListingGap) string { return g.Parent }) {
+		types := lo.Map(group, func(g result.ListingGap, _ int) string { return g.Type })
+		if parent := group[0].Parent; parent != "" {
+			groups = append(groups, strings.Join(types, ", ")+" (of "+parent+")")
+		} else {
+			groups = append(groups, o.list(types))
+		}
+	}
+	return strings.Join(groups, "; ")
 }
 
 // inventoryLines is an inventory as plain text, for the formats that list each finding by itself.

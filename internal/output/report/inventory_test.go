@@ -24,6 +24,10 @@ func inventoried() *result.Report {
 			Types:     []result.TypeCount{{Type: "acme_net", SetAside: 1}, {Type: "acme_queue", Unmanaged: 2, Managed: 3}},
 			SetAside:  []result.Object{{Type: "acme_net", Provider: "acme", ID: "net-1", Reason: "the cloud made it"}},
 			Failures:  []result.ListingFailure{{Provider: "acme", Type: "acme_disk", Reason: "access denied"}},
+			Gaps: []result.ListingGap{
+				{Type: "acme_key", Partly: true}, {Type: "acme_queue_alias", Parent: "acme_queue"},
+				{Type: "acme_queue_rule", Parent: "acme_queue"},
+			},
 		},
 	}}})
 }

@@ -81,6 +81,8 @@ type SetAside struct {
 	// Kind is "cloud", "service", "default", "superseded", or "unknown" if what would tell could not be read.
 	Kind   string
 	Reason string
+	// AcceptedBy, if set, is the name to put in Options.ExcludeTypes in order to adopt an "unknown" object even so.
+	AcceptedBy string
 }
 
 // Failure is a type of which objects may be missing.
@@ -107,15 +109,14 @@ type Coverage struct {
 	Unrecognized []string
 	// Gaps are in the order of their types.
 	Gaps []Gap
-	// OwnersSource, if set, is the name to exclude in order to adopt objects whose owners could not be looked for.
-	OwnersSource string
 }
 
 // Gap is a type of which objects may be missing although nothing failed, and which the user has reason to expect:
 // objects of its parent type were found, or Options.Types asks for it.
 type Gap struct {
+	Type string
 	// Parent is empty unless objects of that type were found.
-	Type, Parent string
+	Parent string
 	// Partly says that some of the objects can be found.
 	Partly bool
 }

@@ -60,7 +60,8 @@ func (w *walk) setAside(ctx context.Context, objects []*Object) {
 // judge applies the rules to one object. Those for every type look for other owners, and a given parent has none.
 // An object is free to adopt only if all that the rules ask about it could be read.
 func (w *walk) judge(ctx context.Context, o *Object) (_ *SetAside, isOpen bool) {
-	variables, failed := w.variablesOf(o), ""
+	variables := w.variablesOf(o)
+	var held *SetAside
 	for _, rule := range w.knowledge.Rules {
 		if rule.Types == nil && w.givenNames != nil || rule.Types != nil && !matchesAny(rule.Types, o.TypeName) {
 			continue
@@ -69,18 +70,20 @@ func (w *walk) judge(ctx context.Context, o *Object) (_ *SetAside, isOpen bool) 
 			reason, _ := w.evaluate(ctx, rule.Reason, variables)
 			return &SetAside{Kind: rule.Kind, Reason: cloud.Text(reason)}, rule.Open
 		}
-		if failed == "" && (rule.Types != nil || !w.acceptsUnknownOwners()) {
-			failed = w.failedFor(ctx, rule.When.Expr, o)
+		if rule.Types == nil && w.acceptsUnknownOwners() {
+			continue
+		}
+		if failed := w.failedFor(ctx, rule.When.Expr, o); failed != "" && held == nil {
+			held = &SetAside{
+				Kind: KindUnknown, Reason: "held back, since the listing of " + failed + " failed",
+				AcceptedBy: lo.Ternary(rule.Types == nil, w.knowledge.OwnersSource, ""),
+			}
 		}
 	}
-	switch {
-	case o.Name == "" && w.setsNothing(o):
+	if o.Name == "" && w.setsNothing(o) {
 		return &SetAside{Kind: kindDefault, Reason: "the setting is empty"}, false
-	case failed != "":
-		reason := "it is held back: its owner is not known, since " + failed + " failed"
-		return &SetAside{Kind: KindUnknown, Reason: reason}, false
 	}
-	return nil, false
+	return held, false
 }
 
 // acceptsUnknownOwners takes no glob, which may have been meant only to leave some types out.

@@ -233,7 +233,7 @@ func (w *walk) coverage() Coverage {
 	for typeName := range w.failures {
 		failed[typeName] = true
 	}
-	coverage := Coverage{Block: w.block.Name, Types: len(w.schemas.Resources), OwnersSource: w.knowledge.OwnersSource}
+	coverage := Coverage{Block: w.block.Name, Types: len(w.schemas.Resources)}
 	coverage.Unrecognized = slices.Sorted(slices.Values(w.unrecognized))
 	found := map[string]bool{}
 	if g := w.globalIDs; g != nil {

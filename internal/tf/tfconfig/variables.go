@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
@@ -21,6 +22,8 @@ type Variable struct {
 	Sensitive bool
 	// Default is cty.NilVal for a required variable.
 	Default cty.Value
+	// Type is cty.DynamicPseudoType if the block gives none, or one that is not valid.
+	Type cty.Type
 	// structured is set when a value on the command line is an expression
 	// rather than a string.
 	structured bool
@@ -29,13 +32,14 @@ type Variable struct {
 func (m *Module) addVariable(block *hcl.Block) {
 	v := m.Variables[block.Labels[0]]
 	if v == nil {
-		v = &Variable{Range: block.DefRange}
+		v = &Variable{Range: block.DefRange, Type: cty.DynamicPseudoType}
 		m.Variables[block.Labels[0]] = v
 	}
 	for name, attr := range content(block.Body, []string{"type", "default", "sensitive", "ephemeral"}).Attributes {
 		value, _ := limited.Value(attr.Expr, nil)
 		switch name {
 		case "type":
+			v.Type, _ = typeexpr.TypeConstraint(attr.Expr) // The engine reports what is wrong.
 			v.structured = !slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(attr.Expr))
 		case "default":
 			v.Default = value

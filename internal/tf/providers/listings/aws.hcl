@@ -5,7 +5,7 @@ skip = [
   "aws_spot_instance_request", "aws_*_accepter", "aws_acm_certificate_validation", "aws_cloudcontrolapi_resource",
 
   # Older or wider forms of the resources that are listed one by one.
-  "aws_*_exclusive", "aws_security_group_rule", "aws_iam_policy_attachment",
+  "aws_*_exclusive", "aws_security_group_rule", "aws_iam_policy_attachment", "aws_iam_group_membership",
 
   # The parent's own arguments hold these, and most configurations write them there.
   "aws_*_tag", "aws_autoscaling_attachment", "aws_dynamodb_global_secondary_index", "aws_ec2_instance_state",
@@ -863,6 +863,8 @@ type "aws_iam_access_key" {
     ids       = coalesce(data.access_keys, [])[*].access_key_id
   }
 }
+
+type "aws_iam_user_ssh_key" { parent = "aws_iam_user" }
 
 type "aws_iam_user_login_profile" {
   list { ids = [parent.name] }
