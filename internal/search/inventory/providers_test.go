@@ -81,6 +81,7 @@ func TestAnAccountBuiltByHand(t *testing.T) {
 		t.Fatal(err)
 	}
 	missed, wrong := compare(found, made.Objects)
+	t.Logf("missed %d of %d: %q", len(missed), len(made.Objects), missed)
 	if len(missed)*10 > len(made.Objects) || len(wrong) > 0 {
 		t.Errorf("missed %q\noffered wrongly %q", missed, wrong)
 	}
