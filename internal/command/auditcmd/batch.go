@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -107,10 +108,23 @@ func (b *variantBatch) steps(ctx context.Context, a *attempt.Attempt) (err error
 		return err
 	}
 	err = a.VerifyImports(ctx, b.applied, addresses)
+	b.excuseVanished(ctx)
 	if b.then != nil && (err == nil || errors.Is(err, verify.ErrStoppedByFinding)) {
 		return cmp.Or(b.then(ctx, b), err)
 	}
 	return err
+}
+
+// excuseVanished withdraws the finding that no ID imports an object, unless the object is still
+// there. One with a short life, such as a token, may have expired before its import.
+func (b *variantBatch) excuseVanished(ctx context.Context) {
+	if len(b.IDs.Failed) == 0 {
+		return
+	}
+	now, _, err := b.attempt.Root().PlanAndShow(ctx, plan.Request{Targets: verify.TargetArgs(lo.Keys(b.IDs.Failed))})
+	maps.DeleteFunc(b.IDs.Failed, func(addr string, _ result.Finding) bool {
+		return err != nil || now == nil || now.Resources[addr] == nil
+	})
 }
 
 func (b *variantBatch) file(c audit.Copy) string { return "variant" + c.Tag + ".tf" }

@@ -26,6 +26,7 @@ func TestFormsInErrors(t *testing.T) {
 		"want shelves/{{shelf}}/boxes/{{boxName}}":                {"shelves/${self.shelf_id}/boxes/${self.name}"},
 		"expected 'kind:name' or <colour>/<name>":                 {"${self.kind}:${self.name}"},
 		"GET http://127.0.0.1:1/v1/kind/a: no such name":          nil,
+		"Expected format: <shelf>/box/<name>, got: unknown":       {"${self.shelf_id}/box/${self.name}"},
 		"expected <name>:<password>":                              nil,
 	} {
 		if got := box().FromText(text); !slices.Equal(got, want) {

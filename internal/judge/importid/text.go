@@ -34,7 +34,7 @@ func (t Type) FromText(text string) (forms []Form) {
 	for _, found := range shape.FindAllString(text[:min(len(text), maxText)], -1) {
 		found = strings.Trim(found, ".,:;")
 		form, literals := t.parse(found)
-		if strings.ContainsAny(found, "<{[") || literals == 0 && strings.ContainsAny(found, separators) {
+		if isPlaceholder(found) || literals == 0 && strings.ContainsAny(found, separators) {
 			forms = append(forms, form)
 		}
 	}
@@ -82,14 +82,14 @@ func withPlaceholders(id string, example map[string]string) string {
 	return id
 }
 
-// parse makes a form of the parts of an ID. A word that names no attribute stays, and is counted.
-// The form is empty if a placeholder names none, or if no part does.
+// parse makes a form of the parts of an ID. A word stays, and is counted, if it names no attribute or stands beside
+// placeholders, as "role" does in "<mount>/role/<name>". The form is empty if a placeholder names none, or if no part does.
 func (t Type) parse(id string) (form Form, literals int) {
 	for _, p := range part.FindAllString(id, -1) {
 		switch name := t.attributeFor(p); {
-		case name != "":
+		case name != "" && isPlaceholder(p) == isPlaceholder(id):
 			form += formOf("", name)
-		case strings.ContainsAny(p, "<{["):
+		case isPlaceholder(p):
 			return "", 0
 		default:
 			form += Form(p)
@@ -103,6 +103,9 @@ func (t Type) parse(id string) (form Form, literals int) {
 	}
 	return form, literals
 }
+
+// isPlaceholder reports whether a text is one, or has one.
+func isPlaceholder(text string) bool { return strings.ContainsAny(text, "<{[") }
 
 // attributeFor gives the attribute that a word such as "my-namespace" or "<JobID>" stands for, or "".
 func (t Type) attributeFor(word string) string {
