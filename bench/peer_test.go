@@ -72,7 +72,7 @@ func runPeer(b *testing.B, moto testenv.MotoServer) (seconds float64) {
 	config := filepath.Join(work, "terraform.rc")
 	must(b, os.WriteFile(config, fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n", filepath.Join(work, "mirror")), 0o600))
 	dir, paths := fixtures(b)
-	seconds, _ := timePeer(b, "TestRoundTrip", len(paths), append(slices.Clip(moto.Env),
+	seconds, _ = timePeer(b, "TestRoundTrip", len(paths), append(slices.Clip(moto.Env),
 		"TF_CLI_CONFIG_FILE="+config, "PEER_FIXTURES="+dir, "PEER_PROVIDER_VERSION="+awsVersion))
 	return seconds
 }
