@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -51,6 +52,29 @@ func TestAgainstFailsOnlyOnWhatIsNew(t *testing.T) {
 	if out := root.Plain(t, "plan", "-no-color", "-var-file=prod.tfvars"); !strings.Contains(out, "1 to add, 3 to change, 1 to destroy") {
 		t.Error(out)
 	}
+}
+
+func TestAgainstComparesHowUnknownValuesAreComputed(t *testing.T) {
+	t.Parallel()
+	users := func(inputs ...string) (text string) {
+		for i, name := range []string{"same", "edited", "local", "variable"} {
+			text += dataBlock(name, "input = "+inputs[i])
+		}
+		return text
+	}
+	pending := func(prefix string) string {
+		return dataBlock("new", "") + fmt.Sprintf("variable \"prefix\" { default = %q }\n", prefix) +
+			fmt.Sprintf("locals { id = \"%s${terraform_data.new.id}\" }\n", prefix)
+	}
+	const id, withVariable = "terraform_data.new.id", `"${var.prefix}${terraform_data.new.id}"`
+	root := applied(t, recentEngine, users("1", "1", "1", "1")+"-- .gitignore --\n.terraform\n*.tfstate*\n")
+	root.Write(t, pending("a")+users("["+id+"]", id, "local.id", withVariable))
+	commitAll(t, root.Dir, "base")
+	root.Write(t, pending("b")+users("[ # A comment.\n"+id+"\n]", `"other-${terraform_data.new.id}"`, "local.id", withVariable))
+	wantChanges(t, root.Check(t, runner.CheckOptions{Against: "base"}), 2,
+		"unchanged error create terraform_data.new configuration", "unchanged error update terraform_data.same configuration",
+		"new error update terraform_data.edited configuration", "new error update terraform_data.local configuration",
+		"new error update terraform_data.variable configuration")
 }
 
 func TestAgainstNeverPassesAFailedPlan(t *testing.T) {
@@ -116,8 +140,8 @@ func TestChangeModesRefuseWhatTheyCannotDo(t *testing.T) {
 	dir := writeFiles(t, t.TempDir(), dataBlock("a", ""))
 	commitAll(t, dir, "base")
 	for says, check := range map[string]runner.CheckOptions{
-		"do not go with --all":        {Dir: dir, NoChanges: true, All: true},
-		`cannot read "--help"`:        {Dir: dir, Against: "--help"},
+		"do not go with --all": {Dir: dir, NoChanges: true, All: true},
+		`cannot read "--help"`: {Dir: dir, Against: "--help"},
 	} {
 		if _, err := runner.Check(t.Context(), check, testOptions(t)); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v, want %q", err, says)

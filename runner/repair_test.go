@@ -18,7 +18,9 @@ func TestARefusalHidesNoReplacement(t *testing.T) {
 	// Plain --fix takes out nothing that the user wrote, and so cannot write the rest either.
 	fixed, err := runner.Fix(t.Context(), check, runner.FixOptions{}, root.Options)
 	must(t, err)
-	replaces := func(line string) bool { return strings.HasPrefix(line, "new replace upgrade tls_self_signed_cert.root subject") }
+	replaces := func(line string) bool {
+		return strings.HasPrefix(line, "new replace upgrade tls_self_signed_cert.root subject")
+	}
 	if errors := describe(fixed.Report, result.Error); fixed.Patch != "" || fixed.Report.ExitCode() != 2 ||
 		!slices.Contains(errors, "new invalid-config upgrade tls_self_signed_cert.root") || !slices.ContainsFunc(errors, replaces) {
 		t.Fatalf("%s\n%s", fixed.Patch, asJSON(t, fixed.Report))

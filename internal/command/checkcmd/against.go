@@ -21,7 +21,7 @@ import (
 type otherPlan struct {
 	outcome result.Scenario
 	// snapshot is nil if err is set. problems are the engine's errors.
-	snapshot *plan.Snapshot
+	snapshot *verify.ConfiguredPlan
 	problems []plan.Problem
 	err      error
 }
@@ -72,7 +72,11 @@ func planOther(ctx context.Context, first *attempt.Attempt, shared *attempt.Shar
 	again, source := &Check{NoChanges: true}, attempt.RootSource{OneOfMany: true, State: first.State}
 	outcome := shared.Run(ctx, spec, source, func(ctx context.Context, a *attempt.Attempt) error {
 		a.Rules = first.Rules
-		return again.Steps(ctx, a)
+		err := again.Steps(ctx, a)
+		if again.FirstPlan != nil {
+			again.compared = verify.NewConfiguredPlan(a.Root(), again.FirstPlan)
+		}
+		return err
 	})
 	other := otherPlan{outcome: shared.Settle(outcome)}
 	if again.own != nil {
@@ -81,7 +85,7 @@ func planOther(ctx context.Context, first *attempt.Attempt, shared *attempt.Shar
 	if other.outcome.Status == result.Errored || again.FirstPlan == nil || again.FirstPlan.Partial {
 		other.err = errors.New(cmp.Or(other.outcome.Reason, "the plan failed"))
 	} else {
-		other.snapshot = again.FirstPlan
+		other.snapshot = again.compared
 	}
 	return other
 }
@@ -97,7 +101,7 @@ func (c *Check) planBehindRefusals(ctx context.Context, a *attempt.Attempt, plan
 		same := func(other plan.Problem) bool {
 			return other.Summary == p.Summary && other.File == p.File && other.Line == p.Line
 		}
-		if verify.AtUpgradedModule(a.Root(), ref.snapshot, p) {
+		if verify.AtUpgradedModule(a.Root(), ref.snapshot.Snapshot, p) {
 			continue
 		}
 		held := ref.withOldReleases()
@@ -106,8 +110,8 @@ func (c *Check) planBehindRefusals(ctx context.Context, a *attempt.Attempt, plan
 		}
 	}
 	a.Tally = verify.Tally{}
-	verify.ReportRefusals(a.Root(), &a.Tally, result.StagePlan, ref.snapshot, c.own.Run)
-	if repaired, err := a.Repair(ctx, result.StagePlan, ref.snapshot, a.State); !repaired {
+	verify.ReportRefusals(a.Root(), &a.Tally, result.StagePlan, ref.snapshot.Snapshot, c.own.Run)
+	if repaired, err := a.Repair(ctx, result.StagePlan, ref.snapshot.Snapshot, a.State); !repaired {
 		return nil, cmp.Or(err, verify.ErrStoppedByFinding)
 	}
 	return verify.PlanAsWritten(ctx, a.Root(), &a.Tally, a.State)
@@ -122,7 +126,8 @@ func (c *Check) sortOutOld(
 	if ref == nil || ref.err != nil {
 		return others
 	}
-	pair := verify.NewPlanPair(ref.snapshot, c.FirstPlan)
+	c.compared = verify.NewConfiguredPlan(a.Root(), c.FirstPlan)
+	pair := verify.NewPlanPair(ref.snapshot, c.compared)
 	a.IsOld = func(f result.Finding) bool { return !pair.AddsChange(f) }
 	fromReleases := sync.OnceValue(func() func(addr string) bool {
 		held := ref.withOldReleases()
@@ -163,7 +168,7 @@ func (c *Check) Compare(shared *attempt.Shared, outcome *result.Scenario) {
 	if old == nil || c.own == nil {
 		return
 	}
-	if ref != nil && ref.err == nil && c.FirstPlan != nil && !c.FirstPlan.Partial {
+	if ref != nil && ref.err == nil && c.compared != nil && !c.compared.Partial {
 		c.compare(outcome)
 		return
 	}
@@ -185,7 +190,7 @@ func (c *Check) Compare(shared *attempt.Shared, outcome *result.Scenario) {
 }
 
 func (c *Check) compare(outcome *result.Scenario) {
-	pair := verify.NewPlanPair(c.reference.snapshot, c.FirstPlan)
+	pair := verify.NewPlanPair(c.reference.snapshot, c.compared)
 	before := slices.DeleteFunc(c.reference.outcome.Findings, func(f result.Finding) bool {
 		return f.Kind == result.KindStaleRule
 	})

@@ -39,6 +39,8 @@ type Check struct {
 	// own is the engine's answer to the root as written, and reference that to the root at Against.
 	own       *verify.OwnPlan
 	reference *reference
+	// compared is FirstPlan, once it is compared with another plan.
+	compared *verify.ConfiguredPlan
 }
 
 // Steps plans the root module, judges its imports, and tries the upgrade if there is one.

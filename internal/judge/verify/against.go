@@ -9,21 +9,34 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
+// ConfiguredPlan is a plan, with how its configuration computes each argument.
+type ConfiguredPlan struct {
+	*plan.Snapshot
+	digests *depgraph.Digests
+}
+
+// NewConfiguredPlan reads the files of the root that was planned.
+func NewConfiguredPlan(root *plan.Root, snapshot *plan.Snapshot) *ConfiguredPlan {
+	return &ConfiguredPlan{snapshot, depgraph.NewDigests(root.Config, snapshot.Plan.Variables)}
+}
+
 // PlanPair is the plans of two configurations on one state. It goes by objects, which
 // may have another address in each.
 type PlanPair struct {
-	earlier, now *plan.Snapshot
+	earlier, now *ConfiguredPlan
 	// oldAddress and newAddress map the addresses of now to those of earlier, and back.
 	oldAddress, newAddress map[string]string
 }
 
 // NewPlanPair pairs the entries of two plans.
-func NewPlanPair(earlier, now *plan.Snapshot) PlanPair {
+func NewPlanPair(earlier, now *ConfiguredPlan) PlanPair {
 	type object struct {
 		addr    string
 		created bool
@@ -55,7 +68,8 @@ func (p PlanPair) NewAddress(addr string) string {
 func (p PlanPair) AddsNothing(addr string) bool {
 	if name, isOutput := strings.CutPrefix(addr, "output."); isOutput {
 		was, now := p.earlier.Plan.OutputChanges[name], p.now.Plan.OutputChanges[name]
-		return len(diff.Output(now)) == 0 || was != nil && reflect.DeepEqual(was.After, now.After)
+		return len(diff.Output(now)) == 0 || was != nil && reflect.DeepEqual(was.After, now.After) &&
+			(!jsonvalue.AnyTrue(now.AfterUnknown) || p.earlier.digests.Of(addr, "value") == p.now.digests.Of(addr, "value"))
 	}
 	rc, was := p.now.Changes[addr], p.earlier.Changes[p.oldAddress[addr]]
 	delta, old := p.now.Deltas[addr], p.earlier.Deltas[p.oldAddress[addr]]
@@ -64,6 +78,12 @@ func (p PlanPair) AddsNothing(addr string) bool {
 	} else if was == nil || old.Action != delta.Action || old.Forgets != delta.Forgets ||
 		!reflect.DeepEqual(was.Change.Importing, rc.Change.Importing) {
 		return false
+	}
+	unknown, _ := rc.Change.AfterUnknown.(map[string]any)
+	for argument, marks := range unknown {
+		if jsonvalue.AnyTrue(marks) && p.earlier.digests.Of(was.Address, argument) != p.now.digests.Of(addr, argument) {
+			return false
+		}
 	}
 	// A plan leaves the unknown values out of After, so only known values are compared here.
 	known := *rc.Change

@@ -17,7 +17,7 @@ func FromConfig(config *tfconfig.Config) *Graph {
 	g := newGraph()
 	g.shows = ShowsAll
 	blocks := map[*tfconfig.Module]hcl.Blocks{}
-	providers := providerLinks{defined: map[node]bool{}, passed: map[node]node{}, used: map[node]node{}}
+	providers := newProviderLinks()
 	for key, module := range config.Each() {
 		if blocks[module] == nil {
 			blocks[module] = module.Definitions()
@@ -73,6 +73,10 @@ type providerLinks struct {
 	// passed maps a provider's name in a module to its name in the caller.
 	passed map[node]node
 	used   map[node]node
+}
+
+func newProviderLinks() providerLinks {
+	return providerLinks{defined: map[node]bool{}, passed: map[node]node{}, used: map[node]node{}}
 }
 
 func (p providerLinks) find(provider node) node {
@@ -134,16 +138,21 @@ func argumentReferences(body hcl.Body) map[string][][]string {
 		add(name, attr.Expr.Variables())
 	}
 	for _, block := range native.Blocks {
-		name := block.Type
-		if name == "dynamic" && len(block.Labels) > 0 {
-			name = block.Labels[0]
-		}
+		name := blockName(block)
 		add(name, nil)
 		for _, nested := range argumentReferences(block.Body) {
 			references[name] = append(references[name], nested...)
 		}
 	}
 	return references
+}
+
+// blockName gives a dynamic block the name of the blocks that it makes.
+func blockName(block *hclsyntax.Block) string {
+	if block.Type == "dynamic" && len(block.Labels) > 0 {
+		return block.Labels[0]
+	}
+	return block.Type
 }
 
 // bareReferences reads the strings in a JSON value as expressions, as the engine does
