@@ -80,7 +80,7 @@ func (o *outcome) errors() string {
 func (g *Generator) addNotes(doc *document, outcomes map[*resource]*outcome) {
 	var marked, standIns []string
 	for _, r := range doc.resources {
-		if outcomes[r].marksOnly && !g.Offline {
+		if outcomes[r].marksOnly {
 			marked = append(marked, r.Address)
 		}
 		if len(r.placeholders) > 0 {
@@ -92,7 +92,9 @@ func (g *Generator) addNotes(doc *document, outcomes map[*resource]*outcome) {
 		}
 	}
 	if len(marked) > 0 {
-		g.Root.Note("The plan will show an update in which no value changes for " + someOf(marked) +
+		// An offline plan does not read the object, so it cannot tell whether a real import would mark the value too.
+		g.Root.Note("The plan " + lo.Ternary(g.Offline, "may", "will") +
+			" show an update in which no value changes for " + someOf(marked) +
 			", because an argument becomes sensitive when a sensitive variable sets it.")
 	}
 	if len(standIns) > 0 {
