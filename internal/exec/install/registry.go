@@ -65,8 +65,10 @@ func (l lister) listMethod(ctx context.Context, method installMethod) ([]string,
 }
 
 func (l lister) listRegistry(ctx context.Context) ([]string, error) {
-	base, err := l.discover(ctx)
-	if err != nil {
+	base, err := l.discover(ctx, l.source.Hostname, "providers.v1")
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNoService) {
+		return nil, fmt.Errorf("%s is not a provider registry", l.source.Hostname.ForDisplay())
+	} else if err != nil {
 		return nil, err
 	}
 	var reply struct {
@@ -82,24 +84,22 @@ func (l lister) listRegistry(ctx context.Context) ([]string, error) {
 	return names, nil
 }
 
-// discover finds where a host serves the provider registry protocol.
-func (l lister) discover(ctx context.Context) (*url.URL, error) {
-	host := l.source.Hostname
+var errNoService = errors.New("has no service")
+
+// discover finds where a host serves a protocol, such as "providers.v1".
+func (l lister) discover(ctx context.Context, host svchost.Hostname, name string) (_ *url.URL, err error) {
 	document := &url.URL{Scheme: "https", Host: host.String(), Path: "/.well-known/terraform.json"}
-	if configured := l.config.services[host.String()]["providers.v1"]; configured != "" {
-		return document.Parse(configured)
+	address := l.config.services[host.String()][name]
+	if address == "" {
+		var services map[string]json.RawMessage
+		if document, err = l.getJSON(ctx, document, host, &services); err != nil {
+			return nil, err
+		}
+		if json.Unmarshal(services[name], &address) != nil || address == "" {
+			return nil, fmt.Errorf("%s %w %s", host.ForDisplay(), errNoService, name)
+		}
 	}
-	var services struct {
-		Providers string `json:"providers.v1"`
-	}
-	document, err := l.getJSON(ctx, document, host, &services)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && services.Providers == "" {
-		return nil, fmt.Errorf("%s is not a provider registry", host.ForDisplay())
-	}
-	if err != nil {
-		return nil, err
-	}
-	return document.Parse(services.Providers)
+	return document.Parse(address)
 }
 
 func (l lister) listNetworkMirror(ctx context.Context, address string) ([]string, error) {

@@ -2,8 +2,6 @@ package install
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"net/http"
 	"net/url"
 
@@ -28,18 +26,7 @@ func (c *Cache) Service(ctx context.Context, kind EngineKind, hostname, name, to
 	if token != "" {
 		s.lister.config.tokens = map[string]string{host.String(): token}
 	}
-	document := &url.URL{Scheme: "https", Host: host.String(), Path: "/.well-known/terraform.json"}
-	address := s.lister.config.services[host.String()][name]
-	if address == "" {
-		var services map[string]json.RawMessage
-		if document, err = s.lister.getJSON(ctx, document, host, &services); err != nil {
-			return nil, err
-		}
-		if json.Unmarshal(services[name], &address) != nil {
-			return nil, fmt.Errorf("%s has no service %s", host.ForDisplay(), name)
-		}
-	}
-	s.base, err = document.Parse(address)
+	s.base, err = s.lister.discover(ctx, host, name)
 	return s, err
 }
 
