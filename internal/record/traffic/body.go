@@ -102,7 +102,8 @@ func gzipped(data []byte) bool {
 	return bytes.HasPrefix(data, []byte{0x1f, 0x8b, 0x08})
 }
 
-func gunzip(data []byte) ([]byte, error) {
+// Gunzip unpacks a body, up to the size that a recording takes.
+func Gunzip(data []byte) ([]byte, error) {
 	reader, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
@@ -110,7 +111,8 @@ func gunzip(data []byte) ([]byte, error) {
 	return readLimited(reader)
 }
 
-func gzipBytes(data []byte) []byte {
+// Gzip packs a body.
+func Gzip(data []byte) []byte {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	// Writing to memory does not fail.
@@ -125,7 +127,7 @@ func unpack(data []byte, encoding string) ([]byte, error) {
 	case len(data) == 0 || encoding == "" || encoding == "identity":
 		return data, nil
 	case encoding == "gzip":
-		return gunzip(data)
+		return Gunzip(data)
 	default:
 		return nil, fmt.Errorf("%w: it has the encoding %q", errEncoding, encoding)
 	}

@@ -22,7 +22,7 @@ var (
 // those of JSON documents inside them.
 func eachField(header map[string]string, data []byte, visit func(name, value string)) {
 	if gzipped(data) {
-		data, _ = gunzip(data)
+		data, _ = Gunzip(data)
 	}
 	if isCBOR(header) {
 		// Save refuses a body that is not CBOR after all.

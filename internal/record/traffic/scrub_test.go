@@ -34,7 +34,7 @@ func asXML(text string) string { return string(must(xml.Marshal(text))) }
 
 func asBase64(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 
-func asGzip(text string) string { return string(gzipBytes([]byte(text))) }
+func asGzip(text string) string { return string(Gzip([]byte(text))) }
 
 func scrubberOf(secrets ...string) *scrubber {
 	p := newPlaceholders(Redaction{})

@@ -46,9 +46,9 @@ func (s *scrubber) text(text string) string {
 
 func (s *scrubber) bytes(data []byte, layers int) []byte {
 	if layers > 0 && gzipped(data) {
-		if inner, err := gunzip(data); err == nil {
+		if inner, err := Gunzip(data); err == nil {
 			if scrubbed := s.bytes(inner, layers-1); !bytes.Equal(scrubbed, inner) {
-				return gzipBytes(scrubbed)
+				return Gzip(scrubbed)
 			}
 			return data
 		}
@@ -212,7 +212,7 @@ func (s *scrubber) body(header map[string]string, data body) (scrubbed body, err
 	case isProtobuf(header):
 		scrubbed, err = editProtobuf(data, scrub)
 	case gzipped(data):
-		_, err = gunzip(data)
+		_, err = Gunzip(data)
 		scrubbed = scrub(data)
 	default:
 		scrubbed = scrub(data)

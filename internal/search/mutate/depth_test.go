@@ -23,7 +23,7 @@ func TestDeepRepliesAreNotFollowed(t *testing.T) {
 	for n := root; len(n.children) > 0; n = n.children[0] {
 		depth++
 	}
-	if depth != maxDepth || !bytes.Equal(jsonFormat{}.write(root), body) {
+	if depth != maxDepth || !bytes.Equal(jsonFormat.write(root), body) {
 		t.Errorf("it was followed for %d levels, or is not written back as it was", depth)
 	}
 }

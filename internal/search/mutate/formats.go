@@ -12,18 +12,20 @@ import (
 	"github.com/fxamacker/cbor/v2"
 )
 
-// codec is what JSON and CBOR have in common: a library that can decode one level of
+// codec is the format of JSON or of CBOR. Each has a library that can decode one level of
 // a value, and keep the members as Raw.
 type codec[Raw ~[]byte] struct {
 	marshal   func(any) ([]byte, error)
 	unmarshal func([]byte, any) error
+	valid     func([]byte) bool
+	nullValue []byte
 }
 
 // maxDepth is how far into a reply fields are changed. Each level holds a copy of all that is
 // below it, so what lies deeper is kept as one value.
 const maxDepth = 64
 
-func (c codec[Raw]) parse(name string, raw Raw) *node { return c.parseAt(0, name, raw) }
+func (c codec[Raw]) parse(body []byte) (*node, bool) { return c.parseAt(0, "", body), c.valid(body) }
 
 func (c codec[Raw]) parseAt(depth int, name string, raw Raw) *node {
 	var fields map[string]Raw
@@ -47,7 +49,7 @@ func (c codec[Raw]) parseAt(depth int, name string, raw Raw) *node {
 	return n
 }
 
-func (c codec[Raw]) write(n *node) Raw {
+func (c codec[Raw]) write(n *node) []byte {
 	fields, elements := map[string]Raw{}, []Raw{}
 	for _, child := range n.children {
 		encoded := c.write(child)
@@ -69,31 +71,20 @@ func (c codec[Raw]) text(value string) []byte {
 	return encoded
 }
 
-type jsonFormat struct{}
-
-var jsonCodec = codec[json.RawMessage]{json.Marshal, json.Unmarshal}
-
-func (jsonFormat) parse(body []byte) (*node, bool) {
-	return jsonCodec.parse("", body), json.Valid(body)
-}
-func (jsonFormat) write(root *node) []byte  { return jsonCodec.write(root) }
-func (jsonFormat) text(value string) []byte { return jsonCodec.text(value) }
-func (jsonFormat) null() []byte             { return []byte("null") }
-
-type cborFormat struct{}
+func (c codec[Raw]) null() []byte { return c.nullValue }
 
 var (
 	// These options are constant and valid.
 	cborSorted, _ = cbor.EncOptions{Sort: cbor.SortCanonical}.EncMode()
-	cborCodec     = codec[cbor.RawMessage]{cborSorted.Marshal, cbor.Unmarshal}
-)
 
-func (cborFormat) parse(body []byte) (*node, bool) {
-	return cborCodec.parse("", body), cbor.Wellformed(body) == nil
-}
-func (cborFormat) write(root *node) []byte  { return cborCodec.write(root) }
-func (cborFormat) text(value string) []byte { return cborCodec.text(value) }
-func (cborFormat) null() []byte             { return []byte{0xf6} }
+	jsonFormat = codec[json.RawMessage]{
+		marshal: json.Marshal, unmarshal: json.Unmarshal, valid: json.Valid, nullValue: []byte("null"),
+	}
+	cborFormat = codec[cbor.RawMessage]{
+		marshal: cborSorted.Marshal, unmarshal: cbor.Unmarshal, nullValue: []byte{0xf6},
+		valid: func(body []byte) bool { return cbor.Wellformed(body) == nil },
+	}
+)
 
 type xmlFormat struct{}
 

@@ -52,8 +52,8 @@ func TestMutationsOfEachFormat(t *testing.T) {
 		"JSON":         mutatedBodies(t, traffic.Reply{Body: []byte(document)}, asText),
 		"JSON as text": mutatedBodies(t, traffic.Reply{Body: []byte(strings.ReplaceAll(document, ",", ",\r\n  "))}, asText),
 		"with a BOM":   mutatedBodies(t, traffic.Reply{Body: []byte("\uFEFF" + document)}, asText),
-		"gzip": mutatedBodies(t, traffic.Reply{Body: gzipFormat{jsonFormat{}}.write(jsonCodec.parse("", []byte(document)))}, func(body []byte) string {
-			unpacked, _ := gunzip(body)
+		"gzip": mutatedBodies(t, traffic.Reply{Body: traffic.Gzip([]byte(document))}, func(body []byte) string {
+			unpacked, _ := traffic.Gunzip(body)
 			return string(unpacked)
 		}),
 		"CBOR": mutatedBodies(t, traffic.Reply{CBOR: true, Body: inCBOR}, func(body []byte) string {

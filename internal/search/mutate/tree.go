@@ -2,8 +2,6 @@ package mutate
 
 import (
 	"bytes"
-	"compress/gzip"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,8 +48,8 @@ type document struct {
 
 // parse returns nil for a body in a format that is not known.
 func parse(reply traffic.Reply) *document {
-	unpacked, isGzip := gunzip(reply.Body)
-	if !isGzip {
+	unpacked, err := traffic.Gunzip(reply.Body)
+	if err != nil {
 		return parseUnpacked(reply.Body, reply.CBOR)
 	}
 	inner := parseUnpacked(unpacked, reply.CBOR)
@@ -62,9 +60,9 @@ func parse(reply traffic.Reply) *document {
 }
 
 func parseUnpacked(body []byte, isCBOR bool) *document {
-	var f format = jsonFormat{}
+	var f format = jsonFormat
 	if isCBOR {
-		f = cborFormat{}
+		f = cborFormat
 	} else if body = bytes.TrimPrefix(body, []byte("\uFEFF")); bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) {
 		f = xmlFormat{}
 	}
@@ -75,28 +73,9 @@ func parseUnpacked(body []byte, isCBOR bool) *document {
 	return nil
 }
 
-// maxUnpacked is the size limit of a body in a recording.
-const maxUnpacked = 16 << 20
-
-func gunzip(body []byte) ([]byte, bool) {
-	reader, err := gzip.NewReader(bytes.NewReader(body))
-	if err != nil {
-		return nil, false
-	}
-	unpacked, err := io.ReadAll(io.LimitReader(reader, maxUnpacked))
-	return unpacked, err == nil
-}
-
 type gzipFormat struct{ format }
 
-func (g gzipFormat) write(root *node) []byte {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	// Writing to memory does not fail.
-	_, _ = writer.Write(g.format.write(root))
-	_ = writer.Close()
-	return packed.Bytes()
-}
+func (g gzipFormat) write(root *node) []byte { return traffic.Gzip(g.format.write(root)) }
 
 // path leads from the root to a node. It stands for all elements of a list at once,
 // since a provider reads each with the same code.
