@@ -1,6 +1,7 @@
 package rehearse
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -69,9 +70,7 @@ func (in *instance) withoutCredentials(config cty.Value, replace func(string) st
 	var refusal error
 	config = protocol.Rewrite(schemas.Provider, config, func(block *tfjson.SchemaBlock, name string, value cty.Value) cty.Value {
 		stripped, err := stripArgument(block, name, value, replace)
-		if refusal == nil {
-			refusal = err
-		}
+		refusal = cmp.Or(refusal, err)
 		return stripped
 	})
 	if refusal != nil {

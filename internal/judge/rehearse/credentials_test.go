@@ -126,7 +126,7 @@ func TestOnlyKnownOrNamedProvidersAreRehearsed(t *testing.T) {
 		{"cyrilgdn/postgresql", true, false, false},
 		{"someone/aws", false, false, false},
 	} {
-		rehearsed := trustIn(test.provider, test.named).refusal(test.provider) == nil
+		rehearsed := refusal(test.provider, test.named) == nil
 		if records := NeedsRecording(test.provider, test.named); rehearsed != test.rehearsed || records != test.records {
 			t.Errorf("%+v: rehearsed %t, recorded %t", test, rehearsed, records)
 		}

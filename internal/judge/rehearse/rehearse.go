@@ -99,8 +99,8 @@ func (r *Rehearsal) rehearse(ctx context.Context, instances []*instance) {
 func (r *Rehearsal) rehearseInstance(
 	ctx context.Context, in *instance, replies *traffic.Recording, replace func(string) string,
 ) error {
-	trust := trustIn(in.Provider, r.Named(in.Provider))
-	if err := trust.refusal(in.Provider); err != nil {
+	isNamed := r.Named(in.Provider)
+	if err := refusal(in.Provider, isNamed); err != nil {
 		return err
 	}
 	block, err := in.schemas.ProviderConfig(in.Configure)
@@ -112,7 +112,7 @@ func (r *Rehearsal) rehearseInstance(
 	if err != nil {
 		return err
 	}
-	if trust != offline {
+	if NeedsRecording(in.Provider, isNamed) {
 		if err := r.checkReplies(own, in.Provider, block); err != nil {
 			return err
 		}
@@ -121,7 +121,7 @@ func (r *Rehearsal) rehearseInstance(
 	if err != nil {
 		return err
 	}
-	s := newSandbox(r.Providers, protocol.Instance{Provider: in.Provider, Configure: configure}, player, trust)
+	s := newSandbox(r.Providers, protocol.Instance{Provider: in.Provider, Configure: configure}, player)
 	defer s.close()
 	for _, u := range in.updates {
 		if ctx.Err() != nil {

@@ -34,7 +34,6 @@ type sandbox struct {
 	providers Providers
 	instance  protocol.Instance
 	player    *traffic.Player
-	trust     trust
 	log       callLog
 	// client is nil while no process runs.
 	client *protocol.Client
@@ -43,8 +42,8 @@ type sandbox struct {
 	unanswered error
 }
 
-func newSandbox(providers Providers, instance protocol.Instance, player *traffic.Player, trust trust) *sandbox {
-	s := &sandbox{providers: providers, instance: instance, player: player, trust: trust}
+func newSandbox(providers Providers, instance protocol.Instance, player *traffic.Player) *sandbox {
+	s := &sandbox{providers: providers, instance: instance, player: player}
 	player.Observe(s.log.add)
 	return s
 }
@@ -158,7 +157,7 @@ func (s *sandbox) refresh(ctx context.Context, object protocol.Object) ([]traffi
 		return nil, trouble(ctx, calls, err)
 	case read.Value.IsNull():
 		return nil, errors.New("the provider reported that it no longer exists")
-	case s.trust != named:
+	case isKnown(s.instance.Provider):
 		return calls, nil
 	}
 	// The first read may include a login, so only a second shows how this type is reached.

@@ -13,7 +13,7 @@ import (
 // It fails where the provider would then be asked for another update than was planned.
 func scrubChange(change protocol.Change, replace func(string) string) (protocol.Change, error) {
 	if !change.Config.IsWhollyKnown() {
-		return change, errors.New("some of its arguments are not known until apply")
+		return change, errNotKnown
 	}
 	originals, merged := map[string]string{}, false
 	scrub := func(value cty.Value) cty.Value {
