@@ -46,20 +46,12 @@ func (c *Client) ImportByIdentity(ctx context.Context, typeName string, identity
 	return c.importObjects(ctx, codec, codec.appendIdentity(codec.request(), identityField, codec.fill(codec.identity, "identity", identity)))
 }
 
-func (c *Client) importObjects(ctx context.Context, codec *codec, body Message) (objects []Object, err error) {
-	const importedResources, typeName = 1, 1
+func (c *Client) importObjects(ctx context.Context, codec *codec, body Message) ([]Object, error) {
 	reply := c.send(ctx, codec, ImportResourceState, body)
 	if codec.err != nil {
 		return nil, codec.err
 	}
-	for imported := range wire.Repeated(reply, importedResources) {
-		codec := c.Schemas.codec(string(wire.Bytes(imported, typeName)))
-		objects = append(objects, codec.object(imported, objectFields{value: 2, private: 3, identity: 4}))
-		if codec.err != nil {
-			return nil, codec.err
-		}
-	}
-	return objects, nil
+	return c.Schemas.Imported(Exchange{Request: Request{Method: ImportResourceState}, Reply: reply})
 }
 
 // Read refreshes an object. The Value that it returns is null if the object is gone.

@@ -38,8 +38,11 @@ type codec struct {
 }
 
 func (s *Schemas) codec(typeName string) *codec {
-	block, err := s.resource(typeName)
-	return &codec{typeName: typeName, block: block, identity: s.identityBlock(typeName), err: err}
+	c := &codec{typeName: typeName, block: s.Resources[typeName], identity: s.identityBlock(typeName)}
+	if c.block == nil {
+		c.err = fmt.Errorf("the provider has no resource type %q", typeName)
+	}
+	return c
 }
 
 // request begins a request, whose first field is always the type's name.

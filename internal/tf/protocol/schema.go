@@ -118,13 +118,6 @@ func (d *schemaDecoder) valueType(text []byte) (t cty.Type) {
 	return t
 }
 
-func (s *Schemas) resource(typeName string) (*tfjson.SchemaBlock, error) {
-	if block := s.Resources[typeName]; block != nil {
-		return block, nil
-	}
-	return nil, fmt.Errorf("the provider has no resource type %q", typeName)
-}
-
 // identityBlock gives an identity the shape of every other schema. It is nil for a
 // type that has none.
 func (s *Schemas) identityBlock(typeName string) *tfjson.SchemaBlock {
