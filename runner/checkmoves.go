@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/command/checkcmd"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
@@ -44,15 +42,7 @@ func (c *command) findMoves(ctx context.Context, sel *rootSelection, report *res
 // compareRoots adds the duplicates across roots to the report of the selection's jobs.
 func (c *command) compareRoots(ctx context.Context, sel *rootSelection, report *result.Report) {
 	others := sel.unplannedRoots(report)
-	var group errgroup.Group
-	group.SetLimit(c.Parallel)
-	for _, u := range others {
-		group.Go(func() error {
-			c.planForComparison(ctx, u)
-			return nil
-		})
-	}
-	_ = group.Wait() // Errors are in each root.
+	sideBySide(c.Parallel, others, func(u *unplannedRoot) { c.planForComparison(ctx, u) })
 	for _, u := range others {
 		u.objects = u.planned // Until now, the other roots were reading it.
 	}
@@ -110,9 +100,8 @@ func (sel *rootSelection) objectsBeside(j *job) (others []*verify.RootObjects) {
 
 // planForComparison reads a root's state, and plans it only if that may hold an imported object.
 func (c *command) planForComparison(ctx context.Context, u *unplannedRoot) {
-	spec := u.Spec
-	spec.Label += " (looking for imported objects)"
-	outcome := c.Run(ctx, spec, attempt.RootSource{OneOfMany: true, DeferProviders: true}, func(ctx context.Context, a *attempt.Attempt) error {
+	const purpose = "looking for imported objects"
+	outcome := c.lookAt(ctx, u.Spec, purpose, func(ctx context.Context, a *attempt.Attempt) error {
 		u.importers = slices.DeleteFunc(u.importers, func(j *job) bool { return !j.objects.MayImportFrom(a.State) })
 		if u.holdsImport = len(u.importers) > 0; !u.holdsImport {
 			return nil
@@ -127,11 +116,10 @@ func (c *command) planForComparison(ctx context.Context, u *unplannedRoot) {
 		u.planned = a.RootObjects(own.Snapshot)
 		return own.Err
 	})
-	done := result.Scenario{Name: spec.Label, Status: result.Passed, DurationMS: outcome.DurationMS}
-	if settled := c.Settle(outcome); settled.Status == result.Errored {
-		done.Status, u.failure = result.Errored, settled.Reason
-	} else if settled.Status == result.Failed {
-		done.Status, u.failure = result.Errored, settled.Findings[0].Summary
+	switch outcome.Status {
+	case result.Errored:
+		u.failure = outcome.Reason
+	case result.Failed:
+		u.failure = outcome.Findings[0].Summary
 	}
-	c.Progress.Done(&done)
 }

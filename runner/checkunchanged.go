@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/samber/lo"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
@@ -41,17 +40,12 @@ func (c *command) keepChanged(ctx context.Context, sel *rootSelection, all []roo
 // mayDestroy reports false if the plans of some roots are shown to destroy and replace nothing.
 func (c *command) mayDestroy(ctx context.Context, jobs []*job) bool {
 	var may atomic.Bool
-	var group errgroup.Group
-	group.SetLimit(c.Parallel)
-	for _, j := range jobs {
-		group.Go(func() error {
-			if j.root.HasState && !may.Load() && !c.destroysNothing(ctx, j.Spec) {
-				may.Store(true)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // A root that fails may destroy.
+	sideBySide(c.Parallel, jobs, func(j *job) {
+		// A root that fails may destroy.
+		if j.root.HasState && !may.Load() && !c.destroysNothing(ctx, j.Spec) {
+			may.Store(true)
+		}
+	})
 	return may.Load()
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/ids"
-	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
 // otherRoots gives, for each root of a check, a function that reads the states of the others, so
@@ -31,17 +30,12 @@ func (c *command) otherRoots(ctx context.Context, sel *rootSelection) func(*job)
 
 func (c *command) readRootState(ctx context.Context, j *job) ids.OtherState {
 	read := ids.OtherState{Name: "the root " + j.Scenario.Name}
-	spec := j.Spec
-	spec.Label += " (reading its state)"
-	root := attempt.RootSource{OneOfMany: true, DeferProviders: true}
-	outcome := c.Run(ctx, spec, root, func(_ context.Context, a *attempt.Attempt) error {
+	outcome := c.lookAt(ctx, j.Spec, "reading its state", func(_ context.Context, a *attempt.Attempt) error {
 		read.State = a.State
 		return nil
 	})
-	done := result.Scenario{Name: spec.Label, Status: result.Passed, DurationMS: outcome.DurationMS}
 	if read.State == nil {
-		done.Status, read.Err = result.Errored, errors.New(c.Settle(outcome).Reason)
+		read.Err = errors.New(outcome.Reason)
 	}
-	c.Progress.Done(&done)
 	return read
 }

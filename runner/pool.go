@@ -22,22 +22,16 @@ func (c *command) runJobs(ctx context.Context, name string, sel *selection, one 
 		return nil, err
 	}
 	results := make([]result.Scenario, len(sel.jobs))
-	var group errgroup.Group
-	group.SetLimit(c.Parallel)
 	queue := sel.queue()
 	// Engines that each take all cores lose time contending for them.
 	cores := max(runtime.GOMAXPROCS(0)/max(min(c.Parallel, len(queue)), 1), 1)
-	for _, positions := range queue {
-		// One scenario's engines take turns, as they would create the same names.
-		group.Go(func() error {
-			for _, i := range positions {
-				sel.jobs[i].cores = cores
-				results[i] = c.withRetries(ctx, sel.jobs[i], sel.suite.Retries, one)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // Errors are in the results.
+	// One scenario's engines take turns, as they would create the same names.
+	sideBySide(c.Parallel, queue, func(positions []int) {
+		for _, i := range positions {
+			sel.jobs[i].cores = cores
+			results[i] = c.withRetries(ctx, sel.jobs[i], sel.suite.Retries, one)
+		}
+	})
 
 	report := c.NewReport(ctx, name, results)
 	report.Shard, report.Notes = sel.shard, sel.notes
@@ -96,5 +90,33 @@ func (c *command) withRetries(ctx context.Context, j *job, retries int, one func
 		shown.Engine = j.Engine
 	}
 	c.Progress.Done(&shown)
+	return outcome
+}
+
+// sideBySide calls do for each item, for up to limit items at once, and waits for them all.
+func sideBySide[T any](limit int, items []T, do func(T)) {
+	var group errgroup.Group
+	group.SetLimit(limit)
+	for _, item := range items {
+		group.Go(func() error {
+			do(item)
+			return nil
+		})
+	}
+	_ = group.Wait() // None returns an error.
+}
+
+// lookAt opens a root for the sake of other roots. Its outcome is in no report, so purpose tells
+// the user why it runs.
+func (c *command) lookAt(
+	ctx context.Context, spec attempt.Spec, purpose string, steps func(context.Context, *attempt.Attempt) error,
+) result.Scenario {
+	spec.Label += " (" + purpose + ")"
+	outcome := c.Settle(c.Run(ctx, spec, attempt.RootSource{OneOfMany: true, DeferProviders: true}, steps))
+	done := result.Scenario{Name: spec.Label, Status: result.Passed, DurationMS: outcome.DurationMS}
+	if outcome.Status == result.Errored || outcome.Status == result.Failed {
+		done.Status = result.Errored
+	}
+	c.Progress.Done(&done)
 	return outcome
 }
