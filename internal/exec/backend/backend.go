@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -82,12 +83,7 @@ func selectedWorkspace(s *session.Session) (string, error) {
 	return name, nil
 }
 
-func (r root) original(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(r.session.Workspace.Source, path)
-}
+func (r root) original(path string) string { return files.From(r.session.Workspace.Source, path) }
 
 // copied is a path in the copy's data folder.
 func (r root) copied(name ...string) string {

@@ -3,7 +3,6 @@ package session
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
@@ -25,9 +25,7 @@ func (s *Session) excuseInputs(errors []plan.Diagnostic) (undo func() error) {
 	byFile := map[string][]plan.Diagnostic{}
 	for _, d := range errors {
 		if d.File != "" && wrongInput.MatchString(d.Detail) {
-			if !filepath.IsAbs(d.File) {
-				d.File = filepath.Join(s.Workspace.Dir, d.File)
-			}
+			d.File = files.From(s.Workspace.Dir, d.File)
 			byFile[d.File] = append(byFile[d.File], d)
 		}
 	}

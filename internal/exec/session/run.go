@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/host"
@@ -32,10 +32,7 @@ func (s *Session) problems(outcome engine.Outcome) []plan.Problem {
 			p.LostProvider = true
 		}
 		if d.File != "" {
-			file := d.File
-			if !filepath.IsAbs(file) {
-				file = filepath.Join(s.Workspace.Dir, file)
-			}
+			file := files.From(s.Workspace.Dir, d.File)
 			if p.Resource == "" {
 				p.Resource = s.Config.ResourceAt(file, d.Line)
 			}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -70,10 +71,7 @@ func mockedOutputs(unit string, dependencies map[string]dependency, read map[str
 }
 
 func (d dependency) folder(unit string) string {
-	dir := d.ConfigPath
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(unit, dir)
-	}
+	dir := files.From(unit, d.ConfigPath)
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		dir = filepath.Dir(dir)
 	}

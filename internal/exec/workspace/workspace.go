@@ -12,6 +12,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -135,9 +136,7 @@ func (w *Workspace) Mirror(path string) string {
 
 // Original is the reverse of Mirror. A relative path starts from Dir.
 func (w *Workspace) Original(path string) string {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(w.Dir, path)
-	}
+	path = files.From(w.Dir, path)
 	if !subpath.Within(w.tree(), path) {
 		return path
 	}
