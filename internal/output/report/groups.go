@@ -137,7 +137,7 @@ func (o Options) groupView(g result.Group, members []member) groupView {
 	for _, m := range shown {
 		v.Members.add(m.scenario.Name, o.list(mainPaths(&m.Finding)), fileAndLine(sourceOf(&m.Finding)), o.briefChange(&m.Finding))
 	}
-	v.Members = withoutEmptyColumns(v.Members)
+	v.Members = v.Members.withoutEmptyColumns()
 	return v
 }
 
@@ -188,24 +188,9 @@ func (o Options) briefChange(f *result.Finding) string {
 	return o.clip(strings.Join(changes, ", "), changeWidth+len(" -> "))
 }
 
-func withoutEmptyColumns(t table) table {
-	for column := len(t.Header) - 1; column >= 0; column-- {
-		if !slices.ContainsFunc(t.Rows, func(cells []string) bool { return cells[column] != "" }) {
-			t.Header = slices.Delete(t.Header, column, column+1)
-			for i := range t.Rows {
-				t.Rows[i] = slices.Delete(t.Rows[i], column, column+1)
-			}
-		}
-	}
-	return t
-}
-
 // groupText is a group as plain text, for the formats that embed it.
 func (o Options) groupText(g groupView) string {
-	o.Color = false
-	w := &textWriter{Options: o}
-	w.groupBody(0, g)
-	return strings.TrimSuffix(w.out.String(), "\n")
+	return o.plainText(func(w *textWriter) { w.groupBody(0, g) })
 }
 
 // auditedProvider gives, for example, "hashicorp/vault 5.9.0".

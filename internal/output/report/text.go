@@ -82,9 +82,13 @@ func (o Options) findingText(c findingView) string {
 
 // bodyText is findingText without the title.
 func (o Options) bodyText(c findingView) string {
+	return o.plainText(func(w *textWriter) { w.findingBody(0, c) })
+}
+
+func (o Options) plainText(write func(*textWriter)) string {
 	o.Color = false
 	w := &textWriter{Options: o}
-	w.findingBody(0, c)
+	write(w)
 	return strings.TrimSuffix(w.out.String(), "\n")
 }
 
