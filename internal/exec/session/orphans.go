@@ -35,9 +35,7 @@ func EndOrphans(ctx context.Context, work string) error {
 	}
 	// It is not interrupted: it may have had its one interrupt already.
 	if !gone() && ctx.Err() == nil {
-		for _, pid := range enginePlugins(work) {
-			_ = proc.Kill(pid) // It may have ended meanwhile.
-		}
+		_ = kill(enginePlugins(work)) // They may have ended meanwhile.
 		gone()
 	}
 	if ctx.Err() != nil {
@@ -47,21 +45,19 @@ func EndOrphans(ctx context.Context, work string) error {
 }
 
 // KillOrphans is EndOrphans for a run whose state is of no use.
-func KillOrphans(work string) error {
-	var errs []error
-	for _, pid := range proc.WithEnv(runMarker, work) {
-		errs = append(errs, proc.Kill(pid))
+func KillOrphans(work string) error { return kill(proc.WithEnv(runMarker, work)) }
+
+func kill(pids []int) (err error) {
+	for _, pid := range pids {
+		err = errors.Join(err, proc.Kill(pid))
 	}
-	return errors.Join(errs...)
+	return err
 }
 
 // EndProvisioners ends what the engine's provisioners left running. No engine
 // command may be under way.
 func (s *Session) EndProvisioners() {
-	if s.Workspace == nil {
-		return
-	}
-	for _, pid := range proc.WithEnv(engineMarker, s.Workspace.Base) {
-		_ = proc.Kill(pid) // It may have ended meanwhile.
+	if s.Workspace != nil {
+		_ = kill(proc.WithEnv(engineMarker, s.Workspace.Base)) // They may have ended meanwhile.
 	}
 }

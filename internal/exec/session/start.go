@@ -259,9 +259,7 @@ func (s *Session) Stop() {
 
 // killPlainProviders ends the providers that this session's engine started.
 func (s *Session) killPlainProviders() {
-	for _, pid := range enginePlugins(s.Workspace.Base) {
-		_ = proc.Kill(pid) // It may have ended meanwhile.
-	}
+	_ = kill(enginePlugins(s.Workspace.Base)) // They may have ended meanwhile.
 }
 
 // explain points an error at the user's files rather than their copies.
