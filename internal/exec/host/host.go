@@ -147,7 +147,10 @@ func (h *Host) requestFallback(reason string) {
 // from a schema. The engine makes no call about such a type, so the host cannot
 // notice this by itself.
 func (h *Host) NoteError(text string) {
-	for _, name := range missedTypes(text) {
+	if !missingType.MatchString(text) {
+		return
+	}
+	for _, name := range word.FindAllString(text, -1) {
 		for _, p := range h.pools {
 			p.noteType(name)
 		}

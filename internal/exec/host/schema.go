@@ -149,11 +149,3 @@ var (
 		`(unsupported|unknown|invalid)\s+(\w+\s+)?(resource|data\s+source|action)\b|missing\s+resource\s+schema`)
 	word = regexp.MustCompile(`[\w-]+`)
 )
-
-// missedTypes returns the words of an error that is about a missing type.
-func missedTypes(text string) []string {
-	if !missingType.MatchString(text) {
-		return nil
-	}
-	return word.FindAllString(text, -1)
-}

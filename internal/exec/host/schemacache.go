@@ -17,6 +17,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/env"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/wire"
 )
 
@@ -47,11 +48,7 @@ func newSchemaCache(dir string, provider Provider) schemaCache {
 	if dir == "" || provider.Key == "" {
 		return ""
 	}
-	values := map[string]string{}
-	for _, variable := range provider.Env {
-		name, value, _ := strings.Cut(variable, "=")
-		values[name] = value
-	}
+	values := env.Map(provider.Env)
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q", provider.Key)
 	for _, name := range slices.Sorted(maps.Keys(values)) {

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -191,11 +192,7 @@ func (w *downloadMonitor) RoundTrip(request *http.Request) (*http.Response, erro
 	return reply, nil
 }
 
-func (w *downloadMonitor) fail(err error) {
-	if w.err == nil {
-		w.err = err
-	}
-}
+func (w *downloadMonitor) fail(err error) { w.err = cmp.Or(w.err, err) }
 
 type monitoredBody struct {
 	io.ReadCloser

@@ -48,16 +48,10 @@ func (c *Clock) Timings() *result.Timings {
 }
 
 func (c *Clock) command(name string, start time.Time) {
-	span := result.Span{Name: name, StartMS: start.Sub(c.start).Milliseconds(), DurationMS: time.Since(start).Milliseconds()}
-	span.Stage = c.current()
-	c.timings.Commands = append(c.timings.Commands, span)
-}
-
-func (c *Clock) current() string {
-	if n := len(c.timings.Stages); n > 0 {
-		return c.timings.Stages[n-1].Name
-	}
-	return ""
+	c.timings.Commands = append(c.timings.Commands, result.Span{
+		Name: name, Stage: c.work.stage,
+		StartMS: start.Sub(c.start).Milliseconds(), DurationMS: time.Since(start).Milliseconds(),
+	})
 }
 
 func (c *Clock) addCalls(more []result.Calls) {

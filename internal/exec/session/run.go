@@ -58,7 +58,7 @@ func (s *Session) execute(ctx context.Context, command func() (engine.Outcome, e
 	}
 	run := plan.Run{Failed: outcome.Failed, File: outcome.PlanFile, Events: outcome.Events, Problems: s.problems(outcome)}
 	if err != nil && ctx.Err() != nil {
-		return run, fmt.Errorf("%w in the %s stage%s", err, s.Clock.current(), waitingFor(run))
+		return run, fmt.Errorf("%w in the %s stage%s", err, s.Clock.work.stage, waitingFor(run))
 	} else if err != nil {
 		return run, err
 	}

@@ -65,8 +65,7 @@ type StartOptions struct {
 // Start serves the providers and initialises the copy.
 func (s *Session) Start(ctx context.Context, options StartOptions) error {
 	if s.options.DeferProviders {
-		s.options.DeferProviders = false
-		if err := s.installProviders(ctx); err != nil {
+		if err := s.InstallProviders(ctx); err != nil {
 			return err
 		}
 	}
@@ -134,7 +133,7 @@ func (s *Session) startHosted(ctx context.Context) (err error) {
 
 func (s *Session) startPlain(ctx context.Context) error {
 	if s.start.ProviderEnv != nil && !s.start.MayFallBack {
-		return errors.New("this needs the provider host; leave out --no-host")
+		return errNoHost
 	}
 	if err := s.Workspace.PrepareForUnseenCalls(); err != nil {
 		return err

@@ -6,8 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -166,11 +167,7 @@ func (w *Workspace) isReadable(path string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-func (w *Workspace) doubt(reason string) {
-	if !slices.Contains(w.doubts, reason) {
-		w.doubts = append(w.doubts, reason)
-	}
-}
+func (w *Workspace) doubt(reason string) { w.doubts = lo.Uniq(append(w.doubts, reason)) }
 
 // Doubt is an error if a plan in the copy may have seen other files than the user's plan sees.
 func (w *Workspace) Doubt() error {

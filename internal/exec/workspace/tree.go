@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -63,8 +64,11 @@ func (w *Workspace) leftOut(path string) bool {
 	return path == w.Base || dir == filepath.Dir(w.Base) && IsWorkFolder(name) && !holdsSource
 }
 
+// WorkFolderPrefix begins the name of a run's private folder.
+const WorkFolderPrefix = "tfroundtrip-run-"
+
 // IsWorkFolder reports whether a name is that of a run's private folder, which holds copies of the user's files.
-func IsWorkFolder(name string) bool { return strings.HasPrefix(name, "tfroundtrip-run-") }
+func IsWorkFolder(name string) bool { return strings.HasPrefix(name, WorkFolderPrefix) }
 
 // reach makes each step of a path private, as the system would follow it from a folder.
 // It gives the last step, or nil if that does not exist. So a write to the path stays in the tree.
@@ -139,12 +143,7 @@ func (w *Workspace) child(dir *node, name string, depth int) (*node, error) {
 	return n, nil
 }
 
-func (n *node) followed() *node {
-	if n.target != nil {
-		return n.target
-	}
-	return n
-}
+func (n *node) followed() *node { return cmp.Or(n.target, n) }
 
 // copyLink makes a link of the user's lead to the private copy of its target. A link
 // that leads nowhere stays one, since the engine may fail on it.

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -57,12 +58,7 @@ func NewPlanPair(earlier, now *ConfiguredPlan) PlanPair {
 }
 
 // NewAddress is the present address of what the earlier plan has at addr.
-func (p PlanPair) NewAddress(addr string) string {
-	if now := p.newAddress[addr]; now != "" {
-		return now
-	}
-	return addr
-}
+func (p PlanPair) NewAddress(addr string) string { return cmp.Or(p.newAddress[addr], addr) }
 
 // AddsNothing reports whether the earlier plan does all that the present one does at an address, with the same values.
 func (p PlanPair) AddsNothing(addr string) bool {

@@ -58,8 +58,7 @@ func showRun(ctx context.Context, root *plan.Root, request plan.Request, run pla
 // tallyRun is the part of PlanAndTally that follows the plan. snapshot may be nil.
 func tallyRun(ctx context.Context, root *plan.Root, t *Tally, stage result.Stage, request plan.Request, run plan.Run, snapshot *plan.Snapshot) (*plan.Snapshot, error) {
 	judgedBefore := len(t.Addresses())
-	t.AddCrashes(stage, run.Crashes)
-	problems := t.reportProtocolFaults(stage, run.Problems)
+	problems := t.AddFaults(stage, run)
 	if len(run.Problems) > 0 {
 		root.LearnSecrets(ctx)
 	}

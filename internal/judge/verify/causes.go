@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -173,15 +174,12 @@ func (w WholePlan) ExplainCauses(ctx context.Context, root *plan.Root, t *Tally,
 // suspects maps changing imports to the changing resources that they take values from.
 func (w WholePlan) suspects(imported []Imported) map[string][]string {
 	suspects := map[string][]string{}
-	var causes *causeSearch
+	causes := sync.OnceValue(func() *causeSearch { return newCauseSearch(w) })
 	for _, im := range imported {
 		if im.Delta.Action == plan.NoChange {
 			continue
 		}
-		if causes == nil {
-			causes = newCauseSearch(w)
-		}
-		if found := causes.of(im.Target.Address, im.Delta, func(diff.Change) bool { return true }); len(found) > 0 {
+		if found := causes().of(im.Target.Address, im.Delta, func(diff.Change) bool { return true }); len(found) > 0 {
 			suspects[im.Target.Address] = found
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -22,10 +23,10 @@ func IsRefusal(p plan.Problem) bool {
 
 // ProblemFile is the path in the private copy of the file that an error names.
 func ProblemFile(root *plan.Root, p plan.Problem) string {
-	if p.File == "" || filepath.IsAbs(p.File) {
-		return p.File
+	if p.File == "" {
+		return ""
 	}
-	return filepath.Join(root.Config.Root.Dir, p.File)
+	return files.From(root.Config.Root.Dir, p.File)
 }
 
 // RefusedAddress names what an error is about: a resource, a module call, or

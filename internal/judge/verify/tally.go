@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -97,10 +99,7 @@ func (t *Tally) AddCrashes(stage result.Stage, crashes []plan.Crash) []int {
 		i := slices.IndexFunc(t.Findings, func(f result.Finding) bool {
 			return f.Crash != nil && f.Crash.Provider == c.Report.Provider && f.Crash.Function == c.Report.Function
 		})
-		culprit := ""
-		if len(c.Culprits) > 0 {
-			culprit = c.Culprits[0]
-		}
+		culprit := lo.FirstOrEmpty(c.Culprits)
 		switch {
 		case i < 0:
 			i = len(t.Findings)
@@ -108,9 +107,9 @@ func (t *Tally) AddCrashes(stage result.Stage, crashes []plan.Crash) []int {
 		case t.Findings[i].Resource == "" && culprit != "":
 			// The earlier candidates are now known to be bystanders.
 			earlier := t.Findings[i].Crash
-			c.Report.Bystanders = slices.Concat(earlier.Bystanders, earlier.Candidates, c.Report.Bystanders)
-			slices.Sort(c.Report.Bystanders)
-			c.Report.Bystanders = slices.DeleteFunc(slices.Compact(c.Report.Bystanders), func(addr string) bool { return addr == culprit })
+			involved := lo.Union(earlier.Bystanders, earlier.Candidates, c.Report.Bystanders)
+			slices.Sort(involved)
+			c.Report.Bystanders = lo.Without(involved, culprit)
 			t.Findings[i] = crash.Finding(c.Report, t.Findings[i].Stage, culprit)
 		}
 		for _, addr := range c.Culprits {

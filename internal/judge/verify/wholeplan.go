@@ -3,6 +3,7 @@ package verify
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -31,16 +32,13 @@ func (w WholePlan) Judge(t *Tally, imports []string) ([]Imported, []result.Other
 	duplicates := w.judgeDuplicates(t, judged)
 
 	var others []result.OtherChange
-	var upstream *instanceSearch
+	upstream := sync.OnceValue(func() *instanceSearch { return newInstanceSearch(w.Graph(), imports) })
 	for _, rc := range w.Snapshot.ManagedChanges() {
 		delta, current := w.Snapshot.DeltaOf(rc), rc.DeposedKey == ""
 		if delta.Action == plan.NoChange || current && (judged[rc.Address] || duplicates[rc.Address]) {
 			continue
 		}
-		if upstream == nil {
-			upstream = newInstanceSearch(w.Graph(), imports)
-		}
-		if cause := upstream.from(rc.Address); current && len(cause) > 0 {
+		if cause := upstream().from(rc.Address); current && len(cause) > 0 {
 			t.Add(knockOnFinding(rc.Address, delta, cause))
 			continue
 		}
@@ -57,7 +55,7 @@ func (w WholePlan) judgeImports(t *Tally, imports []string) (imported []Imported
 	if w.Snapshot.State != nil {
 		objects = w.Snapshot.State.Index()
 	}
-	var causes *causeSearch
+	causes := sync.OnceValue(func() *causeSearch { return newCauseSearch(w) })
 	t.MarkJudged(result.StageImport)
 	for _, addr := range imports {
 		rc, delta := w.Snapshot.Changes[addr], w.Snapshot.Deltas[addr]
@@ -72,13 +70,9 @@ func (w WholePlan) judgeImports(t *Tally, imports []string) (imported []Imported
 		}
 		imported = append(imported, Imported{Target: target, Pending: true, Change: rc, Delta: delta, Object: objects[address.Key(addr)]})
 		t.Set(result.Resource{Address: addr, Status: result.Passed, ImportMethod: target.Method})
-		if delta.Action == plan.NoChange {
-			continue
+		if delta.Action != plan.NoChange {
+			t.Add(importFinding(addr, delta, causes()))
 		}
-		if causes == nil {
-			causes = newCauseSearch(w)
-		}
-		t.Add(importFinding(addr, delta, causes))
 	}
 	return imported
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -52,20 +54,14 @@ type unverified struct {
 
 // scenarioViews keeps the order of the report.
 func (o Options) scenarioViews(r *result.Report) []scenarioView {
-	paths, runs := map[string]map[string]bool{}, map[string]int{}
-	for _, s := range r.Scenarios {
-		if paths[s.Name] == nil {
-			paths[s.Name] = map[string]bool{}
-		}
-		paths[s.Name][s.Path] = true
-		runs[folderKey(s)]++
-	}
+	runs := lo.CountValuesBy(r.Scenarios, folderKey)
+	folders := lo.CountValuesBy(lo.UniqBy(r.Scenarios, folderKey), func(s result.Scenario) string { return s.Name })
 	views := make([]scenarioView, len(r.Scenarios))
 	for i := range r.Scenarios {
 		s := &r.Scenarios[i]
 		v := o.scenarioView(r, s)
 		v.Name = inert.Line(s.Name)
-		if len(paths[s.Name]) > 1 {
+		if folders[s.Name] > 1 {
 			v.Name = inert.Line(cmp.Or(s.Path, s.Name))
 		}
 		v.RunName = v.Name

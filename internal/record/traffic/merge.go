@@ -48,9 +48,7 @@ func merge(newer, older []exchange) (merged []exchange, dropped []string) {
 	asked, places := map[string]bool{}, map[placeholderPlace]bool{}
 	instances := map[string][]string{}
 	for _, e := range newer {
-		if !slices.Contains(instances[e.Provider], e.Instance) {
-			instances[e.Provider] = append(instances[e.Provider], e.Instance)
-		}
+		instances[e.Provider] = append(instances[e.Provider], e.Instance)
 		asked[e.identity()] = true
 		for _, place := range e.placeholderPlaces() {
 			places[place] = true

@@ -168,23 +168,13 @@ func (r *Recorder) alias(server *url.URL) string {
 }
 
 // Start keeps the calls that begin from now on.
-func (r *Recorder) Start() { r.keep(true) }
+func (r *Recorder) Start() { r.update(func() { r.keeping = true }) }
 
 // Pause forwards calls without keeping them.
-func (r *Recorder) Pause() { r.keep(false) }
-
-func (r *Recorder) keep(keeping bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.keeping = keeping
-}
+func (r *Recorder) Pause() { r.update(func() { r.keeping = false }) }
 
 // Forget drops the calls that were kept so far. The credentials in them stay known.
-func (r *Recorder) Forget() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.kept, r.failed = nil, nil
-}
+func (r *Recorder) Forget() { r.update(func() { r.kept, r.failed = nil, nil }) }
 
 // Close stops the listeners. Save still works afterwards.
 func (r *Recorder) Close() {

@@ -17,6 +17,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 )
 
 // FormatVersion is that of the records that this release writes.
@@ -78,8 +80,6 @@ type Entry struct {
 	lock *flock.Flock
 }
 
-const entryPrefix = "tfroundtrip-run-"
-
 // Begin makes and locks a new entry in the ledger at Dir(chosen).
 func Begin(chosen string) (*Entry, error) {
 	dir, err := Dir(chosen)
@@ -96,7 +96,7 @@ func Begin(chosen string) (*Entry, error) {
 	if runs, err = filepath.EvalSymlinks(runs); err != nil {
 		return nil, err
 	}
-	path, err := os.MkdirTemp(runs, entryPrefix)
+	path, err := os.MkdirTemp(runs, workspace.WorkFolderPrefix)
 	if err != nil {
 		return nil, err
 	}
@@ -173,7 +173,7 @@ func Claim(dir string) (ended []*Entry, alive int, err error) {
 	} else if err != nil {
 		return nil, 0, err
 	}
-	names, err := fs.Glob(os.DirFS(runs), entryPrefix+"*")
+	names, err := fs.Glob(os.DirFS(runs), workspace.WorkFolderPrefix+"*")
 	for _, name := range names {
 		e := &Entry{Dir: filepath.Join(runs, name), lock: flock.New(filepath.Join(runs, name, lockFile))}
 		info, statErr := os.Stat(e.Dir)

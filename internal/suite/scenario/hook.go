@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"golang.org/x/net/http/httpproxy"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/env"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/service"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -117,11 +118,7 @@ func (s *Scenario) runHooks(ctx context.Context, hooks []Hook, hc HookContext) e
 }
 
 func (a action) runCommand(ctx context.Context, hc HookContext) error {
-	env := slices.Clone(hc.Env)
-	for name, value := range a.env {
-		env = append(env, name+"="+value)
-	}
-	cmd, err := service.Command(a.argv, hc.Dir, env)
+	cmd, err := service.Command(a.argv, hc.Dir, slices.Concat(hc.Env, env.List(a.env)))
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package planfile
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -83,11 +84,7 @@ func (m message) first(field protowire.Number) []byte {
 // decoder keeps the first error, so that its callers need to check only once.
 type decoder struct{ err error }
 
-func (d *decoder) fail(err error) {
-	if d.err == nil {
-		d.err = err
-	}
-}
+func (d *decoder) fail(err error) { d.err = cmp.Or(d.err, err) }
 
 func (d *decoder) message(data []byte) message {
 	m := message{map[protowire.Number]uint64{}, map[protowire.Number][][]byte{}}

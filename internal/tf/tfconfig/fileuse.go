@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
@@ -142,10 +143,8 @@ func (c *Config) constantPath(module *Module, expr hcl.Expression) (string, bool
 	text, constant := c.constantText(module, expr)
 	if !constant {
 		return "", false
-	} else if filepath.IsAbs(text) {
-		return filepath.Clean(text), true
 	}
-	return filepath.Join(c.Root.Dir, text), true
+	return filepath.Clean(files.From(c.Root.Dir, text)), true
 }
 
 // NamedPaths lists every constant string as the path that a provider would take it for.
