@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,11 +41,7 @@ func Bisect(ctx context.Context, span Range, options Options) (*result.Report, e
 		return nil, err
 	}
 	defer c.Close()
-	suite := Suite{provider: span.Provider}
-	if span.Path != "" {
-		suite.Paths = []string{span.Path}
-	}
-	sel, err := c.selectJobs(suite)
+	sel, err := c.selectJobs(Suite{Paths: []string{cmp.Or(span.Path, ".")}, provider: span.Provider})
 	if err != nil {
 		return nil, err
 	} else if len(sel.jobs) != 1 {

@@ -166,10 +166,7 @@ func (sel *selection) keepShard() error {
 	if err != nil {
 		return err
 	}
-	var names []string
-	for _, j := range sel.jobs {
-		names = append(names, j.Scenario.Name)
-	}
+	names := lo.Map(sel.jobs, func(j *job, _ int) string { return j.Scenario.Name })
 	names, sel.shard = shard.Select(slices.Compact(names), index, count, sel.suite.Baseline)
 	sel.jobs = slices.DeleteFunc(sel.jobs, func(j *job) bool { return !slices.Contains(names, j.Scenario.Name) })
 	return nil

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -32,10 +34,7 @@ type target struct {
 }
 
 func (o *output) register(cmd *cobra.Command) {
-	var names []string
-	for _, format := range report.Formats() {
-		names = append(names, string(format))
-	}
+	names := lo.Map(report.Formats(), func(format report.Format, _ int) string { return string(format) })
 	flags := cmd.Flags()
 	flags.StringVar(&o.format, "format", "text", "the report on standard output: "+strings.Join(names, ", "))
 	flags.StringArrayVar(&o.files, "output", nil, "also write a report, as `FORMAT=FILE`; may be repeated")
@@ -62,10 +61,8 @@ func (o *output) check() (err error) {
 		if err != nil {
 			return err
 		}
-		for _, earlier := range o.targets {
-			if earlier.path == path {
-				return fmt.Errorf("--output names %s twice", path)
-			}
+		if slices.ContainsFunc(o.targets, func(earlier target) bool { return earlier.path == path }) {
+			return fmt.Errorf("--output names %s twice", path)
 		}
 		if err := report.CheckWritable(path); err != nil {
 			return err

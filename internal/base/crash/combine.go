@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -96,16 +98,11 @@ func (s *scanner) providerOfLostCalls() string {
 	if len(prefixes) != 1 {
 		return ""
 	}
-	var names []string
-	for name := range s.versions {
-		if serves(name, prefixes[0]) {
-			names = append(names, name)
-		}
-	}
+	names := lo.Filter(lo.Keys(s.versions), func(name string, _ int) bool { return serves(name, prefixes[0]) })
 	if len(names) > 1 {
 		return ""
 	}
-	return append(names, prefixes[0])[0]
+	return lo.FirstOr(names, prefixes[0])
 }
 
 // causeOf returns the crash that explains a lost call, if only one can.

@@ -1,10 +1,13 @@
 package crash
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 // The names under which an engine's crash is reported.
@@ -173,12 +176,7 @@ func (s stack) engine() string {
 	if s.call() != "" || slices.ContainsFunc(s, func(f frame) bool { return f.provider() != "" }) {
 		return ""
 	}
-	for _, f := range s {
-		if engine := f.engine(); engine != "" {
-			return engine
-		}
-	}
-	return ""
+	return cmp.Or(lo.Map(s, func(f frame, _ int) string { return f.engine() })...)
 }
 
 // faultyFrame returns the first frame in the program's own code or, if there is

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -87,15 +88,11 @@ func (s *scanner) here() result.Location {
 }
 
 // keywords pick the few lines that are worth parsing, which keeps a large log fast.
-var keywords = func() (words [][]byte) {
-	for _, word := range []string{
-		"panic: ", "fatal error: ", "SIG", "goroutine ", "Stack trace", "CRASH", "Error:", "Plugin did", cancelled, "EOF", "shut down",
-		"plugin process", "plugin failed", "Terraform ", "OpenTofu ", "+ provider", "nstalled ", "gist.", "pastebin.", "crash.log",
-	} {
-		words = append(words, []byte(word))
-	}
-	return words
-}()
+var keywords = lo.Map([]string{
+	"panic: ", "fatal error: ", "SIG", "goroutine ", "Stack trace", "CRASH", "Error:", "Plugin did", cancelled,
+	"EOF", "shut down", "plugin process", "plugin failed", "Terraform ", "OpenTofu ", "+ provider", "nstalled ",
+	"gist.", "pastebin.", "crash.log",
+}, func(word string, _ int) []byte { return []byte(word) })
 
 func (s *scanner) read(r io.Reader) error {
 	err := eachLine(r, func(number int, line []byte) {
@@ -187,10 +184,7 @@ func (s *scanner) dumpFor(r record, t token, before string) *dump {
 }
 
 func (s *scanner) dumpOf(stream string) *dump {
-	if i := slices.IndexFunc(s.open, func(d *dump) bool { return d.stream == stream }); i >= 0 {
-		return s.open[i]
-	}
-	return nil
+	return lo.FindOrElse(s.open, nil, func(d *dump) bool { return d.stream == stream })
 }
 
 // claimUnprefixed gives a provider the panic whose first line has no prefix. Terraform

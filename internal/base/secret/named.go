@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/samber/lo"
 )
 
 // field is a name and its value, as a script, a URL, JSON, YAML, XML or HCL writes them.
@@ -35,18 +37,12 @@ func Named(text string) map[string]string {
 }
 
 // NamedOffsets gives the start and the end of each value that Named finds, or of the encoded part that holds it.
-func NamedOffsets(text string) (offsets [][2]int) {
-	for _, s := range searchAll(text, namedSpans) {
-		offsets = append(offsets, [2]int{s.start, s.end})
-	}
-	return offsets
+func NamedOffsets(text string) [][2]int {
+	return lo.Map(searchAll(text, namedSpans), func(s span, _ int) [2]int { return [2]int{s.start, s.end} })
 }
 
-func namedSpans(text string) (found []span) {
-	for _, f := range secretFields(text) {
-		found = append(found, f.span)
-	}
-	return found
+func namedSpans(text string) []span {
+	return lo.Map(secretFields(text), func(f field, _ int) span { return f.span })
 }
 
 // secretFields finds the secrets that can be told by their form or by the name before them. It does

@@ -91,15 +91,11 @@ func tryReplay(ctx context.Context, s *attempt.Shared, r *attempt.Recording, lab
 	}
 	was, now := replayed(live, r.Saved.Replace), replayed(again, strings.Clone)
 	var differences []string
-	for _, side := range []struct {
-		name        string
-		have, other []string
-	}{{"only live: ", was, now}, {"only replayed: ", now, was}} {
-		for _, finding := range side.have {
-			if !slices.Contains(side.other, finding) {
-				differences = append(differences, side.name+finding)
-			}
-		}
+	for _, finding := range lo.Without(was, now...) {
+		differences = append(differences, "only live: "+finding)
+	}
+	for _, finding := range lo.Without(now, was...) {
+		differences = append(differences, "only replayed: "+finding)
 	}
 	if len(differences) > 0 {
 		caveat := "A replay gave other findings, as it can when a secret has been replaced (" + strings.Join(differences, "; ") + ")."

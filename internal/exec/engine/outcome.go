@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
@@ -52,10 +53,7 @@ func newOutcome(err error, stderr string) Outcome {
 
 // Explain gives the engine's own words for a failure.
 func (o Outcome) Explain() string {
-	var texts []string
-	for _, d := range o.Errors {
-		texts = append(texts, d.Text())
-	}
+	texts := lo.Map(o.Errors, func(d plan.Diagnostic, _ int) string { return d.Text() })
 	return cmp.Or(strings.Join(texts, "\n"), strings.TrimSpace(o.Stderr))
 }
 

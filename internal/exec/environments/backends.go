@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -59,11 +60,7 @@ func initialisedSettings(dataDir string) arguments {
 	// A folder that is not initialised has none.
 	data, _ := os.ReadFile(filepath.Join(dataDir, tfconfig.BackendFile))
 	_ = json.Unmarshal(data, &file)
-	settings := arguments{}
-	for name, value := range file.Backend.Config {
-		settings[name] = value.Value
-	}
-	return settings
+	return lo.MapValues(file.Backend.Config, func(v ctyjson.SimpleJSONValue, _ string) cty.Value { return v.Value })
 }
 
 // sameSetting allows for the conversions and the null attributes that init adds.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
@@ -31,7 +32,7 @@ func (p *process) attributeCrash() {
 	report := p.describeExit()
 	id := p.pool.host.crashes.record(report)
 
-	repeated, unrepeated := partition(p.unanswered, (*call).repeatable)
+	repeated, unrepeated := lo.FilterReject(p.unanswered, func(c *call, _ int) bool { return c.repeatable() })
 	unrepeated = append(unrepeated, p.repeat(repeated)...)
 	reproduced := slices.ContainsFunc(repeated, func(c *call) bool {
 		failed, ok := errors.AsType[*failure](c.err)
@@ -57,13 +58,12 @@ func (p *process) suspects(calls []*call, report result.Crash, reproduced bool) 
 	// Only a panic's stack is evidence: memory runs out in whichever call asks next.
 	panicked := report.Cause == result.CausePanic
 	if number := panickedConn(p.dump()); panicked && number != 0 {
-		if onConn, _ := partition(calls, func(c *call) bool { return c.connNumber == number }); len(onConn) > 0 {
+		if onConn := lo.Filter(calls, func(c *call, _ int) bool { return c.connNumber == number }); len(onConn) > 0 {
 			return onConn
 		}
 	}
 	if panicked && report.Call != "" {
-		ofMethod, _ := partition(calls, func(c *call) bool { return c.Method == report.Call })
-		return ofMethod
+		return lo.Filter(calls, func(c *call, _ int) bool { return c.Method == report.Call })
 	}
 	if reproduced {
 		return nil
@@ -135,15 +135,4 @@ func describeCall(r protocol.Request, role crash.Role) crash.Call {
 		call.ObjectID = state.ID
 	}
 	return call
-}
-
-func partition(calls []*call, test func(*call) bool) (yes, no []*call) {
-	for _, c := range calls {
-		if test(c) {
-			yes = append(yes, c)
-		} else {
-			no = append(no, c)
-		}
-	}
-	return yes, no
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/sync/errgroup"
 
@@ -133,10 +134,7 @@ func (h *Host) Reattach() tfexec.ReattachInfo {
 // FallbackReason gives the first reason to run the engine without the host. It is
 // empty while the host is known to make no difference.
 func (h *Host) FallbackReason() string {
-	if reason := h.fallback.Load(); reason != nil {
-		return *reason
-	}
-	return ""
+	return lo.FromPtr(h.fallback.Load())
 }
 
 func (h *Host) requestFallback(reason string) {

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"weak"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
@@ -85,12 +87,7 @@ func (p *process) spare() bool { return p.shared() && p.configuration == nil }
 
 // keepSpares starts processes until there are want spares. The caller holds mu.
 func (p *pool) keepSpares(want int) {
-	want = min(want, maxSpares)
-	for _, process := range p.processes {
-		if process.spare() {
-			want--
-		}
-	}
+	want = min(want, maxSpares) - lo.CountBy(p.processes, (*process).spare)
 	for ; want > 0 && !p.refusing; want-- {
 		p.spawn(false, p.provider.Env)
 	}

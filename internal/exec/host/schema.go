@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -117,11 +118,9 @@ func (p *pool) askSchema(ctx context.Context) (*schema, error) {
 // with no descriptions, no versions and no built-in types.
 func (h *Host) Schemas() (map[string]*tfjson.ProviderSchema, error) {
 	wrap := func(blocks map[string]*tfjson.SchemaBlock) map[string]*tfjson.Schema {
-		schemas := map[string]*tfjson.Schema{}
-		for name, block := range blocks {
-			schemas[name] = &tfjson.Schema{Block: block}
-		}
-		return schemas
+		return lo.MapValues(blocks, func(b *tfjson.SchemaBlock, _ string) *tfjson.Schema {
+			return &tfjson.Schema{Block: b}
+		})
 	}
 	bySource := map[string]*tfjson.ProviderSchema{}
 	for _, p := range h.pools {

@@ -18,6 +18,7 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	svchost "github.com/hashicorp/terraform-svchost"
 	"github.com/mattn/go-shellwords"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
@@ -218,12 +219,8 @@ func pluginDirs(args string) []string {
 
 // devOverride returns the folder that replaces a provider, if any, and the file that says so.
 func (c cliConfig) devOverride(source tfaddr.Provider) (dir, file string) {
-	for _, override := range c.overrides {
-		if c.matches([]string{override.source}, source) {
-			return override.dir, override.file
-		}
-	}
-	return "", ""
+	found, _ := lo.Find(c.overrides, func(o devOverride) bool { return c.matches([]string{o.source}, source) })
+	return found.dir, found.file
 }
 
 // matches reports whether a provider fits one of the patterns, such as "hashicorp/*" and "example.com/*/*".

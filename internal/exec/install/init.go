@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/mod/sumdb/dirhash"
 )
@@ -114,10 +115,7 @@ func writeLockFile(dir string, req ProviderRequest) error {
 	if len(req.Hashes) == 0 {
 		return nil
 	}
-	var hashes []cty.Value
-	for _, hash := range req.Hashes {
-		hashes = append(hashes, cty.StringVal(hash))
-	}
+	hashes := lo.Map(req.Hashes, func(hash string, _ int) cty.Value { return cty.StringVal(hash) })
 	file := hclwrite.NewEmptyFile()
 	lock := file.Body().AppendNewBlock("provider", []string{req.Source.String()}).Body()
 	lock.SetAttributeValue("version", cty.StringVal(req.Constraints))

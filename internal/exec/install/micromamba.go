@@ -10,10 +10,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-version"
+	"github.com/samber/lo"
 )
 
 var errNoMicromamba = errors.New("the conda-forge source needs micromamba on PATH: see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html")
@@ -53,13 +53,9 @@ func micromambaErrors(stdout []byte, stderr string) []byte {
 			stderr += "\n" + record.Message
 		}
 	}
-	var lines []string
-	for line := range strings.Lines(logNoise.ReplaceAllString(stderr, "")) {
-		if line = strings.TrimSpace(line); line != "" && !slices.Contains(lines, line) {
-			lines = append(lines, line)
-		}
-	}
-	return []byte(strings.Join(lines, "; "))
+	lines := strings.Split(logNoise.ReplaceAllString(stderr, ""), "\n")
+	lines = lo.UniqMap(lines, func(line string, _ int) string { return strings.TrimSpace(line) })
+	return []byte(strings.Join(lo.Compact(lines), "; "))
 }
 
 const condaIndexName = "conda-forge index"

@@ -21,6 +21,7 @@ import (
 	"github.com/hashicorp/hc-install/product"
 	"github.com/hashicorp/hc-install/releases"
 	"github.com/opentofu/tofudl"
+	"github.com/samber/lo"
 )
 
 const (
@@ -101,10 +102,7 @@ func (o *official) listTofu(ctx context.Context, client *http.Client) (_ []*vers
 		return nil, err
 	}
 	found, err := site.ListVersions(ctx)
-	var names []string
-	for _, release := range found {
-		names = append(names, string(release.ID))
-	}
+	names := lo.Map(found, func(release tofudl.VersionWithArtifacts, _ int) string { return string(release.ID) })
 	return parseVersions(names), err
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-version"
+	"github.com/samber/lo"
 )
 
 // listingLifetime is how long a list of releases is trusted to hold the newest.
@@ -101,20 +102,13 @@ func (c *Cache) newestRelease(ctx context.Context, cat catalog, want constraint)
 }
 
 func (c *Cache) newestInstalled(key entryKey, want constraint) *version.Version {
-	var names []string
-	for _, e := range c.installed(key) {
-		names = append(names, e.Version)
-	}
+	names := lo.Map(c.installed(key), func(e entry, _ int) string { return e.Version })
 	return newest(ascending(parseVersions(names)), want)
 }
 
 func newest(ascending []*version.Version, want constraint) *version.Version {
-	for _, v := range slices.Backward(ascending) {
-		if want.allows(v) {
-			return v
-		}
-	}
-	return nil
+	v, _, _ := lo.FindLastIndexOf(ascending, want.allows)
+	return v
 }
 
 // noReleaseError says that a source was listed, and has nothing that meets a constraint.
@@ -144,11 +138,7 @@ func (e *noReleaseError) Error() string {
 }
 
 func joinVersions(versions []*version.Version) string {
-	names := make([]string, len(versions))
-	for i, v := range versions {
-		names[i] = v.String()
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(lo.Map(versions, func(v *version.Version, _ int) string { return v.String() }), ", ")
 }
 
 // parseVersions skips names that are not versions.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/engine"
@@ -72,16 +74,11 @@ func implicate(c *plan.Crash, p plan.Problem, role crash.Role) {
 
 // plainCrash makes what it can of the engine's output, without the host.
 func (s *Session) plainCrash(run *plan.Run, outcome engine.Outcome, oom proc.OOMWatch) {
-	var lost []plan.Problem
-	run.Problems = slices.DeleteFunc(run.Problems, func(p plan.Problem) bool {
-		if p.LostProvider {
-			lost = append(lost, p)
-		}
-		return p.LostProvider
-	})
+	lost, others := lo.FilterReject(run.Problems, func(p plan.Problem, _ int) bool { return p.LostProvider })
 	if len(lost) == 0 {
 		return
 	}
+	run.Problems = others
 	if slices.ContainsFunc(lost, func(p plan.Problem) bool { return p.Resource == "" }) {
 		lost = append(slices.DeleteFunc(lost, func(p plan.Problem) bool { return p.Resource == "" }), unanswered(run)...)
 	}

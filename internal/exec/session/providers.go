@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
@@ -217,13 +218,8 @@ func (s *Session) UseProvider(ctx context.Context, name, choice string) (install
 	s.options.Cache.Release(s.Providers[i])
 	s.Providers[i] = provider
 	// A fresh copy must run the same release.
-	choices := map[string]string{r.Source.String(): s.Choice(provider)}
-	for other, chosen := range s.options.Providers {
-		if !r.Matches(other) {
-			choices[other] = chosen
-		}
-	}
-	s.options.Providers = choices
+	s.options.Providers = lo.OmitBy(s.options.Providers, func(other, _ string) bool { return r.Matches(other) })
+	s.options.Providers[r.Source.String()] = s.Choice(provider)
 	return provider, s.Start(ctx, s.start)
 }
 
@@ -237,20 +233,16 @@ func (s *Session) Choice(p install.Provider) string {
 
 // Versions maps each provider's short source to the version that runs.
 func (s *Session) Versions() map[string]string {
-	running := map[string]string{}
-	for _, p := range s.Providers {
-		running[tfconfig.Name(p.Source)] = cmp.Or(p.Version, LocalBuild)
-	}
-	return running
+	return lo.Associate(s.Providers, func(p install.Provider) (string, string) {
+		return tfconfig.Name(p.Source), cmp.Or(p.Version, LocalBuild)
+	})
 }
 
 // ProviderOf finds the provider of a resource; the zero value is none.
 func (s *Session) ProviderOf(addr string) install.Provider {
 	source, _ := s.Config.ResourceProvider(addr, s.Engine.RegistryHost())
-	if i := slices.IndexFunc(s.Providers, func(p install.Provider) bool { return p.Source == source }); i >= 0 {
-		return s.Providers[i]
-	}
-	return install.Provider{}
+	provider, _ := lo.Find(s.Providers, func(p install.Provider) bool { return p.Source == source })
+	return provider
 }
 
 func mirrorVersion(p install.Provider) string { return cmp.Or(p.Version, "0.0.1") }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/proc"
@@ -71,17 +72,12 @@ func (s *Session) execute(ctx context.Context, command func() (engine.Outcome, e
 
 // waitingFor names the resources that a command had not finished with.
 func waitingFor(run plan.Run) string {
-	var names []string
-	for _, p := range append(unanswered(&run), run.Problems...) {
-		if p.Resource != "" {
-			names = append(names, p.Resource)
-		}
-	}
+	awaited := append(unanswered(&run), run.Problems...)
+	names := lo.Compact(lo.UniqMap(awaited, func(p plan.Problem, _ int) string { return p.Resource }))
 	if len(names) == 0 {
 		return ""
 	}
 	slices.Sort(names)
-	names = slices.Compact(names)
 	return ", while waiting for " + strings.Join(names[:min(len(names), maxAwaited)], ", ")
 }
 

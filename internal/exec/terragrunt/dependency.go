@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -54,10 +56,7 @@ type outputs map[string]struct{ Value json.RawMessage }
 // mockedOutputs lists, as "dependency.NAME.outputs.KEY", the outputs for which Terragrunt takes
 // a mock. read holds the real outputs, by the folder in which the engine was asked for them.
 func mockedOutputs(unit string, dependencies map[string]dependency, read map[string]outputs) (mocked []string) {
-	folders := map[string]string{}
-	for name, d := range dependencies {
-		folders[name] = d.folder(unit)
-	}
+	folders := lo.MapValues(dependencies, func(d dependency, _ string) string { return d.folder(unit) })
 	for _, name := range slices.Sorted(maps.Keys(dependencies)) {
 		d := dependencies[name]
 		found := outputsOf(folders[name], slices.Collect(maps.Values(folders)), read)

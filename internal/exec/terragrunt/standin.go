@@ -17,6 +17,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 )
 
@@ -50,12 +52,7 @@ type call struct {
 	Args, Env  []string
 }
 
-func (c call) command() string {
-	if len(c.Args) == 0 {
-		return ""
-	}
-	return c.Args[0]
-}
+func (c call) command() string { return lo.FirstOrEmpty(c.Args) }
 
 // answer tells the stand-in what to do. With no field set, it succeeds and does nothing.
 type answer struct {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -86,10 +88,7 @@ func (w *Workspace) copyBelow(dirs []*node, left budget, skip func(path string) 
 		// rank is the product of the sizes of the folders on the way.
 		rank float64
 	}
-	var queue []waiting
-	for _, dir := range dirs {
-		queue = append(queue, waiting{dir: dir, name: ".", rank: 1})
-	}
+	queue := lo.Map(dirs, func(dir *node, _ int) waiting { return waiting{dir: dir, name: ".", rank: 1} })
 	all = true
 	seen := map[*node]bool{}
 	for len(queue) > 0 {
@@ -161,11 +160,10 @@ func (w *Workspace) CopySurroundings() error {
 			if isShared && dir != module.parent {
 				break
 			}
-			if !slices.Contains(parents, dir) {
-				parents = append(parents, dir)
-			}
+			parents = append(parents, dir)
 		}
 	}
+	parents = lo.Uniq(parents)
 	_, err := w.copyBelow(parents, nearBudget, func(path string) bool {
 		// A neighbour's link may lead anywhere on the machine.
 		target := path

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -87,10 +88,7 @@ func (w *Workspace) isPrivate(path string) bool {
 // overlayFiles gives the new text of each file that an overlay touches.
 func (w *Workspace) overlayFiles(overlay plan.Overlay) (files map[string][]byte, err error) {
 	files = map[string][]byte{}
-	byFile := map[string][]plan.Edit{}
-	for _, edit := range overlay.Edits {
-		byFile[edit.Range.Filename] = append(byFile[edit.Range.Filename], edit)
-	}
+	byFile := lo.GroupBy(overlay.Edits, func(edit plan.Edit) string { return edit.Range.Filename })
 	for path, edits := range byFile {
 		if files[path], err = edited(path, edits); err != nil {
 			return nil, err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
@@ -49,10 +50,7 @@ func mapStrings(value cty.Value, change func(cty.Path, string) string) cty.Value
 		case v.Type() == cty.Number:
 			return mapNumber(v, func(text string) string { return change(path, text) }), nil
 		case v.Type().IsMapType() && v.LengthInt() > 0:
-			byKey := map[string]cty.Value{}
-			for key, element := range v.AsValueMap() {
-				byKey[change(path, key)] = element
-			}
+			byKey := lo.MapKeys(v.AsValueMap(), func(_ cty.Value, key string) string { return change(path, key) })
 			return cty.MapVal(byKey), nil
 		}
 		return v, nil

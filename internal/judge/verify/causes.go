@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
@@ -232,9 +233,7 @@ func explain(f *result.Finding, cause []string, own plan.Delta) {
 // Following gives those of the plan's imports whose changed arguments take values from
 // other resources that the plan changes.
 func (w WholePlan) Following() map[string][]string {
-	var imported []Imported
-	for _, addr := range w.Snapshot.Importing() {
-		imported = append(imported, Imported{Target: Target{Address: addr}, Delta: w.Snapshot.Deltas[addr]})
-	}
-	return w.suspects(imported)
+	return w.suspects(lo.Map(w.Snapshot.Importing(), func(addr string, _ int) Imported {
+		return Imported{Target: Target{Address: addr}, Delta: w.Snapshot.Deltas[addr]}
+	}))
 }

@@ -81,10 +81,7 @@ func duplicateFindings(addr string, overlaps []overlap.Overlap, otherRoot string
 			Kind: result.KindDuplicate, Severity: result.Warning, Stage: result.StageImport, Resource: addr,
 			Action: string(worst.Other.Delta.Action), Summary: overlapSummary(worst), Detail: worst.Doubt,
 		}
-		for _, o := range group {
-			f.Cause = append(f.Cause, o.Other.Address)
-		}
-		f.Cause = slices.Compact(f.Cause)
+		f.Cause = slices.Compact(lo.Map(group, func(o overlap.Overlap, _ int) string { return o.Other.Address }))
 		if inDoubt {
 			// An expect block must name these, so that it accepts no other doubt later.
 			f.Paths = slices.Clone(f.Cause)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
@@ -58,12 +60,8 @@ func PlanAsWritten(ctx context.Context, root *plan.Root, t *Tally, state *tfstat
 	}
 	// An error of an import or of a new resource spoils no other verdict in a saved plan.
 	var outsideState []plan.Problem
-	run.Problems = slices.DeleteFunc(slices.Clone(run.Problems), func(p plan.Problem) bool {
-		outside := snapshot != nil && snapshot.Resources[p.Resource] == nil && !p.BrokenProtocol
-		if outside {
-			outsideState = append(outsideState, p)
-		}
-		return outside
+	outsideState, run.Problems = lo.FilterReject(run.Problems, func(p plan.Problem, _ int) bool {
+		return snapshot != nil && snapshot.Resources[p.Resource] == nil && !p.BrokenProtocol
 	})
 	if len(outsideState) > 0 {
 		root.LearnSecrets(ctx)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
@@ -94,12 +95,7 @@ func AtUpgradedModule(root *plan.Root, earlier *plan.Snapshot, p plan.Problem) b
 
 // Refusal is the finding on some errors that have the same RefusedAddress.
 func Refusal(root *plan.Root, stage result.Stage, problems []plan.Problem) result.Finding {
-	var texts []string
-	for _, p := range problems {
-		if !slices.Contains(texts, p.Text()) {
-			texts = append(texts, p.Text())
-		}
-	}
+	texts := lo.UniqMap(problems, func(p plan.Problem, _ int) string { return p.Text() })
 	p := problems[0]
 	f := result.Finding{
 		Kind: result.KindInvalidConfig, Severity: result.Error, Stage: stage, Resource: RefusedAddress(root, p),
@@ -129,16 +125,10 @@ func ReportRefusals(root *plan.Root, t *Tally, stage result.Stage, old *plan.Sna
 			reached[e.Address] = e.Type
 		}
 	}
-	byAddress := map[string][]plan.Problem{}
-	var order []string
-	for _, p := range run.Problems {
-		addr := RefusedAddress(root, p)
-		if byAddress[addr] == nil {
-			order = append(order, addr)
-		}
-		byAddress[addr] = append(byAddress[addr], p)
-	}
-	for _, addr := range order {
+	addressOf := func(p plan.Problem) string { return RefusedAddress(root, p) }
+	byAddress := lo.GroupBy(run.Problems, addressOf)
+	for _, p := range lo.UniqBy(run.Problems, addressOf) {
+		addr := addressOf(p)
 		f := Refusal(root, stage, byAddress[addr])
 		unplaced := addr == "" && f.Location == nil
 		if unplaced && len(reached)+len(run.File) > 0 {

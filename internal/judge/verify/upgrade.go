@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -69,12 +71,7 @@ func Upgrade(ctx context.Context, root *plan.Root, t *Tally, old *plan.Snapshot)
 // requestOnly asks for a plan of some instances, with no others in the state. The engine
 // cannot show a plan whose state holds an object that was not upgraded.
 func requestOnly(s *plan.Snapshot, addresses []string) plan.Request {
-	var others []string
-	for addr := range s.Resources {
-		if _, wanted := slices.BinarySearch(addresses, addr); !wanted {
-			others = append(others, addr)
-		}
-	}
+	others := lo.Without(lo.Keys(s.Resources), addresses...)
 	return plan.Request{State: s.State.Without(others...), Targets: TargetArgs(addresses)}
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
@@ -124,13 +125,10 @@ func ChangesOf(snapshot *plan.Snapshot) []result.OtherChange {
 
 // SetOtherChanges puts changes in a result, the most harmful first.
 func SetOtherChanges(scenario *result.Scenario, changes []result.OtherChange) {
-	scenario.OtherChanges, scenario.UnrelatedChanges = slices.Clone(changes), nil
+	scenario.OtherChanges = slices.Clone(changes)
 	slices.SortStableFunc(scenario.OtherChanges, func(a, b result.OtherChange) int {
 		return plan.Action(b.Action).Harm() - plan.Action(a.Action).Harm()
 	})
-	for _, change := range changes {
-		scenario.UnrelatedChanges = append(scenario.UnrelatedChanges, change.Address)
-	}
-	slices.Sort(scenario.UnrelatedChanges)
-	scenario.UnrelatedChanges = slices.Compact(scenario.UnrelatedChanges)
+	addresses := lo.UniqMap(changes, func(c result.OtherChange, _ int) string { return c.Address })
+	scenario.UnrelatedChanges = slices.Sorted(slices.Values(addresses))
 }

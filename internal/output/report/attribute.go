@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -193,17 +194,7 @@ func diffRows(diff string) []row {
 }
 
 func plainRows(text string) []row {
-	var rows []row
-	for _, line := range inert.Lines(text) {
-		rows = append(rows, row{plain, line})
-	}
-	return rows
+	return lo.Map(inert.Lines(text), func(line string, _ int) row { return row{plain, line} })
 }
 
-func texts(rows []row) []string {
-	lines := make([]string, len(rows))
-	for i, r := range rows {
-		lines[i] = r.Text
-	}
-	return lines
-}
+func texts(rows []row) []string { return lo.Map(rows, func(r row, _ int) string { return r.Text }) }

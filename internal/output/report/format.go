@@ -112,10 +112,8 @@ func Write(w io.Writer, format Format, r *result.Report, opts Options) error {
 
 func render(format Format, r *result.Report, opts Options) (string, error) {
 	opts.requestBodies = opts.Verbose
-	for _, candidate := range renderers {
-		if candidate.format == format {
-			return candidate.render(r, opts)
-		}
+	if candidate, found := lo.Find(renderers, func(c renderer) bool { return c.format == format }); found {
+		return candidate.render(r, opts)
 	}
 	return "", fmt.Errorf("unknown format %q", format)
 }

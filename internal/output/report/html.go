@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -197,11 +199,7 @@ func phrases(text string) []phrase {
 	if len(parts)%2 == 0 || strings.Contains(text, "``") {
 		return []phrase{{Text: text}}
 	}
-	all := make([]phrase, len(parts))
-	for i, part := range parts {
-		all[i] = phrase{part, i%2 == 1}
-	}
-	return all
+	return lo.Map(parts, func(part string, i int) phrase { return phrase{part, i%2 == 1} })
 }
 
 // runSpan is the length of the timeline in milliseconds, at least one.

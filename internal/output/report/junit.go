@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/jstemmer/go-junit-report/v2/junit"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -75,10 +76,7 @@ func (o Options) junitSuite(r *result.Report, index int, v scenarioView) junit.T
 		suite.SystemOut = &junit.Output{Data: inertText(strings.Join(lines, "\n"))}
 	}
 
-	findings := map[string][]result.Finding{}
-	for _, f := range orderFindings(r, s.Findings) {
-		findings[f.Resource] = append(findings[f.Resource], f)
-	}
+	findings := lo.GroupBy(orderFindings(r, s.Findings), func(f result.Finding) string { return f.Resource })
 	addCase := func(resource result.Resource) {
 		c := o.junitCase(r, resource, findings[resource.Address])
 		c.Classname = suite.Name

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -109,10 +111,7 @@ func (w *markdownWriter) sections(views []scenarioView) {
 		w.section(views[0], "### "+join(": ", code(views[0].Name), views[0].Status)+"\n\n", "")
 		return
 	}
-	findings := 0
-	for _, v := range views {
-		findings += len(v.Full)
-	}
+	findings := lo.SumBy(views, func(v scenarioView) int { return len(v.Full) })
 	for _, v := range views {
 		if v.needsSection() {
 			open := findings <= unfoldedFindings && len(v.Full) > 0

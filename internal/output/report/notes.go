@@ -3,6 +3,8 @@ package report
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -24,7 +26,7 @@ func withSharedNotesOnce(r *result.Report) *result.Report {
 	shorter := *r
 	shorter.Scenarios, shorter.Notes = slices.Clone(r.Scenarios), slices.Clone(r.Notes)
 	for i, s := range shorter.Scenarios {
-		shorter.Scenarios[i].Notes = slices.DeleteFunc(slices.Clone(s.Notes), func(note string) bool { return slices.Contains(shared, note) })
+		shorter.Scenarios[i].Notes = lo.Without(s.Notes, shared...)
 	}
 	for _, note := range shared {
 		shorter.Notes = append(shorter.Notes, "In every "+scenarioNoun(r)+" that was checked: "+note)

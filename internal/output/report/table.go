@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -145,11 +147,7 @@ func (o Options) timingTables(r *result.Report) []table {
 	if !o.Timings {
 		return nil
 	}
-	var tables []table
-	for i := range r.Scenarios {
-		tables = append(tables, scenarioTimings(&r.Scenarios[i])...)
-	}
-	return tables
+	return lo.FlatMap(r.Scenarios, func(s result.Scenario, _ int) []table { return scenarioTimings(&s) })
 }
 
 // scenarioTimings say where a scenario's time went: by stage, with the engine
@@ -163,10 +161,7 @@ func scenarioTimings(s *result.Scenario) []table {
 		Header: []string{"Stage", "Engine command", "Runs", "Time"},
 	}
 	addSpans := func(stage, command string, spans []result.Span) {
-		var total int64
-		for _, span := range spans {
-			total += span.DurationMS
-		}
+		total := lo.SumBy(spans, func(span result.Span) int64 { return span.DurationMS })
 		stages.add(stage, command, strconv.Itoa(len(spans)), duration(total))
 	}
 	byName := func(span result.Span) string { return span.Name }

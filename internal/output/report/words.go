@@ -3,11 +3,11 @@ package report
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -60,7 +60,7 @@ func andMore(n int) string {
 
 // join leaves out the empty parts.
 func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+	return strings.Join(lo.Compact(parts), separator)
 }
 
 // wrapIfSet gives before+text+after, or nothing for no text.

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
@@ -41,17 +43,7 @@ func CheckTarget(dir string, origin Origin, config *tfconfig.Config) error {
 }
 
 func shareBlocks(a, b *tfconfig.Module) bool {
-	for name := range a.Resources {
-		if b.Resources[name] != nil {
-			return true
-		}
-	}
-	for name := range a.Calls {
-		if _, called := b.Calls[name]; called {
-			return true
-		}
-	}
-	return false
+	return lo.Some(lo.Keys(a.Resources), lo.Keys(b.Resources)) || lo.Some(lo.Keys(a.Calls), lo.Keys(b.Calls))
 }
 
 // existing opens the recording in dir. For a new or empty folder it returns one with no takes.
@@ -165,9 +157,7 @@ func (f *Folder) put(dir string, take *Take, place int, aside string) error {
 	}
 	take.Dir = target
 	m := manifest{Format: formatVersion, Origin: f.Origin}
-	for _, t := range f.Takes {
-		m.Takes = append(m.Takes, filepath.Base(t.Dir))
-	}
+	m.Takes = lo.Map(f.Takes, func(t *Take, _ int) string { return filepath.Base(t.Dir) })
 	return writeJSON(filepath.Join(dir, ManifestFile), m)
 }
 
@@ -193,7 +183,7 @@ func writeJSON[T any](path string, value T) error {
 // covers reports whether t was recorded with every release that old was.
 func (t *Take) covers(old *Take) bool {
 	for source, releases := range old.Providers {
-		if slices.ContainsFunc(releases, func(release string) bool { return !slices.Contains(t.Providers[source], release) }) {
+		if !lo.Every(t.Providers[source], releases) {
 			return false
 		}
 	}
@@ -227,7 +217,7 @@ func extend(take, old *Take, recorder *traffic.Recorder, redaction traffic.Redac
 	for source, releases := range take.Providers {
 		before := old.Providers[source]
 		newer = newer || len(before) > 0 && compareReleases(releases[0], slices.MinFunc(before, compareReleases)) > 0
-		take.Providers[source] = slices.Concat(before, slices.DeleteFunc(releases, func(r string) bool { return slices.Contains(before, r) }))
+		take.Providers[source] = slices.Concat(before, lo.Without(releases, before...))
 	}
 	if newer {
 		kept = append(kept, stateFile)

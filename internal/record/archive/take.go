@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -25,10 +26,7 @@ type Release struct{ Source, Choice string }
 func (f *Folder) Choose(wanted []Release) *Take {
 	takes := f.Takes
 	for _, want := range wanted {
-		var recorded []string
-		for _, take := range takes {
-			recorded = append(recorded, take.Providers[want.Source]...)
-		}
+		recorded := lo.FlatMap(takes, func(t *Take, _ int) []string { return t.Providers[want.Source] })
 		if len(recorded) > 0 {
 			best := nearest(recorded, want.Choice)
 			takes = slices.DeleteFunc(slices.Clone(takes), func(t *Take) bool { return !slices.Contains(t.Providers[want.Source], best) })

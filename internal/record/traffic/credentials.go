@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
 
@@ -83,11 +85,8 @@ func requestCredentials(live *http.Request, c call) []string {
 	return found
 }
 
-func cookieValues(cookies []*http.Cookie) (values []string) {
-	for _, cookie := range cookies {
-		values = append(values, cookie.Value)
-	}
-	return values
+func cookieValues(cookies []*http.Cookie) []string {
+	return lo.Map(cookies, func(cookie *http.Cookie, _ int) string { return cookie.Value })
 }
 
 // envCredentials lists the credentials in an environment, those in URLs too.

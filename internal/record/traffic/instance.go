@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -79,10 +80,7 @@ func PrimitiveText(value cty.Value) string {
 }
 
 func (all arguments) digest() string {
-	var lines []string
-	for _, a := range all {
-		lines = append(lines, fmt.Sprintf("%q=%q", a.place, a.text))
-	}
+	lines := lo.Map(all, func(a argument, _ int) string { return fmt.Sprintf("%q=%q", a.place, a.text) })
 	slices.Sort(lines)
 	sum := sha256.Sum256([]byte(strings.Join(lines, "\n")))
 	return hex.EncodeToString(sum[:])

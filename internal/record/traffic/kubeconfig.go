@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
 )
@@ -63,10 +63,7 @@ func readKubeconfigs(paths []string) (all kubeconfig) {
 }
 
 func findEntry(entries []kubeEntry, name string) kubeEntry {
-	if i := slices.IndexFunc(entries, func(e kubeEntry) bool { return e.Name == name }); i >= 0 {
-		return entries[i]
-	}
-	return kubeEntry{}
+	return lo.FindOrElse(entries, kubeEntry{}, func(e kubeEntry) bool { return e.Name == name })
 }
 
 // pem reads a setting that the entry gives as data or as a file.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -61,12 +62,10 @@ func (r request) bodyKey(aws bool) string {
 		return string(bytes.TrimSpace(r.Body))
 	}
 	if fields, ok := value.(map[string]any); ok {
-		for name := range fields {
-			// A login carries a dummy on replay, where the recording has a placeholder.
-			if volatileParameter.MatchString(name) || !aws && secret.IsSecretField(name) {
-				delete(fields, name)
-			}
-		}
+		// A login carries a dummy on replay, where the recording has a placeholder.
+		maps.DeleteFunc(fields, func(name string, _ any) bool {
+			return volatileParameter.MatchString(name) || !aws && secret.IsSecretField(name)
+		})
 	}
 	return canonical(value, aws)
 }

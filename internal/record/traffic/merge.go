@@ -3,8 +3,11 @@ package traffic
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 // identity tells apart the exchanges of one recording.
@@ -15,22 +18,14 @@ func (e exchange) identity() string {
 // group joins the exchanges that ask the same, and puts them in a stable order.
 // A replay repeats the last answer for ever, so equal answers at the end are dropped.
 func group(exchanges []exchange) []exchange {
-	byIdentity := map[string]*exchange{}
-	var identities []string
-	for _, e := range exchanges {
-		identity := e.identity()
-		if first := byIdentity[identity]; first != nil {
-			first.Answers = append(slices.Clip(first.Answers), e.Answers...)
-		} else {
-			byIdentity[identity], identities = &e, append(identities, identity)
-		}
-	}
-	slices.SortFunc(identities, func(a, b string) int {
-		return cmp.Or(strings.Compare(byIdentity[a].Call, byIdentity[b].Call), strings.Compare(a, b))
+	byIdentity := lo.GroupBy(exchanges, exchange.identity)
+	identities := slices.SortedFunc(maps.Keys(byIdentity), func(a, b string) int {
+		return cmp.Or(strings.Compare(byIdentity[a][0].Call, byIdentity[b][0].Call), strings.Compare(a, b))
 	})
 	var grouped []exchange
 	for _, identity := range identities {
-		e := *byIdentity[identity]
+		e := byIdentity[identity][0]
+		e.Answers = lo.FlatMap(byIdentity[identity], func(same exchange, _ int) []answer { return same.Answers })
 		for n := len(e.Answers); n > 1 && e.Answers[n-1].equal(e.Answers[n-2]); n-- {
 			e.Answers = e.Answers[:n-1]
 		}

@@ -39,7 +39,7 @@ func (b ProviderBlock) mayHaveGiven(all arguments) bool {
 		given[path] = append(given[path], a.text)
 	}
 	for path, texts := range b.Known {
-		if slices.ContainsFunc(texts, func(text string) bool { return !slices.Contains(given[path], text) }) {
+		if !lo.Every(given[path], texts) {
 			return false
 		}
 	}
@@ -129,15 +129,9 @@ func exactName(provider string, block cty.Value) string {
 // nameForReplay gives each instance a name that a replay can find from the recorded configuration.
 func nameForReplay(instances map[caller]cty.Value, written []ProviderBlock, replace func(string) string) naming {
 	n := naming{names: map[caller]string{}, mixed: map[caller]bool{}, marks: map[string]Mark{}}
-	byProvider, alike := map[string]map[caller]cty.Value{}, map[string][]caller{}
-	for c, block := range instances {
-		if byProvider[c.provider] == nil {
-			byProvider[c.provider] = map[caller]cty.Value{}
-		}
-		byProvider[c.provider][c] = block
-	}
-	sources := map[caller][]ProviderBlock{}
-	for provider, own := range byProvider {
+	alike, sources := map[string][]caller{}, map[caller][]ProviderBlock{}
+	for _, provider := range lo.UniqMap(lo.Keys(instances), func(c caller, _ int) string { return c.provider }) {
+		own := lo.PickBy(instances, func(c caller, _ cty.Value) bool { return c.provider == provider })
 		blocks := lo.Filter(written, func(b ProviderBlock, _ int) bool { return b.Provider == provider })
 		// One block gives a new instance in each plan if it has a fresh token each time.
 		if len(own) == 1 || len(blocks) == 1 && !blocks[0].Repeated {
@@ -227,12 +221,7 @@ func findSources(instances map[caller]cty.Value, blocks []ProviderBlock) map[cal
 		progress = len(taken) > 0
 	}
 	// Several blocks may give one instance, as when they are written alike.
-	uses := map[string]int{}
-	for _, possible := range open {
-		for _, b := range possible {
-			uses[b.Address]++
-		}
-	}
+	uses := lo.CountValuesBy(lo.Flatten(lo.Values(open)), func(b ProviderBlock) string { return b.Address })
 	for c, possible := range open {
 		if !slices.ContainsFunc(possible, func(b ProviderBlock) bool { return uses[b.Address] > 1 || b.Address == "" }) {
 			sources[c] = possible

@@ -68,12 +68,7 @@ func (r *Recorder) awsRegion(kept []keptCall) string {
 
 // commonest returns the value that occurs most often, leaving out empty ones.
 func commonest(values []string) (most string) {
-	counts := map[string]int{}
-	for _, value := range values {
-		if value != "" {
-			counts[value]++
-		}
-	}
+	counts := lo.CountValues(lo.Compact(values))
 	for _, value := range slices.Sorted(maps.Keys(counts)) {
 		if counts[value] > counts[most] {
 			most = value

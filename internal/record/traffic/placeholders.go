@@ -78,10 +78,7 @@ func (p *placeholders) addCredentials(credentials []string) {
 // addSecrets replaces a secret by its parts wherever it has any: a configuration that
 // builds it from them then still agrees with the answers.
 func (p *placeholders) addSecrets(secrets []string) {
-	var pieces []string
-	for _, text := range secrets {
-		pieces = append(pieces, p.split(text)...)
-	}
+	pieces := lo.FlatMap(secrets, func(text string, _ int) []string { return p.split(text) })
 	index := secret.NewIndex(slices.Clone(pieces))
 	for _, piece := range pieces {
 		if !p.isBuiltFrom(piece, index) && !p.addSecret(piece) {
@@ -100,10 +97,7 @@ func (p *placeholders) addSecrets(secrets []string) {
 // text without the space around it. What is left out gives the value its shape.
 func (p *placeholders) split(text string) (pieces []string) {
 	if leaves, isDocument := secret.Leaves(text, p.isPublic); isDocument {
-		for _, leaf := range leaves {
-			pieces = append(pieces, p.split(leaf)...)
-		}
-		return pieces
+		return lo.FlatMap(leaves, func(leaf string, _ int) []string { return p.split(leaf) })
 	}
 	if text = strings.TrimSpace(text); !strings.HasPrefix(text, pemStart) || !strings.Contains(text, "\n") {
 		return []string{text}
@@ -232,11 +226,8 @@ func (p *placeholders) addAccount(account string) (added bool) {
 	return true
 }
 
-func accountsIn(text []byte) (accounts []string) {
-	for _, match := range accountInARN.FindAllSubmatch(text, -1) {
-		accounts = append(accounts, string(match[1]))
-	}
-	return accounts
+func accountsIn(text []byte) []string {
+	return lo.Map(accountInARN.FindAllSubmatch(text, -1), func(m [][]byte, _ int) string { return string(m[1]) })
 }
 
 func eachMessage(exchanges []exchange, visit func(header map[string]string, data []byte)) {

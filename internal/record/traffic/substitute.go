@@ -3,6 +3,8 @@ package traffic
 import (
 	"net/http"
 	"slices"
+
+	"github.com/samber/lo"
 )
 
 // Reply is the last recorded answer to one request.
@@ -16,12 +18,10 @@ type Reply struct {
 
 // Replies lists the recording's replies. A reply's index is its ID.
 func (r *Recording) Replies() []Reply {
-	replies := make([]Reply, len(r.file.Exchanges))
-	for id, e := range r.file.Exchanges {
+	return lo.Map(r.file.Exchanges, func(e exchange, _ int) Reply {
 		last := e.Answers[len(e.Answers)-1]
-		replies[id] = Reply{Call: e.Call, Status: last.Status, CBOR: isCBOR(last.Header), Body: last.Body}
-	}
-	return replies
+		return Reply{Call: e.Call, Status: last.Status, CBOR: isCBOR(last.Header), Body: last.Body}
+	})
 }
 
 // Substitute takes the place of a reply.
@@ -50,12 +50,8 @@ func (r *Recording) With(substitutes map[int]Substitute) *Recording {
 	changed.Exchanges = slices.Clone(changed.Exchanges)
 	for id, s := range substitutes {
 		e := &changed.Exchanges[id]
-		var answers []answer
-		for i := range s.After {
-			answers = append(answers, e.Answers[min(i, len(e.Answers)-1)])
-		}
-		answers = append(answers, e.substitute(s))
-		e.Answers = answers
+		earlier := lo.Times(s.After, func(i int) answer { return e.Answers[min(i, len(e.Answers)-1)] })
+		e.Answers = append(earlier, e.substitute(s))
 	}
 	return &Recording{changed}
 }

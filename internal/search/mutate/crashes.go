@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -34,10 +36,7 @@ type crash struct {
 }
 
 func (s *search) find(report result.Crash) *crash {
-	if i := slices.IndexFunc(s.crashes, func(c *crash) bool { return SamePlace(c.report, report) }); i >= 0 {
-		return s.crashes[i]
-	}
-	return nil
+	return lo.FindOrElse(s.crashes, nil, func(c *crash) bool { return SamePlace(c.report, report) })
 }
 
 func (s *search) add(report result.Crash, op *operation, mutations []*mutation) {

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -127,12 +129,8 @@ func (s *search) try(ctx context.Context, op *operation, mutations []*mutation) 
 }
 
 func (s *search) substitutes(mutations []*mutation) map[int]traffic.Substitute {
-	byReply := map[int][]*mutation{}
-	for _, m := range mutations {
-		byReply[m.reply] = append(byReply[m.reply], m)
-	}
 	substitutes := map[int]traffic.Substitute{}
-	for id, changes := range byReply {
+	for id, changes := range lo.GroupBy(mutations, func(m *mutation) int { return m.reply }) {
 		substitute := traffic.Substitute{After: changes[0].after, NotFound: changes[0].change == result.NotFound}
 		if !substitute.NotFound {
 			substitute.Body = s.documents[id].with(changes)

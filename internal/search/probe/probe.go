@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
@@ -52,10 +54,7 @@ func Run(ctx context.Context, root *plan.Root, t *verify.Tally, state *tfstate.S
 	}
 
 	// Each round of the search has a variant for each argument, and one plan holds only so many.
-	arguments := 0
-	for _, subject := range subjects {
-		arguments += len(subject.Body.Items())
-	}
+	arguments := lo.SumBy(subjects, func(s *Subject) int { return len(s.Body.Items()) })
 	l := &lab.Lab{Root: root, State: state, Tally: t, Budget: minPlans * (1 + arguments/lab.MaxVariants)}
 	crashes := len(t.Findings)
 	err := Search(ctx, l, subjects)
@@ -99,14 +98,11 @@ func (s *Subject) Choices() [][]string {
 		}
 		choices = next[:min(len(next), maxChoices)]
 	}
-	var distinct [][]string
-	for _, choice := range slices.Concat([][]string{s.Omitted}, choices, [][]string{all}) {
-		choice = slices.Compact(slices.Sorted(slices.Values(choice)))
-		if !slices.ContainsFunc(distinct, func(seen []string) bool { return slices.Equal(seen, choice) }) {
-			distinct = append(distinct, choice)
-		}
+	choices = slices.Concat([][]string{s.Omitted}, choices, [][]string{all})
+	for i, choice := range choices {
+		choices[i] = slices.Compact(slices.Sorted(slices.Values(choice)))
 	}
-	return distinct
+	return lo.UniqBy(choices, func(choice []string) string { return strings.Join(choice, "\n") })
 }
 
 // seekEmptyPlans marks the conflicts for which some choice plans empty, and
@@ -141,11 +137,7 @@ func seekEmptyPlans(ctx context.Context, l *lab.Lab, subjects []*Subject, plansE
 }
 
 func pathsOf(changes []diff.Change) []string {
-	paths := make([]string, len(changes))
-	for i, c := range changes {
-		paths[i] = c.Path.String()
-	}
-	return paths
+	return lo.Map(changes, func(c diff.Change, _ int) string { return c.Path.String() })
 }
 
 // overlap reports whether a path of one list is at, above or below one of the other.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
@@ -78,10 +80,7 @@ func narrow(ctx context.Context, l *lab.Lab, searches []*search) error {
 }
 
 func planCurrent(ctx context.Context, l *lab.Lab, searches []*search) (again []*search, err error) {
-	var variants []lab.Variant
-	for _, s := range searches {
-		variants = append(variants, s.variant())
-	}
+	variants := lo.Map(searches, func(s *search, _ int) lab.Variant { return s.variant() })
 	verdicts, err := l.Try(ctx, variants, false)
 	if err != nil {
 		return nil, err
@@ -99,18 +98,8 @@ func planCurrent(ctx context.Context, l *lab.Lab, searches []*search) (again []*
 // one member of each refusal. It reports whether s.verdict is still up to date.
 func (s *search) advance(items []hclgen.Item, verdicts []lab.Verdict) bool {
 	errors := s.subject.signatures(s.verdict)
-	after := make([]map[string]refusedArgument, len(items))
-	for i, v := range verdicts {
-		after[i] = s.subject.signatures(v)
-	}
-	harmless := func(i int) bool {
-		for signature := range after[i] {
-			if _, old := errors[signature]; !old {
-				return false
-			}
-		}
-		return true
-	}
+	after := lo.Map(verdicts, func(v lab.Verdict, _ int) map[string]refusedArgument { return s.subject.signatures(v) })
+	harmless := func(i int) bool { return lo.Every(lo.Keys(errors), lo.Keys(after[i])) }
 	// Validation stops at the first error of each argument, and the plan waits for validation.
 	hides := func(i int, c refusedArgument) bool {
 		for signature, other := range after[i] {
@@ -194,13 +183,8 @@ func (r Refusal) likeliestToOmit(harmless func(hclgen.Item) bool) hclgen.Item {
 		}
 		return n
 	}
-	best := r.Items[0]
-	for _, item := range r.Items {
-		if score(item) >= score(best) {
-			best = item
-		}
-	}
-	return best
+	// Of equals, the last is taken.
+	return lo.MaxBy(r.Items, func(item, best hclgen.Item) bool { return score(item) >= score(best) })
 }
 
 // innermost drops the blocks whose removal ends an error only because it removes another of the items.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
@@ -115,10 +116,7 @@ func Search(ctx context.Context, l *lab.Lab, subjects []*Subject) error {
 
 // remainingErrors joins the errors that remain.
 func (s *search) remainingErrors() string {
-	var texts []string
-	for _, c := range s.subject.signatures(s.verdict) {
-		texts = append(texts, c.text)
-	}
+	texts := lo.MapToSlice(s.subject.signatures(s.verdict), func(_ string, c refusedArgument) string { return c.text })
 	slices.Sort(texts)
 	return strings.Join(slices.Compact(texts), "\n")
 }
@@ -163,9 +161,5 @@ func tryEach(ctx context.Context, l *lab.Lab, subjects []*Subject) ([]lab.Verdic
 	if err != nil {
 		return nil, err
 	}
-	verdicts := make([]lab.Verdict, len(subjects))
-	for i, position := range positions {
-		verdicts[i] = distinct[position]
-	}
-	return verdicts, nil
+	return lo.Map(positions, func(position, _ int) lab.Verdict { return distinct[position] }), nil
 }

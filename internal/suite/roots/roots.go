@@ -117,10 +117,7 @@ func (r Root) ShowsImports() bool {
 // makeNamesUnique names each of the roots that share a name by its path from the current folder.
 func makeNamesUnique(all []Root) {
 	for renamed := true; renamed; {
-		uses := map[string]int{}
-		for _, root := range all {
-			uses[root.Name]++
-		}
+		uses := lo.CountValuesBy(all, func(root Root) string { return root.Name })
 		renamed = false
 		for i, root := range all {
 			if path := tfconfig.Display(root.Dir); uses[root.Name] > 1 && root.Name != path {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -96,11 +97,7 @@ func (n *node) value() cty.Value {
 		}
 		return cty.TupleVal(elements)
 	}
-	attributes := make(map[string]cty.Value, len(n.named))
-	for name, child := range n.named {
-		attributes[name] = child.value()
-	}
-	return cty.ObjectVal(attributes)
+	return cty.ObjectVal(lo.MapValues(n.named, func(child *node, _ string) cty.Value { return child.value() }))
 }
 
 func fromJSON(decoded any) (cty.Value, error) {

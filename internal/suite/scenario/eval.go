@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -104,11 +105,7 @@ func (e *evaluator) table(x expression, scope *hcl.EvalContext) map[string]strin
 	if !ok {
 		return nil
 	}
-	table := map[string]string{}
-	for key, element := range value.Elements() {
-		table[key.AsString()] = element.AsString()
-	}
-	return table
+	return lo.MapValues(value.AsValueMap(), func(element cty.Value, _ string) string { return element.AsString() })
 }
 
 func (e *evaluator) environment(x expression, scope *hcl.EvalContext) map[string]string {
@@ -151,10 +148,9 @@ func (r Run) scope() *hcl.EvalContext {
 }
 
 func runScope(suffix cty.Value, ports map[string]cty.Value) *hcl.EvalContext {
-	services := map[string]cty.Value{}
-	for name, port := range ports {
-		services[name] = cty.ObjectVal(map[string]cty.Value{"port": port})
-	}
+	services := lo.MapValues(ports, func(port cty.Value, _ string) cty.Value {
+		return cty.ObjectVal(map[string]cty.Value{"port": port})
+	})
 	return &hcl.EvalContext{Variables: map[string]cty.Value{
 		"run":     cty.ObjectVal(map[string]cty.Value{"suffix": suffix}),
 		"service": cty.ObjectVal(services),

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
@@ -62,10 +63,7 @@ func (s *Scenario) Rules() []byte {
 				body.SetAttributeValue(argument[0], cty.StringVal(argument[1]))
 			}
 		}
-		var paths []cty.Value
-		for _, path := range r.paths {
-			paths = append(paths, cty.StringVal(path))
-		}
+		paths := lo.Map(r.paths, func(path string, _ int) cty.Value { return cty.StringVal(path) })
 		if len(paths) > 0 {
 			body.SetAttributeValue("paths", cty.ListVal(paths))
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
@@ -92,11 +93,7 @@ func (d *decoder) expectRule(block *hcl.Block) expectRule {
 }
 
 func texts[T ~string](values []T) []string {
-	list := make([]string, len(values))
-	for i, value := range values {
-		list[i] = string(value)
-	}
-	return list
+	return lo.Map(values, func(value T, _ int) string { return string(value) })
 }
 
 // ApplyRules returns the findings less what is ignored, with the expected ones

@@ -52,10 +52,7 @@ func (d *decoder) service(block *hcl.Block) (service.Spec, []serviceReference) {
 	launch := func(self service.Self) (service.Launch, hcl.Diagnostics) {
 		scope := constants
 		if !spec.External {
-			others := map[string]cty.Value{}
-			for name, other := range self.Needs {
-				others[name] = selfValue(other)
-			}
+			others := lo.MapValues(self.Needs, func(other service.Self, _ string) cty.Value { return selfValue(other) })
 			scope = with(with(scope, "self", selfValue(self)), "service", cty.ObjectVal(others))
 		}
 		fresh := decoder{dir: dir}

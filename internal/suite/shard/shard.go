@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -53,12 +55,7 @@ func estimateDurations(suite []string, baseline *result.Report) map[string]int64
 			durations[s.Name] += max(s.DurationMS, 0)
 		}
 	}
-	var known []int64
-	for _, name := range suite {
-		if durations[name] > 0 {
-			known = append(known, durations[name])
-		}
-	}
+	known := lo.FilterMap(suite, func(name string, _ int) (int64, bool) { return durations[name], durations[name] > 0 })
 	median := int64(1)
 	if len(known) > 0 {
 		slices.Sort(known)

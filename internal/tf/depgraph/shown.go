@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -82,9 +83,6 @@ func shownReferences(expr *tfjson.Expression) [][]string {
 	return references
 }
 
-func splitReferences(texts []string) (references [][]string) {
-	for _, text := range texts {
-		references = append(references, strings.Split(address.Config(text), "."))
-	}
-	return references
+func splitReferences(texts []string) [][]string {
+	return lo.Map(texts, func(text string, _ int) []string { return strings.Split(address.Config(text), ".") })
 }

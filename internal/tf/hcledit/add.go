@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/samber/lo"
 )
 
 // Enclosure holds members. It is a block, an object in an expression, or a whole file.
@@ -145,10 +146,7 @@ func align(above string, assignments []string) string {
 
 // extendLine adds to an object on the line of its last member, if that is possible.
 func (ed *Editor) extendLine(a *addition) bool {
-	var members []string
-	for _, assignment := range a.assignments {
-		members = append(members, strings.TrimSpace(format(assignment)))
-	}
+	members := lo.Map(a.assignments, func(text string, _ int) string { return strings.TrimSpace(format(text)) })
 	text := strings.Join(members, ", ")
 	if !a.object || strings.Contains(text, "\n") {
 		return false

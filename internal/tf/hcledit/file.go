@@ -10,6 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -51,11 +52,9 @@ func (f *File) Apply(edits []Edit) (string, error) { return udiff.Apply(f.Text, 
 
 // shift gives edits for the part of a file that starts at an offset.
 func shift(edits []Edit, offset int) []udiff.Edit {
-	shifted := make([]udiff.Edit, len(edits))
-	for i, e := range edits {
-		shifted[i] = udiff.Edit{Start: e.Start - offset, End: e.End - offset, New: e.Text}
-	}
-	return shifted
+	return lo.Map(edits, func(e Edit, _ int) udiff.Edit {
+		return udiff.Edit{Start: e.Start - offset, End: e.End - offset, New: e.Text}
+	})
 }
 
 // Slice gives the text of a range.

@@ -3,6 +3,7 @@ package limited
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -34,11 +35,7 @@ func (e metered) Value(scope *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 func (m *meter) wrap(expr hclsyntax.Expression, used bool) hclsyntax.Expression {
 	use := func(part hclsyntax.Expression) hclsyntax.Expression { return m.wrap(part, true) }
 	useAll := func(parts []hclsyntax.Expression) []hclsyntax.Expression {
-		wrapped := make([]hclsyntax.Expression, len(parts))
-		for i, part := range parts {
-			wrapped[i] = use(part)
-		}
-		return wrapped
+		return lo.Map(parts, func(part hclsyntax.Expression, _ int) hclsyntax.Expression { return use(part) })
 	}
 	switch e := expr.(type) {
 	case nil:

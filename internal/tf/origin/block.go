@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
@@ -125,11 +126,8 @@ func hasReferences(body *hclsyntax.Body) (found bool) {
 
 // arguments gives the values of the block's own arguments, as an object.
 func (b *Block) arguments() cty.Value {
-	values := map[string]cty.Value{}
-	for name := range b.Syntax.Body.Attributes {
-		values[name] = b.Value(name)
-	}
-	return cty.ObjectVal(values)
+	value := func(_ *hclsyntax.Attribute, name string) cty.Value { return b.Value(name) }
+	return cty.ObjectVal(lo.MapValues(b.Syntax.Body.Attributes, value))
 }
 
 // NestedTypes lists the types of the nested blocks.

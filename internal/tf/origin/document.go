@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
@@ -31,14 +32,11 @@ func (s *scope) followData(g goal) []Option {
 	if !isMapping(current) {
 		return nil
 	}
-	var each [][]Option
-	for _, sub := range substitutions(current, decode(g.value)) {
-		each = append(each, block.substitute(sub))
-	}
-	if len(each) == 0 {
+	needed := substitutions(current, decode(g.value))
+	if len(needed) == 0 {
 		return nil
 	}
-	return allOf(each...)
+	return allOf(lo.Map(needed, func(sub substitution, _ int) []Option { return block.substitute(sub) })...)
 }
 
 // decode gives null for what is no JSON text.
@@ -58,10 +56,7 @@ func substitutions(old, wanted cty.Value) []substitution {
 	case sameValues(old, wanted):
 		return nil
 	case isMapping(old) && isMapping(wanted):
-		members := map[string]cty.Value{}
-		maps.Copy(members, old.AsValueMap())
-		maps.Copy(members, wanted.AsValueMap())
-		for _, name := range slices.Sorted(maps.Keys(members)) {
+		for _, name := range slices.Sorted(maps.Keys(lo.Assign(old.AsValueMap(), wanted.AsValueMap()))) {
 			keys = append(keys, cty.StringVal(name))
 		}
 	case isSequence(old) && isSequence(wanted) && old.LengthInt() == wanted.LengthInt() && slices.ContainsFunc(old.AsValueSlice(), isMapping):
@@ -71,11 +66,9 @@ func substitutions(old, wanted cty.Value) []substitution {
 	default:
 		return []substitution{{old, wanted}}
 	}
-	var all []substitution
-	for _, key := range keys {
-		all = append(all, substitutions(valueAt(old, key), valueAt(wanted, key))...)
-	}
-	return all
+	return lo.FlatMap(keys, func(key cty.Value, _ int) []substitution {
+		return substitutions(valueAt(old, key), valueAt(wanted, key))
+	})
 }
 
 // asList makes a list of a single value, as a document may write a list of one that way.

@@ -3,6 +3,7 @@ package origin
 import (
 	"cmp"
 
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
@@ -36,11 +37,7 @@ func Edits(changes []Change, hidden hcledit.Hidden) map[*hcledit.File][]hcledit.
 			delete(values, c.slot())
 		}
 	}
-	edits := map[*hcledit.File][]hcledit.Edit{}
-	for file, editor := range editors {
-		edits[file] = editor.Edits()
-	}
-	return edits
+	return lo.MapValues(editors, func(e *hcledit.Editor, _ *hcledit.File) []hcledit.Edit { return e.Edits() })
 }
 
 func (c Change) edit(editor *hcledit.Editor, value cty.Value) {

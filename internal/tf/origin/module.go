@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -175,9 +176,7 @@ func (in *instance) outputs(name string) cty.Value {
 	if child == nil || child.call.Repeats() {
 		return cty.DynamicVal
 	}
-	values := map[string]cty.Value{}
-	for output, syntax := range child.module.outputs {
-		values[output] = (&Block{Syntax: syntax, scope: child.scope}).Value("value")
-	}
-	return cty.ObjectVal(values)
+	return cty.ObjectVal(lo.MapValues(child.module.outputs, func(syntax *hclsyntax.Block, _ string) cty.Value {
+		return (&Block{Syntax: syntax, scope: child.scope}).Value("value")
+	}))
 }

@@ -1,10 +1,9 @@
 package origin
 
 import (
-	"maps"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
@@ -32,10 +31,7 @@ type binding struct {
 }
 
 func (s *scope) bind(name string, b binding) *scope {
-	inner := &scope{instance: s.instance, bound: map[string]binding{}}
-	maps.Copy(inner.bound, s.bound)
-	inner.bound[name] = b
-	return inner
+	return &scope{instance: s.instance, bound: lo.Assign(s.bound, map[string]binding{name: b})}
 }
 
 // element is one element of the collection that an expression gives.

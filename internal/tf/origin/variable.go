@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
@@ -153,11 +154,8 @@ func Assignments(path, text string) (map[string]cty.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := map[string]cty.Value{}
-	for name, argument := range file.Body.Attributes {
-		values[name] = evalIn(nil, argument.Expr)
-	}
-	return values, nil
+	value := func(argument *hclsyntax.Attribute, _ string) cty.Value { return evalIn(nil, argument.Expr) }
+	return lo.MapValues(file.Body.Attributes, value), nil
 }
 
 // Variables gives the new values of the root variables that some changes touch.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 )
@@ -70,10 +71,7 @@ func DeltaOf(rc *tfjson.ResourceChange, schema *tfjson.SchemaBlock) Delta {
 	case actions.NoOp():
 		return Delta{}
 	}
-	var words []string
-	for _, action := range rc.Change.Actions {
-		words = append(words, string(action))
-	}
+	words := lo.Map(rc.Change.Actions, func(action tfjson.Action, _ int) string { return string(action) })
 	return Delta{Action: Action(cmp.Or(strings.Join(words, ","), "unknown"))}
 }
 

@@ -2,8 +2,9 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/crash"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/list"
@@ -76,12 +77,7 @@ const maxExplained = 10
 
 // Explain lists problems, a line each.
 func Explain(problems []Problem) string {
-	var lines []string
-	for _, p := range problems {
-		if line := p.String(); !slices.Contains(lines, line) {
-			lines = append(lines, line)
-		}
-	}
+	lines := lo.UniqMap(problems, func(p Problem, _ int) string { return p.String() })
 	return strings.Join(list.Abridge(lines, maxExplained), "\n")
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
@@ -75,10 +76,7 @@ type message struct {
 }
 
 func (m message) first(field protowire.Number) []byte {
-	if len(m.parts[field]) == 0 {
-		return nil
-	}
-	return m.parts[field][0]
+	return lo.FirstOrEmpty(m.parts[field])
 }
 
 // decoder keeps the first error, so that its callers need to check only once.

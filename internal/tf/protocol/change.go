@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/wire"
@@ -137,10 +138,8 @@ func agrees(value cty.Value, shown any) bool {
 }
 
 func agreeByKey(values map[string]cty.Value, shown map[string]any) bool {
-	for key := range shown {
-		if _, has := values[key]; !has {
-			return false
-		}
+	if !lo.Every(lo.Keys(values), lo.Keys(shown)) {
+		return false
 	}
 	for key, value := range values {
 		if !agrees(value, shown[key]) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
 
@@ -52,10 +53,7 @@ func (f follower) followTemplateFile(a argument, name hclsyntax.Expression) {
 func (f follower) followYAML(a argument, source hclsyntax.Expression) {
 	before := len(f.constants)
 	f.follow(a, source, nil)
-	var constants []Constant
-	for _, constant := range f.constants[before:] {
-		constants = append(constants, yamlLeaves(constant)...)
-	}
+	constants := lo.FlatMap(f.constants[before:], func(c Constant, _ int) []Constant { return yamlLeaves(c) })
 	f.constants = append(f.constants[:before], constants...)
 }
 

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 )
@@ -178,10 +179,7 @@ func (c *Config) Addresses() []string {
 
 // Types lists every type name that the configuration may ask a provider about.
 func (c *Config) Types() []string {
-	types := []string{}
-	for _, module := range c.Each() {
-		types = append(types, module.types...)
-	}
+	types := lo.FlatMap(c.distinct(), func(module *Module, _ int) []string { return module.types })
 	slices.Sort(types)
 	return slices.Compact(types)
 }

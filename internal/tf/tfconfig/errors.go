@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/list"
 )
@@ -27,7 +28,6 @@ func Error(diags hcl.Diagnostics) error {
 		return cmp.Or(cmp.Compare(subject(a).Filename, subject(b).Filename), cmp.Compare(subject(a).Start.Byte, subject(b).Start.Byte))
 	})
 	var lines []string
-	seen := map[string]bool{}
 	for _, d := range diags {
 		line := d.Summary
 		if d.Detail != "" {
@@ -36,12 +36,12 @@ func Error(diags hcl.Diagnostics) error {
 		if d.Subject != nil {
 			line = Position(*d.Subject) + ": " + line
 		}
-		// A file that is read several times gives its errors as often.
-		if d.Severity == hcl.DiagError && !seen[line] {
-			seen[line], lines = true, append(lines, line)
+		if d.Severity == hcl.DiagError {
+			lines = append(lines, line)
 		}
 	}
-	return errors.New(strings.Join(list.Abridge(lines, maxErrors), "\n"))
+	// A file that is read several times gives its errors as often.
+	return errors.New(strings.Join(list.Abridge(lo.Uniq(lines), maxErrors), "\n"))
 }
 
 // Position renders a range as "file:line".

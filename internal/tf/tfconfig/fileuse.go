@@ -1,6 +1,7 @@
 package tfconfig
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
@@ -74,15 +76,8 @@ func (c *Config) FileUse() FileUse {
 }
 
 // distinct lists each module once, however often it is called.
-func (c *Config) distinct() (modules []*Module) {
-	seen := map[*Module]bool{}
-	for _, module := range c.Each() {
-		if !seen[module] {
-			seen[module] = true
-			modules = append(modules, module)
-		}
-	}
-	return modules
+func (c *Config) distinct() []*Module {
+	return lo.UniqMap(slices.Sorted(maps.Keys(c.Modules)), func(key string, _ int) *Module { return c.Modules[key] })
 }
 
 func (c *Config) addCalls(use *FileUse, module *Module, path string) {
@@ -188,10 +183,5 @@ func hasParentStep(expr hclsyntax.Expression) bool {
 
 // isSource reports whether a range is that of a module call's source.
 func (m *Module) isSource(at hcl.Range) bool {
-	for _, call := range m.Calls {
-		if call.Range.Overlaps(at) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(lo.Values(m.Calls), func(call Call) bool { return call.Range.Overlaps(at) })
 }

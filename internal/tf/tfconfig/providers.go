@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	svchost "github.com/hashicorp/terraform-svchost"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 )
@@ -147,11 +148,7 @@ func (c *Config) Requirements(registry string) ([]Requirement, error) {
 			}
 		}
 	}
-	var all []Requirement
-	for _, key := range slices.Sorted(maps.Keys(bySource)) {
-		all = append(all, *bySource[key])
-	}
-	return all, nil
+	return lo.Map(slices.Sorted(maps.Keys(bySource)), func(key string, _ int) Requirement { return *bySource[key] }), nil
 }
 
 // Name is the source without the host of a default registry: "hashicorp/aws".

@@ -14,6 +14,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 )
 
@@ -141,11 +143,7 @@ func (s *State) Index() map[string]Object {
 
 // Types lists the resource and data source types in the state.
 func (s *State) Types() []string {
-	var types []string
-	for _, r := range s.Resources {
-		types = append(types, r.Type)
-	}
-	return types
+	return lo.Map(s.Resources, func(r resource, _ int) string { return r.Type })
 }
 
 // Without leaves out the instances with these addresses.
