@@ -67,16 +67,20 @@ type InitialisedBackend struct {
 
 // ReadBackend reads a data folder's BackendFile; nil means that there is no backend.
 func ReadBackend(dataDir string) (*InitialisedBackend, error) {
-	path := filepath.Join(dataDir, BackendFile)
+	file, err := readIfPresent[struct{ Backend *InitialisedBackend }](filepath.Join(dataDir, BackendFile))
+	return file.Backend, err
+}
+
+// readIfPresent decodes a JSON file that init writes. It gives the zero value if there is none.
+func readIfPresent[T any](path string) (content T, err error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return content, nil
 	} else if err != nil {
-		return nil, err
+		return content, err
 	}
-	var file struct{ Backend *InitialisedBackend }
-	if err := json.Unmarshal(data, &file); err != nil {
-		return nil, fmt.Errorf("%s: %w", Display(path), err)
+	if err := json.Unmarshal(data, &content); err != nil {
+		return *new(T), fmt.Errorf("%s: %w", Display(path), err)
 	}
-	return file.Backend, nil
+	return content, nil
 }

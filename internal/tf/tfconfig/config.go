@@ -4,10 +4,7 @@
 package tfconfig
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
 	"maps"
 	"os"
@@ -107,17 +104,8 @@ func (l *loader) load(key, dir string, caller *hcl.Range) hcl.Diagnostics {
 
 // fetchedModules returns the folders of the modules that init or get has installed, by key.
 func fetchedModules(root string) (map[string]string, error) {
-	path := filepath.Join(root, ".terraform", "modules", "modules.json")
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	var manifest struct{ Modules []struct{ Key, Dir string } }
-	if err := json.Unmarshal(data, &manifest); err != nil {
-		return nil, fmt.Errorf("%s: %w", Display(path), err)
-	}
+	type listing struct{ Modules []struct{ Key, Dir string } }
+	manifest, err := readIfPresent[listing](filepath.Join(root, ".terraform", "modules", "modules.json"))
 	dirs := map[string]string{}
 	for _, m := range manifest.Modules {
 		dir := filepath.Join(root, m.Dir)
@@ -125,7 +113,7 @@ func fetchedModules(root string) (map[string]string, error) {
 			dirs[m.Key] = dir
 		}
 	}
-	return dirs, nil
+	return dirs, err
 }
 
 // Each yields the modules in the order of their keys, the root first.
