@@ -26,8 +26,8 @@ const defaultWorkspace = "default"
 
 type root struct {
 	session *session.Session
-	// dataDir is the user's .terraform, and workspace the one that is selected.
-	dataDir, workspace string
+	// workspace is the one that is selected.
+	workspace string
 	// terragrunt is set for the root module of a Terragrunt unit.
 	terragrunt bool
 }
@@ -44,10 +44,7 @@ func DetachWith(ctx context.Context, s *session.Session, terragrunt bool, state 
 	if err != nil {
 		return nil, err
 	}
-	r := root{session: s, dataDir: s.DataDir(), workspace: selected, terragrunt: terragrunt}
-	if err := os.MkdirAll(r.copied(), 0o700); err != nil {
-		return nil, err
-	}
+	r := root{session: s, workspace: selected, terragrunt: terragrunt}
 	if state == nil {
 		if state, err = r.readState(ctx); err != nil {
 			return nil, err
@@ -85,14 +82,19 @@ func selectedWorkspace(s *session.Session) (string, error) {
 
 func (r root) original(path string) string { return files.From(r.session.Workspace.Source, path) }
 
-// copied is a path in the copy's data folder.
-func (r root) copied(name ...string) string {
-	return filepath.Join(append([]string{r.session.Workspace.Dir, ".terraform"}, name...)...)
+// copiedBackendFile is the place of tfconfig.BackendFile in the copy.
+func (r root) copiedBackendFile() string {
+	return filepath.Join(r.session.Workspace.Dir, ".terraform", tfconfig.BackendFile)
+}
+
+func (r root) writeBackendFile(text []byte) error {
+	path := r.copiedBackendFile()
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, text, 0o600))
 }
 
 func (r root) readState(ctx context.Context) (*tfstate.State, error) {
 	declared := r.session.Config.Root.Backend
-	initialised, err := tfconfig.ReadBackend(r.dataDir)
+	initialised, err := tfconfig.ReadBackend(r.session.DataDir())
 	switch {
 	case err != nil:
 		return nil, err
@@ -110,7 +112,7 @@ func (r root) readState(ctx context.Context) (*tfstate.State, error) {
 	case declared.Type == "cloud" || declared.Type == "remote":
 		r.session.Note("The plan ran on this machine, with your credentials and not those of the remote workspace.")
 	}
-	backendFile, err := os.ReadFile(filepath.Join(r.dataDir, tfconfig.BackendFile))
+	backendFile, err := os.ReadFile(filepath.Join(r.session.DataDir(), tfconfig.BackendFile))
 	if err != nil {
 		return nil, err
 	}
@@ -226,10 +228,10 @@ func (r root) noSuchWorkspace() error {
 // so nothing can be migrated. It asks for a workspace only once that is known to
 // exist, since asking would create it.
 func (r root) pull(ctx context.Context, backendFile []byte) (*tfstate.State, error) {
-	if err := os.WriteFile(r.copied(tfconfig.BackendFile), backendFile, 0o600); err != nil {
+	if err := r.writeBackendFile(backendFile); err != nil {
 		return nil, err
 	}
-	defer os.Remove(r.copied(tfconfig.BackendFile))
+	defer os.Remove(r.copiedBackendFile())
 	// A setting may be a relative path, such as that of a credentials file.
 	if err := r.session.Workspace.CopyNamed(strings.Split(string(backendFile), `"`), workspace.ReadsFile); err != nil {
 		return nil, err

@@ -58,11 +58,7 @@ func OtherWorkspaceNames(ctx context.Context, s *session.Session) (_ []string, e
 	if err != nil {
 		return nil, err
 	}
-	r := root{session: fresh, dataDir: fresh.DataDir(), workspace: Selected(s)}
-	if err := os.MkdirAll(r.copied(), 0o700); err != nil {
-		return nil, err
-	}
-	names, err := r.workspaces(ctx)
+	names, err := root{session: fresh, workspace: Selected(s)}.workspaces(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("the root module's workspaces could not be listed: %w", err)
 	}
@@ -89,17 +85,13 @@ func ReadWorkspace(ctx context.Context, s *session.Session, name string) (_ *tfs
 		return nil, fmt.Errorf("the %s backend may create a state for the default workspace when it is asked for one",
 			declared.Type)
 	}
-	r := root{session: fresh, dataDir: fresh.DataDir(), workspace: name}
-	if err := os.MkdirAll(r.copied(), 0o700); err != nil {
-		return nil, err
-	}
-	return r.readState(ctx)
+	return root{session: fresh, workspace: name}.readState(ctx)
 }
 
 // workspaces lists the workspaces of a backend whose state has been read before.
 func (r root) workspaces(ctx context.Context) ([]string, error) {
 	declared := r.session.Config.Root.Backend
-	initialised, err := tfconfig.ReadBackend(r.dataDir)
+	initialised, err := tfconfig.ReadBackend(r.session.DataDir())
 	var backendFile []byte
 	switch {
 	case err != nil:
@@ -114,7 +106,7 @@ func (r root) workspaces(ctx context.Context) ([]string, error) {
 	case declared.Type == "http": // It has no workspaces.
 		return []string{defaultWorkspace}, nil
 	case initialised != nil:
-		backendFile, err = os.ReadFile(filepath.Join(r.dataDir, tfconfig.BackendFile))
+		backendFile, err = os.ReadFile(filepath.Join(r.session.DataDir(), tfconfig.BackendFile))
 	default:
 		settings, _ := declared.Settings()
 		backendFile, err = tfconfig.EncodeBackend(declared.Type, settings)
@@ -140,7 +132,7 @@ func (r root) localWorkspaces(workspaceDir string) ([]string, error) {
 }
 
 func (r root) remoteWorkspaces(ctx context.Context, backendFile []byte) ([]string, error) {
-	if err := os.WriteFile(r.copied(tfconfig.BackendFile), backendFile, 0o600); err != nil {
+	if err := r.writeBackendFile(backendFile); err != nil {
 		return nil, err
 	}
 	reader, err := r.session.BareReader(r.session.Getenv("TF_WORKSPACE"))
