@@ -54,28 +54,39 @@ func (s *Session) IsHosted() bool { return s.host != nil }
 
 // Unchanged implements plan.Planner.
 func (s *Session) Unchanged(ctx context.Context, object tfstate.Object, arguments cty.Value) (bool, *result.Crash) {
-	provider, err := object.Provider()
-	if err != nil || s.host == nil || s.repeatsProviders() {
-		return false, nil
-	}
-	instance, only := s.host.OnlyInstance(tfconfig.Name(provider.Source))
-	if !only {
-		return false, nil
-	}
-	client, err := s.host.Client(instance)
-	if err != nil {
+	client, prior := s.clientFor(object)
+	if client == nil {
 		return false, nil
 	}
 	defer client.Close()
-	prior, err := client.Schemas.Stored(object.Type(), object.Attributes(), object.Identity(), object.Private())
-	if err != nil {
-		return false, nil
-	}
 	change, err := client.ValidateAndPlan(ctx, prior, arguments)
 	if crashed, ok := errors.AsType[*protocol.CrashError](err); ok {
 		return false, &crashed.Crash
 	}
 	return err == nil && len(change.Changed()) == 0, nil
+}
+
+// clientFor gives a client of an object's provider, to be closed, and the object as that provider takes it.
+// The client is nil if the provider cannot be asked.
+func (s *Session) clientFor(object tfstate.Object) (_ *protocol.Client, stored protocol.Object) {
+	provider, err := object.Provider()
+	if err != nil || s.host == nil || s.repeatsProviders() {
+		return nil, stored
+	}
+	instance, only := s.host.OnlyInstance(tfconfig.Name(provider.Source))
+	if !only {
+		return nil, stored
+	}
+	client, err := s.host.Client(instance)
+	if err != nil {
+		return nil, stored
+	}
+	stored, err = client.Schemas.Stored(object.Type(), object.Attributes(), object.Identity(), object.Private())
+	if err != nil {
+		client.Close()
+		return nil, stored
+	}
+	return client, stored
 }
 
 // repeatsProviders reports whether a provider may have several blocks. The protocol does not tell which is whose.

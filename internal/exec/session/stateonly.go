@@ -6,7 +6,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
 
@@ -16,27 +15,20 @@ import (
 func (s *Session) IsStateOnly(ctx context.Context, object tfstate.Object, name string, other cty.Value) (
 	stateOnly, known bool,
 ) {
-	provider, err := object.Provider()
-	if err != nil || s.host == nil || s.repeatsProviders() {
-		return false, false
-	}
-	instance, only := s.host.OnlyInstance(tfconfig.Name(provider.Source))
-	if !only {
-		return false, false
-	}
-	client, err := s.host.Client(instance)
-	if err != nil {
+	client, prior := s.clientFor(object)
+	if client == nil {
 		return false, false
 	}
 	defer client.Close()
-	prior, err := client.Schemas.Stored(object.Type(), object.Attributes(), object.Identity(), object.Private())
-	if err != nil || !prior.Value.Type().HasAttribute(name) {
+	if !prior.Value.Type().HasAttribute(name) {
 		return false, false
 	}
 	attributes := prior.Value.AsValueMap()
-	if attributes[name], err = convert.Convert(other, attributes[name].Type()); err != nil {
+	changed, err := convert.Convert(other, attributes[name].Type())
+	if err != nil {
 		return false, false
 	}
+	attributes[name] = changed
 	prior.Value = cty.ObjectVal(attributes)
 	read, err := client.Read(ctx, prior)
 	if err != nil {
