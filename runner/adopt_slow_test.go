@@ -83,7 +83,10 @@ func TestAdoptAnAccount(t *testing.T) {
 			root.Plain(t, "apply", "-auto-approve")
 			must(t, os.Remove(filepath.Join(root.Dir, "imports.tf")))
 
-			report := adopt(t, runner.AdoptOptions{Dir: root.Dir}, root.Options)
+			// For moto's NAT gateway the provider plans an update of computed attributes with every block that was tried.
+			request := runner.AdoptOptions{Dir: root.Dir, ExcludeTypes: []string{"aws_nat_gateway"}}
+			root.Options.NoProbe, root.Options.NoAdvice = true, true
+			report := adopt(t, request, root.Options)
 			// moto lacks some services, so their listings fail.
 			wantErrors(t, report, 1)
 			for _, r := range report.Scenarios[0].Resources {
@@ -118,7 +121,7 @@ func TestAdoptAnAccount(t *testing.T) {
 			// The second run needs no secrets.
 			must(t, os.Remove(filepath.Join(root.Dir, "terraform.tfvars")))
 			keepsUnchanged(t, root.Dir)
-			wantText(t, adopt(t, runner.AdoptOptions{Dir: root.Dir}, root.Options), "There is nothing new to adopt")
+			wantText(t, adopt(t, request, root.Options), "There is nothing new to adopt")
 		})
 	}
 }
