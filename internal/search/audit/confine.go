@@ -3,6 +3,10 @@ package audit
 import (
 	"regexp"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // nowhere takes the place of every address. The fence stops only HTTP, and a server
@@ -36,9 +40,17 @@ func isAddress(name string) bool {
 // confine rewrites the text of an argument's value so that it names no host but
 // nowhere, and no file outside the working folder. It is empty if that fails.
 func confine(name, text string) string {
-	if onlyReference.MatchString(text) {
-		return text
+	if !onlyReference.MatchString(text) {
+		text = rewriteAddresses(name, text)
 	}
+	// A text that is one expression cannot end its block.
+	if x, diags := limited.ParseExpression([]byte(text+"\n"), "", hcl.InitialPos); diags.HasErrors() || !filesStayInside(name, x) {
+		return ""
+	}
+	return text
+}
+
+func rewriteAddresses(name, text string) string {
 	text = keyedText.ReplaceAllStringFunc(text, func(pair string) string {
 		parts := keyedText.FindStringSubmatch(pair)
 		return parts[1] + parts[2] + confineNamed(strings.ToLower(parts[1]), parts[3])
@@ -50,10 +62,7 @@ func confine(name, text string) string {
 	text = urlHost.ReplaceAllString(text, "${1}"+nowhere)
 	text = dialled.ReplaceAllString(text, "tcp("+nowhere+")")
 	text = keywordPort.ReplaceAllString(keywordHost.ReplaceAllString(text, "${1}=127.0.0.1 port=1"), "port=1")
-	if text = hostAndPort.ReplaceAllString(text, nowhere); !parses(text) {
-		return ""
-	}
-	return text
+	return hostAndPort.ReplaceAllString(text, nowhere)
 }
 
 func confineNamed(name, text string) string {

@@ -20,6 +20,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/functions"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
 // harmless are more functions that read no file, no clock and no environment.
@@ -27,7 +28,7 @@ var harmless = []string{"base64decode", "cidrhost", "cidrsubnet", "tolist", "tom
 
 // reader copies from an example only what is known to be harmless: the provider's own
 // resources and data sources, with the arguments of their schemas. So provisioners,
-// backends, modules, other providers and whatever reads a file are left behind.
+// backends, modules, other providers and whatever reads a file or runs a program are left behind.
 type reader struct {
 	schema *tfjson.ProviderSchema
 	// constants holds var and local.
@@ -41,6 +42,11 @@ func schemaOf(provider *tfjson.ProviderSchema, kind, typ string) *tfjson.SchemaB
 		return nil
 	}
 	return schema.Block
+}
+
+// copies reports whether a type is the provider's own and runs no program.
+func (r *reader) copies(kind, typ string) bool {
+	return schemaOf(r.schema, kind, typ) != nil && !providers.RunsProgram(typ)
 }
 
 func readExample(example Example, schema *tfjson.ProviderSchema) (blocks []*block) {
@@ -57,7 +63,7 @@ func readExample(example Example, schema *tfjson.ProviderSchema) (blocks []*bloc
 	for i, body := range bodies {
 		r.source = sources[i]
 		for _, b := range body.Blocks {
-			if len(b.Labels) != 2 || schemaOf(schema, b.Type, b.Labels[0]) == nil || !hclsyntax.ValidIdentifier(b.Labels[1]) {
+			if len(b.Labels) != 2 || !r.copies(b.Type, b.Labels[0]) || !hclsyntax.ValidIdentifier(b.Labels[1]) {
 				continue
 			}
 			copied := r.body(newBlock(b.Type, b.Labels[0], b.Labels[1]), b.Body, schemaOf(schema, b.Type, b.Labels[0]))
@@ -176,7 +182,7 @@ func (r *reader) expression(x hclsyntax.Expression) string {
 		start, end, replacement := traversal.SourceRange().Start.Byte, traversal.SourceRange().End.Byte, ""
 		if value, diags := traversal.TraverseAbs(&hcl.EvalContext{Variables: r.constants}); !diags.HasErrors() {
 			replacement = literal(value)
-		} else if len(a) > 1 && schemaOf(r.schema, kind, a[0].Name) != nil {
+		} else if len(a) > 1 && r.copies(kind, a[0].Name) {
 			// No block is copied with its count, so no reference has an instance key.
 			replacement = newBlock(kind, a[0].Name, a[1].Name).address() + addressMark + strings.TrimSuffix("."+a[2:].String(), ".")
 		}
@@ -198,10 +204,4 @@ func refuseHarmfulCall(node hclsyntax.Node) hcl.Diagnostics {
 		}
 	}
 	return nil
-}
-
-// parses reports whether a text is one expression, and so cannot end its block.
-func parses(text string) bool {
-	_, diags := limited.ParseExpression([]byte(text+"\n"), "", hcl.InitialPos)
-	return !diags.HasErrors()
 }
