@@ -66,7 +66,12 @@ func (o Options) withoutQuietTypes(r *result.Report, views []scenarioView) []sce
 func auditCounts(r *result.Report, t totals) string {
 	findings := cmp.Or(t.findings(), "no findings") + wrapIfSet(" in ", countIfAny(len(r.Groups), "group"), "")
 	if r.Upgrade != nil {
-		compared := fmt.Sprintf("compared %d of %s", t.verified, count(len(r.Scenarios), "type")) + inParentheses(erroredAndSkipped(t.scenarios))
+		// An audit that stopped has one more scenario, which gives the reason and is no type.
+		types := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s result.Scenario) bool {
+			return !slices.ContainsFunc(r.Coverage, func(c result.Coverage) bool { return c.Type == s.Name })
+		})
+		compared := fmt.Sprintf("compared %d of %s", t.verified, count(len(types), "type")) +
+			inParentheses(erroredAndSkipped(totalsOf(types...).scenarios))
 		return join("; ", leftoverCount(t), findings, compared)
 	}
 	var sum result.Coverage
