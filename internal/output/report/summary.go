@@ -245,6 +245,8 @@ func upgradeAnswer(r *result.Report, t totals) string {
 	switch {
 	case unverified && len(failing) > 0:
 		return broken + " Not everything could be verified, so there may be more."
+	case !unverified && r.AllowEmpty && len(r.Scenarios) == 0:
+		return upgrade + " was not checked, since none of the chosen types has changed."
 	case unverified || len(r.Scenarios) == 0:
 		return upgrade + " could not be verified" + why + "."
 	case len(failing) > 0:
