@@ -4,6 +4,8 @@ package runner_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -19,7 +21,6 @@ func TestAuditFindsPlantedRegressions(t *testing.T) {
 	t.Parallel()
 	p := newPlantedAudit(t)
 	wantChanged(t, p.compare(t, "none", "none", plantedTypes...), 0, result.New)
-	kept := contents(t, p.fixtures)
 	withFixtures := func(t *testing.T) plantedAudit {
 		t.Helper()
 		other := newPlantedAudit(t)
@@ -69,15 +70,14 @@ func TestAuditFindsPlantedRegressions(t *testing.T) {
 		t.Parallel()
 		again := newPlantedAudit(t)
 		wantChanged(t, again.compare(t, "none", "none", plantedTypes...), 0, result.New)
-		byName := func(dir string, files map[string]string) map[string]string {
-			named := map[string]string{}
-			for path, text := range files {
-				named[strings.TrimPrefix(path, dir)] = text
+		for _, typ := range plantedTypes {
+			first, err := os.ReadFile(filepath.Join(p.fixtures, typ+".hcl"))
+			must(t, err)
+			second, err := os.ReadFile(filepath.Join(again.fixtures, typ+".hcl"))
+			must(t, err)
+			if difference := cmp.Diff(string(first), string(second)); difference != "" {
+				t.Errorf("two searches wrote different fixtures:\n%s", difference)
 			}
-			return named
-		}
-		if difference := cmp.Diff(byName(p.fixtures, kept), byName(again.fixtures, contents(t, again.fixtures))); difference != "" || len(kept) < 3 {
-			t.Errorf("two searches wrote different fixtures:\n%s", difference)
 		}
 	})
 }
@@ -85,7 +85,8 @@ func TestAuditFindsPlantedRegressions(t *testing.T) {
 func TestAuditDoesNotBlameTheNewReleaseForTheOld(t *testing.T) {
 	t.Parallel()
 	p := newPlantedAudit(t)
-	report := p.compare(t, "account.note:not-read+account.description:not-read", "account.note:not-read", "faulty_account")
+	report := p.compare(t, "account.note:not-read+account.description:not-read", "account.note:not-read",
+		"faulty_account")
 	wantChanged(t, report, 0, result.Fixed, "faulty_account drift import description")
 	wantChanged(t, report, 0, result.Unchanged, "faulty_account drift import note")
 }

@@ -44,7 +44,8 @@ func (p plantedAudit) audit(t *testing.T, what runner.AuditOptions, options runn
 
 func (p plantedAudit) compare(t *testing.T, from, to string, types ...string) *result.Report {
 	t.Helper()
-	what := runner.AuditOptions{From: plantedBuild(t, from), To: plantedBuild(t, to), Types: types, Fixtures: p.fixtures}
+	what := runner.AuditOptions{From: plantedBuild(t, from), To: plantedBuild(t, to), Types: types,
+		Fixtures: p.fixtures}
 	return p.audit(t, what, p.Options)
 }
 
@@ -55,13 +56,15 @@ func wantChanged(t *testing.T, report *result.Report, exit int, change result.Ch
 	for _, s := range report.Scenarios {
 		for _, f := range s.Findings {
 			if f.Change == change && f.Severity == result.Error {
-				got = append(got, strings.Join(append([]string{s.Name, string(f.Kind), string(f.Stage)}, f.Paths...), " "))
+				got = append(got, strings.Join(append([]string{s.Name, string(f.Kind), string(f.Stage)}, f.Paths...),
+					" "))
 			}
 		}
 	}
 	slices.Sort(got)
 	if difference := cmp.Diff(slices.Sorted(slices.Values(want)), got); difference != "" || report.ExitCode() != exit {
-		t.Errorf("exit status %d, want %d; %s errors (-want +got):\n%s\n%s", report.ExitCode(), exit, change, difference, asJSON(t, report))
+		t.Errorf("exit status %d, want %d; %s errors (-want +got):\n%s\n%s", report.ExitCode(), exit, change,
+			difference, asJSON(t, report))
 	}
 }
 
@@ -71,7 +74,8 @@ func TestAuditOfTwoReleases(t *testing.T) {
 	// The search is left to the slow tests. These files also stand for those that users have committed.
 	p.fixtures = casePath("audit/kept-fixtures")
 	keepsUnchanged(t, p.fixtures)
-	report := p.compare(t, "none", "policy:no-importer+policy.scope:default+policy.description:replaces", "faulty_policy")
+	report := p.compare(t, "none", "policy:no-importer+policy.scope:default+policy.description:replaces",
+		"faulty_policy")
 	wantChanged(t, report, 2, result.New,
 		"faulty_policy import-failed import", "faulty_policy replace upgrade scope", "faulty_policy replace apply description")
 }

@@ -63,13 +63,16 @@ func (au *auditor) changedTypes(ctx context.Context, all []string) ([]string, er
 			return all, nil
 		}
 	}
-	au.notes = append(au.notes, fmt.Sprintf("The source of %d of the %d types has changed since %s.", len(kept), len(all), ref))
+	au.notes = append(au.notes, fmt.Sprintf("The source of %d of the %d types has changed since %s.", len(kept),
+		len(all), ref))
 	return kept, nil
 }
 
 // isBuild reports whether a file is a build of the provider that the command names.
 func (au *auditor) isBuild(file string) bool {
-	return slices.ContainsFunc(append(lo.Values(au.Providers), au.What.To), func(build string) bool { return realPath(build) == file })
+	return slices.ContainsFunc(append(lo.Values(au.Providers), au.What.To), func(build string) bool {
+		return realPath(build) == file
+	})
 }
 
 // mayBeCompiled is false for a Go test, and for Markdown that no package embeds.
@@ -87,7 +90,8 @@ func mayBeCompiled(top, file string) bool {
 				continue
 			} else if !entry.Type().IsRegular() {
 				return true
-			} else if text, err := os.ReadFile(filepath.Join(dir, entry.Name())); err != nil || bytes.Contains(text, []byte("//go:embed")) {
+			} else if text, err := os.ReadFile(filepath.Join(dir, entry.Name())); err != nil ||
+				bytes.Contains(text, []byte("//go:embed")) {
 				return true
 			}
 		}

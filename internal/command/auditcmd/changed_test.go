@@ -14,7 +14,8 @@ import (
 
 func TestChangedSinceLeavesOutOnlyWhatIsShownNotToHaveChanged(t *testing.T) {
 	resource := func(name, uses string) string {
-		return "package p\nfunc " + name + "() *schema.Resource { " + uses + "; return &schema.Resource{Delete: nil, Schema: nil} }\n"
+		return "package p\nfunc " + name + "() *schema.Resource { " + uses +
+			"; return &schema.Resource{Delete: nil, Schema: nil} }\n"
 	}
 	files := map[string]string{
 		"go.mod":  "module example.com/x\n",
@@ -34,7 +35,8 @@ func TestChangedSinceLeavesOutOnlyWhatIsShownNotToHaveChanged(t *testing.T) {
 		lo.Must0(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	git := func(args ...string) {
-		cmd := exec.Command("git", append([]string{"-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+		cmd := exec.Command("git", append([]string{"-C", dir, "-c", "user.name=test", "-c",
+			"user.email=test@example.com"}, args...)...)
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("git %v: %v\n%s", args, err, out)
 		}
@@ -53,7 +55,8 @@ func TestChangedSinceLeavesOutOnlyWhatIsShownNotToHaveChanged(t *testing.T) {
 		"p/client.go": all, "p/provider.go": all, "go.mod": all, "p/new.go": all, "t/policy.md": all, "Makefile": all,
 	} {
 		write(name, files[name]+"\n// changed\n")
-		what := Options{Examples: dir, ChangedSince: "HEAD", To: filepath.Join(dir, "build"), Fixtures: filepath.Join(dir, "fixtures")}
+		what := Options{Examples: dir, ChangedSince: "HEAD", To: filepath.Join(dir, "build"),
+			Fixtures: filepath.Join(dir, "fixtures")}
 		got, err := (&auditor{Shared: &attempt.Shared{}, What: what}).changedTypes(t.Context(), strings.Fields(all))
 		if err != nil || !lo.ElementsMatch(got, strings.Fields(want)) {
 			t.Errorf("a change of %s keeps %v, %v; want %s", name, got, err, want)

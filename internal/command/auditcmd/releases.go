@@ -45,23 +45,26 @@ func (au *auditor) specWith(choice string) attempt.Spec {
 
 // openNewRelease asks the new release for its schema. chosen are the user's own choices of providers.
 func (au *auditor) openNewRelease(ctx context.Context, chosen map[string]string) error {
-	if slices.ContainsFunc(slices.Collect(maps.Keys(chosen)), func(name string) bool { return name == au.What.Provider || au.required.Matches(name) }) {
+	if slices.ContainsFunc(slices.Collect(maps.Keys(chosen)), func(name string) bool {
+		return name == au.What.Provider || au.required.Matches(name)
+	}) {
 		return errors.New("--from and --to choose the releases of " + au.What.Provider + "; leave out its --provider")
 	}
 	r, quiet := &release{}, au.With(func(s *attempt.Settings) { s.Progress = attempt.Silent{} })
-	r.started = quiet.Run(ctx, au.specWith(au.What.To), au.base.Disposable(), func(ctx context.Context, a *attempt.Attempt) error {
-		provider, err := a.Session.Provider(au.What.Provider)
-		if err != nil {
+	r.started = quiet.Run(ctx, au.specWith(au.What.To), au.base.Disposable(),
+		func(ctx context.Context, a *attempt.Attempt) error {
+			provider, err := a.Session.Provider(au.What.Provider)
+			if err != nil {
+				return err
+			}
+			r.to = a.Session.Choice(provider)
+			if r.from, err = a.Session.Fetch(ctx, au.What.Provider, au.What.From); err != nil {
+				return err
+			}
+			schemas, err := a.AllSchemas(ctx)
+			r.schema = schemas[provider.Source.String()]
 			return err
-		}
-		r.to = a.Session.Choice(provider)
-		if r.from, err = a.Session.Fetch(ctx, au.What.Provider, au.What.From); err != nil {
-			return err
-		}
-		schemas, err := a.AllSchemas(ctx)
-		r.schema = schemas[provider.Source.String()]
-		return err
-	})
+		})
 	if r.schema == nil && len(r.started.Findings) == 0 {
 		return fmt.Errorf("the new release did not start: %s", r.started.Reason)
 	}
@@ -91,7 +94,8 @@ func (au *auditor) compareReleases(ctx, budget context.Context) (*result.Report,
 		if stopped != nil {
 			stop(stopped)
 		}
-		comparison := &audit.Comparison{Audit: &au.search, NewSchema: au.newRelease.schema, Isolated: au.throwaway, Run: au.runPass}
+		comparison := &audit.Comparison{Audit: &au.search, NewSchema: au.newRelease.schema, Isolated: au.throwaway,
+			Run: au.runPass}
 		types, err := comparison.All(budget, fixtures)
 		au.finished = cmp.Or(stopped, err) == nil
 		report = au.reportComparison(ctx, types, cmp.Or(stopped, err))
@@ -100,7 +104,8 @@ func (au *auditor) compareReleases(ctx, budget context.Context) (*result.Report,
 	report.Upgrade = &result.Upgrade{Provider: au.What.Provider, From: au.What.From, To: au.What.To}
 	for i := range report.Scenarios {
 		s := &report.Scenarios[i]
-		s.Providers, s.Upgrade = started.Providers, &result.Upgrade{Provider: source, From: au.started.Providers[source], To: started.Providers[source]}
+		s.Providers, s.Upgrade = started.Providers, &result.Upgrade{Provider: source,
+			From: au.started.Providers[source], To: started.Providers[source]}
 	}
 	return report, nil
 }
@@ -123,7 +128,8 @@ func (au *auditor) reportComparison(ctx context.Context, types []audit.Compared,
 }
 
 // runPass implements audit.Comparison.Run.
-func (au *auditor) runPass(ctx context.Context, pass audit.Pass, variants []*audit.Variant) (map[*audit.Variant]audit.Upgrade, error) {
+func (au *auditor) runPass(ctx context.Context, pass audit.Pass,
+	variants []*audit.Variant) (map[*audit.Variant]audit.Upgrade, error) {
 	first, other := au.newRelease.from, au.newRelease.to
 	switch pass {
 	case audit.New:
@@ -153,7 +159,8 @@ func (au *auditor) runPass(ctx context.Context, pass audit.Pass, variants []*aud
 }
 
 // upgrade plans and imports the batch's objects with another release. It leaves the verdicts of the first as they are.
-func (b *variantBatch) upgrade(ctx context.Context, provider, choice string, upgrades map[*audit.Variant]audit.Upgrade) error {
+func (b *variantBatch) upgrade(ctx context.Context, provider, choice string,
+	upgrades map[*audit.Variant]audit.Upgrade) error {
 	a, first := b.attempt, b.attempt.Tally
 	defer func() { a.Tally = first }()
 	b.noteFailedDeletes()
@@ -174,9 +181,11 @@ func (b *variantBatch) upgrade(ctx context.Context, provider, choice string, upg
 	second := result.Scenario{Findings: a.Tally.Findings}
 	a.Session.LocateAndRedact(&second)
 	for _, c := range b.all {
-		upgrade := audit.Upgrade{Judged: a.Tally.Status(c.Address()) != "" && a.Tally.Judged(c.Address(), result.StageUpgrade)}
+		upgrade := audit.Upgrade{Judged: a.Tally.Status(c.Address()) != "" &&
+			a.Tally.Judged(c.Address(), result.StageUpgrade)}
 		for _, f := range second.Findings {
-			if f.Change == result.New && f.Severity == result.Error && (c.Owns(f.Resource) || c.Alone() && f.Resource == "") {
+			if f.Change == result.New && f.Severity == result.Error &&
+				(c.Owns(f.Resource) || c.Alone() && f.Resource == "") {
 				f.Resource = strings.TrimSuffix(f.Resource, c.Tag)
 				upgrade.Findings = append(upgrade.Findings, f)
 			}
@@ -196,9 +205,12 @@ func (b *variantBatch) noteFailedDeletes() {
 			failed := func(e plan.Event) bool {
 				return e.Address == c.Address() && e.Type == "apply_errored" && e.Action == "delete"
 			}
-			problem, found := lo.Find(run.Problems, func(p plan.Problem) bool { return p.Resource == c.Address() && !p.LostProvider })
-			if found && slices.ContainsFunc(run.Events, failed) {
-				c.Outcome.Undeleted = a.Session.Secrets.Scrub(problem.Text())
+			if slices.ContainsFunc(run.Events, failed) {
+				// The error of a delete may name no resource.
+				problems := lo.Filter(run.Problems, func(p plan.Problem, _ int) bool {
+					return p.Resource == c.Address() || p.Resource == ""
+				})
+				c.Outcome.Undeleted = a.Session.Secrets.Scrub(cmp.Or(plan.Explain(problems), "its delete failed"))
 			}
 		}
 	}

@@ -44,7 +44,9 @@ func (au *auditor) selectTypes(ctx context.Context) (part *result.Shard, err err
 		}
 		chosen, part = shard.Select(chosen, index, count, nil)
 	}
-	au.search.Types, au.absent = lo.FilterReject(chosen, func(name string, _ int) bool { return au.search.Schema.ResourceSchemas[name] != nil })
+	au.search.Types, au.absent = lo.FilterReject(chosen, func(name string, _ int) bool {
+		return au.search.Schema.ResourceSchemas[name] != nil
+	})
 	return part, nil
 }
 
@@ -72,7 +74,8 @@ func matching(all []string, flag string, patterns []string) (types []string, err
 			return matched
 		})
 		if len(found) == 0 {
-			return nil, fmt.Errorf("%s %q matches none of the %d resource types, such as %s", flag, pattern, len(all), all[0])
+			return nil, fmt.Errorf("%s %q matches none of the %d resource types, such as %s", flag, pattern, len(all),
+				all[0])
 		}
 		types = append(types, found...)
 	}

@@ -33,20 +33,26 @@ func addLosses(s *result.Scenario, now, then *result.Coverage) {
 	})
 	if !*now.Importable {
 		s.Findings = append(s.Findings, result.Finding{
-			Kind: result.KindImportFailed, Severity: result.Error, Stage: result.StageImport, Resource: resource.Address,
-			Summary: "the baseline imported it, and now the type has no importer",
+			Kind: result.KindImportFailed, Severity: result.Error, Stage: result.StageImport,
+			Resource: resource.Address,
+			Summary:  "the baseline imported it, and now the type has no importer",
 		})
 		return
 	}
 	var lost, unverified []string
 	for _, was := range then.Arguments {
-		if was.Status != result.ArgumentVerified || slices.ContainsFunc(lost, func(block string) bool { return coverage.Within(was.Path, block) }) {
+		if was.Status != result.ArgumentVerified || slices.ContainsFunc(lost, func(block string) bool {
+			return coverage.Within(was.Path, block)
+		}) {
 			continue
 		}
 		f := result.Finding{
-			Kind: result.KindInvalidConfig, Severity: result.Error, Stage: result.StageUpgrade, Resource: resource.Address, Paths: []string{was.Path},
+			Kind: result.KindInvalidConfig, Severity: result.Error, Stage: result.StageUpgrade,
+			Resource: resource.Address, Paths: []string{was.Path},
 		}
-		switch is, exists := lo.Find(now.Arguments, func(a result.ArgumentCoverage) bool { return a.Path == was.Path }); {
+		switch is, exists := lo.Find(now.Arguments, func(a result.ArgumentCoverage) bool {
+			return a.Path == was.Path
+		}); {
 		case !exists:
 			f.Summary = "the baseline verified this argument, and now the type does not have it"
 		case is.Status == result.ArgumentRefused:
@@ -65,6 +71,7 @@ func addLosses(s *result.Scenario, now, then *result.Coverage) {
 	if len(unverified) > 0 && len(lost) == 0 && !newlyFaulty && resource.Status != result.Errored {
 		const most = 5
 		resource.Status = result.Errored
-		resource.Reason = "the baseline verified arguments that this audit did not: " + strings.Join(list.Abridge(unverified, most), ", ")
+		resource.Reason = "the baseline verified arguments that this audit did not: " +
+			strings.Join(list.Abridge(unverified, most), ", ")
 	}
 }

@@ -10,9 +10,10 @@ import (
 func TestAnAuditLosesNothingThatItsBaselineVerified(t *testing.T) {
 	audit := func(importable bool, status result.ArgumentStatus) *result.Report {
 		r := &result.Report{
-			Command:   result.CommandAudit,
-			Scenarios: []result.Scenario{{Name: "x_role", Resources: []result.Resource{{Address: "x_role.audit", Status: result.Passed}}}},
-			Coverage:  []result.Coverage{{Type: "x_role", Importable: &importable}},
+			Command: result.CommandAudit,
+			Scenarios: []result.Scenario{{Name: "x_role",
+				Resources: []result.Resource{{Address: "x_role.audit", Status: result.Passed}}}},
+			Coverage: []result.Coverage{{Type: "x_role", Importable: &importable}},
 		}
 		if status != "" {
 			r.Coverage[0].Arguments = []result.ArgumentCoverage{{Path: "ttl", Status: status}}

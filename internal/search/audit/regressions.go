@@ -35,7 +35,8 @@ func (c *check) works() bool {
 
 // complete reports whether the new release got a verdict on all that the old one did.
 func (c *check) complete() bool {
-	return c.works() && c.upgrade.Judged && c.after.Created && c.after.answered() && (c.after.Imported || !c.before.Imported)
+	return c.works() && c.upgrade.Judged && c.after.Created && c.after.answered() &&
+		(c.after.Imported || !c.before.Imported)
 }
 
 // changes lists what the fixture updates, or else how it differs from the base.
@@ -44,7 +45,9 @@ func (c *check) changes() []setting {
 	if from == nil {
 		from = c.all[0].seed
 	}
-	return slices.DeleteFunc(differences(from[0], c.fixture.seed[0], ""), func(s setting) bool { return c.argument(s.path) == nil })
+	return slices.DeleteFunc(differences(from[0], c.fixture.seed[0], ""), func(s setting) bool {
+		return c.argument(s.path) == nil
+	})
 }
 
 // findings gives the check's findings, each about at most one argument, and marked new, fixed or unchanged.
@@ -77,24 +80,30 @@ func (c *check) findings() (all []result.Finding) {
 // failures gives findings for what the old release did and the new one does not do.
 func (c *check) failures() (all []result.Finding) {
 	add := func(kind result.Kind, stage result.Stage, summary, detail string) *result.Finding {
-		all = append(all, result.Finding{Kind: kind, Severity: result.Error, Stage: stage, Resource: c.address(), Summary: summary, Detail: detail})
+		all = append(all, result.Finding{Kind: kind, Severity: result.Error, Stage: stage, Resource: c.address(),
+			Summary: summary, Detail: detail})
 		return &all[len(all)-1]
 	}
 	switch o := c.after; {
 	case o.Replaced:
-		add(result.KindReplace, result.StageApply, "the old release made this change in place, and the new one destroys and recreates the object", "")
+		add(result.KindReplace, result.StageApply,
+			"the old release made this change in place, and the new one destroys and recreates the object", "")
 	case len(o.Refusals) > 0:
 		for _, r := range o.Refusals {
-			f := add(result.KindInvalidConfig, result.StageUpgrade, "the old release accepted this configuration, and the new one refuses it", r.Text)
+			f := add(result.KindInvalidConfig, result.StageUpgrade,
+				"the old release accepted this configuration, and the new one refuses it", r.Text)
 			f.Resource, f.Paths = cmp.Or(r.Block, f.Resource), lo.Compact([]string{r.Path})
 		}
 	case c.before.Imported && o.NoImporter:
-		add(result.KindImportFailed, result.StageImport, "the old release imported it, and the new one has no importer for the type", "")
+		add(result.KindImportFailed, result.StageImport,
+			"the old release imported it, and the new one has no importer for the type", "")
 	case c.before.Imported && o.Unverified != "" && len(o.Findings) == 0:
-		add(result.KindImportFailed, result.StageImport, "the old release imported it, and the new one cannot", o.Unverified)
+		add(result.KindImportFailed, result.StageImport, "the old release imported it, and the new one cannot",
+			o.Unverified)
 	}
 	if c.after.Created && c.after.Undeleted != "" && c.before.Undeleted == "" {
-		add(result.KindProviderError, result.StageDestroy, "the old release destroyed it, and the new one cannot", c.after.Undeleted)
+		add(result.KindProviderError, result.StageDestroy, "the old release destroyed it, and the new one cannot",
+			c.after.Undeleted)
 	}
 	return all
 }
@@ -109,10 +118,14 @@ func (c *check) byArgument(findings []result.Finding) (all []result.Finding) {
 		if len(paths) == 0 {
 			all = append(all, f)
 		}
-		for _, group := range lo.PartitionBy(paths, func(path string) string { return c.argumentIn(f.Resource, path) }) {
+		for _, group := range lo.PartitionBy(paths, func(path string) string {
+			return c.argumentIn(f.Resource, path)
+		}) {
 			part := f
 			part.Paths = lo.Intersect(f.Paths, group)
-			part.Attributes = lo.Filter(f.Attributes, func(a result.Attribute, _ int) bool { return slices.Contains(group, a.Path) })
+			part.Attributes = lo.Filter(f.Attributes, func(a result.Attribute, _ int) bool {
+				return slices.Contains(group, a.Path)
+			})
 			if len(part.Paths) == 0 {
 				part.Kind, part.Action, part.Paths = result.KindDrift, "update", group
 				part.Summary = "the plan would change this too, beside the replacement that another finding reports"
@@ -139,7 +152,8 @@ func (c *check) accountsFor(others []result.Finding, f result.Finding) bool {
 			return other.Stage == f.Stage && len(other.Paths) == 0
 		}
 		// A perpetual diff shows at all later stages too.
-		return (other.Stage == f.Stage || other.Stage == result.StageReplan) && (other.Kind == f.Kind || other.Kind == result.KindReplace) &&
+		return (other.Stage == f.Stage || other.Stage == result.StageReplan) &&
+			(other.Kind == f.Kind || other.Kind == result.KindReplace) &&
 			c.argumentOf(other.Paths[0]) == c.argumentOf(f.Paths[0])
 	})
 }
@@ -151,7 +165,8 @@ func (c *check) signature(f result.Finding) string {
 		return fmt.Sprint(f.Change, " ", typ, " ", f.Crash.Function)
 	}
 	arguments := lo.Map(f.Paths, func(path string, _ int) string { return c.argumentIn(f.Resource, path) })
-	return strings.Join(append([]string{string(f.Change), typ, string(f.Kind), string(f.Stage)}, lo.Uniq(arguments)...), " ")
+	return strings.Join(append([]string{string(f.Change), typ, string(f.Kind), string(f.Stage)}, lo.Uniq(arguments)...),
+		" ")
 }
 
 // behaviour is equal for runs in which the old release did the same.
@@ -163,7 +178,9 @@ func (c *check) behaviour() string {
 
 // oldReleaseHas reports whether the old release has a finding in any fixture of the type.
 func (t *compared) oldReleaseHas(f result.Finding) bool {
-	return slices.ContainsFunc(t.checks, func(c *check) bool { return c.accountsFor(c.byArgument(c.before.Findings), f) })
+	return slices.ContainsFunc(t.checks, func(c *check) bool {
+		return c.accountsFor(c.byArgument(c.before.Findings), f)
+	})
 }
 
 // narrowed gives a check for each one of the fixture's changes.

@@ -95,7 +95,8 @@ func (cm *Comparison) All(ctx context.Context, fixtures []*Fixtures) ([]Compared
 	err := cm.compare(ctx, bases)
 	for _, base := range bases {
 		if cm.isStopped(base) && len(base.checks) > 1 {
-			base.notes = append(base.notes, "A new finding stops its smallest fixture, so the others were not compared.")
+			base.notes = append(base.notes,
+				"A new finding stops its smallest fixture, so the others were not compared.")
 			base.checks = base.checks[:1]
 		}
 		others = append(others, base.checks[1:]...)
@@ -108,7 +109,7 @@ func (cm *Comparison) All(ctx context.Context, fixtures []*Fixtures) ([]Compared
 
 func (cm *Comparison) isStopped(c *check) bool {
 	return slices.ContainsFunc(cm.claims(c), func(f result.Finding) bool {
-		stops := slices.Contains([]result.Kind{result.KindCrash, result.KindProviderError, result.KindInvalidConfig}, f.Kind)
+		stops := f.Kind == result.KindCrash || f.Kind == result.KindProviderError || f.Kind == result.KindInvalidConfig
 		return stops && f.Change == result.New && cm.verdicts[c.signature(f)].certainty == confirmed
 	})
 }
@@ -125,7 +126,8 @@ func (cm *Comparison) compare(ctx context.Context, checks []*check) error {
 	narrowed := map[*check][]*check{}
 	var parts []*check
 	for _, c := range checks {
-		if len(c.changes()) > 1 && slices.ContainsFunc(c.findings(), func(f result.Finding) bool { return cm.needsPaths(c, f) }) {
+		needsPaths := func(f result.Finding) bool { return cm.needsPaths(c, f) }
+		if len(c.changes()) > 1 && slices.ContainsFunc(c.findings(), needsPaths) {
 			narrowed[c] = c.narrowed()
 			c.checks, parts = append(c.checks, narrowed[c]...), append(parts, narrowed[c]...)
 		}
@@ -133,16 +135,18 @@ func (cm *Comparison) compare(ctx context.Context, checks []*check) error {
 	if err := cm.observe(ctx, parts, OldToNew, false); err != nil {
 		return err
 	}
-	if err := cm.confirmAll(ctx, append(lo.Filter(checks, func(c *check, _ int) bool { return narrowed[c] == nil }), parts...)); err != nil {
+	whole := lo.Filter(checks, func(c *check, _ int) bool { return narrowed[c] == nil })
+	if err := cm.confirmAll(ctx, append(whole, parts...)); err != nil {
 		return err
 	}
 	// What no single change brings about is reported with all of them.
 	for c, parts := range narrowed {
+		ofParts := lo.FlatMap(parts, func(p *check, _ int) []result.Finding { return cm.claims(p) })
 		for _, f := range cm.claims(c) {
 			explains := func(part result.Finding) bool {
 				return part.Kind == f.Kind && part.Stage == f.Stage && part.Change == f.Change
 			}
-			if len(f.Paths) > 1 && slices.ContainsFunc(lo.FlatMap(parts, func(p *check, _ int) []result.Finding { return cm.claims(p) }), explains) {
+			if len(f.Paths) > 1 && slices.ContainsFunc(ofParts, explains) {
 				c.dismissed = append(c.dismissed, c.signature(f))
 				c.checks = lo.Without(c.checks, c)
 			}
@@ -151,7 +155,8 @@ func (cm *Comparison) compare(ctx context.Context, checks []*check) error {
 	return cm.confirmAll(ctx, checks)
 }
 
-// isDoubtful reports whether a check failed with the old release or got no verdict, for which another variant may be to blame.
+// isDoubtful reports whether a check failed with the old release or got no verdict, for which another variant may
+// be to blame.
 func (cm *Comparison) isDoubtful(c *check) bool { return !c.complete() && len(cm.claims(c)) == 0 }
 
 // needsPaths reports whether a new finding names no argument, though the base does not have it.
@@ -175,7 +180,9 @@ func (cm *Comparison) claims(c *check) (all []result.Finding) {
 
 // confirmAll gives each difference a verdict, on the smallest fixture that shows it again.
 func (cm *Comparison) confirmAll(ctx context.Context, checks []*check) error {
-	checks = slices.SortedStableFunc(slices.Values(checks), func(a, b *check) int { return bySize(a.fixture, b.fixture) })
+	checks = slices.SortedStableFunc(slices.Values(checks), func(a, b *check) int {
+		return bySize(a.fixture, b.fixture)
+	})
 	for {
 		open, taken := map[*check][]result.Finding{}, map[string]bool{}
 		for _, c := range checks {
@@ -211,7 +218,9 @@ func (cm *Comparison) confirm(ctx context.Context, checks []*check, open map[*ch
 		var copies []*check
 		for _, c := range checks {
 			// A difference that shows in the copies only now and then, or not at all, gets no further runs.
-			steady := slices.ContainsFunc(open[c], func(f result.Finding) bool { return showing(c, f) >= min(len(again[c]), repeats) })
+			steady := slices.ContainsFunc(open[c], func(f result.Finding) bool {
+				return showing(c, f) >= min(len(again[c]), repeats)
+			})
 			if !steady || round.pass == OldToOld && len(c.upgrade.Findings) == 0 {
 				continue
 			}

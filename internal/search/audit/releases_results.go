@@ -25,7 +25,8 @@ type Compared struct {
 // Removed is the result of a type that an earlier release had, and this one lacks.
 func Removed(typ string) Result {
 	f := result.Finding{
-		Kind: result.KindInvalidConfig, Severity: result.Error, Stage: result.StageUpgrade, Resource: typ + "." + subjectName, Change: result.New,
+		Kind: result.KindInvalidConfig, Severity: result.Error, Stage: result.StageUpgrade,
+		Resource: typ + "." + subjectName, Change: result.New,
 		Summary: "the type was removed, so every configuration that has it is refused",
 	}
 	return Result{
@@ -44,7 +45,8 @@ func Added(typ string) Compared {
 }
 
 func (cm *Comparison) results(types []*compared, stopped error) []Compared {
-	// A difference in a resource that another type's fixture needs is shown once, with its own type if that is compared.
+	// A difference in a resource that another type's fixture needs is shown once, with its own type if that is
+	// compared.
 	found := map[string][]result.Finding{}
 	for _, signature := range slices.Sorted(maps.Keys(cm.verdicts)) {
 		v := cm.verdicts[signature]
@@ -66,7 +68,8 @@ func (cm *Comparison) results(types []*compared, stopped error) []Compared {
 }
 
 func (cm *Comparison) result(t *compared, findings []result.Finding, stopped error) Compared {
-	r := Compared{Notes: t.notes, Result: Result{Resource: result.Resource{Address: t.address(), Status: result.Passed}, Coverage: t.coverage()}}
+	r := Compared{Notes: t.notes, Result: Result{Resource: result.Resource{Address: t.address(), Status: result.Passed},
+		Coverage: t.coverage()}}
 	var doubt, blocker string
 	var unusable []*check
 	seen := map[string]bool{}
@@ -78,7 +81,8 @@ func (cm *Comparison) result(t *compared, findings []result.Finding, stopped err
 			case f.Change != result.New:
 				continue
 			case certainty == unsteadyBefore:
-				r.Flaky, r.Notes = true, append(r.Notes, "This also depends on chance or time with the old release, so it is not counted: "+what+".")
+				r.Flaky, r.Notes = true, append(r.Notes,
+					"This also depends on chance or time with the old release, so it is not counted: "+what+".")
 			case certainty == unsteadyAfter:
 				r.Flaky, doubt = true, "this shows with the new release only now and then, so it is neither blamed nor ruled out: "+what
 			case f.Resource != t.address() && !c.complete():
@@ -122,7 +126,8 @@ func (cm *Comparison) result(t *compared, findings []result.Finding, stopped err
 	if r.Coverage.Importable == nil {
 		r.Coverage.Reason = cmp.Or(r.Resource.Reason, "the new release did not import it")
 	}
-	warnings := verify.TypeSchemaChanges(t.Type, schemaOf(cm.Audit.Schema, "resource", t.Type), schemaOf(cm.NewSchema, "resource", t.Type))
+	warnings := verify.TypeSchemaChanges(t.Type, schemaOf(cm.Audit.Schema, "resource", t.Type),
+		schemaOf(cm.NewSchema, "resource", t.Type))
 	for _, f := range append(findings, warnings...) {
 		r.Faults = append(r.Faults, Fault{Finding: f})
 	}
@@ -157,7 +162,8 @@ func (t *compared) coverage() result.Coverage {
 		}
 		changed := t.changed(c.after.Findings)
 		for _, a := range t.arguments {
-			entry := result.ArgumentCoverage{Path: a.Path, Required: a.Required, Set: c.after.Created && c.fixture.seed[0].has(a.Path)}
+			entry := result.ArgumentCoverage{Path: a.Path, Required: a.Required, Set: c.after.Created &&
+				c.fixture.seed[0].has(a.Path)}
 			switch {
 			case slices.Contains(changed, a.Path):
 				entry.Status = result.ArgumentFaulty
@@ -165,7 +171,9 @@ func (t *compared) coverage() result.Coverage {
 				entry.Status = result.ArgumentVerified
 			case entry.Set:
 				entry.Status = result.ArgumentUnjudged
-			case slices.ContainsFunc(c.after.Refusals, func(r Refusal) bool { return r.Path == a.Path && r.Block == t.address() }):
+			case slices.ContainsFunc(c.after.Refusals, func(r Refusal) bool {
+				return r.Path == a.Path && r.Block == t.address()
+			}):
 				entry.Status, entry.Reason = result.ArgumentRefused, c.after.why()
 			default:
 				continue

@@ -33,17 +33,18 @@ type toyRelease func(pass Pass, n int, v *Variant, upgrade *Upgrade)
 func compareToys(t *testing.T, a *Audit, fixtures []*Fixtures, release toyRelease) (lines []string) {
 	t.Helper()
 	calls := map[string]int{}
-	cm := &Comparison{Audit: a, NewSchema: a.Schema, Run: func(_ context.Context, pass Pass, variants []*Variant) (map[*Variant]Upgrade, error) {
-		upgrades := map[*Variant]Upgrade{}
-		toyRun(t, variants)
-		for _, v := range variants {
-			upgrade, key := Upgrade{Judged: pass == OldToNew || pass == OldToOld}, fmt.Sprint(pass == New, v.text())
-			release(pass, calls[key], v, &upgrade)
-			calls[key]++
-			upgrades[v] = upgrade
-		}
-		return upgrades, nil
-	}}
+	cm := &Comparison{Audit: a, NewSchema: a.Schema,
+		Run: func(_ context.Context, pass Pass, variants []*Variant) (map[*Variant]Upgrade, error) {
+			upgrades := map[*Variant]Upgrade{}
+			toyRun(t, variants)
+			for _, v := range variants {
+				upgrade, key := Upgrade{Judged: pass == OldToNew || pass == OldToOld}, fmt.Sprint(pass == New, v.text())
+				release(pass, calls[key], v, &upgrade)
+				calls[key]++
+				upgrades[v] = upgrade
+			}
+			return upgrades, nil
+		}}
 	results, err := cm.All(t.Context(), fixtures)
 	if err != nil {
 		t.Fatal(err)
@@ -52,7 +53,8 @@ func compareToys(t *testing.T, a *Audit, fixtures []*Fixtures, release toyReleas
 		lines = append(lines, fmt.Sprintf("%s %s, flaky %t", r.Coverage.Type, r.Resource.Status, r.Flaky))
 		for _, fault := range r.Faults {
 			if f := fault.Finding; f.Change != result.Unchanged {
-				lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s %s", f.Change, f.Kind, f.Stage, strings.Join(f.Paths, " "))))
+				lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s %s", f.Change, f.Kind, f.Stage,
+					strings.Join(f.Paths, " "))))
 			}
 		}
 	}
@@ -126,9 +128,11 @@ func TestOnlyASteadyDifferenceIsBlamedOnTheNewRelease(t *testing.T) {
 func TestAStoppedComparisonPassesNothing(t *testing.T) {
 	a, fixtures := toyFixtures(t, "toy_box", "toy_setting")
 	stop := errors.New("the budget ran out")
-	cm := &Comparison{Audit: a, NewSchema: a.Schema, Run: func(context.Context, Pass, []*Variant) (map[*Variant]Upgrade, error) { return nil, stop }}
+	cm := &Comparison{Audit: a, NewSchema: a.Schema,
+		Run: func(context.Context, Pass, []*Variant) (map[*Variant]Upgrade, error) { return nil, stop }}
 	results, err := cm.All(t.Context(), fixtures)
-	if !errors.Is(err, stop) || len(results) != 2 || results[0].Resource.Status != result.Errored || results[1].Resource.Status != result.Errored {
+	if !errors.Is(err, stop) || len(results) != 2 || results[0].Resource.Status != result.Errored ||
+		results[1].Resource.Status != result.Errored {
 		t.Errorf("got %+v, %v", results, err)
 	}
 }

@@ -217,7 +217,8 @@ func (l *library) decode(typ, path string, data []byte) (*Fixtures, error) {
 		fixtures.places[v] = &result.Location{File: tfconfig.Display(path), Line: f.Range.Start.Line}
 	}
 	if len(fixtures.all) == 0 {
-		fixtures.unreached = "an earlier search found no fixture for it; delete " + tfconfig.Display(path) + " to search again"
+		fixtures.unreached = "an earlier search found no fixture for it; delete " + tfconfig.Display(path) +
+			" to search again"
 	}
 	return fixtures, nil
 }
@@ -232,7 +233,8 @@ func (l *library) decodeStep(typ string, body *hclsyntax.Body, data []byte) (see
 	for _, written := range body.Blocks {
 		read := readExample(Example{Texts: []string{string(written.Range().SliceBytes(data))}}, l.schema)
 		if len(read) != 1 || blocks.find(read[0].address()) != nil {
-			return nil, notAllowed(written.TypeRange, strings.Join(append([]string{written.Type}, written.Labels...), " "))
+			return nil, notAllowed(written.TypeRange,
+				strings.Join(append([]string{written.Type}, written.Labels...), " "))
 		}
 		if err := l.restore(read[0], written.Body, read[0].typ, ""); err != nil {
 			return nil, err
@@ -242,7 +244,8 @@ func (l *library) decodeStep(typ string, body *hclsyntax.Body, data []byte) (see
 	}
 	subject := blocks.find(typ + "." + subjectName)
 	if subject == nil {
-		return nil, fmt.Errorf("%s: this step has no resource %s.%s", tfconfig.Position(body.SrcRange), typ, subjectName)
+		return nil, fmt.Errorf("%s: this step has no resource %s.%s", tfconfig.Position(body.SrcRange), typ,
+			subjectName)
 	}
 	return append(seed{subject}, lo.Without(blocks, subject)...), nil
 }
@@ -251,7 +254,8 @@ func (l *library) decodeStep(typ string, body *hclsyntax.Body, data []byte) (see
 func (l *library) restore(b *block, written *hclsyntax.Body, typ, prefix string) error {
 	for name, attribute := range written.Attributes {
 		given, _ := l.given.For(typ, prefix+name)
-		if traversal, diags := hcl.AbsTraversalForExpr(attribute.Expr); !diags.HasErrors() && traversal.RootName() == valuesName {
+		if traversal, diags := hcl.AbsTraversalForExpr(attribute.Expr); !diags.HasErrors() &&
+			traversal.RootName() == valuesName {
 			value, diags := traversal.TraverseAbs(&hcl.EvalContext{Variables: map[string]cty.Value{valuesName: cty.TupleVal(given)}})
 			if diags.HasErrors() || len(traversal) != 2 {
 				return errOutdated

@@ -28,10 +28,12 @@ func TestKeptFixturesNeedNoSearchAndHoldNoValueOfTheMaintainer(t *testing.T) {
 	}
 	first, _ := find(values)
 	second, runs := find(values)
-	if difference := cmp.Diff(first, second); difference != "" || runs > 0 || !strings.Contains(strings.Join(second, ""), "hunter2@shelves") {
+	if difference := cmp.Diff(first, second); difference != "" || runs > 0 ||
+		!strings.Contains(strings.Join(second, ""), "hunter2@shelves") {
 		t.Errorf("after %d runs, the kept fixtures differ or lack the value:\n%s%s", runs, difference, second)
 	}
-	if text := string(lo.Must(os.ReadFile(store.path("toy_box")))); strings.Contains(text, "hunter2") || !strings.Contains(text, "values[0]") {
+	if text := string(lo.Must(os.ReadFile(store.path("toy_box")))); strings.Contains(text, "hunter2") ||
+		!strings.Contains(text, "values[0]") {
 		t.Errorf("the file is:\n%s", text)
 	}
 	if _, runs := find(nil); runs == 0 {
@@ -43,7 +45,8 @@ func TestKeptFixturesAreUntrusted(t *testing.T) {
 	l := newLibrary(toySchema(), &Examples{}, nil)
 	head := "format = 1\narguments = \"" + l.argumentsDigest("toy_box") + "\"\n"
 	file := func(inBox, beside string) string {
-		return head + "fixture {\ncreate {\nresource \"toy_box\" \"audit\" {\nname = \"a\"\n" + inBox + "\n}\n" + beside + "\n}\n}\n"
+		return head + "fixture {\ncreate {\nresource \"toy_box\" \"audit\" {\nname = \"a\"\n" + inBox + "\n}\n" +
+			beside + "\n}\n}\n"
 	}
 	store := &Store{Dir: t.TempDir()}
 	for text, want := range map[string]string{

@@ -73,7 +73,8 @@ func (r planted) Schema(ctx context.Context, req resource.SchemaRequest, resp *r
 	}
 }
 
-func (r planted) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+func (r planted) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest,
+	resp *resource.ValidateConfigResponse) {
 	for name := range r.settings {
 		var value types.String
 		resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root(name), &value)...)
@@ -138,7 +139,8 @@ func (r planted) Delete(ctx context.Context, req resource.DeleteRequest, resp *r
 	r.plain.Delete(ctx, req, resp)
 }
 
-func (r importablePlanted) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+func (r importablePlanted) ImportState(ctx context.Context, req resource.ImportStateRequest,
+	resp *resource.ImportStateResponse) {
 	if r.has("", "import-fails") {
 		failed(&resp.Diagnostics, errors.New("the importer is broken"))
 		return
