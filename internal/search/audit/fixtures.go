@@ -89,6 +89,10 @@ func (s *search) collect(into *Fixtures, yield func([]*Variant) bool) {
 		s.base = s.reduce(s.base)
 		s.vary()
 	}
+	if s.reopenUnsetFaults() {
+		ignoresImport = true
+		s.vary()
+	}
 	if s.shares {
 		// Each fixture of any other type takes runs of its own.
 		s.tryEdges()
@@ -103,6 +107,17 @@ func (s *search) collect(into *Fixtures, yield func([]*Variant) bool) {
 	}
 	into.oneAtATime, into.idForm = s.single, s.importForm
 	into.all = append([]*Variant{s.base.again()}, slices.SortedFunc(maps.Values(distinct), bySize)...)
+}
+
+// reopenUnsetFaults marks as untried the arguments that are faulty though they were never set, and
+// reports whether there are any. An audit has no more to learn of them, but a new release may break them.
+func (s *search) reopenUnsetFaults() (found bool) {
+	for _, a := range s.arguments {
+		if a.entry.Status == result.ArgumentFaulty && !a.entry.Set {
+			a.entry.Status, found = result.ArgumentUntried, true
+		}
+	}
+	return found
 }
 
 // text tells variants apart.
