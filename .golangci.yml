@@ -117,6 +117,7 @@ linters:
           list-mode: lax
           deny: *module
           allow:
+            - github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue
             - github.com/tfroundtrip/tfroundtrip/diff
             - github.com/tfroundtrip/tfroundtrip/result
         # No other rule allows output, so only cmd imports it.
@@ -127,6 +128,7 @@ linters:
           allow:
             - github.com/tfroundtrip/tfroundtrip/internal/output
             - github.com/tfroundtrip/tfroundtrip/internal/base/files
+            - github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue
             - github.com/tfroundtrip/tfroundtrip/internal/tf/address
             - github.com/tfroundtrip/tfroundtrip/result
   exclusions:

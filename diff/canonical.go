@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 // leniency is a kind of difference that a comparison overlooks.
@@ -48,11 +50,9 @@ func canonical(value any, s shape, ignore leniency) string {
 
 func canonicalString(value string, ignore leniency) string {
 	if ignore == ignoreJSONForm && json.Valid([]byte(value)) {
-		decoder := json.NewDecoder(strings.NewReader(value))
-		decoder.UseNumber()
 		var document any
 		// "1.0" and "1" are valid JSON too, but more likely versions than documents.
-		if err := decoder.Decode(&document); err == nil && strings.ContainsAny(strings.TrimSpace(value)[:1], "[{") {
+		if jsonvalue.Unmarshal([]byte(value), &document) == nil && strings.ContainsAny(strings.TrimSpace(value)[:1], "[{") {
 			return "json" + canonical(document, shape{kind: kindDocument}, exact)
 		}
 	}

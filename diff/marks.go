@@ -3,6 +3,8 @@ package diff
 import (
 	"maps"
 	"slices"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 // secrets is a set of strings and numbers in canonical form. A marked value can
@@ -41,7 +43,7 @@ func (p pair) holdsSecret() bool {
 	}
 	// The elements of a set line up with their own side's marks only: the twin
 	// of a marked unknown may be anywhere.
-	return found || slices.ContainsFunc(p.marks, anyTrue) && anyTrue(p.unknown)
+	return found || slices.ContainsFunc(p.marks, jsonvalue.AnyTrue) && jsonvalue.AnyTrue(p.unknown)
 }
 
 // eachLeaf visits every primitive that is not null, and every key of a
@@ -89,15 +91,4 @@ func marksAt(mirrors []any, step Step) []any {
 		}
 	}
 	return narrowed
-}
-
-func anyTrue(mirror any) bool {
-	switch mirror := mirror.(type) {
-	case map[string]any:
-		return slices.ContainsFunc(slices.Collect(maps.Values(mirror)), anyTrue)
-	case []any:
-		return slices.ContainsFunc(mirror, anyTrue)
-	default:
-		return mirror == true
-	}
 }

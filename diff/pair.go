@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 // pair is both sides of one value, with all that is known about it.
@@ -33,7 +35,7 @@ func (p pair) asResource() pair {
 func (p pair) changes() []Change {
 	parts, divisible := p.parts()
 	if !divisible {
-		if !anyTrue(p.unknown) && p.equal(exact) {
+		if !jsonvalue.AnyTrue(p.unknown) && p.equal(exact) {
 			return nil
 		}
 		return []Change{p.change()}
@@ -51,7 +53,7 @@ func (p pair) equal(ignore leniency) bool {
 
 // change describes the pair as a whole.
 func (p pair) change() Change {
-	c := Change{Path: p.path, Unknown: anyTrue(p.unknown), Sensitive: p.holdsSecret()}
+	c := Change{Path: p.path, Unknown: jsonvalue.AnyTrue(p.unknown), Sensitive: p.holdsSecret()}
 	if !c.Unknown && !p.equal(exact) {
 		c.OnlyEmptiness = p.equal(ignoreEmptiness)
 		c.OnlyJSONForm = p.equal(ignoreJSONForm)
@@ -103,7 +105,7 @@ func (p pair) members(before, after map[string]any) (parts []pair, divisible boo
 			step.Kind = Key
 			_, inBefore := before[name]
 			_, inAfter := after[name]
-			if inBefore != inAfter && before[name] == nil && after[name] == nil && !anyTrue(unknown[name]) {
+			if inBefore != inAfter && before[name] == nil && after[name] == nil && !jsonvalue.AnyTrue(unknown[name]) {
 				// A null element came or went: only the whole map shows that.
 				return nil, false
 			}
@@ -120,7 +122,7 @@ func (p pair) alignsByIndex(before, after []any) bool {
 	if p.shape.kind == kindList {
 		return true
 	}
-	return len(before) == 1 && isObject(before[0]) && isObject(after[0])
+	return len(before) == 1 && jsonvalue.IsObject(before[0]) && jsonvalue.IsObject(after[0])
 }
 
 func (p pair) part(step Step, s shape) pair {
@@ -170,18 +172,8 @@ func at(value any, step Step) any {
 	return nil
 }
 
-func isObject(value any) bool {
-	_, ok := value.(map[string]any)
-	return ok
-}
-
 // encode gives nil for a value that did not come from JSON.
 func encode(value any) json.RawMessage {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
-		return nil
-	}
-	return bytes.TrimSpace(text.Bytes())
+	text, _ := jsonvalue.Marshal(value, "") // It is empty after an error.
+	return bytes.TrimSpace(text)
 }

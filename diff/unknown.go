@@ -3,13 +3,15 @@ package diff
 import (
 	"maps"
 	"slices"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 // mayBecome reports whether a partly unknown value can turn out to equal the value before it.
 func mayBecome(before, after, unknown any, s shape) bool {
 	if unknown == true {
 		return true
-	} else if !anyTrue(unknown) {
+	} else if !jsonvalue.AnyTrue(unknown) {
 		return canonical(before, s, ignoreEmptiness) == canonical(after, s, ignoreEmptiness)
 	}
 	switch after := after.(type) {
@@ -33,7 +35,7 @@ func elementsMayBecome(before, after []any, unknown any, s shape) bool {
 	// The known elements choose first, since an unknown one fits anything.
 	for _, partlyUnknown := range []bool{false, true} {
 		for i := range after {
-			if anyTrue(unknownAt(i)) != partlyUnknown {
+			if jsonvalue.AnyTrue(unknownAt(i)) != partlyUnknown {
 				continue
 			}
 			found := false

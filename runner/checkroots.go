@@ -115,7 +115,7 @@ func (c *command) checkRootNames(sel *rootSelection, upgrade *result.Upgrade) er
 
 // learnNames notes the variables and the providers of a root.
 func (j *job) learnNames(config *tfconfig.Config) {
-	requirements, err := config.Requirements("registry.terraform.io")
+	requirements, err := config.Required()
 	j.Variables, j.Requirements = slices.Collect(maps.Keys(config.Root.Variables)), requirements
 	j.MayRequireMore = config.HasUnfetchedModules || err != nil
 }

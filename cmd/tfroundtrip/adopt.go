@@ -1,14 +1,14 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report"
-	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
@@ -32,9 +32,7 @@ It only reads the cloud, and overwrites no file. A provider cannot list all its 
   tfroundtrip adopt --dry-run --baseline last.json   what has been made by hand since then?`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
-			if len(args) == 1 {
-				request.Dir = args[0]
-			}
+			request.Dir = lo.FirstOrEmpty(args)
 			if request.Tags, err = pairs("--tag takes KEY=VALUE", tags, true); err != nil {
 				return err
 			} else if len(request.Tags) < len(tags) {
@@ -47,9 +45,7 @@ It only reads the cloud, and overwrites no file. A provider cannot list all its 
 					return err
 				}
 			}
-			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
-				return runner.Adopt(ctx, request, options)
-			})
+			return set.report(&out, with(runner.Adopt, request))
 		},
 	}
 	set.register(cmd, "root", installFlags,

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report"
-	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
@@ -39,9 +36,7 @@ A stopped audit continues where it stopped when the same command is given again.
 					return err
 				}
 			}
-			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
-				return runner.Audit(ctx, what, options)
-			})
+			return set.report(&out, with(runner.Audit, what))
 		},
 	}
 	set.register(cmd, "run", createFlags, "parallel")

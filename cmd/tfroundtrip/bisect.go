@@ -1,11 +1,10 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
-	"github.com/tfroundtrip/tfroundtrip/result"
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
@@ -24,12 +23,8 @@ It can miss a fault that appears and disappears again between the two.`,
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			span.Provider = args[0]
-			if len(args) == 2 {
-				span.Path = args[1]
-			}
-			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
-				return runner.Bisect(ctx, span, options)
-			})
+			span.Path = lo.FirstOrEmpty(args[1:])
+			return set.report(&out, with(runner.Bisect, span))
 		},
 	}
 	set.register(cmd, "release", createFlags, "keep", "no-probe")

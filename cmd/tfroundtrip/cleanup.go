@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
-	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
@@ -23,9 +20,7 @@ skips runs that are still in progress, and refuses when the endpoint, profile or
 		Example: "  tfroundtrip cleanup --dry-run\n  tfroundtrip cleanup",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
-				return runner.Cleanup(ctx, cleanup, options)
-			})
+			return set.report(&out, with(runner.Cleanup, cleanup))
 		},
 	}
 	set.register(cmd, "run", nil, "source", "cache-dir", "no-host", "destroy-timeout")

@@ -1,11 +1,10 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
-	"github.com/tfroundtrip/tfroundtrip/result"
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
@@ -24,12 +23,8 @@ Where several objects fit, it lists them and writes no block. It only reads: it 
   tfroundtrip discover infra --out infra/imports.tf --force`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) == 1 {
-				request.Dir = args[0]
-			}
-			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
-				return runner.Discover(ctx, request, options)
-			})
+			request.Dir = lo.FirstOrEmpty(args)
+			return set.report(&out, with(runner.Discover, request))
 		},
 	}
 	set.register(cmd, "root", planFlags, "keep", "no-probe", "no-advice")

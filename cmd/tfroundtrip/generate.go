@@ -1,11 +1,10 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
-	"github.com/tfroundtrip/tfroundtrip/result"
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
@@ -25,12 +24,8 @@ the result before it writes it. It writes FILE and changes nothing else.`,
   tfroundtrip generate infra --out infra/imported.tf --force`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) == 1 {
-				request.Dir = args[0]
-			}
-			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
-				return runner.Generate(ctx, request, options)
-			})
+			request.Dir = lo.FirstOrEmpty(args)
+			return set.report(&out, with(runner.Generate, request))
 		},
 	}
 	set.register(cmd, "root", planFlags, "keep")

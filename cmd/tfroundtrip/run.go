@@ -1,13 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfroundtrip/tfroundtrip/result"
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
@@ -41,9 +39,7 @@ A folder made by --record is replayed: nothing is created, and no cloud is reach
 				}
 				suite.Record.Also = append(suite.Record.Also, runner.Release{Provider: name, Version: version})
 			}
-			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
-				return runner.Run(ctx, suite, options)
-			})
+			return set.report(&out, with(runner.Run, suite))
 		},
 	}
 	set.register(cmd, "scenario", createFlags, "keep", "no-probe", "no-advice", "parallel", "rehearse", "allow-state-only")

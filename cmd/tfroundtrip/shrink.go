@@ -1,11 +1,10 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
-	"github.com/tfroundtrip/tfroundtrip/result"
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/runner"
 )
 
@@ -23,12 +22,8 @@ its finding. It writes that fixture, a recording where one can be made, and REPO
 		Example: "  tfroundtrip shrink scenarios/aws/sns-subscription --out bug\n  tfroundtrip shrink ./fixture --finding replace --out bug",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) == 1 {
-				what.Path = args[0]
-			}
-			return set.report(&out, func(ctx context.Context, options runner.Options) (*result.Report, error) {
-				return runner.Shrink(ctx, what, options)
-			})
+			what.Path = lo.FirstOrEmpty(args)
+			return set.report(&out, with(runner.Shrink, what))
 		},
 	}
 	set.register(cmd, "run", createFlags, "keep", "no-probe")

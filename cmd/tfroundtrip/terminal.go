@@ -83,8 +83,10 @@ func rememberLogins() *login.Cache {
 	return logins
 }
 
+type reportFunc = func(context.Context, runner.Options) (*result.Report, error)
+
 // report is runInteractive for a workflow that ends in a report.
-func (s *settings) report(out *output, workflow func(context.Context, runner.Options) (*result.Report, error)) error {
+func (s *settings) report(out *output, workflow reportFunc) error {
 	if err := out.check(); err != nil {
 		return err
 	}
@@ -96,6 +98,13 @@ func (s *settings) report(out *output, workflow func(context.Context, runner.Opt
 		return err
 	}
 	return out.finish(r)
+}
+
+// with gives a workflow of runner its request.
+func with[R any](workflow func(context.Context, R, runner.Options) (*result.Report, error), request R) reportFunc {
+	return func(ctx context.Context, options runner.Options) (*result.Report, error) {
+		return workflow(ctx, request, options)
+	}
 }
 
 func (s *settings) approve(ctx context.Context, risks []string) bool {

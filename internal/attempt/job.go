@@ -57,7 +57,7 @@ func (j *Job) inspect(inputs tfconfig.Inputs) (err error) {
 		return err
 	}
 	j.Variables, j.MayRequireMore = slices.Collect(maps.Keys(config.Root.Variables)), config.HasRemoteModules
-	if j.Requirements, err = config.Requirements("registry.terraform.io"); err != nil {
+	if j.Requirements, err = config.Required(); err != nil {
 		return err
 	}
 	// No service runs yet. An error in the values is reported once they do.

@@ -22,7 +22,7 @@ func (r *Recorded) Inspect() (variables []string, err error) {
 			return nil, err
 		}
 		for _, config := range configs {
-			requirements, err := config.Requirements("registry.terraform.io")
+			requirements, err := config.Required()
 			if err != nil {
 				return nil, err
 			}

@@ -1,4 +1,4 @@
-// Package files writes the user's files so that a failure leaves nothing half written.
+// Package files looks at paths, and writes the user's files so that a failure leaves nothing half written.
 package files
 
 import (

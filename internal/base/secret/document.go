@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 // Leaves lists the strings and numbers of a JSON document, at any depth, and reports
@@ -17,10 +19,8 @@ func Leaves(text string, isPublic func(string) bool) (leaves []string, isDocumen
 	if strings.IndexAny(text, `{["`) != 0 || !json.Valid([]byte(text)) {
 		return nil, false
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
 	var document any
-	_ = decoder.Decode(&document) // It is valid.
+	_ = jsonvalue.Unmarshal([]byte(text), &document) // It is valid.
 
 	var visit func(key string, value any)
 	add := func(key, leaf string) {

@@ -1,11 +1,11 @@
 package secret
 
 import (
-	"bytes"
 	"encoding/json"
 	"regexp"
 	"slices"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -64,10 +64,8 @@ func (s *Set) adviceTexts(advice *result.Advice) []*string {
 var lastName = regexp.MustCompile(`([\w-]+)("\])?(\[\d+\])*$`)
 
 func (s *Set) inJSON(path string, raw json.RawMessage) bool {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
 	var value any
-	if decoder.Decode(&value) != nil {
+	if jsonvalue.Unmarshal(raw, &value) != nil {
 		return false
 	}
 	switch name := lastName.FindStringSubmatch(path); {

@@ -2,11 +2,11 @@ package secret
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 // decoded gives a value the form that it has in a plan's JSON. What is unknown becomes null.
@@ -54,11 +54,7 @@ func texts(value any) (found []string) {
 	if text := scalarText(value); text != "" {
 		return []string{text}
 	}
-	elements, _ := value.([]any)
-	if object, ok := value.(map[string]any); ok {
-		elements = slices.Collect(maps.Values(object))
-	}
-	for _, element := range elements {
+	for _, element := range jsonvalue.Members(value) {
 		found = append(found, texts(element)...)
 	}
 	return found

@@ -1,9 +1,7 @@
 package adoptcmd
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/overlap"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/inventory"
@@ -78,9 +77,7 @@ func newObjects(listed []*inventory.Object, blocks []*providerBlock) ([]*object,
 		}
 		o := &object{Object: l, block: blockNamed[l.Block], parent: wrap(l.Parent)}
 		o.schema = o.block.schemas[l.TypeName]
-		decoder := json.NewDecoder(bytes.NewReader(encode(l.Value)))
-		decoder.UseNumber()
-		if decoder.Decode(&o.values) != nil && l.SetAside == nil {
+		if jsonvalue.Unmarshal(encode(l.Value), &o.values) != nil && l.SetAside == nil {
 			failure = fmt.Errorf("the provider gave values for an object of %s that cannot be stored", l.TypeName)
 		}
 		o.compared = listing.Add(

@@ -19,6 +19,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/search/generate"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/inventory"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
@@ -106,7 +107,7 @@ func (f *childFinder) find(ctx context.Context, instance protocol.Instance, gene
 		// An import ID may hold one of the object's secrets.
 		for name, attribute := range client.Schemas.Resources[child.TypeName].Attributes {
 			if attribute.Sensitive {
-				f.Root().Secrets.AddValue(cloud.Attribute(child.Value, name))
+				f.Root().Secrets.AddValue(ctyvalue.Attribute(child.Value, name))
 			}
 		}
 		f.unmanaged[parent] = append(f.unmanaged[parent], fmt.Sprintf("%s (ID %s)", child.TypeName, child.Target))
@@ -121,7 +122,7 @@ func readBy(instance protocol.Instance, schemas *protocol.Schemas, generated *ge
 	keyOf := func(o protocol.Object) string {
 		key := []string{o.TypeName, cloud.IdentityKey(o)}
 		for _, name := range slices.Concat([]string{"id"}, facts.GlobalIDs, facts.Scope) {
-			key = append(key, cloud.Text(cloud.Attribute(o.Value, name)))
+			key = append(key, ctyvalue.Text(ctyvalue.Attribute(o.Value, name)))
 		}
 		return fmt.Sprintf("%q", key)
 	}

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/backend"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -34,15 +35,15 @@ type finder struct {
 // Find looks for the other environments of a session that has been through backend.Detach.
 // It runs no plan. What it cannot find out becomes an environment that cannot be planned.
 func Find(ctx context.Context, s *session.Session, env []string) Found {
-	dir := resolved(s.Original(s.Workspace.Dir))
-	files := settingFiles(s, dir)
-	backends := splitBackendFiles(s, files)
+	dir := files.Resolved(s.Original(s.Workspace.Dir))
+	found := settingFiles(s, dir)
+	backends := splitBackendFiles(s, found)
 	ownNames := []string{backend.Selected(s)}
 	for _, path := range backends.own {
 		ownNames = append(ownNames, nameOf(path))
 	}
-	maps.DeleteFunc(files, func(path string, _ arguments) bool { return backends.has(path) })
-	f := &finder{session: s, env: env, vars: newVarFiles(s, dir, files, ownNames)}
+	maps.DeleteFunc(found, func(path string, _ arguments) bool { return backends.has(path) })
+	f := &finder{session: s, env: env, vars: newVarFiles(s, dir, found, ownNames)}
 
 	others := f.workspaces(ctx)
 	for _, path := range f.vars.unclaimed() {

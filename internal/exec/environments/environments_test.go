@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -26,7 +27,7 @@ func must(t *testing.T, err error) {
 // enter writes a repository, and makes its folder app the current one.
 func enter(t *testing.T, archive string) *session.Session {
 	t.Helper()
-	top := resolved(t.TempDir())
+	top := files.Resolved(t.TempDir())
 	for _, file := range txtar.Parse([]byte(archive + "-- .git/HEAD --\n-- app/main.tf --\nvariable \"size\" {}\n")).Files {
 		path := filepath.Join(top, file.Name)
 		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
@@ -43,7 +44,7 @@ func enter(t *testing.T, archive string) *session.Session {
 func names(paths []string) string {
 	var shown []string
 	for _, path := range paths {
-		rel, _ := filepath.Rel(resolved("."), path)
+		rel, _ := filepath.Rel(files.Resolved("."), path)
 		shown = append(shown, filepath.ToSlash(rel))
 	}
 	return strings.Join(shown, " ")
@@ -145,9 +146,9 @@ locals { name = "app" }
 	must(t, os.Symlink("../app/main.tf", "../linker/main.tf"))
 	got := map[string]bool{}
 	for _, e := range otherRoots(s.Workspace.Dir) {
-		folder := resolved(strings.TrimPrefix(e.Name, "the folder "))
+		folder := files.Resolved(strings.TrimPrefix(e.Name, "the folder "))
 		for _, file := range []string{"main.tf", "terraform.tfvars"} {
-			if slices.Contains(e.Files, resolved(file)) {
+			if slices.Contains(e.Files, files.Resolved(file)) {
 				got[names([]string{folder})+" reads "+file] = true
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
@@ -37,11 +38,11 @@ func settingFiles(s *session.Session, dir string) map[string]arguments {
 			tops = append(tops, siblings...)
 		}
 	}
-	files := map[string]arguments{}
+	found := map[string]arguments{}
 	// A given var-file shows where the others are kept, and Terragrunt's environments are its units.
 	isUnit := terragrunt.IsUnit(dir) || strings.Contains(dir, ".terragrunt-cache")
 	if len(givenFiles(s.Inputs)) == 0 && !isUnit {
-		files = projectVarFiles(s.Config.Root, dir)
+		found = projectVarFiles(s.Config.Root, dir)
 	}
 	for _, top := range tops {
 		walk(top, func(path string, entry fs.DirEntry) bool {
@@ -50,21 +51,21 @@ func settingFiles(s *session.Session, dir string) map[string]arguments {
 			// The files beside another module are that module's.
 			if isSetting && !entry.IsDir() && (folder == dir || !isModule(folder)) {
 				values, err := tfconfig.ReadArguments(path)
-				files[resolved(path)] = values
+				found[files.Resolved(path)] = values
 				if err != nil {
-					files[resolved(path)] = nil
+					found[files.Resolved(path)] = nil
 				}
 			}
 			return path == top || !entry.IsDir() || !isModule(path)
 		})
 	}
-	return files
+	return found
 }
 
 // projectVarFiles reads the var-files of the project that belong to no module's folder, and that set
 // only variables of the root module in dir. One that sets any other is taken to be another root's.
 func projectVarFiles(root *tfconfig.Module, dir string) map[string]arguments {
-	files := map[string]arguments{}
+	found := map[string]arguments{}
 	isDeclared := func(name string) bool { return root.Variables[name] != nil }
 	walk(projectOf(dir), func(path string, entry fs.DirEntry) bool {
 		if entry.IsDir() {
@@ -72,12 +73,12 @@ func projectVarFiles(root *tfconfig.Module, dir string) map[string]arguments {
 		}
 		if strings.HasSuffix(strings.TrimSuffix(path, ".json"), ".tfvars") && !isModule(filepath.Dir(path)) {
 			if values, err := tfconfig.ReadArguments(path); err == nil && lo.EveryBy(lo.Keys(values), isDeclared) {
-				files[resolved(path)] = values
+				found[files.Resolved(path)] = values
 			}
 		}
 		return true
 	})
-	return files
+	return found
 }
 
 // sampleName matches the path of a file to copy from, such as example.tfvars or examples/small.tfvars.
@@ -104,8 +105,7 @@ func walk(top string, visit func(path string, entry fs.DirEntry) bool) {
 		if err != nil {
 			return nil //nolint:nilerr // Terraform could not read it either.
 		}
-		filled := slices.Contains([]string{".git", ".terraform", ".terragrunt-cache", "node_modules"}, entry.Name()) ||
-			workspace.IsWorkFolder(entry.Name())
+		filled := files.IsDownload(entry.Name()) || workspace.IsWorkFolder(entry.Name())
 		if (filled && path != top || !visit(path, entry)) && entry.IsDir() {
 			return fs.SkipDir
 		}
@@ -116,18 +116,7 @@ func walk(top string, visit func(path string, entry fs.DirEntry) bool) {
 // isSearchable is false for the folders that hold much besides one project.
 func isSearchable(dir string) bool {
 	home, _ := os.UserHomeDir() // Without one, the other tests remain.
-	return dir != resolved(home) && dir != resolved(os.TempDir()) && filepath.Dir(dir) != dir
-}
-
-// resolved gives an absolute path without links, as far as the file exists.
-func resolved(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
+	return dir != files.Resolved(home) && dir != files.Resolved(os.TempDir()) && filepath.Dir(dir) != dir
 }
 
 // words splits a path into the names that could be an environment's, such as envs, prod and

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -33,8 +34,8 @@ func otherRoots(dir string) []plan.Environment {
 		switch {
 		case entry.IsDir() && path != dir && usesAsModule(path, dir):
 			callers = append(callers, path)
-		case entry.Type()&fs.ModeSymlink != 0 && folder != dir && subpath.Within(dir, resolved(path)) && isModule(folder):
-			uses[folder] = append(uses[folder], resolved(path))
+		case entry.Type()&fs.ModeSymlink != 0 && folder != dir && subpath.Within(dir, files.Resolved(path)) && isModule(folder):
+			uses[folder] = append(uses[folder], files.Resolved(path))
 		}
 		return true
 	})
@@ -43,7 +44,7 @@ func otherRoots(dir string) []plan.Environment {
 		for _, entry := range entries {
 			// Terragrunt copies the source's var-files too, and a module call reads none.
 			if terragrunt.IsUnit(caller) || !strings.Contains(entry.Name(), ".tfvars") {
-				uses[caller] = append(uses[caller], resolved(filepath.Join(dir, entry.Name())))
+				uses[caller] = append(uses[caller], files.Resolved(filepath.Join(dir, entry.Name())))
 			}
 		}
 	}
@@ -58,8 +59,8 @@ func otherRoots(dir string) []plan.Environment {
 // Callers finds the folders that call the module in dir, or have it as their Terragrunt source.
 // It searches the projects of the module and of the root module in rootDir.
 func Callers(rootDir, dir string) (callers []string) {
-	dir = resolved(dir)
-	for _, top := range slices.Compact([]string{projectOf(resolved(rootDir)), projectOf(dir)}) {
+	dir = files.Resolved(dir)
+	for _, top := range slices.Compact([]string{projectOf(files.Resolved(rootDir)), projectOf(dir)}) {
 		walk(top, func(path string, entry fs.DirEntry) bool {
 			if entry.IsDir() && path != dir && !slices.Contains(callers, path) && usesAsModule(path, dir) {
 				callers = append(callers, path)
@@ -72,10 +73,8 @@ func Callers(rootDir, dir string) (callers []string) {
 
 // projectOf gives the folder below which other roots are looked for.
 func projectOf(dir string) string {
-	for top := dir; filepath.Dir(top) != top; top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			return top
-		}
+	if top := files.Repository(dir); top != "" && top != filepath.Dir(top) {
+		return top
 	}
 	top := dir
 	for range levelsOutsideRepository {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -29,16 +30,16 @@ type varFiles struct {
 	claimed map[string]bool
 }
 
-func newVarFiles(s *session.Session, dir string, files map[string]arguments, ownNames []string) varFiles {
+func newVarFiles(s *session.Session, dir string, found map[string]arguments, ownNames []string) varFiles {
 	v := varFiles{dir: dir, inputs: s.Inputs, given: givenFiles(s.Inputs), claimed: map[string]bool{}}
 	v.named = lo.Filter(v.given, func(path string, _ int) bool {
 		return slices.ContainsFunc(ownNames, func(name string) bool { return isNamed(dir, path, name) })
 	})
-	inUse, _ := s.Config.Root.VariableFiles(s.Inputs, func(path string) string { return resolved(s.Original(path)) })
-	for _, path := range slices.Sorted(maps.Keys(files)) {
+	inUse, _ := s.Config.Root.VariableFiles(s.Inputs, func(path string) string { return files.Resolved(s.Original(path)) })
+	for _, path := range slices.Sorted(maps.Keys(found)) {
 		// A file that cannot be parsed may set any variable.
-		setsVariable := files[path] == nil ||
-			lo.SomeBy(lo.Keys(files[path]), func(name string) bool { return s.Config.Root.Variables[name] != nil })
+		setsVariable := found[path] == nil ||
+			lo.SomeBy(lo.Keys(found[path]), func(name string) bool { return s.Config.Root.Variables[name] != nil })
 		if strings.Contains(filepath.Base(path), ".tfvars") && setsVariable && !slices.Contains(inUse, path) {
 			v.others = append(v.others, path)
 		}
@@ -51,11 +52,11 @@ func givenFiles(inputs tfconfig.Inputs) []string {
 	var paths []string
 	for _, argument := range inputs.Arguments {
 		if argument.File != "" {
-			paths = append(paths, resolved(argument.File))
+			paths = append(paths, files.Resolved(argument.File))
 		}
 	}
 	for _, path := range inputs.Files {
-		paths = append(paths, resolved(path))
+		paths = append(paths, files.Resolved(path))
 	}
 	return paths
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // rootVariable names the root module. A login program's reply may depend on its working
@@ -64,7 +65,9 @@ func kubeconfigs(env []string, root string, providerFiles []string, variables ma
 		for _, argument := range kubeconfigArgument.FindAllStringSubmatch(string(readRegular(file)), -1) {
 			for _, match := range pathOrVariable.FindAllStringSubmatch(argument[1], -1) {
 				if value, found := variables[match[1]]; found {
-					files = append(files, stringsIn(value)...)
+					for _, path := range ctyvalue.Strings(value) {
+						files = append(files, path)
+					}
 				} else {
 					files = append(files, match[2])
 				}
@@ -79,16 +82,6 @@ func kubeconfigs(env []string, root string, providerFiles []string, variables ma
 		}
 	}
 	return files
-}
-
-func stringsIn(value cty.Value) (texts []string) {
-	value, _ = value.UnmarkDeep()
-	for _, part := range cty.DeepValues(value) {
-		if part.Type() == cty.String && part.IsKnown() && !part.IsNull() {
-			texts = append(texts, part.AsString())
-		}
-	}
-	return texts
 }
 
 // readRegular leaves a pipe alone, since what we read from it the provider could not.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/env"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
@@ -83,10 +84,7 @@ func (f *Fence) Env(ambient []string, services []Running) []string {
 // Reserved reports whether a service may not set the variable: it would switch
 // the fence off, or change what the engine does.
 func Reserved(name string) bool {
-	name = strings.ToUpper(name)
-	return strings.HasPrefix(name, "TF_") ||
-		// Go ignores HTTP_PROXY when REQUEST_METHOD is set.
-		slices.Contains([]string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "REQUEST_METHOD"}, name)
+	return strings.HasPrefix(strings.ToUpper(name), "TF_") || env.IsProxySetting(name)
 }
 
 func inherited(name string) bool {

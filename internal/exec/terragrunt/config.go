@@ -12,8 +12,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/samber/lo"
-	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -108,10 +108,7 @@ func nearbyConfigs(dir string) []*hclsyntax.Body {
 // folders, which it may include. Only Terragrunt can tell which it does.
 func NearbyFiles(dir string) []string {
 	paths := []string{filepath.Join(dir, ConfigFile)}
-	for dir != filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			break
-		}
+	for dir != filepath.Dir(dir) && !files.Exists(filepath.Join(dir, ".git")) {
 		dir = filepath.Dir(dir)
 		entries, _ := os.ReadDir(dir) // Terragrunt reports what it needs and cannot read.
 		for _, entry := range entries {
@@ -156,9 +153,6 @@ func source(body *hclsyntax.Body) hclsyntax.Expression {
 
 // constant is the value of an expression that is a fixed string, or else "".
 func constant(expr hcl.Expression) string {
-	value, diags := limited.Value(expr, nil)
-	if diags.HasErrors() || value.IsNull() || value.Type() != cty.String {
-		return ""
-	}
-	return value.AsString()
+	text, _ := limited.Text(expr, nil)
+	return text
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
-	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -66,13 +66,13 @@ type rewriter struct {
 
 func (w *Workspace) newRewriter(usesAbsolutePaths bool) (r rewriter) {
 	tree, source := filepath.ToSlash(w.tree()), filepath.ToSlash(w.Source)
-	withoutTree := wrapper{"replace(", ", " + quote(tree) + ", " + quote(filepath.VolumeName(w.Source)) + ")"}
+	withoutTree := wrapper{"replace(", ", " + ctyvalue.Quote(tree) + ", " + ctyvalue.Quote(filepath.VolumeName(w.Source)) + ")"}
 	// original gives the user's absolute path for a path that is relative or in the tree, and mirror is its reverse.
 	original := wrapper{
 		"abspath(replace(" + withoutTree.before,
-		withoutTree.after + ", " + quote(`/^($|[^/\\]($|[^:]))/`) + ", " + quote(inReplacement(source)+"/${1}") + "))",
+		withoutTree.after + ", " + ctyvalue.Quote(`/^($|[^/\\]($|[^:]))/`) + ", " + ctyvalue.Quote(inReplacement(source)+"/${1}") + "))",
 	}
-	mirror := "replace(r, " + quote(`/^([A-Za-z]:)?//`) + ", " + quote(inReplacement(tree)+"/") + ")"
+	mirror := "replace(r, " + ctyvalue.Quote(`/^([A-Za-z]:)?//`) + ", " + ctyvalue.Quote(inReplacement(tree)+"/") + ")"
 
 	// The copy goes first, since a provider may have written the file, or we may have fetched its module.
 	mayBeInCopy := "true"
@@ -83,10 +83,10 @@ func (w *Workspace) newRewriter(usesAbsolutePaths bool) (r rewriter) {
 		mayBeInCopy + " && try(fileexists(" + mirror + "), false) ? " + mirror + " : r][0]][0]"}
 
 	if w.canPointFileset() {
-		ours := quote(ownMark + `|(^|/)\.terraform(/|\.lock)|(^|/)terraform\.tfstate`)
+		ours := ctyvalue.Quote(ownMark + `|(^|/)\.terraform(/|\.lock)|(^|/)terraform\.tfstate`)
 		inCopy := "[for f in fileset(" + mirror + ", a[1]) : f if length(regexall(" + ours + ", f)) == 0]"
 		// A search of the originals that entered the tree would find each file again, through its links.
-		entersTree := `length(regexall("[*][*]", a[1])) > 0 && startswith(` + quote(tree) +
+		entersTree := `length(regexall("[*][*]", a[1])) > 0 && startswith(` + ctyvalue.Quote(tree) +
 			`, regex("^[^*?[{]*", abspath("${r}/${a[1]}")))`
 		inOriginals := "[for p in [a[1]] : fileset(r, p) if !(" + entersTree + ")]"
 		// The empty set of strings gives the result its type.
@@ -109,8 +109,6 @@ func (w *Workspace) newRewriter(usesAbsolutePaths bool) (r rewriter) {
 func (w *Workspace) canPointFileset() bool { return !strings.ContainsAny(w.tree()+w.Source, "*?[{") }
 
 func (w wrapper) around(text string) string { return w.before + text + w.after }
-
-func quote(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
 
 // inReplacement escapes a text for the replacement of a regular expression.
 func inReplacement(text string) string { return strings.ReplaceAll(text, "$", "$$") }
@@ -143,7 +141,7 @@ func (r rewriter) rewrite(path string, src []byte) []byte {
 			add(w, hcl.Range{Start: at.Start, End: at.Start}, hcl.Range{Start: at.End, End: at.End})
 		}
 	}
-	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
+	for _, node := range hclread.Nodes[hclsyntax.Node](body) {
 		switch e := node.(type) {
 		case *hclsyntax.ScopeTraversalExpr:
 			if string(e.SrcRange.SliceBytes(src)) == "path.cwd" {
@@ -164,8 +162,7 @@ func (r rewriter) rewrite(path string, src []byte) []byte {
 				wrap(r.hashed, e.Args[len(e.Args)-1])
 			}
 		}
-		return nil
-	})
+	}
 	slices.SortFunc(splices, func(a, b splice) int { return cmp.Or(a.start-b.start, a.order-b.order) })
 	var text []byte
 	end := 0

@@ -11,6 +11,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -64,7 +65,7 @@ func shapeOf(a result.Attribute) shape {
 		return shapeUnknown
 	case a.Sensitive && !secret.IsCredential(name) && !secretName.MatchString(name):
 		return shapeSensitive
-	case a.Sensitive || isText && isEmpty(before) && !isEmpty(after) && secret.IsSecretField(name):
+	case a.Sensitive || isText && jsonvalue.IsEmpty(before) && !jsonvalue.IsEmpty(after) && secret.IsSecretField(name):
 		return shapeSecret
 	case strings.HasSuffix(name, "_wo_version") && isZero(before):
 		return shapeWriteOnlyVersion
@@ -75,11 +76,11 @@ func shapeOf(a result.Attribute) shape {
 // compare takes decoded JSON values.
 func compare(before, after any) shape {
 	switch {
-	case isEmpty(before) && isEmpty(after):
+	case jsonvalue.IsEmpty(before) && jsonvalue.IsEmpty(after):
 		return shapeEmpty
 	case after == nil:
 		return shapeExtra
-	case isEmpty(after):
+	case jsonvalue.IsEmpty(after):
 		return shapeNotEmptied
 	case before == nil && isZero(after):
 		return shapeDefault
@@ -187,18 +188,8 @@ func decode(raw []byte) (value any) {
 	return value
 }
 
-func isEmpty(value any) bool {
-	switch value := value.(type) {
-	case []any:
-		return len(value) == 0
-	case map[string]any:
-		return len(value) == 0
-	}
-	return value == nil || value == ""
-}
-
 // isZero includes what SDKv2 stores for an attribute that was never set.
-func isZero(value any) bool { return isEmpty(value) || value == false || value == 0.0 }
+func isZero(value any) bool { return jsonvalue.IsEmpty(value) || value == false || value == 0.0 }
 
 // nameOf gives the last name in a path, without indexes or keys.
 func nameOf(path string) string {

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 // findParents finds the destroyed resources that the import still names after the apply.
@@ -122,7 +124,7 @@ func (x nameIndex) sharedContent(imported, other *Object) string {
 	if !other.updates() {
 		attributes = slices.Sorted(maps.Keys(other.current().Known))
 		for _, attribute := range slices.Sorted(maps.Keys(imported.before.Known)) {
-			if !isEmpty(imported.before.Known[attribute]) && namesType(attribute, other.typeName, imported.typeName) {
+			if !jsonvalue.IsEmpty(imported.before.Known[attribute]) && namesType(attribute, other.typeName, imported.typeName) {
 				if may, _ := imported.sets(attribute); may {
 					return "type"
 				}
@@ -139,7 +141,7 @@ func (x nameIndex) sharedContent(imported, other *Object) string {
 		case slices.Contains(other.facts.LabelAttributes, attribute):
 			continue
 		case other.updates() && !imported.before.isWhole() &&
-			!isEmpty(imported.before.Known[attribute]) && !other.before.isWhole():
+			!jsonvalue.IsEmpty(imported.before.Known[attribute]) && !other.before.isWhole():
 			return attribute
 		}
 		// What an update keeps is not changed by it.
@@ -155,21 +157,11 @@ func (x nameIndex) sharedContent(imported, other *Object) string {
 		})
 		list, _ := before.([]any)
 		remaining, _ := after.([]any)
-		if shared || other.updates() && !imported.before.isWhole() && len(remaining) < len(list) && isObject(list[0]) {
+		if shared || other.updates() && !imported.before.isWhole() && len(remaining) < len(list) && jsonvalue.IsObject(list[0]) {
 			return attribute
 		}
 	}
 	return ""
-}
-
-func isEmpty(value any) bool {
-	switch value := value.(type) {
-	case []any:
-		return len(value) == 0
-	case map[string]any:
-		return len(value) == 0
-	}
-	return value == nil || value == ""
 }
 
 // namesType reports whether an attribute is named after a type, as "routes" is after a type that

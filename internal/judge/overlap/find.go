@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 )
 
@@ -82,12 +84,7 @@ func (r *Root) Find(imported *Object) []Overlap {
 	slices.SortStableFunc(found, func(a, b Overlap) int {
 		return cmp.Or(address.Compare(a.Other.Address, b.Other.Address), cmp.Compare(a.weakness(), b.weakness()))
 	})
-	seen := map[*Object]bool{}
-	return slices.DeleteFunc(found, func(o Overlap) bool {
-		again := seen[o.Other]
-		seen[o.Other] = true
-		return again
-	})
+	return lo.UniqBy(found, func(o Overlap) *Object { return o.Other })
 }
 
 func (o Overlap) weakness() int {

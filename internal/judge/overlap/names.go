@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 // nameIndex holds the changing resources by the names in their values. It serves the types that
@@ -54,19 +56,11 @@ func (o *Object) name(text string) name {
 
 // eachString visits the strings in a value that are not empty.
 func eachString(value any, visit func(string)) {
-	switch value := value.(type) {
-	case string:
-		if value != "" {
-			visit(value)
-		}
-	case []any:
-		for _, element := range value {
-			eachString(element, visit)
-		}
-	case map[string]any:
-		for _, member := range value {
-			eachString(member, visit)
-		}
+	if text, _ := value.(string); text != "" {
+		visit(text)
+	}
+	for _, member := range jsonvalue.Members(value) {
+		eachString(member, visit)
 	}
 }
 

@@ -1,7 +1,6 @@
 package overlap
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
@@ -91,9 +91,7 @@ func rootOfState(state *tfstate.State) (*Root, error) {
 	for _, stored := range state.Objects() {
 		block, err := stored.Provider()
 		var values map[string]any
-		decoder := json.NewDecoder(strings.NewReader(string(stored.Attributes())))
-		decoder.UseNumber()
-		if err != nil || decoder.Decode(&values) != nil {
+		if err != nil || jsonvalue.Unmarshal(stored.Attributes(), &values) != nil {
 			return nil, errors.New("the state of " + stored.Address() + " cannot be read")
 		}
 		o := NewObject(&tfjson.ResourceChange{
@@ -130,22 +128,8 @@ func (o *Object) mayNameExisting(arguments ...string) bool {
 	unknown, _ := o.after.Unknown.(map[string]any)
 	isOld := func(block string) bool { return o.root.oldValues[block] || differ(o.root.creators[block], o.provider) }
 	return slices.ContainsFunc(arguments, func(argument string) bool {
-		return hasUnknown(unknown[argument]) && slices.ContainsFunc(o.root.sources().FromArgument(o.Address, argument), isOld)
+		return jsonvalue.AnyTrue(unknown[argument]) && slices.ContainsFunc(o.root.sources().FromArgument(o.Address, argument), isOld)
 	})
-}
-
-func hasUnknown(mirror any) bool {
-	switch mirror := mirror.(type) {
-	case []any:
-		return slices.ContainsFunc(mirror, hasUnknown)
-	case map[string]any:
-		for _, member := range mirror {
-			if hasUnknown(member) {
-				return true
-			}
-		}
-	}
-	return mirror == true
 }
 
 // sets reports whether the object's resource block may have an argument that it does not ignore,
@@ -162,14 +146,9 @@ func (o *Object) sets(argument string) (may, certain bool) {
 	list, isList := value.([]any)
 	if shown == depgraph.ShowsStaticBlocks {
 		// The argument can only be a dynamic block.
-		return len(list) > 0 && isObject(list[0]), false
+		return len(list) > 0 && jsonvalue.IsObject(list[0]), false
 	}
 	return isList && len(list) > 0 || !isList && value != nil && value != "", false
-}
-
-func isObject(value any) bool {
-	_, is := value.(map[string]any)
-	return is
 }
 
 // configuredBlocks has the provider blocks that a plan's configuration shows.

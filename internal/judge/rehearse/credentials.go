@@ -16,6 +16,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
@@ -25,7 +26,7 @@ func (in *instance) learnSecrets(secrets *secret.Set) {
 	// If the block cannot be decoded, withoutCredentials refuses the instance.
 	config, _ := in.schemas.ProviderConfig(in.Configure)
 	protocol.Rewrite(in.schemas.Provider, config, func(block *tfjson.SchemaBlock, name string, value cty.Value) cty.Value {
-		for path, text := range stringsIn(value) {
+		for path, text := range ctyvalue.Strings(value) {
 			if holdsCredential(block, name, path) {
 				secrets.AddCredential(cty.StringVal(text))
 			} else if address, err := url.Parse(text); err == nil {
@@ -91,7 +92,7 @@ func stripArgument(block *tfjson.SchemaBlock, name string, value cty.Value, repl
 	isServer := traffic.IsServerArgument(name) && !traffic.IsMetadataArgument(name) && !strings.HasPrefix(name, "oidc_")
 	leadsOutside := traffic.LeadsOutside(name) && !isServer || traffic.IsTLSArgument(name) ||
 		traffic.SelectsContext(name)
-	for _, text := range stringsIn(value) {
+	for _, text := range ctyvalue.Strings(value) {
 		leadsOutside = leadsOutside || a != nil && namesFile(name, text)
 		if !leadsOutside && loopback.IsAddress(replace(text)) {
 			return value, fmt.Errorf("%s in its provider block would send calls past the recorded replies; "+

@@ -196,7 +196,7 @@ func (s *sandbox) plansAgain(ctx context.Context, change protocol.Change, applie
 	if err != nil {
 		return false, err
 	}
-	changed := without(next.Changed(), ignored)
+	changed := lo.Without(next.Changed(), ignored...)
 	if len(changed) == 0 {
 		return false, nil
 	}
@@ -206,7 +206,7 @@ func (s *sandbox) plansAgain(ctx context.Context, change protocol.Change, applie
 	if err != nil {
 		return false, err
 	}
-	return len(without(changed, without(before.Changed(), change.Changed()))) > 0, nil
+	return len(lo.Without(changed, lo.Without(before.Changed(), change.Changed()...)...)) > 0, nil
 }
 
 // trouble names the first reason to doubt a step. An unrecorded call counts even if

@@ -2,7 +2,6 @@ package rehearse
 
 import (
 	"errors"
-	"iter"
 
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
@@ -69,15 +68,4 @@ func mapNumber(number cty.Value, change func(string) string) cty.Value {
 		return parsed
 	}
 	return cty.NullVal(cty.Number)
-}
-
-// stringsIn yields the known strings in a value.
-func stringsIn(value cty.Value) iter.Seq2[cty.Path, string] {
-	return func(yield func(cty.Path, string) bool) {
-		for path, v := range cty.DeepValues(value) {
-			if v.Type() == cty.String && v.IsKnown() && !v.IsNull() && !yield(path, v.AsString()) {
-				return
-			}
-		}
-	}
 }

@@ -12,6 +12,8 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -141,13 +143,9 @@ func (in *instance) addUpdates(drifts map[objectKey][]*drift) {
 		}
 		for _, d := range drifts[keyOfObject(planned.Prior)] {
 			if change, matches := planned.As(d.entry); matches {
-				u := &update{change: change, ignored: without(planned.Changed(), change.Changed())}
+				u := &update{change: change, ignored: lo.Without(planned.Changed(), change.Changed()...)}
 				in.updates, d.updates = append(in.updates, u), append(d.updates, u)
 			}
 		}
 	}
-}
-
-func without(names, others []string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(others, name) })
 }

@@ -17,6 +17,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -127,7 +128,7 @@ func addHolder(files map[string][]byte, path, name string, block tfconfig.Import
 // part, and a list of one for each key that is computed.
 func addressParts(expr hcl.Expression, source []byte) []string {
 	quoted := func(steps hcl.Traversal) string {
-		return string(hclwrite.TokensForValue(cty.StringVal(string(hclwrite.TokensForTraversal(steps).Bytes()))).Bytes())
+		return ctyvalue.Quote(string(hclwrite.TokensForTraversal(steps).Bytes()))
 	}
 	switch e := expr.(type) {
 	case *hclsyntax.IndexExpr:
@@ -163,7 +164,7 @@ func readHolder(block tfconfig.Import, module string, planned any) ([]ImportInst
 			case part.IsNull() || part.Index(cty.Zero).IsNull():
 				return nil, errUnknown
 			default:
-				to.WriteString("[" + string(hclwrite.TokensForValue(part.Index(cty.Zero)).Bytes()) + "]")
+				to.WriteString("[" + ctyvalue.Literal(part.Index(cty.Zero)) + "]")
 			}
 		}
 		instance := ImportInstance{Block: block, Address: strings.TrimPrefix(module+"."+to.String(), ".")}

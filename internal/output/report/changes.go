@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -74,7 +76,7 @@ func countActions(changes []result.OtherChange) string {
 
 func (o Options) actionGroups(changes []result.OtherChange) []actionGroup {
 	var groups []actionGroup
-	for _, group := range groupBy(changes, func(c result.OtherChange) string { return c.Action }) {
+	for _, group := range lo.PartitionBy(changes, func(c result.OtherChange) string { return c.Action }) {
 		var addresses []string
 		for _, c := range group {
 			addresses = append(addresses, c.Address)

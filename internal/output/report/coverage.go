@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -41,7 +43,7 @@ func (o Options) coverageCells(c result.Coverage, width int) []string {
 		why = reason
 	} else if o.Verbose {
 		why = ""
-		for _, group := range groupBy(rest, func(a result.ArgumentCoverage) string { return string(a.Status) }) {
+		for _, group := range lo.PartitionBy(rest, func(a result.ArgumentCoverage) string { return string(a.Status) }) {
 			var paths []string
 			for _, a := range group {
 				paths = append(paths, a.Path)

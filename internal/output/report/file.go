@@ -33,7 +33,7 @@ func WriteFile(path string, format Format, r *result.Report, opts Options) error
 func CheckWritable(path string) error {
 	to, err := locate(path)
 	if err == nil && !to.stream {
-		err = tryFolder(filepath.Dir(to.path))
+		err = files.CheckWritable(filepath.Dir(to.path))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write a report to %s: %w", path, err)
@@ -119,19 +119,4 @@ func appendTo(path, document string) error {
 	}
 	_, err = io.WriteString(f, document)
 	return errors.Join(err, f.Close())
-}
-
-// tryFolder makes and removes a file in folder, or in the nearest folder above
-// it that exists.
-func tryFolder(folder string) error {
-	for parent := filepath.Dir(folder); parent != folder; folder, parent = parent, filepath.Dir(parent) {
-		if _, err := os.Lstat(folder); err == nil {
-			break
-		}
-	}
-	f, err := os.CreateTemp(folder, files.TempPrefix)
-	if err != nil {
-		return fmt.Errorf("no file can be made in %s: %w", folder, files.Cause(err))
-	}
-	return errors.Join(f.Close(), os.Remove(f.Name()))
 }

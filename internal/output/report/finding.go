@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/result"
@@ -63,7 +65,7 @@ var (
 // When verbose, their values and messages must be equal too.
 func (o Options) findingViews(findings []result.Finding) []findingView {
 	var views []findingView
-	for _, group := range groupBy(findings, o.groupKey) {
+	for _, group := range lo.PartitionBy(findings, o.groupKey) {
 		views = append(views, o.findingView(group...))
 	}
 	return views

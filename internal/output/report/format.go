@@ -7,8 +7,6 @@
 package report
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -17,6 +15,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -119,12 +118,9 @@ func render(format Format, r *result.Report, opts Options) (string, error) {
 }
 
 func encodeJSON[T any](value *T) (string, error) {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	text, err := jsonvalue.Marshal(value, "  ")
+	if err != nil {
 		return "", fmt.Errorf("encoding the report: %w", err)
 	}
-	return inert.JSON(b.String()), nil
+	return inert.JSON(string(text)), nil
 }

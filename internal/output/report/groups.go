@@ -82,7 +82,7 @@ func (o Options) groupSections(r *result.Report) []groupSection {
 		groups = append(groups, result.Group{Name: name, Title: name})
 	}
 	for _, g := range lo.UniqBy(groups, func(g result.Group) string { return g.Name }) {
-		for _, alike := range groupBy(members[g.Name], func(m member) string { return lo.T2(findingLabel(&m.Finding)).A }) {
+		for _, alike := range lo.PartitionBy(members[g.Name], func(m member) string { return lo.T2(findingLabel(&m.Finding)).A }) {
 			section := failing
 			switch f := alike[0]; {
 			case f.Change == result.Fixed:
@@ -153,7 +153,7 @@ func typesAndPaths(members []member) string {
 	if paths := pathsOf(members); len(paths) == 1 {
 		return paths[0] + " in " + strings.Join(typesOf(members), ", ")
 	}
-	return strings.Join(lo.Map(groupBy(members, func(m member) string { return m.scenario.Name }), func(ofType []member, _ int) string {
+	return strings.Join(lo.Map(lo.PartitionBy(members, func(m member) string { return m.scenario.Name }), func(ofType []member, _ int) string {
 		return ofType[0].scenario.Name + inParentheses(pathsOf(ofType)...)
 	}), ", ")
 }

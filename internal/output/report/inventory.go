@@ -67,7 +67,7 @@ func (o Options) setAsideTable(inventory *result.Inventory) table {
 		return t.withoutEmptyColumns()
 	}
 	t := table{Title: "Set aside (--verbose names each object)", Header: []string{"Objects", "Reason"}}
-	for _, group := range groupBy(inventory.SetAside, func(object result.Object) string { return object.Reason }) {
+	for _, group := range lo.PartitionBy(inventory.SetAside, func(object result.Object) string { return object.Reason }) {
 		t.add(strconv.Itoa(len(group)), o.clip(sentence(group[0].Reason), shortLine))
 	}
 	return t
@@ -113,7 +113,7 @@ func (o Options) inventoryFacts(s *result.Scenario) (facts []fact) {
 func (o Options) gaps(inventory *result.Inventory, partly bool) string {
 	gaps := slices.DeleteFunc(slices.Clone(inventory.Gaps), func(g result.ListingGap) bool { return g.Partly != partly })
 	var groups []string
-	for _, group := range groupBy(gaps, func(g result.ListingGap) string { return g.Parent }) {
+	for _, group := range lo.PartitionBy(gaps, func(g result.ListingGap) string { return g.Parent }) {
 		types := lo.Map(group, func(g result.ListingGap, _ int) string { return g.Type })
 		if parent := group[0].Parent; parent != "" {
 			groups = append(groups, strings.Join(types, ", ")+" (of "+parent+")")

@@ -11,6 +11,8 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -181,7 +183,7 @@ func sarifFix(advice adviceView, edits []result.Edit) *sarif.Fix {
 		description = append(description, f.String())
 	}
 	fix := sarif.NewFix().WithDescription(sarifMessage(strings.Join(description, "\n")))
-	for _, inFile := range groupBy(edits, func(e result.Edit) string { return e.File }) {
+	for _, inFile := range lo.PartitionBy(edits, func(e result.Edit) string { return e.File }) {
 		change := sarif.NewArtifactChange().WithArtifactLocation(sarifFile(inFile[0].File))
 		for _, e := range inFile {
 			start, end := e.Range.Start, e.Range.End

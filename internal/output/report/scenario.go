@@ -188,7 +188,7 @@ func (o Options) unverified(s *result.Scenario) []unverified {
 	resources := slices.DeleteFunc(slices.Clone(s.Resources), func(r result.Resource) bool { return hasVerdict(r) || inTable[r.Address] })
 	slices.SortStableFunc(resources, func(a, b result.Resource) int { return cmp.Compare(a.Status, b.Status) })
 	var entries []unverified
-	for _, group := range groupBy(resources, func(r result.Resource) string {
+	for _, group := range lo.PartitionBy(resources, func(r result.Resource) string {
 		if o.Verbose || r.Address == "" {
 			return string(r.Status) + r.Reason
 		}

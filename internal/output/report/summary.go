@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/output/report/inert"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -278,7 +280,7 @@ func bisectAnswer(r *result.Report) string {
 
 func bisectCounts(r *result.Report) string {
 	b := r.Bisect
-	tried := len(groupBy(b.Steps, func(step result.BisectStep) string { return step.Version }))
+	tried := len(lo.PartitionBy(b.Steps, func(step result.BisectStep) string { return step.Version }))
 	answer := cmp.Or(wrapIfSet("first changed in ", r.FirstChanged, ""), "no single release was found")
 	if b.Gap {
 		answer = "changed no later than " + r.FirstChanged

@@ -83,7 +83,7 @@ func resourceTable(s *result.Scenario) table {
 // column for each engine.
 func engineTables(r *result.Report) []table {
 	var tables []table
-	for _, runs := range groupBy(r.Scenarios, folderKey) {
+	for _, runs := range lo.PartitionBy(r.Scenarios, folderKey) {
 		if len(runs) < 2 {
 			continue
 		}
@@ -111,7 +111,7 @@ func addDifferingFindings(t *table, runs []result.Scenario) {
 	var names []string
 	cells := map[string][]string{}
 	for i, s := range runs {
-		for _, group := range groupBy(s.Findings, name) {
+		for _, group := range lo.PartitionBy(s.Findings, name) {
 			key := name(group[0])
 			if cells[key] == nil {
 				names, cells[key] = append(names, key), absentCells(runs)
@@ -166,15 +166,15 @@ func scenarioTimings(s *result.Scenario) []table {
 	}
 	byName := func(span result.Span) string { return span.Name }
 	commands := slices.Clone(s.Timings.Commands)
-	for _, stage := range groupBy(s.Timings.Stages, byName) {
+	for _, stage := range lo.PartitionBy(s.Timings.Stages, byName) {
 		addSpans(stage[0].Name, "", stage)
 		elsewhere := func(command result.Span) bool { return command.Stage != stage[0].Name }
-		for _, runs := range groupBy(slices.DeleteFunc(slices.Clone(commands), elsewhere), byName) {
+		for _, runs := range lo.PartitionBy(slices.DeleteFunc(slices.Clone(commands), elsewhere), byName) {
 			addSpans("", runs[0].Name, runs)
 		}
 		commands = slices.DeleteFunc(commands, func(command result.Span) bool { return !elsewhere(command) })
 	}
-	for _, runs := range groupBy(commands, byName) {
+	for _, runs := range lo.PartitionBy(commands, byName) {
 		addSpans("(other)", runs[0].Name, runs)
 	}
 

@@ -157,25 +157,10 @@ func leftoverLine(l result.Leftover) string {
 		" Run `tfroundtrip cleanup` to destroy it."
 }
 
-// groupBy keeps groups, and the items in each, in order of first appearance.
-func groupBy[T any](items []T, key func(T) string) [][]T {
-	var groups [][]T
-	index := map[string]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, ok := index[k]; !ok {
-			index[k] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
-}
-
 // countBy gives, for example, "2 drift, 1 crash".
 func countBy[T any](items []T, name func(T) string) string {
 	var counts []string
-	for _, group := range groupBy(items, name) {
+	for _, group := range lo.PartitionBy(items, name) {
 		counts = append(counts, ifAny(len(group), name(group[0])))
 	}
 	return strings.Join(counts, ", ")

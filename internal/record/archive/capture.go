@@ -11,6 +11,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
@@ -76,11 +77,11 @@ func Capture(config *tfconfig.Config, variables map[string]cty.Value, isGenerate
 			return nil, err
 		}
 	}
-	captured := &Config{root: relative(top, config.Root.Dir), files: map[string]file{}, servers: c.servers}
+	captured := &Config{root: files.Relative(top, config.Root.Dir), files: map[string]file{}, servers: c.servers}
 	for path, f := range c.files {
-		captured.files[relative(top, c.place(path))] = f
+		captured.files[files.Relative(top, c.place(path))] = f
 	}
-	captured.blocks = providerBlocks(config, variables, func(dir string) string { return relative(top, c.place(dir)) })
+	captured.blocks = providerBlocks(config, variables, func(dir string) string { return files.Relative(top, c.place(dir)) })
 	return captured, nil
 }
 
@@ -95,16 +96,10 @@ func read(path string) (file, error) {
 	return file{data: data, executable: info.Mode()&0o100 != 0}, err
 }
 
-// relative cannot fail, since both paths are absolute and in one copy.
-func relative(from, to string) string {
-	rel, _ := filepath.Rel(from, to)
-	return filepath.ToSlash(rel)
-}
-
 // place returns where a file goes in the recording: fetched modules move out of .terraform.
 func (c *capture) place(path string) string {
 	if fetched := filepath.Join(c.config.Root.Dir, ".terraform", "modules"); subpath.Within(fetched, path) {
-		return filepath.Join(c.config.Root.Dir, fetchedDir, relative(fetched, path))
+		return filepath.Join(c.config.Root.Dir, fetchedDir, files.Relative(fetched, path))
 	}
 	return path
 }
@@ -150,7 +145,7 @@ func (c *capture) edit(e *editor, key string, module *tfconfig.Module, s setting
 			return true
 		}
 		// A local source is rewritten too, since it may lead through a symbolic link.
-		source := relative(c.place(module.Dir), c.place(called.Dir))
+		source := files.Relative(c.place(module.Dir), c.place(called.Dir))
 		if source == ".." {
 			source += "/"
 		} else if !strings.HasPrefix(source, "../") {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -13,7 +14,7 @@ import (
 // CopyWith writes a recording of this take alone to dir, which must not exist, with
 // other exchanges. releases name the providers that a replay of it will use.
 func (t *Take) CopyWith(dir string, origin Origin, exchanges *traffic.Recording, releases map[string]string) error {
-	if exists(dir) {
+	if files.Exists(dir) {
 		return fmt.Errorf("%s exists already", tfconfig.Display(dir))
 	}
 	const name = "take-1"

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
@@ -46,7 +47,7 @@ func (d Draft) write(dir string, summary traffic.Summary) (*Take, error) {
 		take.Variables[replace(name)] = json.RawMessage(replace(string(text)))
 	}
 
-	state, err := marshal(stateToKeep(d.State))
+	state, err := jsonvalue.Marshal(stateToKeep(d.State), "  ")
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 )
 
@@ -30,10 +32,8 @@ type fileNeeds struct {
 }
 
 func (n *fileNeeds) mention(value cty.Value) {
-	for _, v := range cty.DeepValues(value) {
-		if v.IsKnown() && !v.IsNull() && v.Type() == cty.String {
-			n.mentioned = append(n.mentioned, v.AsString())
-		}
+	for _, text := range ctyvalue.Strings(value) {
+		n.mentioned = append(n.mentioned, text)
 	}
 }
 
@@ -49,7 +49,7 @@ func (n *fileNeeds) scan(s setting.Setting, moduleDir, rootDir string) {
 		return
 	}
 	searched := map[hclsyntax.Node]bool{}
-	_ = hclsyntax.VisitAll(s.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
+	for _, node := range hclread.Nodes[hclsyntax.Node](s.Expr) {
 		switch e := node.(type) {
 		case *hclsyntax.LiteralValueExpr:
 			n.mention(e.Val)
@@ -65,8 +65,7 @@ func (n *fileNeeds) scan(s setting.Setting, moduleDir, rootDir string) {
 				n.add(at, pattern)
 			}
 		}
-		return nil
-	})
+	}
 }
 
 // locator resolves paths as one module of a root module would.

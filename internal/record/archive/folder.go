@@ -18,6 +18,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -109,8 +110,7 @@ type Import struct {
 
 // IsRecording reports whether dir is marked as a recording.
 func IsRecording(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ManifestFile))
-	return err == nil
+	return files.Exists(filepath.Join(dir, ManifestFile))
 }
 
 var (
@@ -243,14 +243,4 @@ func readJSON[T any](path string, into *T) error {
 		return damaged(path, err.Error())
 	}
 	return nil
-}
-
-// marshal leaves <, > and & readable.
-func marshal[T any](value T) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(value)
-	return text.Bytes(), err
 }

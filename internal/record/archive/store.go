@@ -13,6 +13,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/traffic"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -31,15 +32,10 @@ func CheckTarget(dir string, origin Origin, config *tfconfig.Config) error {
 			return fmt.Errorf("%s is a recording of other resources; record into a new folder", tfconfig.Display(dir))
 		}
 	}
-	parent := dir
-	for _, err := os.Stat(parent); errors.Is(err, fs.ErrNotExist) && parent != filepath.Dir(parent); _, err = os.Stat(parent) {
-		parent = filepath.Dir(parent)
+	if err := files.CheckWritable(dir); err != nil {
+		return fmt.Errorf("cannot record into %s: %w", tfconfig.Display(dir), err)
 	}
-	probe, err := os.MkdirTemp(parent, stagingPrefix)
-	if err != nil {
-		return fmt.Errorf("cannot record into %s: %w", tfconfig.Display(dir), errors.Unwrap(err))
-	}
-	return os.Remove(probe)
+	return nil
 }
 
 func shareBlocks(a, b *tfconfig.Module) bool {
@@ -66,8 +62,6 @@ func existing(dir string, origin Origin) (*Folder, error) {
 	return folder, err
 }
 
-const stagingPrefix = ".tfroundtrip-"
-
 // Saved says what a recording holds after Save.
 type Saved struct {
 	traffic.Summary
@@ -88,7 +82,7 @@ func Save(dir string, draft Draft, recorder *traffic.Recorder, redaction traffic
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return saved, err
 	}
-	staging, err := os.MkdirTemp(dir, stagingPrefix)
+	staging, err := os.MkdirTemp(dir, files.TempPrefix)
 	if err != nil {
 		return saved, err
 	}
@@ -144,7 +138,7 @@ func (f *Folder) put(dir string, take *Take, place int, aside string) error {
 			return err
 		}
 	} else {
-		for n := 1; target == "" || exists(target); n++ {
+		for n := 1; target == "" || files.Exists(target); n++ {
 			target = filepath.Join(dir, fmt.Sprintf("take-%d", n))
 		}
 		f.Takes = append(f.Takes, take)
@@ -167,13 +161,8 @@ func (t *Take) SetCaveat(text string) error {
 	return writeJSON(filepath.Join(t.Dir, takeFile), t)
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 func writeJSON[T any](path string, value T) error {
-	data, err := marshal(value)
+	data, err := jsonvalue.Marshal(value, "  ")
 	if err != nil {
 		return err
 	}

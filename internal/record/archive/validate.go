@@ -118,7 +118,7 @@ func (t *Take) validateConfig(tree string, config *tfconfig.Config) error {
 	if slices.Contains(config.Types(), "terraform_remote_state") {
 		return errors.New("terraform_remote_state cannot be replayed: it is read by the engine, whose calls are not recorded")
 	}
-	requirements, err := config.Requirements("registry.terraform.io")
+	requirements, err := config.Required()
 	for _, r := range requirements {
 		switch source := tfconfig.Name(r.Source); {
 		case source == "hashicorp/external":

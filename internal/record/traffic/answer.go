@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 var (
@@ -107,10 +109,10 @@ func errorAnswer(to request, code, message string) answer {
 		a.Body = fmt.Appendf(nil, "<ErrorResponse>%[1]s<Error>%[1]s</Error><Errors><Error>%[1]s</Error></Errors></ErrorResponse>", detail)
 	case to.Service != "":
 		a.Header["content-type"] = "application/json"
-		a.Body, _ = marshal(fields, "")
+		a.Body, _ = jsonvalue.Marshal(fields, "")
 	default:
 		a.Header["content-type"] = "application/json"
-		a.Body, _ = marshal(commonError{
+		a.Body, _ = jsonvalue.Marshal(commonError{
 			APIVersion: "v1", Kind: "Status", Status: "Failure", Message: message,
 			Errors: []string{message}, Error: map[string]string{"code": code, "message": message},
 		}, "")

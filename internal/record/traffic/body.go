@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 // body is stored in the most readable form that gives back the same bytes.
@@ -26,11 +28,11 @@ type storedBody struct {
 func (b body) MarshalJSON() ([]byte, error) {
 	switch {
 	case b.binary():
-		return marshal(storedBody{Base64: b}, "")
+		return jsonvalue.Marshal(storedBody{Base64: b}, "")
 	case json.Valid(b) && bytes.Equal(compact(b), b):
-		return marshal(storedBody{JSON: json.RawMessage(b)}, "")
+		return jsonvalue.Marshal(storedBody{JSON: json.RawMessage(b)}, "")
 	default:
-		return marshal(storedBody{Text: splitForReading(string(b))}, "")
+		return jsonvalue.Marshal(storedBody{Text: splitForReading(string(b))}, "")
 	}
 }
 

@@ -137,19 +137,11 @@ func (e environment) merge(older environment) environment {
 	return environment{
 		AWSRegion:   cmp.Or(e.AWSRegion, older.AWSRegion),
 		Credentials: sortedSet(slices.Concat(e.Credentials, older.Credentials)),
-		Endpoints:   overlay(older.Endpoints, e.Endpoints),
-		Settings:    overlay(older.Settings, e.Settings),
+		Endpoints:   lo.Assign(older.Endpoints, e.Endpoints),
+		Settings:    lo.Assign(older.Settings, e.Settings),
 		Token:       cmp.Or(e.Token, older.Token),
-		Unreachable: overlay(older.Unreachable, e.Unreachable),
+		Unreachable: lo.Assign(older.Unreachable, e.Unreachable),
 	}
-}
-
-// overlay returns the entries of both maps; over wins.
-func overlay(under, over map[string]string) map[string]string {
-	both := map[string]string{}
-	maps.Copy(both, under)
-	maps.Copy(both, over)
-	return both
 }
 
 func sortedSet(values []string) []string {

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 
 	"github.com/natefinch/atomic"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 // FileName is the file of exchanges. A folder that holds it is a recording.
@@ -181,7 +183,7 @@ func (f file) write(dir string) error {
 	if f.Exchanges == nil {
 		f.Exchanges = []exchange{}
 	}
-	text, err := marshal(f, "  ")
+	text, err := jsonvalue.Marshal(f, "  ")
 	if err != nil {
 		return err
 	}
@@ -192,14 +194,4 @@ func (f file) write(dir string) error {
 		return err
 	}
 	return atomic.WriteFile(filepath.Join(dir, FileName), bytes.NewReader(text))
-}
-
-// marshal leaves <, > and & as they are, so that XML and queries stay readable.
-func marshal(value any, indent string) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	err := encoder.Encode(value)
-	return text.Bytes(), err
 }

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 func folderWith(t *testing.T, text string) string {
@@ -101,7 +103,7 @@ func TestBodiesAreStoredByteForByte(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		original := answer{Body: body(strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), ""))}
 		var loaded answer
-		if err := json.Unmarshal(must(marshal(original, "  ")), &loaded); err != nil || !bytes.Equal(loaded.Body, original.Body) {
+		if err := json.Unmarshal(must(jsonvalue.Marshal(original, "  ")), &loaded); err != nil || !bytes.Equal(loaded.Body, original.Body) {
 			t.Fatalf("%q came back as %q: %v", original.Body, loaded.Body, err)
 		}
 	})

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"regexp"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 )
 
 func isJSONDocument(data []byte) bool {
@@ -35,7 +37,7 @@ func editJSON(document []byte, edit func(value []byte) []byte) []byte {
 		if edited == text {
 			return token
 		}
-		quoted, _ := marshal(edited, "") // A string always marshals.
+		quoted, _ := jsonvalue.Marshal(edited, "") // A string always marshals.
 		return append(bytes.TrimSpace(quoted), token[end:]...)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
 
@@ -55,9 +56,7 @@ func (r request) bodyKey(aws bool) string {
 			return string(r.Body)
 		}
 	case json.Valid(r.Body):
-		decoder := json.NewDecoder(bytes.NewReader(r.Body))
-		decoder.UseNumber()
-		_ = decoder.Decode(&value)
+		_ = jsonvalue.Unmarshal(r.Body, &value)
 	default:
 		return string(bytes.TrimSpace(r.Body))
 	}

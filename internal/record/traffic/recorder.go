@@ -8,6 +8,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/base/loopback"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
@@ -65,7 +67,7 @@ func (in *instance) connect(block variables) {
 	in.closeConnections()
 	in.upstream, in.loginUpstream = newUpstream(in.provider, in.env, block), newUpstream("", in.env, nil)
 	in.hasOwnTrust = in.upstream.TLSClientConfig.InsecureSkipVerify
-	for name, value := range overlay(in.env.of(in.provider), block) {
+	for name, value := range lo.Assign(in.env.of(in.provider), block) {
 		in.hasOwnTrust = in.hasOwnTrust || authorityVariable.MatchString(name) && value != ""
 	}
 }
@@ -118,7 +120,7 @@ func (r *Recorder) Env(provider string, env []string) []string {
 func (r *Recorder) instance(c caller) *instance {
 	if r.instances[c] == nil {
 		in := &instance{
-			caller: c, block: cty.NullVal(cty.EmptyObject), env: overlay(r.baseEnv, r.givenEnv[c.provider]),
+			caller: c, block: cty.NullVal(cty.EmptyObject), env: lo.Assign(r.baseEnv, r.givenEnv[c.provider]),
 			addedEnv: variables{}, foundEnv: variables{}, hosts: map[string]*hostState{},
 		}
 		in.connect(nil)
@@ -130,7 +132,7 @@ func (r *Recorder) instance(c caller) *instance {
 // routedEnv adds our authority to those that the provider trusts, and takes none away: its login programs
 // inherit the variables, and verify real servers with them. The caller holds r.mu.
 func (r *Recorder) routedEnv(in *instance) []string {
-	env := variables(overlay(r.givenEnv[in.provider], in.addedEnv))
+	env := variables(lo.Assign(r.givenEnv[in.provider], in.addedEnv))
 	for _, name := range env.names() {
 		if server := serverURL(name, env[name]); server != nil && loopback.IsURL(server.String()) {
 			env[name] = r.intercept(in.caller, name, server)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 )
 
@@ -139,7 +140,7 @@ func (r *request) dropIncidentalFields() {
 	} else if fields := r.jsonFields(); fields != nil {
 		maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return drop(name) })
 		// What has just been decoded can be encoded.
-		text, _ := marshal(fields, "")
+		text, _ := jsonvalue.Marshal(fields, "")
 		r.Body = compact(text)
 	}
 	if query, err := url.ParseQuery(r.Query); err == nil && tokenExchange {

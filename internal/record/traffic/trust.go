@@ -17,6 +17,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 // Providers give their TLS settings names of these forms, such as VAULT_CACERT,
@@ -44,7 +46,7 @@ func clientTLS(provider string, env, block variables) *tls.Config {
 		config.RootCAs = roots
 	}
 	var clientParts [][]byte
-	settings := overlay(own, block)
+	settings := lo.Assign(own, block)
 	for _, name := range append(own.names(), block.names()...) {
 		switch value := settings[name]; {
 		case value == "":

@@ -9,6 +9,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
@@ -96,8 +97,8 @@ func movesAway(was, now *tfjson.Change) bool {
 	unknown, _ := now.AfterUnknown.(values)
 	return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Keys(planned)), slices.Collect(maps.Keys(unknown))),
 		func(name string) bool {
-			isUnknown := hasUnknown(unknown[name])
-			stays := reflect.DeepEqual(old[name], planned[name]) && hasUnknown(oldUnknown[name]) == isUnknown
+			isUnknown := jsonvalue.AnyTrue(unknown[name])
+			stays := reflect.DeepEqual(old[name], planned[name]) && jsonvalue.AnyTrue(oldUnknown[name]) == isUnknown
 			return !stays && (isUnknown || !reflect.DeepEqual(live[name], planned[name]))
 		})
 }
@@ -109,7 +110,7 @@ func hidesEdit(rc *tfjson.ResourceChange, trials []*trial) bool {
 		return address.Config(tr.target.address()) == address.Config(rc.Address) &&
 			slices.ContainsFunc(tr.steps(), func(s step) bool {
 				unknown, _ := rc.Change.AfterUnknown.(values)
-				return hasUnknown(unknown[topName(s.path)])
+				return jsonvalue.AnyTrue(unknown[topName(s.path)])
 			})
 	})
 }
@@ -120,15 +121,4 @@ func topName(path string) string {
 		return path[:i]
 	}
 	return path
-}
-
-// hasUnknown takes a part of a plan's after_unknown.
-func hasUnknown(marks any) bool {
-	switch marks := marks.(type) {
-	case values:
-		return slices.ContainsFunc(slices.Collect(maps.Values(marks)), hasUnknown)
-	case []any:
-		return slices.ContainsFunc(marks, hasUnknown)
-	}
-	return marks == true
 }

@@ -1,14 +1,13 @@
 package advice
 
 import (
-	"encoding/json"
 	"maps"
 
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -125,9 +124,6 @@ func referenceValue(instances []instance) cty.Value {
 
 // fromJSON gives a value of a plan, in which a list is a tuple and a map an object.
 func fromJSON(value any) cty.Value {
-	var decoded ctyjson.SimpleJSONValue
-	if text, err := json.Marshal(value); err != nil || decoded.UnmarshalJSON(text) != nil {
-		return cty.DynamicVal
-	}
-	return decoded.Value
+	converted, _ := ctyvalue.FromJSON(value)
+	return converted
 }

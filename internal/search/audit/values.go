@@ -10,6 +10,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/coverage"
 )
 
@@ -112,12 +114,7 @@ func settings(a coverage.Argument, texts []string) (all []setting) {
 }
 
 func distinct(all []setting) []setting {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(all, func(s setting) bool {
-		repeated := seen[s.String()]
-		seen[s.String()] = true
-		return repeated
-	})
+	return lo.UniqBy(all, setting.String)
 }
 
 // typeOf is the dynamic type for an attribute with nested attributes.

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 )
@@ -35,22 +36,22 @@ func factsOf(typeName string) *providers.Facts {
 func KeyOf(typeName string, object cty.Value) Key {
 	k := Key{typeName: typeName, scope: map[string]string{}}
 	for _, name := range AttributeNames(object) {
-		value := Attribute(object, name)
+		value := ctyvalue.Attribute(object, name)
 		if name == "region" || name == "name" || IsReference(name, value) || IsParentName(name) {
-			k.scope[name] = Text(value)
+			k.scope[name] = ctyvalue.Text(value)
 		}
 	}
 	for _, name := range factsOf(typeName).GlobalIDs {
-		k.global = cmp.Or(k.global, Text(Attribute(object, name)))
+		k.global = cmp.Or(k.global, ctyvalue.Text(ctyvalue.Attribute(object, name)))
 	}
-	k.id = cmp.Or(TableID(typeName, object), Text(Attribute(object, "id")), k.global)
+	k.id = cmp.Or(TableID(typeName, object), ctyvalue.Text(ctyvalue.Attribute(object, "id")), k.global)
 	return k
 }
 
 // Within adds the account or project that an object's identity names, since its attributes may not.
 func (k Key) Within(identity cty.Value) Key {
 	for _, name := range factsOf(k.typeName).Scope {
-		k.scope[name] = cmp.Or(k.scope[name], Text(Attribute(identity, name)))
+		k.scope[name] = cmp.Or(k.scope[name], ctyvalue.Text(ctyvalue.Attribute(identity, name)))
 	}
 	return k
 }

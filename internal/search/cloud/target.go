@@ -9,6 +9,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
@@ -38,7 +39,7 @@ func ByIdentity(object protocol.Object) (target Target) {
 		return target
 	}
 	for name, value := range object.Identity.AsValueMap() {
-		if IsEmpty(value) {
+		if ctyvalue.IsEmpty(value) {
 			continue
 		}
 		if target.Identity == nil {
@@ -52,9 +53,9 @@ func ByIdentity(object protocol.Object) (target Target) {
 // LikelyIDs lists what may be an object's import ID, the likeliest first. Each position has the same
 // meaning for all objects of a type, so some may be empty or equal.
 func (r *Reader) LikelyIDs(object protocol.Object) []string {
-	ids := []string{TableID(object.TypeName, object.Value), Text(Attribute(object.Value, "id"))}
+	ids := []string{TableID(object.TypeName, object.Value), ctyvalue.Text(ctyvalue.Attribute(object.Value, "id"))}
 	for _, name := range r.RequiredIdentity(object.TypeName) {
-		ids = append(ids, Text(Attribute(object.Identity, name)))
+		ids = append(ids, ctyvalue.Text(ctyvalue.Attribute(object.Identity, name)))
 	}
 	return ids
 }
@@ -78,7 +79,7 @@ func TableID(typeName string, object cty.Value) string {
 		return ""
 	}
 	id, _ := scenario.Evaluate(row.ID.Expr, map[string]cty.Value{"self": object})
-	return Text(id)
+	return ctyvalue.Text(id)
 }
 
 // IsImportOf reports whether an import gave the object that was listed.

@@ -7,6 +7,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 )
 
 var (
@@ -28,7 +31,7 @@ func NameArguments(typeName string) []string {
 // NameArgument returns the argument that holds an object's own name, or "".
 func NameArgument(typeName string, config cty.Value) string {
 	for _, name := range NameArguments(typeName) {
-		if value := Attribute(config, name); value.Type() == cty.String && !IsEmpty(value) {
+		if value := ctyvalue.Attribute(config, name); value.Type() == cty.String && !ctyvalue.IsEmpty(value) {
 			return name
 		}
 	}
@@ -39,10 +42,10 @@ func NameArgument(typeName string, config cty.Value) string {
 func TagsOf(object cty.Value, arguments []string) map[string]string {
 	tags := map[string]string{}
 	for _, name := range arguments {
-		if value := Attribute(object, name); value.IsKnown() && !value.IsNull() && value.Type().IsMapType() {
+		if value := ctyvalue.Attribute(object, name); value.IsKnown() && !value.IsNull() && value.Type().IsMapType() {
 			for key, element := range value.AsValueMap() {
 				if element.IsKnown() {
-					tags[key] = Text(element)
+					tags[key] = ctyvalue.Text(element)
 				}
 			}
 		}
@@ -50,38 +53,14 @@ func TagsOf(object cty.Value, arguments []string) map[string]string {
 	return tags
 }
 
-// Attribute returns null for an attribute that the object does not have.
-func Attribute(object cty.Value, name string) cty.Value {
-	if object.IsNull() || !object.IsKnown() || !object.Type().IsObjectType() || !object.Type().HasAttribute(name) {
-		return cty.NullVal(cty.DynamicPseudoType)
-	}
-	return object.GetAttr(name)
-}
-
 // AttributeNames lists the attributes of an object, in order.
 func AttributeNames(object cty.Value) []string {
 	return slices.Sorted(maps.Keys(object.Type().AttributeTypes()))
 }
 
-// Text returns "" for anything but a known string.
-func Text(value cty.Value) string {
-	if !value.IsKnown() || value.IsNull() || value.Type() != cty.String {
-		return ""
-	}
-	return value.AsString()
-}
-
-// IsEmpty reports whether a value is null, "" or a collection of nothing. An unknown value is not.
-func IsEmpty(value cty.Value) bool {
-	if !value.IsKnown() {
-		return false
-	}
-	return value.IsNull() || value.RawEquals(cty.StringVal("")) || value.CanIterateElements() && value.LengthInt() == 0
-}
-
 // IsUnset is IsEmpty, and also accepts the zeros that older providers store for an unset argument.
 func IsUnset(value cty.Value) bool {
-	return IsEmpty(value) || value.RawEquals(cty.False) || value.RawEquals(cty.Zero)
+	return ctyvalue.IsEmpty(value) || value.RawEquals(cty.False) || value.RawEquals(cty.Zero)
 }
 
 // IsReference reports whether an argument holds the ID or the ARN of one other object.
@@ -93,16 +72,9 @@ func IsReference(name string, value cty.Value) bool {
 func IsParentName(name string) bool { return strings.HasSuffix(name, "_name") }
 
 // ArgumentsIn lists the names that follow "self." in an attribute of a row, which may be nil.
-func ArgumentsIn(a *hcl.Attribute) (names []string) {
+func ArgumentsIn(a *hcl.Attribute) []string {
 	if a == nil {
 		return nil
 	}
-	for _, steps := range a.Expr.Variables() {
-		if steps.RootName() == "self" && len(steps) > 1 {
-			if step, ok := steps[1].(hcl.TraverseAttr); ok {
-				names = append(names, step.Name)
-			}
-		}
-	}
-	return names
+	return hclread.AttributesOf(a.Expr, "self")
 }

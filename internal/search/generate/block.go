@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
 
@@ -71,7 +72,7 @@ func (r *resource) order() hclgen.Order {
 	for _, item := range r.body.Items() {
 		nameWords := words(item.Name)
 		kind := nameWords[len(nameWords)-1]
-		switch text := stringOf(item.Value); {
+		switch text := ctyvalue.Text(item.Value); {
 		case item.Parent != "" || text == "":
 		case kind == "name" && lo.Some(words(r.referent.Type), nameWords):
 			names = append(names, item.Name)

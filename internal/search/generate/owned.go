@@ -10,6 +10,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/lab"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers/parts"
 )
@@ -91,7 +92,7 @@ func indexChildren(objects []object) childIndex {
 	for _, o := range objects {
 		for _, item := range o.items {
 			if item.Parent == "" && item.Required && !item.Block {
-				index.byValue[stringOf(item.Value)] = append(index.byValue[stringOf(item.Value)], o)
+				index.byValue[ctyvalue.Text(item.Value)] = append(index.byValue[ctyvalue.Text(item.Value)], o)
 			}
 		}
 		for _, path := range o.describe().Paths {

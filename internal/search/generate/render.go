@@ -16,6 +16,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
@@ -135,7 +136,7 @@ func (w *writer) style(r *resource) hclgen.Style {
 				})
 			}
 		}
-		if tokens := inner[item.Key][stringOf(value)]; tokens != nil {
+		if tokens := inner[item.Key][ctyvalue.Text(value)]; tokens != nil {
 			return tokens
 		}
 		return w.reference(r, item.Name, value)
@@ -154,7 +155,7 @@ func (w *writer) secretsIn(r *resource, item hclgen.Item) (named map[string]stri
 	isLiteral := true
 	style.Expression = func(_ hclgen.Item, value cty.Value) hclwrite.Tokens {
 		tokens := w.reference(r, item.Name, value)
-		if text := stringOf(value); tokens == nil && names[text] != "" && text != stringOf(item.Value) {
+		if text := ctyvalue.Text(value); tokens == nil && names[text] != "" && text != ctyvalue.Text(item.Value) {
 			named[text], tokens = names[text], hclgen.Source("var.secret")
 		}
 		isLiteral = isLiteral && tokens == nil
@@ -168,14 +169,6 @@ func (w *writer) secretsIn(r *resource, item hclgen.Item) (named map[string]stri
 		return nil, false // Each of them is looked at in its turn.
 	}
 	return named, false
-}
-
-// stringOf gives "" for a value that is no string.
-func stringOf(value cty.Value) string {
-	if value.Type() != cty.String || value.IsNull() {
-		return ""
-	}
-	return value.AsString()
 }
 
 func (w *writer) reference(r *resource, argument string, value cty.Value) hclwrite.Tokens {

@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
@@ -135,9 +137,5 @@ func (g *Generator) withoutGaps(resources []*resource) []*resource {
 
 // byBlock groups instances by the resource block that is written for them.
 func byBlock(resources []*resource) map[string][]*resource {
-	groups := map[string][]*resource{}
-	for _, r := range resources {
-		groups[r.Block.To] = append(groups[r.Block.To], r)
-	}
-	return groups
+	return lo.GroupBy(resources, func(r *resource) string { return r.Block.To })
 }

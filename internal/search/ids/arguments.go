@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // A schema does not say which arguments identify an object. A provider says which
@@ -29,7 +30,7 @@ func generatedName(typeName string, schema *tfjson.SchemaBlock, config cty.Value
 	for _, name := range cloud.AttributeNames(config) {
 		isName := slices.Contains(cloud.NameArguments(typeName), name) || schema.Attributes[name+prefixSuffix] != nil
 		a := schema.Attributes[name]
-		if isName && a != nil && a.Optional && a.Computed && cloud.Attribute(config, name).IsNull() {
+		if isName && a != nil && a.Optional && a.Computed && ctyvalue.Attribute(config, name).IsNull() {
 			return name
 		}
 	}
@@ -39,7 +40,7 @@ func generatedName(typeName string, schema *tfjson.SchemaBlock, config cty.Value
 // isSpecific reports whether a value is unlikely to be equal by chance. A number or
 // a single word, such as "vpc" or "HTTP", is usually one of a few choices.
 func isSpecific(value cty.Value) bool {
-	return strings.ContainsFunc(cloud.Text(value), func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.ContainsFunc(ctyvalue.Text(value), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
 func isTags(name string, value cty.Value) bool {
@@ -48,9 +49,9 @@ func isTags(name string, value cty.Value) bool {
 
 // overlaps reports whether two strings are equal, or are address ranges that share an address.
 func overlaps(a, b cty.Value) bool {
-	first, errFirst := netip.ParsePrefix(cloud.Text(a))
-	second, errSecond := netip.ParsePrefix(cloud.Text(b))
-	return cloud.Text(a) != "" && cloud.Text(a) == cloud.Text(b) || errFirst == nil && errSecond == nil &&
+	first, errFirst := netip.ParsePrefix(ctyvalue.Text(a))
+	second, errSecond := netip.ParsePrefix(ctyvalue.Text(b))
+	return ctyvalue.Text(a) != "" && ctyvalue.Text(a) == ctyvalue.Text(b) || errFirst == nil && errSecond == nil &&
 		first.Overlaps(second)
 }
 

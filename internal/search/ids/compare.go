@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
@@ -88,31 +89,31 @@ func (c comparison) replaces(is relation) bool {
 // arguments that force a replacement, and equal compares two values of an argument.
 func (r *resource) compare(object, planned cty.Value, replacing []string, equal func(a, b cty.Value) bool) comparison {
 	var c comparison
-	id, name := cloud.Text(cloud.Attribute(object, "id")), cloud.Attribute(object, r.name)
-	c.uniqueName = cloud.Text(name) != "" && cloud.Attribute(r.config, r.name).IsKnown() &&
-		equal(name, cloud.Attribute(planned, r.name)) &&
-		(cloud.EndsIn(id, cloud.Text(name)) || slices.Contains(r.row.Exclusive, r.name))
+	id, name := ctyvalue.Text(ctyvalue.Attribute(object, "id")), ctyvalue.Attribute(object, r.name)
+	c.uniqueName = ctyvalue.Text(name) != "" && ctyvalue.Attribute(r.config, r.name).IsKnown() &&
+		equal(name, ctyvalue.Attribute(planned, r.name)) &&
+		(cloud.EndsIn(id, ctyvalue.Text(name)) || slices.Contains(r.row.Exclusive, r.name))
 
 	for _, name := range r.arguments {
-		written, before, after := cloud.Attribute(r.config, name), cloud.Attribute(object, name),
-			cloud.Attribute(planned, name)
+		written, before, after := ctyvalue.Attribute(r.config, name), ctyvalue.Attribute(object, name),
+			ctyvalue.Attribute(planned, name)
 		f := fact{path: name, replaces: slices.Contains(replacing, name)}
 		switch {
 		case !written.IsWhollyKnown():
 			f.relation, f.role = unknown, r.roleOfUnknown(name, f.replaces)
 		case isTags(name, written):
 			continue
-		case cloud.IsEmpty(written) && (!after.IsKnown() || cloud.IsUnset(before) && cloud.IsUnset(after)):
+		case ctyvalue.IsEmpty(written) && (!after.IsKnown() || cloud.IsUnset(before) && cloud.IsUnset(after)):
 			continue
 		case !equal(before, after):
 			c.changes = append(c.changes, name)
 			f = r.difference(f, before, after)
-		case cloud.IsEmpty(written):
+		case ctyvalue.IsEmpty(written):
 			continue
 		default:
 			f.role, f.replaces = r.roleOfAgreement(name, written), false
 		}
-		if f.role == roleParent && f.relation != agrees && c.uniqueName && !strings.Contains(id, cloud.Text(before)) {
+		if f.role == roleParent && f.relation != agrees && c.uniqueName && !strings.Contains(id, ctyvalue.Text(before)) {
 			// The name is taken under every parent, so another parent does not make this another object.
 			f.role = roleValue
 		}
@@ -125,7 +126,7 @@ func (r *resource) compare(object, planned cty.Value, replacing []string, equal 
 }
 
 func (r *resource) roleOfUnknown(name string, replaces bool) role {
-	written := cloud.Attribute(r.config, name)
+	written := ctyvalue.Attribute(r.config, name)
 	_, hasUnknown := referencesIn(name, written)
 	switch {
 	case name == r.name:
@@ -158,7 +159,7 @@ func (r *resource) roleOfAgreement(name string, written cty.Value) role {
 
 // difference completes the fact of an argument that the plan would change.
 func (r *resource) difference(f fact, before, after cty.Value) fact {
-	name, written := f.path, cloud.Attribute(r.config, f.path)
+	name, written := f.path, ctyvalue.Attribute(r.config, f.path)
 	f.relation, f.replaces = differs, f.replaces && !slices.Contains(r.ignored, name)
 	elsewhere := pointsElsewhere(name, written, before, after)
 	switch {
@@ -171,11 +172,11 @@ func (r *resource) difference(f fact, before, after cty.Value) fact {
 			f.role = roleSetting
 		}
 	case f.replaces && !before.IsNull() &&
-		(cloud.IsReference(name, written) && !cloud.IsEmpty(written) || cloud.IsParentName(name)):
+		(cloud.IsReference(name, written) && !ctyvalue.IsEmpty(written) || cloud.IsParentName(name)):
 		f.role = roleParent
 	case elsewhere:
 		f.role = roleReference
-	case f.replaces && !cloud.IsEmpty(written):
+	case f.replaces && !ctyvalue.IsEmpty(written):
 		f.role = roleValue
 	case before.Type() == cty.Bool && !slices.Contains(r.ignored, name):
 		f.role = roleFlag
@@ -188,18 +189,18 @@ func (r *resource) difference(f fact, before, after cty.Value) fact {
 // compareOmitted adds the name and the parents that the configuration leaves to the provider.
 // The plan accepts any value for those, so it does not show that the object has the default.
 func (r *resource) compareOmitted(c *comparison, object cty.Value) {
-	if name := r.generatedName; name != "" && cloud.Text(cloud.Attribute(object, name)) != "" {
-		prefix := cloud.Text(cloud.Attribute(r.config, name+prefixSuffix))
+	if name := r.generatedName; name != "" && ctyvalue.Text(ctyvalue.Attribute(object, name)) != "" {
+		prefix := ctyvalue.Text(ctyvalue.Attribute(r.config, name+prefixSuffix))
 		switch {
 		case prefix == "":
 			c.facts = append(c.facts, fact{path: name, relation: unproven, role: roleSetting})
-		case !strings.HasPrefix(strings.ToLower(cloud.Text(cloud.Attribute(object, name))), strings.ToLower(prefix)):
+		case !strings.HasPrefix(strings.ToLower(ctyvalue.Text(ctyvalue.Attribute(object, name))), strings.ToLower(prefix)):
 			c.facts = append(c.facts, fact{path: name, relation: differs, role: roleName})
 		}
 	}
 	hasParent := c.has(agrees, roleParent, roleReference) || c.has(unknown, roleParent, roleReference)
 	for _, name := range r.omittedReferences() {
-		value := cloud.Text(cloud.Attribute(object, name))
+		value := ctyvalue.Text(ctyvalue.Attribute(object, name))
 		defaults, known := r.defaults[name]
 		switch {
 		case value == "" || slices.Contains(defaults, value):
@@ -247,12 +248,12 @@ func (r *resource) compareTags(c *comparison, object cty.Value) {
 
 // equalValues compares a value with the provider's plan for it.
 func equalValues(before, after cty.Value) bool {
-	return before.RawEquals(after) || cloud.IsEmpty(before) && cloud.IsEmpty(after)
+	return before.RawEquals(after) || ctyvalue.IsEmpty(before) && ctyvalue.IsEmpty(after)
 }
 
 // mayBeEqual is false only for values that no provider would treat as the same. A provider
 // may ignore case, a trailing dot or the layout of JSON, or accept an ARN for a name.
 func mayBeEqual(before, after cty.Value) bool {
-	a, b := strings.ToLower(cloud.Text(before)), strings.ToLower(cloud.Text(after))
+	a, b := strings.ToLower(ctyvalue.Text(before)), strings.ToLower(ctyvalue.Text(after))
 	return strings.Contains(a, b) || strings.Contains(b, a) || strings.ContainsAny(b, " \n{[")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
@@ -174,21 +175,11 @@ func (s *Search) addEntry(
 	}
 	marks, _ := rc.Change.AfterSensitive.(map[string]any)
 	for name, mark := range marks {
-		if isMarked(mark) {
+		if jsonvalue.AnyTrue(mark) {
 			e.resource.sensitive = append(e.resource.sensitive, name)
 		}
 	}
 	return nil
-}
-
-func isMarked(marks any) bool {
-	switch marks := marks.(type) {
-	case map[string]any:
-		return slices.ContainsFunc(slices.Collect(maps.Values(marks)), isMarked)
-	case []any:
-		return slices.ContainsFunc(marks, isMarked)
-	}
-	return marks == true
 }
 
 // callsFor finds the calls that can be an instance's. The protocol has no addresses, so it goes by values.

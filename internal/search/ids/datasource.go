@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
@@ -25,7 +26,7 @@ func (r *resource) lookUpByName(ctx context.Context) (*findings, error) {
 	for _, target := range r.targetsOf(protocol.Object{TypeName: r.typeName, Value: data}) {
 		object, err := r.reader.Fetch(ctx, r.typeName, target)
 		// An importer that accepts any ID gives an object with no name.
-		if err != nil || cloud.Text(cloud.Attribute(object.Value, r.name)) != cloud.Text(arguments[r.name]) {
+		if err != nil || ctyvalue.Text(ctyvalue.Attribute(object.Value, r.name)) != ctyvalue.Text(arguments[r.name]) {
 			continue
 		}
 		found := r.sift(ctx, []*candidate{{object: object, target: target}}, nil)
@@ -48,13 +49,13 @@ func (r *resource) dataSourceArguments() map[string]cty.Value {
 	}
 	arguments := map[string]cty.Value{}
 	for name, a := range schema.Attributes {
-		value := cloud.Attribute(r.config, name)
+		value := ctyvalue.Attribute(r.config, name)
 		// An optional argument that is also computed is a filter, which would hide an object that has drifted.
 		wanted := a.Required || a.Optional && (name == r.name || !a.Computed || name == "region" || cloud.IsParentName(name))
 		switch {
 		case !wanted || a.AttributeType != cty.String && !a.Required:
-		case cloud.Text(value) != "" && !r.secrets.InArgument(name, value):
-			arguments[name] = cty.StringVal(cloud.Text(value))
+		case ctyvalue.Text(value) != "" && !r.secrets.InArgument(name, value):
+			arguments[name] = cty.StringVal(ctyvalue.Text(value))
 		case a.Required || !value.IsWhollyKnown():
 			return nil
 		}

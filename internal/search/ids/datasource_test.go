@@ -7,7 +7,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -16,7 +16,7 @@ import (
 type withDataSource struct{ *fakeProvider }
 
 func (p withDataSource) ReadDataSource(_ context.Context, typeName string, arguments map[string]cty.Value) (cty.Value, error) {
-	if found := p.find(typeName, "name", cloud.Text(arguments["name"]))[0].Value; !found.IsNull() {
+	if found := p.find(typeName, "name", ctyvalue.Text(arguments["name"]))[0].Value; !found.IsNull() {
 		return found, nil
 	}
 	return cty.NilVal, &protocol.Diagnostic{Summary: "not found"}

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -72,12 +73,12 @@ func (r *resource) showable(object cty.Value) map[string]string {
 			add(tagPath(key), key, value)
 		}
 	}
-	id := cloud.Text(cloud.Attribute(object, "id"))
+	id := ctyvalue.Text(ctyvalue.Attribute(object, "id"))
 	for name, schema := range r.schema.Attributes {
-		value, err := convert.Convert(cloud.Attribute(object, name), cty.String)
-		repeatsID := err == nil && id != "" && strings.HasSuffix(cloud.Text(value), id)
+		value, err := convert.Convert(ctyvalue.Attribute(object, name), cty.String)
+		repeatsID := err == nil && id != "" && strings.HasSuffix(ctyvalue.Text(value), id)
 		if err == nil && !repeatsID && !schema.Sensitive && !slices.Contains(r.sensitive, name) {
-			add(name, name, cloud.Text(value))
+			add(name, name, ctyvalue.Text(value))
 		}
 	}
 	return values

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
@@ -112,7 +113,7 @@ type fakeProvider struct {
 
 func (f *fakeProvider) find(typeName, name, value string) []protocol.Object {
 	found := protocol.Object{TypeName: typeName, Value: cty.NullVal(protocol.Type(fakeSchema))}
-	if i := slices.IndexFunc(f.objects, func(o cty.Value) bool { return cloud.Text(o.GetAttr(name)) == value }); i >= 0 {
+	if i := slices.IndexFunc(f.objects, func(o cty.Value) bool { return ctyvalue.Text(o.GetAttr(name)) == value }); i >= 0 {
 		found.Value = f.objects[i]
 	} else if f.echoes {
 		found.Value, _ = protocol.Fill(fakeSchema, map[string]cty.Value{"id": cty.StringVal(value), "name": cty.StringVal(value)})
@@ -128,10 +129,10 @@ func (f *fakeProvider) Import(_ context.Context, typeName, id string) ([]protoco
 }
 
 func (f *fakeProvider) ImportByIdentity(ctx context.Context, typeName string, identity map[string]cty.Value) ([]protocol.Object, error) {
-	if id := cloud.Text(identity["id"]); id != "" {
+	if id := ctyvalue.Text(identity["id"]); id != "" {
 		return f.Import(ctx, typeName, id)
 	}
-	return f.find(typeName, "name", cloud.Text(identity["name"])), nil
+	return f.find(typeName, "name", ctyvalue.Text(identity["name"])), nil
 }
 
 func (f *fakeProvider) Read(_ context.Context, object protocol.Object) (protocol.Object, error) {
@@ -160,7 +161,7 @@ func (f *fakeProvider) List(
 ) iter.Seq2[protocol.Listed, error] {
 	return func(yield func(protocol.Listed, error) bool) {
 		for _, value := range f.objects {
-			if cloud.Text(value.GetAttr("id")) == f.denied && (withValues || f.readsAlways) {
+			if ctyvalue.Text(value.GetAttr("id")) == f.denied && (withValues || f.readsAlways) {
 				continue
 			}
 			object := protocol.Object{TypeName: typeName, Identity: cty.ObjectVal(map[string]cty.Value{"id": value.GetAttr("id")})}

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // maxGuesses bounds the arguments that are tried as an import ID.
@@ -29,7 +30,7 @@ func (r *resource) guess(ctx context.Context) (*findings, error) {
 	}
 	var misses []string
 	for _, name := range r.likelyIDs() {
-		value := cloud.Text(cloud.Attribute(r.known, name))
+		value := ctyvalue.Text(ctyvalue.Attribute(r.known, name))
 		found, err := r.lookUp(ctx, r.byID(value))
 		if err != nil {
 			misses = append(misses, fmt.Sprintf("its %s was tried as the import ID, but %v", name, err))
@@ -55,12 +56,12 @@ func (r *resource) guess(ctx context.Context) (*findings, error) {
 
 // isImportedBy reports whether an argument's value is what named the object.
 func (r *resource) isImportedBy(ctx context.Context, c *candidate, argument, id string) bool {
-	holdsID := func(name string) bool { return cloud.Text(cloud.Attribute(c.object.Value, name)) == id }
+	holdsID := func(name string) bool { return ctyvalue.Text(ctyvalue.Attribute(c.object.Value, name)) == id }
 	// If another argument holds the ID and differs, that one is the ID, and the object is
 	// another: a mount of the type "transit" is not the mount at the path "transit".
 	another := slices.ContainsFunc(r.arguments, func(name string) bool {
-		written := cloud.Attribute(r.config, name)
-		return holdsID(name) && !cloud.IsEmpty(written) && cloud.Text(written) != id
+		written := ctyvalue.Attribute(r.config, name)
+		return holdsID(name) && !ctyvalue.IsEmpty(written) && ctyvalue.Text(written) != id
 	})
 	return holdsID(argument) && !another && !r.isEcho(ctx, c.object.Value, id)
 }
@@ -73,8 +74,8 @@ func (r *resource) isEcho(ctx context.Context, object cty.Value, id string) bool
 		return false
 	}
 	return !slices.ContainsFunc(cloud.AttributeNames(object), func(name string) bool {
-		value, echoed := cloud.Attribute(object, name), cloud.Attribute(nothing.Value, name)
-		return !value.RawEquals(echoed) && !strings.Contains(cloud.Text(echoed), unusedSuffix)
+		value, echoed := ctyvalue.Attribute(object, name), ctyvalue.Attribute(nothing.Value, name)
+		return !value.RawEquals(echoed) && !strings.Contains(ctyvalue.Text(echoed), unusedSuffix)
 	})
 }
 
@@ -90,8 +91,8 @@ func (r *resource) guessableArguments() []string {
 // likelyIDs gives the guessable arguments whose values could be an import ID.
 func (r *resource) likelyIDs() []string {
 	names := lo.Filter(r.guessableArguments(), func(name string, _ int) bool {
-		value := cloud.Attribute(r.known, name)
-		return cloud.Text(value) != "" && !strings.ContainsAny(cloud.Text(value), "\n{") &&
+		value := ctyvalue.Attribute(r.known, name)
+		return ctyvalue.Text(value) != "" && !strings.ContainsAny(ctyvalue.Text(value), "\n{") &&
 			!r.secrets.InArgument(name, value)
 	})
 	return names[:min(len(names), maxGuesses)]

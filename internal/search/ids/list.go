@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // listNarrowly is listByTable where the resource's arguments narrow the listing, which
@@ -77,18 +78,18 @@ func (r *resource) listQueries() (queries []map[string]cty.Value, missing string
 	}
 	arguments, optional := map[string]cty.Value{}, map[string]cty.Value{}
 	for _, name := range slices.Sorted(maps.Keys(schema.Attributes)) {
-		a, value := schema.Attributes[name], cloud.Attribute(r.known, name)
+		a, value := schema.Attributes[name], ctyvalue.Attribute(r.known, name)
 		if a.Required && value.IsNull() {
-			value = cloud.Attribute(r.known, strings.TrimSuffix(name, "_name"))
+			value = ctyvalue.Attribute(r.known, strings.TrimSuffix(name, "_name"))
 		}
 		switch {
-		case a.Required && (!value.IsWhollyKnown() || cloud.IsEmpty(value)):
+		case a.Required && (!value.IsWhollyKnown() || ctyvalue.IsEmpty(value)):
 			missing = name
-		case a.Required || r.inIdentity(name) && cloud.Text(value) != "" || name == "region" && r.ownRegion() != "":
+		case a.Required || r.inIdentity(name) && ctyvalue.Text(value) != "" || name == "region" && r.ownRegion() != "":
 			arguments[name] = value
 		case a.AttributeType == cty.Bool:
 			optional[name] = cty.True
-		case a.AttributeType == cty.String && cloud.Text(cloud.Attribute(r.config, name)) != "":
+		case a.AttributeType == cty.String && ctyvalue.Text(ctyvalue.Attribute(r.config, name)) != "":
 			optional[name] = value
 		}
 	}

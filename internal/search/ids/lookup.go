@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // errNoWay says that a way of searching does not apply to a resource.
@@ -22,16 +23,16 @@ func (r *resource) lookUpByID(ctx context.Context) (*findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := r.lookUp(ctx, r.byID(cloud.Text(id)))
+	found, err := r.lookUp(ctx, r.byID(ctyvalue.Text(id)))
 	if err != nil {
 		return nil, err
 	}
 	// The importer of a link, such as a membership, may answer with a link to nothing.
 	found.candidates = slices.DeleteFunc(found.candidates, func(c *candidate) bool {
 		return slices.ContainsFunc(cloud.ArgumentsIn(r.row.ID), func(name string) bool {
-			value := cloud.Attribute(c.object.Value, name)
-			return value.CanIterateElements() && !value.IsNull() && cloud.IsEmpty(value) &&
-				!cloud.IsEmpty(cloud.Attribute(r.config, name))
+			value := ctyvalue.Attribute(c.object.Value, name)
+			return value.CanIterateElements() && !value.IsNull() && ctyvalue.IsEmpty(value) &&
+				!ctyvalue.IsEmpty(ctyvalue.Attribute(r.config, name))
 		})
 	})
 	return found, nil
@@ -45,10 +46,10 @@ func (r *resource) lookUpByIdentity(ctx context.Context) (*findings, error) {
 	}
 	identity := map[string]cty.Value{}
 	for name, a := range schema.Attributes {
-		switch value := cloud.Attribute(r.known, name); {
-		case !value.IsWhollyKnown() || cloud.IsEmpty(value) && a.RequiredForImport:
+		switch value := ctyvalue.Attribute(r.known, name); {
+		case !value.IsWhollyKnown() || ctyvalue.IsEmpty(value) && a.RequiredForImport:
 			return nil, errNoWay
-		case !cloud.IsEmpty(value):
+		case !ctyvalue.IsEmpty(value):
 			identity[name] = value
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -82,7 +83,7 @@ func (c *candidate) cannotPointAt(arguments, parents []string) {
 
 // pointsAtAbsent reports whether an argument's value is shown to come from an object that does not exist.
 func (s *Search) pointsAtAbsent(r *resource, argument string) bool {
-	value, absent := cloud.Attribute(r.config, argument), false
+	value, absent := ctyvalue.Attribute(r.config, argument), false
 	for _, block := range r.sources[argument] {
 		// A data source may be unknown only because its read is deferred.
 		_, local := address.Split(block)
@@ -94,7 +95,7 @@ func (s *Search) pointsAtAbsent(r *resource, argument string) bool {
 			switch outcome := source.row.Outcome; {
 			case value.IsWhollyKnown():
 				// A known value may only share a map or a module with the absent object.
-				if outcome == result.Absent && source.resource.isCalled(cloud.Text(value)) {
+				if outcome == result.Absent && source.resource.isCalled(ctyvalue.Text(value)) {
 					return true
 				}
 			case outcome == result.Absent:
@@ -127,13 +128,13 @@ func (r *resource) isCalled(value string) bool {
 			}
 		}
 	}
-	return value != "" && cloud.Text(cloud.Attribute(r.config, name)) == value
+	return value != "" && ctyvalue.Text(ctyvalue.Attribute(r.config, name)) == value
 }
 
 // belongsTo reports whether an argument points at an object without which the resource's own cannot
 // exist. That is so if it is part of the ID, or if it is a reference that cannot be changed in place.
 func (r *resource) belongsTo(ctx context.Context, argument string) bool {
-	value := cloud.Attribute(r.config, argument)
+	value := ctyvalue.Attribute(r.config, argument)
 	if argument == r.name || value.Type() != cty.String {
 		return false
 	}
@@ -151,7 +152,7 @@ func (r *resource) belongsTo(ctx context.Context, argument string) bool {
 	// Only a plan tells whether a change forces a replacement, so this plans one for a made-up object.
 	prior := cty.UnknownAsNull(r.known).AsValueMap()
 	for _, name := range []string{"id", argument} {
-		if cloud.Attribute(r.known, name).Type() == cty.String {
+		if ctyvalue.Attribute(r.known, name).Type() == cty.String {
 			prior[name] = cty.StringVal(unusedSuffix)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
@@ -28,8 +29,8 @@ func referencesIn(argument string, value cty.Value) (references []string, hasUnk
 		switch {
 		case !nested.IsKnown():
 			hasUnknown = hasUnknown || holdsReferences(name) || typeHoldsReferences(nested.Type())
-		case holdsReferences(name) && cloud.Text(nested) != "":
-			references = append(references, cloud.Text(nested))
+		case holdsReferences(name) && ctyvalue.Text(nested) != "":
+			references = append(references, ctyvalue.Text(nested))
 		}
 	}
 	return references, hasUnknown
@@ -67,7 +68,7 @@ func pointsElsewhere(argument string, written, before, after cty.Value) bool {
 // omittedReferences lists the references that the configuration leaves to the provider.
 func (r *resource) omittedReferences() []string {
 	return lo.Reject(r.arguments, func(name string, _ int) bool {
-		written := cloud.Attribute(r.config, name)
+		written := ctyvalue.Attribute(r.config, name)
 		return !cloud.IsReference(name, written) || !written.IsNull() || !r.schema.Attributes[name].Computed ||
 			name == r.generatedName || providers.IsCommonArgument(name)
 	})
@@ -75,5 +76,5 @@ func (r *resource) omittedReferences() []string {
 
 // isOwnID reports whether a value is the ID of the object itself, and not of another one.
 func isOwnID(object cty.Value, value string) bool {
-	return cloud.EndsIn(cloud.Text(cloud.Attribute(object, "id")), value)
+	return cloud.EndsIn(ctyvalue.Text(ctyvalue.Attribute(object, "id")), value)
 }

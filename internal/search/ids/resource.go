@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
@@ -55,7 +56,7 @@ func newResource(addr string, c *cloud.Reader, create protocol.Change, secrets *
 		row: providers.LookupFor(typeName), config: create.Config, name: cloud.NameArgument(typeName, create.Config),
 		sources: map[string][]string{},
 	}
-	if !cloud.IsEmpty(cloud.Attribute(r.config, r.row.Name)) {
+	if !ctyvalue.IsEmpty(ctyvalue.Attribute(r.config, r.row.Name)) {
 		r.name = r.row.Name
 	}
 	r.generatedName = generatedName(typeName, r.schema, r.config)
@@ -185,7 +186,7 @@ func (r *resource) search(ctx context.Context, mayList bool) (*findings, error) 
 // unknownArguments lists the arguments that wait for another resource.
 func (r *resource) unknownArguments() []string {
 	return lo.Reject(r.arguments, func(name string, _ int) bool {
-		return cloud.Attribute(r.config, name).IsWhollyKnown()
+		return ctyvalue.Attribute(r.config, name).IsWhollyKnown()
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
@@ -52,7 +53,7 @@ func (r *resource) queryIDs(ctx context.Context, q providers.Query) (ids []strin
 		return nil, err
 	}
 	for _, id := range value.AsValueSlice() {
-		ids = append(ids, cloud.Text(id))
+		ids = append(ids, ctyvalue.Text(id))
 	}
 	return ids, nil
 }
@@ -77,7 +78,7 @@ func (r *resource) evaluate(ctx context.Context, q providers.Query, expr hcl.Exp
 		arguments := map[string]cty.Value{}
 		if q.Arguments != nil {
 			given, ok := scenario.Evaluate(q.Arguments.Expr, scope)
-			if !ok || slices.ContainsFunc(given.AsValueSlice(), cloud.IsEmpty) {
+			if !ok || slices.ContainsFunc(given.AsValueSlice(), ctyvalue.IsEmpty) {
 				return cty.NilVal, errNoWay
 			}
 			arguments = given.AsValueMap()

@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
@@ -21,7 +22,7 @@ func (r *resource) ownRegion() string {
 	if !r.overridesRegion {
 		return ""
 	}
-	return cloud.Text(cloud.Attribute(r.config, "region"))
+	return ctyvalue.Text(ctyvalue.Attribute(r.config, "region"))
 }
 
 // targetsOf lists the ways in which an object may be importable, the likeliest first.
@@ -57,10 +58,10 @@ func (r *resource) preferID(ctx context.Context, c *candidate) {
 		return
 	}
 	// The usual importer hands the ID on as it is, so the same ID reads the same object.
-	id := cloud.Text(cloud.Attribute(c.object.Value, "id"))
+	id := ctyvalue.Text(ctyvalue.Attribute(c.object.Value, "id"))
 	if id != "" && cloud.TableID(r.typeName, c.object.Value) == "" && identityIsOnly(id, c.target) {
 		imported, err := r.reader.ImportOnly(ctx, r.typeName, r.byID(id))
-		if err == nil && cloud.Text(cloud.Attribute(imported.Value, "id")) == id {
+		if err == nil && ctyvalue.Text(ctyvalue.Attribute(imported.Value, "id")) == id {
 			c.target = r.byID(id)
 			return
 		}
@@ -71,7 +72,7 @@ func (r *resource) preferID(ctx context.Context, c *candidate) {
 // identityIsOnly reports whether an identity says nothing but an ID and a region.
 func identityIsOnly(id string, target cloud.Target) bool {
 	for name, value := range target.Identity {
-		if name != "region" && cloud.Text(value) != id {
+		if name != "region" && ctyvalue.Text(value) != id {
 			return false
 		}
 	}

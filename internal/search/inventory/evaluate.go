@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
 
@@ -102,5 +103,5 @@ func (w *walk) queryIDs(
 
 // texts gives the strings in a collection, without those that are null or empty.
 func texts(collection cty.Value) []string {
-	return lo.Compact(lo.Map(collection.AsValueSlice(), func(v cty.Value, _ int) string { return cloud.Text(v) }))
+	return lo.Compact(lo.Map(collection.AsValueSlice(), func(v cty.Value, _ int) string { return ctyvalue.Text(v) }))
 }

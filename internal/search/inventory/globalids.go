@@ -14,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers/listings"
@@ -112,7 +113,7 @@ func (g *globalIDs) followReferences(ctx context.Context, o *Object) {
 		}
 	}
 	for _, value := range cty.DeepValues(cty.ObjectVal(values)) {
-		for id := range strings.SplitSeq(cloud.Text(value), `"`) {
+		for id := range strings.SplitSeq(ctyvalue.Text(value), `"`) {
 			if id != own && g.pattern.MatchString(id) {
 				g.find(ctx, id, false)
 			}
@@ -218,7 +219,7 @@ func (g *globalIDs) is(object protocol.Object, want globalID) bool {
 	if object.Value.IsNull() {
 		return false
 	}
-	id := cmp.Or(cloud.KeyOf(object.TypeName, object.Value).GlobalID(), cloud.Text(cloud.Attribute(object.Value, "id")))
+	id := cmp.Or(cloud.KeyOf(object.TypeName, object.Value).GlobalID(), ctyvalue.Text(ctyvalue.Attribute(object.Value, "id")))
 	got, isGlobal := g.parse(id)
 	// A provider that does not ask for its account's ID leaves that out of the scope.
 	got.scope = want.scope

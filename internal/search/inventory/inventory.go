@@ -16,6 +16,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers/listings"
 )
@@ -170,9 +171,9 @@ func (o *Object) globalID() string {
 	return cloud.KeyOf(o.TypeName, o.Value).GlobalID()
 }
 
-func (o *Object) attribute(name string) cty.Value { return cloud.Attribute(o.Value, name) }
+func (o *Object) attribute(name string) cty.Value { return ctyvalue.Attribute(o.Value, name) }
 
-func (o *Object) text(name string) string { return cloud.Text(o.attribute(name)) }
+func (o *Object) text(name string) string { return ctyvalue.Text(o.attribute(name)) }
 
 func sortObjects(objects []*Object) {
 	slices.SortFunc(objects, func(a, b *Object) int {

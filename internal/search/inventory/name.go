@@ -9,13 +9,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // nameOf gives what a person calls an object.
 func (w *walk) nameOf(ctx context.Context, o *Object) string {
 	if name := w.rows[o.TypeName].Name; name != nil {
 		if value, err := w.evaluate(ctx, name.Expr, map[string]cty.Value{"self": o.Value}); err == nil {
-			return cloud.Text(value)
+			return ctyvalue.Text(value)
 		}
 	}
 	l := w.links[o.TypeName]

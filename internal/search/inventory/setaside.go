@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers/listings"
 )
 
@@ -68,7 +69,7 @@ func (w *walk) judge(ctx context.Context, o *Object) (_ *SetAside, isOpen bool) 
 		}
 		if w.holds(ctx, rule, variables) {
 			reason, _ := w.evaluate(ctx, rule.Reason, variables)
-			return &SetAside{Kind: rule.Kind, Reason: cloud.Text(reason)}, rule.Open
+			return &SetAside{Kind: rule.Kind, Reason: ctyvalue.Text(reason)}, rule.Open
 		}
 		if rule.Types == nil && w.acceptsUnknownOwners() {
 			continue

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
 
@@ -25,7 +26,7 @@ func (w *walk) readListed(ctx context.Context, listed protocol.Object, parent *O
 		if err != nil {
 			return err
 		}
-		target := cloud.Target{ID: cloud.Text(id)}
+		target := cloud.Target{ID: ctyvalue.Text(id)}
 		object, err := w.reader.Fetch(ctx, listed.TypeName, target)
 		if err != nil {
 			return cloud.Unreadable(target, err)
@@ -98,7 +99,7 @@ func (w *walk) idsToTry(object protocol.Object) []string {
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 	parts := lo.Map(names, func(name string, _ int) string {
-		return cloud.Text(cloud.Attribute(object.Identity, name))
+		return ctyvalue.Text(ctyvalue.Attribute(object.Identity, name))
 	})
 	for range 2 {
 		for _, separator := range separators {

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/protocol"
 )
@@ -86,7 +87,7 @@ func (w *walk) importID(ctx context.Context, way way, id string, parent *Object)
 		return nil
 	}
 	// An importer may take the parent's ID for something else.
-	named := cloud.Text(cloud.Attribute(object.Value, w.links[way.typeName].argument))
+	named := ctyvalue.Text(ctyvalue.Attribute(object.Value, w.links[way.typeName].argument))
 	if way.method != byParentID || named != "" && cloud.MayNameOneThing(named, id) {
 		w.add(ctx, object, target, parent)
 	}
@@ -119,7 +120,7 @@ func (w *walk) callListResource(ctx context.Context, way way, variables map[stri
 
 // mayBeOfGivenParent saves Children from reading the children of all other objects.
 func (w *walk) mayBeOfGivenParent(listed protocol.Object) bool {
-	named := cloud.Text(cloud.Attribute(listed.Identity, w.links[listed.TypeName].argument))
+	named := ctyvalue.Text(ctyvalue.Attribute(listed.Identity, w.links[listed.TypeName].argument))
 	return w.givenNames == nil || named == "" || w.givenNames[named]
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/scenario"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -202,16 +203,13 @@ func attributes(body *hclsyntax.Body) []*hclsyntax.Attribute {
 
 // references lists what a node refers to, as part.defines spells it.
 func references(dir string, node hclsyntax.Node) (names []string) {
-	_ = hclsyntax.VisitAll(node, func(n hclsyntax.Node) hcl.Diagnostics { // The visitor has no errors.
-		if x, ok := n.(*hclsyntax.ScopeTraversalExpr); ok {
-			a, _ := address.FromTraversal(x.Traversal)
-			length := 2
-			if root := x.Traversal.RootName(); root == "data" || root == "ephemeral" {
-				length = 3
-			}
-			names = append(names, dir+" "+a[:min(len(a), length)].Block())
+	for _, x := range hclread.Nodes[*hclsyntax.ScopeTraversalExpr](node) {
+		a, _ := address.FromTraversal(x.Traversal)
+		length := 2
+		if root := x.Traversal.RootName(); root == "data" || root == "ephemeral" {
+			length = 3
 		}
-		return nil
-	})
+		names = append(names, dir+" "+a[:min(len(a), length)].Block())
+	}
 	return names
 }

@@ -53,7 +53,7 @@ var (
 // says that it runs behind the fence, with services of its own only; variables
 // are the values given for the root module.
 func Risk(config *tfconfig.Config, fenced bool, variables map[string]cty.Value) string {
-	requirements, err := config.Requirements("registry.terraform.io")
+	requirements, err := config.Required()
 	if err != nil {
 		return "its providers are not known"
 	}
@@ -89,7 +89,7 @@ func Risk(config *tfconfig.Config, fenced bool, variables map[string]cty.Value) 
 // OneAPI reports whether at most one provider keeps objects outside the state. A
 // second one, such as that of local files, need not keep them in a service.
 func OneAPI(config *tfconfig.Config) bool {
-	requirements, err := config.Requirements("registry.terraform.io")
+	requirements, err := config.Required()
 	return err == nil && len(slices.DeleteFunc(requirements, func(r tfconfig.Requirement) bool { return tfconfig.IsOffline(r.Source) })) <= 1
 }
 
@@ -106,13 +106,9 @@ func variableScope(root *tfconfig.Module, given map[string]cty.Value) *hcl.EvalC
 
 // staysFenced reports whether an address is known to be on loopback.
 func staysFenced(expr hcl.Expression, scope *hcl.EvalContext) bool {
-	value, diags := limited.Value(expr, scope)
-	if diags.HasErrors() || !value.IsKnown() || value.IsNull() || value.Type() != cty.String {
-		return false
-	}
-	host := value.AsString()
+	host, known := limited.Text(expr, scope)
 	if !strings.Contains(host, "://") {
 		host = "//" + host
 	}
-	return loopback.IsURL(host)
+	return known && loopback.IsURL(host)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -26,16 +27,16 @@ func ChangedSince(ctx context.Context, all []Root, ref string, varFiles []string
 	owners := newOwners(all)
 	var kept []Root
 	for _, root := range all {
-		top := repository(root.Dir)
+		top := files.Repository(root.Dir)
 		if top == "" {
 			return nil, fmt.Errorf("--changed-since needs a git repository, and %s is in none", tfconfig.Display(root.Dir))
 		}
 		if _, listed := changedIn[top]; !listed {
-			files, err := changedFiles(ctx, top, ref)
+			paths, err := changedFiles(ctx, top, ref)
 			if err != nil {
 				return nil, err
 			}
-			changedIn[top] = lo.Map(files, func(file string, _ int) change { return change{file, owners.of(file, top)} })
+			changedIn[top] = lo.Map(paths, func(file string, _ int) change { return change{file, owners.of(file, top)} })
 		}
 		inputs := sync.OnceValue(func() inputs { return root.inputs(varFiles, owners) })
 		if slices.ContainsFunc(changedIn[top], func(c change) bool { return root.mayRead(c, inputs) }) {

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -32,7 +33,7 @@ type Exported struct {
 func Export(ctx context.Context, all []Root, ref string, varFiles []string, into string) (map[string]Exported, error) {
 	trees, exported := map[string]string{}, map[string]Exported{}
 	for _, root := range all {
-		top := repository(root.Dir)
+		top := files.Repository(root.Dir)
 		if top == "" {
 			return nil, fmt.Errorf("--against needs a git repository, and %s is in none", tfconfig.Display(root.Dir))
 		}
@@ -43,16 +44,16 @@ func Export(ctx context.Context, all []Root, ref string, varFiles []string, into
 			}
 		}
 		e := Exported{Ref: ref}
-		dir := filepath.Join(trees[top], relative(top, root.Dir))
-		if root.Terragrunt && !exists(filepath.Join(trees[top], ".git")) {
+		dir := filepath.Join(trees[top], files.Relative(top, root.Dir))
+		if root.Terragrunt && !files.Exists(filepath.Join(trees[top], ".git")) {
 			if err := prepareForTerragrunt(ctx, top, trees[top]); err != nil {
 				return nil, err
 			}
 		}
-		files, _ := os.ReadDir(dir)
-		if terragrunt.IsUnit(dir) || slices.ContainsFunc(files, func(f fs.DirEntry) bool { return isConfiguration(f.Name()) }) {
+		entries, _ := os.ReadDir(dir)
+		if terragrunt.IsUnit(dir) || slices.ContainsFunc(entries, func(f fs.DirEntry) bool { return isConfiguration(f.Name()) }) {
 			e.Dir, e.VarFiles = dir, exportedVarFiles(ctx, top, trees[top], varFiles)
-			e.Err = copyLocalFiles(ctx, root.Dir, trees[top], relative(top, root.Dir))
+			e.Err = copyLocalFiles(ctx, root.Dir, trees[top], files.Relative(top, root.Dir))
 		}
 		exported[root.Dir] = e
 	}
@@ -82,7 +83,7 @@ func exportTree(ctx context.Context, top, ref, dir, index string) error {
 		if rest, isSubmodule := strings.CutPrefix(entry, "160000 "); isSubmodule {
 			commit, path, _ := strings.Cut(rest, " 0\t")
 			source, target := filepath.Join(top, path), filepath.Join(dir, path)
-			if repository(source) != source || exportTree(ctx, source, commit, target, index) != nil {
+			if files.Repository(source) != source || exportTree(ctx, source, commit, target, index) != nil {
 				// An empty folder would be planned as a module with no resources.
 				err = errors.Join(err, os.RemoveAll(target))
 			}
@@ -155,7 +156,7 @@ func copyMissing(from, tree, folder string, names []string) error {
 	defer target.Close()
 	for _, name := range names {
 		data, err := os.ReadFile(filepath.Join(from, name))
-		if errors.Is(err, fs.ErrNotExist) || exists(filepath.Join(tree, folder, name)) {
+		if errors.Is(err, fs.ErrNotExist) || files.Exists(filepath.Join(tree, folder, name)) {
 			continue
 		} else if err != nil {
 			return err
@@ -170,18 +171,18 @@ func copyMissing(from, tree, folder string, names []string) error {
 
 // exportedVarFiles takes a file from the reference if that has it, leaves out one that git has
 // been given since, and keeps any other.
-func exportedVarFiles(ctx context.Context, top, tree string, varFiles []string) (files []string) {
+func exportedVarFiles(ctx context.Context, top, tree string, varFiles []string) (paths []string) {
 	for _, file := range varFiles {
 		// A file that cannot be found fails the plan of the working tree.
 		path, _ := filepath.Abs(file)
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
 			path = filepath.Join(dir, filepath.Base(path))
 		}
-		if old := filepath.Join(tree, relative(top, path)); subpath.Within(top, path) && exists(old) {
-			files = append(files, old)
-		} else if _, err := git(ctx, top, "ls-files", "--error-unmatch", "--", path); err != nil {
-			files = append(files, file)
+		if old := filepath.Join(tree, files.Relative(top, path)); subpath.Within(top, path) && files.Exists(old) {
+			paths = append(paths, old)
+		} else if _, err := git(ctx, top, "ls-paths", "--error-unmatch", "--", path); err != nil {
+			paths = append(paths, file)
 		}
 	}
-	return files
+	return paths
 }

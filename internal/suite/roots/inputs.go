@@ -9,6 +9,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/cliargs"
@@ -115,7 +116,7 @@ func (in *inputs) followLinks(owners owners) {
 		_ = filepath.WalkDir(path, func(found string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
-			case entry.IsDir() && found != path && (isDownload(entry.Name()) || owners[found] != nil):
+			case entry.IsDir() && found != path && (files.IsDownload(entry.Name()) || owners[found] != nil):
 				return fs.SkipDir
 			case entry.Type()&fs.ModeSymlink != 0:
 				target, err := filepath.EvalSymlinks(found)
@@ -130,29 +131,14 @@ func (in *inputs) followLinks(owners owners) {
 	named := in.paths
 	in.paths = nil
 	for _, path := range named {
-		path = resolved(path)
+		path = files.Resolved(path)
 		in.paths = append(in.paths, path)
 		// A string such as "/usr" leads out of the repository, and need not be a path at all.
-		if repository(path) != "" {
+		if files.Repository(path) != "" {
 			follow(path)
 		}
 	}
 	for _, dir := range in.modules {
 		follow(dir)
 	}
-}
-
-// resolved resolves the links in as much of a path as exists, since its file may have been deleted.
-func resolved(path string) string {
-	path, _ = filepath.Abs(path) // As in followLinks.
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	} else if path == filepath.Dir(path) {
-		return path
-	}
-	return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
-}
-
-func isDownload(name string) bool {
-	return slices.Contains([]string{".git", ".terraform", ".terragrunt-cache", "node_modules"}, name)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -127,37 +128,14 @@ func makeNamesUnique(all []Root) {
 	}
 }
 
-// repository returns the top folder of the git repository that holds dir, or "".
-func repository(dir string) string {
-	for ; ; dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, ".git")) {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
-}
-
 // pathInRepository is Root.Path. Outside a repository it starts from the current
 // folder, and is empty unless dir is below that.
 func pathInRepository(dir string) string {
-	if top := repository(dir); top != "" {
-		return relative(top, dir)
+	if top := files.Repository(dir); top != "" {
+		return files.Relative(top, dir)
 	}
 	if path := tfconfig.Display(dir); path != "." && filepath.IsLocal(path) {
 		return path
 	}
 	return ""
-}
-
-// relative gives a path that is within dir as it is written from there.
-func relative(dir, path string) string {
-	rel, _ := filepath.Rel(dir, path) // Both are absolute.
-	return filepath.ToSlash(rel)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

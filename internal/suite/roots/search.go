@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/workspace"
@@ -17,7 +18,7 @@ import (
 func search(top, topName string) ([]Root, error) {
 	var found []Root
 	err := filepath.WalkDir(top, func(dir string, entry fs.DirEntry, err error) error {
-		name := relative(top, dir)
+		name := files.Relative(top, dir)
 		if dir == top {
 			name = topName
 		}

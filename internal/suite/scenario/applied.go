@@ -1,16 +1,15 @@
 package scenario
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // Applied is the state after apply, as expressions see it.
@@ -72,7 +71,7 @@ func (n *node) put(a address.Parsed, decoded any) (err error) {
 			n = n.numbered[index]
 		}
 	}
-	n.leaf, err = fromJSON(decoded)
+	n.leaf, err = ctyvalue.FromJSON(decoded)
 	return err
 }
 
@@ -98,14 +97,4 @@ func (n *node) value() cty.Value {
 		return cty.TupleVal(elements)
 	}
 	return cty.ObjectVal(lo.MapValues(n.named, func(child *node, _ string) cty.Value { return child.value() }))
-}
-
-func fromJSON(decoded any) (cty.Value, error) {
-	data, err := json.Marshal(decoded)
-	if err != nil {
-		return cty.NilVal, err
-	}
-	var value ctyjson.SimpleJSONValue
-	err = value.UnmarshalJSON(data)
-	return value.Value, err
 }

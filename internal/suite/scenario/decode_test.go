@@ -30,7 +30,7 @@ func TestFormat1(t *testing.T) {
 		"no final newline": strings.TrimSpace,
 	} {
 		t.Run(name, func(t *testing.T) {
-			enter(t, files{"é x/suite.hcl": save(suite), "é x/all/scenario.hcl": save(own), "é x/all/main.tf": ""})
+			enter(t, fileTexts{"é x/suite.hcl": save(suite), "é x/all/scenario.hcl": save(own), "é x/all/main.tf": ""})
 			root := filepath.Join(must(currentDir()), "é x")
 			s := must(Load("é x/all"))
 			wantEqual(t, s, &Scenario{
@@ -120,7 +120,7 @@ func TestBadFiles(t *testing.T) {
 		"error flood":         {strings.Repeat("x {}\n", 100), "and 70 more"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			enter(t, files{"main.tf": "", scenarioFile: c.source})
+			enter(t, fileTexts{"main.tf": "", scenarioFile: c.source})
 			_, err := Load(".")
 			wantError(t, err, c.want)
 		})
@@ -128,7 +128,7 @@ func TestBadFiles(t *testing.T) {
 }
 
 func TestAllErrorsAtOnce(t *testing.T) {
-	enter(t, files{
+	enter(t, fileTexts{
 		"suite.hcl":      `expect "crash" { reason = "r" }`,
 		"a/scenario.hcl": "timeout = \"soon\"\nparallelism = 0", "a/main.tf": "",
 		"b/scenario.hcl": "tag = []", "b/main.tf": "",

@@ -14,7 +14,9 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/list"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/setting"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -81,8 +83,7 @@ func Load(dir string) (*Scenario, error) {
 
 // HasFile reports whether a folder has a scenario.hcl.
 func HasFile(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, scenarioFile))
-	return err == nil
+	return files.Exists(filepath.Join(dir, scenarioFile))
 }
 
 // LoadRules is Load for a folder that need not hold Terraform files.
@@ -173,8 +174,7 @@ func physical(name string) (string, error) {
 
 // isTerraformFile leaves out hidden files, as the engines do.
 func isTerraformFile(entry fs.DirEntry) bool {
-	extension := filepath.Ext(strings.TrimSuffix(entry.Name(), ".json"))
-	return !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && (extension == ".tf" || extension == ".tofu")
+	return !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && setting.IsConfigFile(entry.Name())
 }
 
 func describeSkipped(dirs []string) string {

@@ -8,7 +8,7 @@ import (
 )
 
 // withScenarios adds a scenario in each of the folders.
-func withScenarios(tree files, dirs ...string) files {
+func withScenarios(tree fileTexts, dirs ...string) fileTexts {
 	for _, dir := range dirs {
 		tree[dir+"/main.tf"], tree[dir+"/"+scenarioFile] = "", ""
 	}
@@ -25,39 +25,39 @@ func listing(scenarios []*Scenario) string {
 }
 
 func TestDiscover(t *testing.T) {
-	suite := func(more files) files {
+	suite := func(more fileTexts) fileTexts {
 		more["s/suite.hcl"], more["s/aws/suite.hcl"] = "", `tags = ["moto"]`
 		return withScenarios(more, "s/aws/lb", "s/tls")
 	}
 	for name, c := range map[string]struct {
-		tree                   files
+		tree                   fileTexts
 		from, paths            string
 		want, note, wantsError string
 	}{
-		"a suite":                  {tree: suite(files{}), paths: "s", want: "aws/lb+moto tls"},
-		"part of a suite":          {tree: suite(files{}), paths: "s/aws", want: "aws/lb+moto"},
-		"from inside":              {tree: suite(files{}), from: "s/aws/lb", want: "aws/lb+moto"},
-		"named twice":              {tree: suite(files{"l": "-> s/aws/lb"}), paths: "s/aws/lb/ ./s/aws l", want: "aws/lb+moto"},
-		"link into a suite":        {tree: suite(files{"l": "-> s/aws/lb"}), paths: "l", want: "aws/lb+moto"},
-		"link out of a suite":      {tree: withScenarios(suite(files{"s/aws/l": "-> ../../far"}), "far"), paths: "s/aws", want: "aws/l+moto aws/lb+moto"},
-		"dots after a link":        {tree: suite(files{"l": "-> s/aws/lb"}), from: "l", paths: "../../tls", want: "tls"},
-		"link loops":               {tree: suite(files{"s/aws/up": "-> ..", "s/aws/me": "-> me"}), paths: "s/aws", want: "aws/lb+moto", note: "s/aws/me is a link that leads nowhere"},
-		"own name before a link's": {tree: withScenarios(files{"a": "-> z"}, "z"), want: "z"},
-		"scenario.HCL below":       {tree: files{"p/main.tf": "", "p/scenario.HCL": ""}, wantsError: "p/scenario.HCL is not read under that name; rename it to scenario.hcl"},
-		"Suite.HCL above":          {tree: withScenarios(files{"s/Suite.HCL": ""}, "s/a"), paths: "s/a", wantsError: "s/Suite.HCL is not read under that name"},
-		"plain folder":             {tree: files{"p/main.tf.json": "{}"}, paths: "p", want: "p"},
-		"OpenTofu folder":          {tree: files{"p/main.tofu": ""}, paths: "p", want: "p"},
-		"no suite":                 {tree: withScenarios(files{}, "d/x/a", "d/.hidden"), paths: "d", want: "x/a"},
-		"others are mentioned":     {tree: withScenarios(files{"prod/main.tf": "", "a/mod/main.tf": ""}, "a"), want: "a", note: "Terraform folders with no scenario.hcl run only when named: prod"},
-		"unless named too":         {tree: withScenarios(files{"b/main.tf": ""}, "a"), paths: ". b", want: "a b"},
-		"equal names":              {tree: withScenarios(files{}, "a/k/x", "b/k/x", "c/x"), paths: "a/k/x b/k/x c/x", want: "a/k/x b/k/x c/x"},
-		"above the repository":     {tree: withScenarios(files{"suite.hcl": `tags = ["bad"]`, "r/.git": ""}, "r/a"), paths: "r/a", want: "a"},
-		"at the repository's root": {tree: withScenarios(files{"r/suite.hcl": `tags = ["ok"]`, "r/.git/HEAD": ""}, "r/x/a"), paths: "r/x/a", want: "x/a+ok"},
+		"a suite":                  {tree: suite(fileTexts{}), paths: "s", want: "aws/lb+moto tls"},
+		"part of a suite":          {tree: suite(fileTexts{}), paths: "s/aws", want: "aws/lb+moto"},
+		"from inside":              {tree: suite(fileTexts{}), from: "s/aws/lb", want: "aws/lb+moto"},
+		"named twice":              {tree: suite(fileTexts{"l": "-> s/aws/lb"}), paths: "s/aws/lb/ ./s/aws l", want: "aws/lb+moto"},
+		"link into a suite":        {tree: suite(fileTexts{"l": "-> s/aws/lb"}), paths: "l", want: "aws/lb+moto"},
+		"link out of a suite":      {tree: withScenarios(suite(fileTexts{"s/aws/l": "-> ../../far"}), "far"), paths: "s/aws", want: "aws/l+moto aws/lb+moto"},
+		"dots after a link":        {tree: suite(fileTexts{"l": "-> s/aws/lb"}), from: "l", paths: "../../tls", want: "tls"},
+		"link loops":               {tree: suite(fileTexts{"s/aws/up": "-> ..", "s/aws/me": "-> me"}), paths: "s/aws", want: "aws/lb+moto", note: "s/aws/me is a link that leads nowhere"},
+		"own name before a link's": {tree: withScenarios(fileTexts{"a": "-> z"}, "z"), want: "z"},
+		"scenario.HCL below":       {tree: fileTexts{"p/main.tf": "", "p/scenario.HCL": ""}, wantsError: "p/scenario.HCL is not read under that name; rename it to scenario.hcl"},
+		"Suite.HCL above":          {tree: withScenarios(fileTexts{"s/Suite.HCL": ""}, "s/a"), paths: "s/a", wantsError: "s/Suite.HCL is not read under that name"},
+		"plain folder":             {tree: fileTexts{"p/main.tf.json": "{}"}, paths: "p", want: "p"},
+		"OpenTofu folder":          {tree: fileTexts{"p/main.tofu": ""}, paths: "p", want: "p"},
+		"no suite":                 {tree: withScenarios(fileTexts{}, "d/x/a", "d/.hidden"), paths: "d", want: "x/a"},
+		"others are mentioned":     {tree: withScenarios(fileTexts{"prod/main.tf": "", "a/mod/main.tf": ""}, "a"), want: "a", note: "Terraform folders with no scenario.hcl run only when named: prod"},
+		"unless named too":         {tree: withScenarios(fileTexts{"b/main.tf": ""}, "a"), paths: ". b", want: "a b"},
+		"equal names":              {tree: withScenarios(fileTexts{}, "a/k/x", "b/k/x", "c/x"), paths: "a/k/x b/k/x c/x", want: "a/k/x b/k/x c/x"},
+		"above the repository":     {tree: withScenarios(fileTexts{"suite.hcl": `tags = ["bad"]`, "r/.git": ""}, "r/a"), paths: "r/a", want: "a"},
+		"at the repository's root": {tree: withScenarios(fileTexts{"r/suite.hcl": `tags = ["ok"]`, "r/.git/HEAD": ""}, "r/x/a"), paths: "r/x/a", want: "x/a+ok"},
 		"missing":                  {paths: "nope", wantsError: "nope does not exist"},
-		"a file":                   {tree: suite(files{}), paths: "s/tls/main.tf", wantsError: "name s/tls"},
-		"nothing":                  {tree: files{"d/prod/main.tf": "", "d/.#main.tf": ""}, paths: "d", wantsError: "run only when named: d/prod"},
-		"no Terraform":             {tree: files{"a/scenario.hcl": ""}, wantsError: "a has a scenario.hcl but no Terraform files"},
-		"broken suite link":        {tree: withScenarios(files{"suite.hcl": "-> gone"}, "a"), paths: "a", wantsError: "suite.hcl"},
+		"a file":                   {tree: suite(fileTexts{}), paths: "s/tls/main.tf", wantsError: "name s/tls"},
+		"nothing":                  {tree: fileTexts{"d/prod/main.tf": "", "d/.#main.tf": ""}, paths: "d", wantsError: "run only when named: d/prod"},
+		"no Terraform":             {tree: fileTexts{"a/scenario.hcl": ""}, wantsError: "a has a scenario.hcl but no Terraform files"},
+		"broken suite link":        {tree: withScenarios(fileTexts{"suite.hcl": "-> gone"}, "a"), paths: "a", wantsError: "suite.hcl"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			enter(t, c.tree)
@@ -89,7 +89,7 @@ func TestSuiteThatAnybodyCouldHaveWritten(t *testing.T) {
 		"writable checkout":         {0o777, true, "open/a", "a+read: "},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tree := withScenarios(files{"open/suite.hcl": `tags = ["read"]`}, "open/a")
+			tree := withScenarios(fileTexts{"open/suite.hcl": `tags = ["read"]`}, "open/a")
 			if c.repository {
 				tree["open/.git"] = ""
 			}

@@ -12,6 +12,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
 
@@ -63,7 +65,7 @@ func (s *Scenario) Flatten(engine string, providers map[string]string, keep func
 		engine = s.Engine
 	}
 	if engine != "" {
-		settings["engine"] = literal(cty.StringVal(filepath.ToSlash(engine)))
+		settings["engine"] = ctyvalue.Literal(cty.StringVal(filepath.ToSlash(engine)))
 	}
 	choices := map[string]cty.Value{}
 	for name, choice := range s.Providers {
@@ -75,7 +77,7 @@ func (s *Scenario) Flatten(engine string, providers map[string]string, keep func
 		choices[name] = cty.StringVal(choice)
 	}
 	if len(choices) > 0 {
-		settings["providers"] = literal(cty.ObjectVal(choices))
+		settings["providers"] = ctyvalue.Literal(cty.ObjectVal(choices))
 	}
 	var out strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
@@ -84,8 +86,6 @@ func (s *Scenario) Flatten(engine string, providers map[string]string, keep func
 	return hclwrite.Format([]byte(out.String() + strings.Join(blocks, ""))), nil
 }
 
-func literal(value cty.Value) string { return string(hclwrite.TokensForValue(value).Bytes()) }
-
 // relocate gives the text of a node. If its file is not in the scenario's folder,
 // the paths that start at the file's folder are made absolute.
 func (s *Scenario) relocate(source []byte, node hclsyntax.Node, dir string) string {
@@ -93,7 +93,7 @@ func (s *Scenario) relocate(source []byte, node hclsyntax.Node, dir string) stri
 	at := node.Range().Start.Byte
 	paths := map[int]hcl.Range{}
 	texts := map[int]string{}
-	_ = hclsyntax.VisitAll(node, func(n hclsyntax.Node) hcl.Diagnostics { // The visitor has no errors.
+	for _, n := range hclread.Nodes[hclsyntax.Node](node) {
 		text, start := string(n.Range().SliceBytes(source)), n.Range().Start.Byte
 		switch x := n.(type) {
 		case *hclsyntax.ScopeTraversalExpr:
@@ -110,11 +110,10 @@ func (s *Scenario) relocate(source []byte, node hclsyntax.Node, dir string) stri
 				}
 			}
 		}
-		return nil
-	})
+	}
 	for _, start := range slices.Sorted(maps.Keys(paths)) {
 		if dir != s.Dir && start >= at {
-			out.WriteString(string(source[at:start]) + literal(cty.StringVal(filepath.ToSlash(texts[start]))))
+			out.WriteString(string(source[at:start]) + ctyvalue.Literal(cty.StringVal(filepath.ToSlash(texts[start]))))
 			at = paths[start].End.Byte
 		}
 	}

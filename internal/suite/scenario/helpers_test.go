@@ -16,10 +16,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-type files map[string]string
+type fileTexts map[string]string
 
 // enter writes the files to a new current folder. "-> TARGET" is a symbolic link.
-func enter(t *testing.T, tree files) {
+func enter(t *testing.T, tree fileTexts) {
 	t.Chdir(t.TempDir())
 	for name, content := range tree {
 		err := os.MkdirAll(filepath.Dir(name), 0o755)
@@ -36,7 +36,7 @@ func enter(t *testing.T, tree files) {
 
 func load(t *testing.T, source string) *Scenario {
 	t.Helper()
-	enter(t, files{"main.tf": "", scenarioFile: source})
+	enter(t, fileTexts{"main.tf": "", scenarioFile: source})
 	s, err := Load(".")
 	if err != nil {
 		t.Fatal(err)

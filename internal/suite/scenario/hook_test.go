@@ -18,7 +18,7 @@ import (
 )
 
 func TestCommandHooks(t *testing.T) {
-	enter(t, files{"main.tf": "", "my tools/record": "#!/bin/sh\necho \"$1|$FROM_HOOK|$FROM_RUN|$AMBIENT\" >> calls\n", scenarioFile: `
+	enter(t, fileTexts{"main.tf": "", "my tools/record": "#!/bin/sh\necho \"$1|$FROM_HOOK|$FROM_RUN|$AMBIENT\" >> calls\n", scenarioFile: `
 		after_apply {
 			command = ["./my tools/record", "${x_vpc.main.id} $(id); *"]
 			env     = { FROM_HOOK = run.suffix }
@@ -91,7 +91,7 @@ func TestHookReachesTheBundledPostgreSQL(t *testing.T) {
 	suite := string(must(os.ReadFile("../../../scenarios/postgresql/suite.hcl")))
 	pool := service.NewPool(service.PoolOptions{Packages: testenv.Cache(t).Packages})
 	defer func() { wantError(t, pool.Close()) }()
-	enter(t, files{"main.tf": "", suiteFile: suite, scenarioFile: `
+	enter(t, fileTexts{"main.tf": "", suiteFile: suite, scenarioFile: `
 		before_apply { command = ["psql", "-At", "-o", "answer", "-c", "select 6 * 7"] }
 		before_apply {
 			command = ["psql", "-c", "select 1"]

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
@@ -88,7 +89,7 @@ func (s *Scenario) ImportID(r *tfjson.StateResource, run Run, applied *Applied) 
 	if id, recorded := s.recordedIDs[r.Address]; recorded {
 		return id, nil
 	}
-	self, err := fromJSON(r.AttributeValues)
+	self, err := ctyvalue.FromJSON(r.AttributeValues)
 	if err != nil {
 		return ID{}, fmt.Errorf("reading the state of %s: %w", r.Address, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -37,7 +38,7 @@ func Recorded(take *archive.Take) (*Scenario, error) {
 		s.recordedIDs[im.Address] = ID{Value: im.ID, Known: !im.Guessed, Given: true, Method: im.Method}
 	}
 	path := filepath.Join(take.Dir, archive.RulesFile)
-	if !exists(path) {
+	if !files.Exists(path) {
 		return s, nil
 	}
 	file, diags := decodeFile(path)

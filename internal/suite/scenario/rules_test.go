@@ -90,7 +90,7 @@ func TestApplyRules(t *testing.T) {
 		"no such resource":            {rules: expecting("drift", "a_b.gone", ""), want: "stale-rule error a_b.gone [] scenario.hcl:1"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			enter(t, files{"main.tf": "", scenarioFile: c.rules, suiteFile: c.suite})
+			enter(t, fileTexts{"main.tf": "", scenarioFile: c.rules, suiteFile: c.suite})
 			before := fmt.Sprint(c.findings)
 			var got []string
 			for _, f := range must(Load(".")).ApplyRules(c.findings, RuleContext{

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAServiceRefersToAnother(t *testing.T) {
-	enter(t, files{
+	enter(t, fileTexts{
 		suiteFile:           `service "store" { command = ["store", self.port] }`,
 		"a/main.tf":         "",
 		"a/" + scenarioFile: `service "api" { command = ["api", service.store.port, service.store.password] }`,
@@ -31,7 +31,7 @@ func TestBadReferencesToServices(t *testing.T) {
 		"Unsupported attribute":                                               store + `service "a" { command = [service.store.host] }`,
 	} {
 		t.Run(want, func(t *testing.T) {
-			enter(t, files{"main.tf": "", scenarioFile: source})
+			enter(t, fileTexts{"main.tf": "", scenarioFile: source})
 			_, err := Load(".")
 			wantError(t, err, want)
 		})
@@ -39,7 +39,7 @@ func TestBadReferencesToServices(t *testing.T) {
 }
 
 func TestAServiceGetsEachPortThatItNames(t *testing.T) {
-	enter(t, files{"main.tf": "", scenarioFile: `service "a" {
+	enter(t, fileTexts{"main.tf": "", scenarioFile: `service "a" {
 		command     = ["agent", self.port, self.ports.rpc, "-join=${self.ports.serf}", self.ports.rpc]
 		after_start = [["bootstrap", self.uuid]]
 	}`})

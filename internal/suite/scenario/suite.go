@@ -11,17 +11,13 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 )
 
 // folder is a folder as it was reached, and as it is with links resolved.
 type folder struct{ logical, resolved string }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
 
 // loader reads each file once, and gathers the errors and notes of all.
 type loader struct {
@@ -53,18 +49,18 @@ func (l *loader) load(dir, named folder) *Scenario {
 	}
 	// Behind a link there are two sets of parents, and either may hold the fence.
 	logical, resolved := l.suites(dir.logical, named.logical), l.suites(dir.resolved, named.resolved)
-	var files []string
+	var paths []string
 	for _, suite := range slices.Concat(logical, resolved) {
 		target, err := filepath.EvalSymlinks(suite)
 		if err != nil {
 			l.diags = append(l.diags, problem("%s", err)...)
-		} else if file := filepath.Join(target, suiteFile); !slices.Contains(files, file) {
-			files = append(files, file)
+		} else if file := filepath.Join(target, suiteFile); !slices.Contains(paths, file) {
+			paths = append(paths, file)
 		}
 	}
 	l.checkSpelling(dir.resolved, scenarioFile)
-	if own := filepath.Join(dir.resolved, scenarioFile); exists(own) {
-		files = append(files, own)
+	if own := filepath.Join(dir.resolved, scenarioFile); files.Exists(own) {
+		paths = append(paths, own)
 	}
 
 	s := &Scenario{Dir: dir.resolved, Providers: map[string]string{}}
@@ -78,7 +74,7 @@ func (l *loader) load(dir, named folder) *Scenario {
 	default:
 		s.Name = nameBelow(named.logical, dir.logical)
 	}
-	l.combine(s, files)
+	l.combine(s, paths)
 	return s
 }
 
@@ -102,7 +98,7 @@ func (l *loader) combine(s *Scenario, files []string) {
 // checkSpelling refuses a file such as scenario.HCL. A case-insensitive file system
 // reads it, and elsewhere going on without it could mean going on without its fence.
 func (l *loader) checkSpelling(dir, name string) {
-	if exists(filepath.Join(dir, name)) {
+	if files.Exists(filepath.Join(dir, name)) {
 		return
 	}
 	entries, _ := os.ReadDir(dir) // A parent folder need not be readable.
@@ -128,13 +124,13 @@ func (l *loader) suites(dir, named string) []string {
 	inRepository := false
 	for above := false; ; dir = filepath.Dir(dir) {
 		if above && isShared(dir) {
-			if file := filepath.Join(dir, suiteFile); exists(file) {
+			if file := filepath.Join(dir, suiteFile); files.Exists(file) {
 				l.note("%s was not read, since its folder is shared by all users", filepath.ToSlash(file))
 			}
 			break
 		}
 		chain = append(chain, dir)
-		if inRepository = exists(filepath.Join(dir, ".git")); inRepository || dir == filepath.Dir(dir) {
+		if inRepository = files.Exists(filepath.Join(dir, ".git")); inRepository || dir == filepath.Dir(dir) {
 			break
 		}
 		above = above || dir == named || !subpath.Within(named, dir)
@@ -142,7 +138,7 @@ func (l *loader) suites(dir, named string) []string {
 	chain = slices.DeleteFunc(chain, func(dir string) bool {
 		file := filepath.Join(dir, suiteFile)
 		l.checkSpelling(dir, suiteFile)
-		if !exists(file) {
+		if !files.Exists(file) {
 			return true
 		}
 		// Some CI systems check out with mode 0777, so a repository is trusted.

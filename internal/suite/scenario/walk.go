@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/record/archive"
 )
@@ -75,7 +76,7 @@ func (s *search) visit(dir folder, inScenario bool) {
 		return
 	}
 	s.checkSpelling(dir.resolved, scenarioFile)
-	terraform, marked := slices.ContainsFunc(entries, isTerraformFile), exists(filepath.Join(dir.resolved, scenarioFile))
+	terraform, marked := slices.ContainsFunc(entries, isTerraformFile), files.Exists(filepath.Join(dir.resolved, scenarioFile))
 	switch {
 	case terraform && dir == s.named, archive.IsRecording(dir.resolved):
 		s.add(dir)

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
@@ -75,7 +75,7 @@ func (a Parsed) String() string {
 	for i, s := range a {
 		steps[i] = s.Name
 		if s.Keyed() {
-			steps[i] += "[" + string(hclwrite.TokensForValue(s.Key).Bytes()) + "]"
+			steps[i] += "[" + ctyvalue.Literal(s.Key) + "]"
 		}
 	}
 	return strings.Join(steps, ".")

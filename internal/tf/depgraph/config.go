@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -51,8 +53,8 @@ func (g *Graph) addDefinition(module string, block *hcl.Block, providers provide
 		}
 	case "provider":
 		if expr := argument(block.Body, "alias"); expr != nil {
-			if alias, _ := limited.Value(expr, nil); alias.Type() == cty.String && alias.IsKnown() && !alias.IsNull() {
-				definition.name += "." + alias.AsString()
+			if alias, ok := limited.Text(expr, nil); ok {
+				definition.name += "." + alias
 			}
 		}
 		providers.defined[definition] = true
@@ -95,7 +97,7 @@ func providerNode(module string, expr hcl.Expression) node {
 		expr = index.Collection
 	}
 	traversal, _ := hcl.AbsTraversalForExpr(expr)
-	return node{module: module, name: "provider." + strings.Join(namesOf(traversal), ".")}
+	return node{module: module, name: "provider." + strings.Join(hclread.Names(traversal), ".")}
 }
 
 func argument(body hcl.Body, name string) hcl.Expression {
@@ -112,7 +114,7 @@ func argumentReferences(body hcl.Body) map[string][][]string {
 	add := func(name string, traversals []hcl.Traversal) {
 		references[name] = slices.Grow(references[name], len(traversals)) // An argument with no references is listed too.
 		for _, traversal := range traversals {
-			references[name] = append(references[name], namesOf(traversal))
+			references[name] = append(references[name], hclread.Names(traversal))
 		}
 	}
 	native, isNative := body.(*hclsyntax.Body)
@@ -158,26 +160,10 @@ func blockName(block *hclsyntax.Block) string {
 // bareReferences reads the strings in a JSON value as expressions, as the engine does
 // for depends_on and replace_triggered_by.
 func bareReferences(value cty.Value) (traversals []hcl.Traversal) {
-	for _, v := range cty.DeepValues(value) {
-		if v.Type() != cty.String || !v.IsKnown() || v.IsNull() {
-			continue
-		}
-		if expr, diags := limited.ParseExpression([]byte(v.AsString()), "", hcl.InitialPos); !diags.HasErrors() {
+	for _, text := range ctyvalue.Strings(value) {
+		if expr, diags := limited.ParseExpression([]byte(text), "", hcl.InitialPos); !diags.HasErrors() {
 			traversals = append(traversals, expr.Variables()...)
 		}
 	}
 	return traversals
-}
-
-// namesOf gives the names in a traversal, without its keys.
-func namesOf(traversal hcl.Traversal) (names []string) {
-	for _, step := range traversal {
-		switch step := step.(type) {
-		case hcl.TraverseRoot:
-			names = append(names, step.Name)
-		case hcl.TraverseAttr:
-			names = append(names, step.Name)
-		}
-	}
-	return names
 }

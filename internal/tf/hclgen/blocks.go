@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // AsBlocks turns each attribute that holds a list or set of objects into blocks, if the engine
@@ -50,7 +51,7 @@ func isOlderType(t cty.Type) bool {
 }
 
 func (n node) asBlocks() node {
-	if n.Block || n.nesting != "" || n.omitted || n.Sensitive || isEmpty(n.Value) {
+	if n.Block || n.nesting != "" || n.omitted || n.Sensitive || ctyvalue.IsEmpty(n.Value) {
 		return n
 	}
 	t := n.Value.Type()
@@ -74,7 +75,7 @@ func (n node) asBlocks() node {
 			if t.IsSetType() || n.Path != n.Key {
 				item.Path = n.Path
 			}
-			block.nodes = append(block.nodes, node{Item: item, omitted: isEmpty(item.Value)})
+			block.nodes = append(block.nodes, node{Item: item, omitted: ctyvalue.IsEmpty(item.Value)})
 		}
 		n.objects = append(n.objects, block)
 	}

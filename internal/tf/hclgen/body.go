@@ -7,6 +7,8 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // Body is the configurable part of one resource's state. It is immutable:
@@ -71,7 +73,7 @@ func (b Body) Items() (items []Item) {
 // empty collection. A provider may tell those from unset ones; With writes them.
 func (b Body) Blanks() (items []Item) {
 	for _, n := range walk(b.nodes) {
-		if n.omitted && !n.Block && n.nesting == "" && !n.Value.IsNull() && isEmpty(n.Value) {
+		if n.omitted && !n.Block && n.nesting == "" && !n.Value.IsNull() && ctyvalue.IsEmpty(n.Value) {
 			items = append(items, n.Item)
 		}
 	}
@@ -81,7 +83,7 @@ func (b Body) Blanks() (items []Item) {
 // Unset lists the optional attributes that have no value in the state, and that the provider does not compute.
 func (b Body) Unset() (items []Item) {
 	for _, n := range walk(b.nodes) {
-		if n.omitted && !n.Block && !n.Computed && n.nesting == "" && isEmpty(n.Value) {
+		if n.omitted && !n.Block && !n.Computed && n.nesting == "" && ctyvalue.IsEmpty(n.Value) {
 			items = append(items, n.Item)
 		}
 	}

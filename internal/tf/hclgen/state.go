@@ -12,6 +12,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // FromState keeps what a configuration can set of a resource's attribute values.
@@ -101,7 +102,7 @@ func readAttribute(name string, value any, schema *tfjson.SchemaAttribute, at po
 	if n.Value, err = decode(value, schema.AttributeType); err != nil {
 		return n, at.mismatch()
 	}
-	n.omitted = !n.Required && isEmpty(n.Value)
+	n.omitted = !n.Required && ctyvalue.IsEmpty(n.Value)
 	if t := n.Value.Type(); (t.IsListType() || t.IsSetType()) && t.ElementType().IsObjectType() {
 		n.Value, err = cty.Transform(n.Value, unsetEmptyString)
 	}
@@ -233,9 +234,4 @@ func decodeUntyped(value any) (_ cty.Value, err error) {
 	default:
 		return decode(value, cty.Number)
 	}
-}
-
-// isEmpty reports whether a known value is null, "" or a collection of nothing.
-func isEmpty(value cty.Value) bool {
-	return value.IsNull() || value.RawEquals(cty.StringVal("")) || value.CanIterateElements() && value.LengthInt() == 0
 }

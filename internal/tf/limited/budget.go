@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 const (
@@ -29,6 +31,15 @@ type Budget struct{ spent atomic.Int64 }
 // Value is expr.Value(scope), with a budget of its own.
 func Value(expr hcl.Expression, scope *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return new(Budget).Value(expr, scope)
+}
+
+// Text evaluates an expression, and reports whether it gives a string that is known and not null.
+func Text(expr hcl.Expression, scope *hcl.EvalContext) (string, bool) {
+	value, diags := Value(expr, scope)
+	if diags.HasErrors() || !ctyvalue.IsText(value) {
+		return "", false
+	}
+	return value.AsString(), true
 }
 
 // Value is expr.Value(scope). If that exceeds the budget, it returns an unknown value and one error.

@@ -10,6 +10,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 )
 
 // callCosts estimates the steps of the functions that can take far more than their
@@ -20,7 +23,9 @@ var callCosts = map[string]func(args []cty.Value) float64{
 	"replace":    replaceCost,
 	"distinct":   func(args []cty.Value) float64 { return elements(args[0]) * elements(args[0]) / bytesPerStep },
 	"regex":      func(args []cty.Value) float64 { return size(args[0]) * size(args[1]) / bytesPerStep },
-	"split":      func(args []cty.Value) float64 { return float64(strings.Count(text(args[1]), text(args[0]))) },
+	"split": func(args []cty.Value) float64 {
+		return float64(strings.Count(ctyvalue.Text(args[1]), ctyvalue.Text(args[0])))
+	},
 	"join": func(args []cty.Value) (steps float64) {
 		for _, list := range args[1:] {
 			steps += elements(list) * size(args[0]) / bytesPerStep
@@ -29,7 +34,7 @@ var callCosts = map[string]func(args []cty.Value) float64{
 	},
 	// cty reads a JSON value once more for each level around it.
 	"jsondecode": func(args []cty.Value) float64 {
-		document, depth, steps := text(args[0]), 0, 0.0
+		document, depth, steps := ctyvalue.Text(args[0]), 0, 0.0
 		if checkJSON([]byte(document), "") != nil {
 			return 2 * maxSteps
 		}
@@ -63,10 +68,10 @@ func formatCost(args []cty.Value) float64 {
 	for _, arg := range args[1:] {
 		rounds, largest = max(rounds, elements(arg)), max(largest, size(arg))
 		for _, part := range cty.DeepValues(arg) {
-			hasHugeNumber = hasHugeNumber || hugeNumber.MatchString(text(part))
+			hasHugeNumber = hasHugeNumber || hugeNumber.MatchString(ctyvalue.Text(part))
 		}
 	}
-	verbs := formatVerb.FindAllStringSubmatch(text(args[0]), maxSteps/bytesPerStep)
+	verbs := formatVerb.FindAllStringSubmatch(ctyvalue.Text(args[0]), maxSteps/bytesPerStep)
 	for _, verb := range verbs {
 		width, _ := strconv.ParseFloat(verb[1], 64)
 		precision, _ := strconv.ParseFloat(verb[2], 64)
@@ -82,25 +87,17 @@ func formatCost(args []cty.Value) float64 {
 			repeated = max(repeated, size(arg))
 		}
 	}
-	count := float64(strings.Count(text(args[0]), "%"))
+	count := float64(strings.Count(ctyvalue.Text(args[0]), "%"))
 	return (rounds*(written+count*repeated) + count*largest) / bytesPerStep
 }
 
 func replaceCost(args []cty.Value) float64 {
-	subject, old := text(args[0]), text(args[1])
+	subject, old := ctyvalue.Text(args[0]), ctyvalue.Text(args[1])
 	if len(old) < 2 || old[0] != '/' || old[len(old)-1] != '/' {
 		return float64(strings.Count(subject, old)) * size(args[2]) / bytesPerStep
 	}
 	// A regular expression may match at each byte.
 	return (size(args[0]) + 1) * (size(args[1]) + size(args[2])) / bytesPerStep
-}
-
-// text is empty for all but a known string.
-func text(value cty.Value) string {
-	if value.Type() != cty.String || value.IsNull() || !value.IsKnown() {
-		return ""
-	}
-	return value.AsString()
 }
 
 func elements(value cty.Value) float64 {
@@ -113,7 +110,7 @@ func elements(value cty.Value) float64 {
 // size is roughly the length of a value as text.
 func size(value cty.Value) float64 {
 	if value.Type() == cty.String {
-		return float64(len(text(value)))
+		return float64(len(ctyvalue.Text(value)))
 	}
 	m := meter{budget: new(Budget)}
 	m.spendOnValue(value)
@@ -123,8 +120,8 @@ func size(value cty.Value) float64 {
 // withMeteredFunctions returns a scope in which the costly functions that expr calls pay before they run.
 func (m *meter) withMeteredFunctions(expr hclsyntax.Expression, scope *hcl.EvalContext) *hcl.EvalContext {
 	functions := map[string]function.Function{}
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && callCosts[call.Name] != nil {
+	for _, call := range hclread.Nodes[*hclsyntax.FunctionCallExpr](expr) {
+		if callCosts[call.Name] != nil {
 			for s := scope; s != nil; s = s.Parent() {
 				if f, found := s.Functions[call.Name]; found {
 					functions[call.Name] = m.meterFunction(f, callCosts[call.Name])
@@ -132,8 +129,7 @@ func (m *meter) withMeteredFunctions(expr hclsyntax.Expression, scope *hcl.EvalC
 				}
 			}
 		}
-		return nil
-	})
+	}
 	if len(functions) == 0 {
 		return scope
 	}

@@ -5,12 +5,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 )
 
 // Block is a block as one instance sees it. Its methods that return options list
@@ -115,13 +115,8 @@ func (b *Block) Remove() []Option {
 	return []Option{{c}}
 }
 
-func hasReferences(body *hclsyntax.Body) (found bool) {
-	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
-		_, refers := node.(*hclsyntax.ScopeTraversalExpr)
-		found = found || refers
-		return nil
-	})
-	return found
+func hasReferences(body *hclsyntax.Body) bool {
+	return len(hclread.Nodes[*hclsyntax.ScopeTraversalExpr](body)) > 0
 }
 
 // arguments gives the values of the block's own arguments, as an object.

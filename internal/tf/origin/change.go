@@ -10,7 +10,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/samber/lo"
+
 	"github.com/tfroundtrip/tfroundtrip/diff"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
@@ -139,7 +142,7 @@ const maxOneLine = 60
 
 // OneLine writes a known value on one line.
 func OneLine(value cty.Value) string {
-	if blank(value) || !value.CanIterateElements() {
+	if ctyvalue.IsEmpty(value) || !value.CanIterateElements() {
 		return string(hclgen.Tokens(value, hclgen.Style{}).Bytes())
 	}
 	var parts []string
@@ -158,7 +161,7 @@ func OneLine(value cty.Value) string {
 
 // Conflicts gives the keys of the changes that cannot be made together with some other.
 func Conflicts(changes []Change) map[string]bool {
-	changes = distinct(changes)
+	changes = lo.UniqBy(changes, Change.Key)
 	slices.SortStableFunc(changes, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(a.Range.Filename, b.Range.Filename), a.Range.Start.Byte-b.Range.Start.Byte, b.Range.End.Byte-a.Range.End.Byte)
 	})
@@ -188,14 +191,4 @@ func Conflicts(changes []Change) map[string]bool {
 		}
 	}
 	return conflicts
-}
-
-func distinct(changes []Change) []Change {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool {
-		key := c.Key()
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // substitution is a value, or a list of values, that two documents differ in.
@@ -41,7 +43,7 @@ func (s *scope) followData(g goal) []Option {
 
 // decode gives null for what is no JSON text.
 func decode(text cty.Value) cty.Value {
-	if present(text) && text.Type() == cty.String {
+	if ctyvalue.Present(text) && text.Type() == cty.String {
 		if document, err := stdlib.JSONDecode(text); err == nil {
 			return document
 		}
@@ -87,7 +89,7 @@ func sameValues(a, b cty.Value) bool {
 
 // substitute lists the ways to change an argument, at any depth, that has the old value.
 func (b *Block) substitute(sub substitution) []Option {
-	if blank(sub.old) || blank(sub.wanted) {
+	if ctyvalue.IsEmpty(sub.old) || ctyvalue.IsEmpty(sub.wanted) {
 		return nil
 	}
 	var options []Option

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // dynamic is a dynamic block.
@@ -49,7 +51,7 @@ func (b *Block) addDynamic(d dynamic, object cty.Value) []Option {
 		}
 	}
 	g := goal{operation: push, value: element.GetAttr("value"), name: b.path + d.name}
-	if key := valueAt(element, cty.StringVal("key")); present(key) && g.value.IsWhollyKnown() {
+	if key := valueAt(element, cty.StringVal("key")); ctyvalue.Present(key) && g.value.IsWhollyKnown() {
 		g.operation, g.path = set, []cty.Value{key}
 	}
 	return allOf(b.scope.follow(d.forEach, g), []Option{elsewhere})

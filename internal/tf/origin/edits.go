@@ -13,7 +13,7 @@ import (
 // Edits turns changes that do not conflict into edits, by file. Where it has the
 // choice, it adds no line next to one that is hidden, which a diff could not show.
 func Edits(changes []Change, hidden hcledit.Hidden) map[*hcledit.File][]hcledit.Edit {
-	changes = distinct(changes)
+	changes = lo.UniqBy(changes, Change.Key)
 	values := map[string]cty.Value{}
 	for _, c := range changes {
 		if _, started := values[c.slot()]; !started {

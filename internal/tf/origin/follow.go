@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 )
 
@@ -44,7 +45,7 @@ func (s *scope) merged(expr hclsyntax.Expression, g goal, current cty.Value) []O
 		}
 		c := s.change(wrapInMerge, expr.Range(), part)
 		c.Old = valueAt(current, part.path...)
-		c.Overrides = !blank(c.Old)
+		c.Overrides = !ctyvalue.IsEmpty(c.Old)
 		option = append(option, c)
 	}
 	if option.empty() {
@@ -59,7 +60,7 @@ func (s *scope) replaced(expr hclsyntax.Expression, g goal) Option {
 	if g.operation != push {
 		c.Old = valueAt(c.base, g.path...)
 	}
-	c.Overrides = c.Reference != "" || !blank(c.Old)
+	c.Overrides = c.Reference != "" || !ctyvalue.IsEmpty(c.Old)
 	return Option{c}
 }
 
@@ -105,7 +106,7 @@ func (s *scope) follow(expr hclsyntax.Expression, g goal) []Option {
 		return []Option{s.replaced(expr, g)}
 	}
 	options := s.followSyntax(expr, g)
-	if len(options) == 0 && s.constant(expr) && blank(s.eval(expr)) && g.value.IsWhollyKnown() {
+	if len(options) == 0 && s.constant(expr) && ctyvalue.IsEmpty(s.eval(expr)) && g.value.IsWhollyKnown() {
 		return []Option{s.replaced(expr, g)}
 	}
 	return options
@@ -122,7 +123,7 @@ func (s *scope) followSyntax(expr hclsyntax.Expression, g goal) []Option {
 	case *hclsyntax.RelativeTraversalExpr:
 		return s.follow(e.Source, g.below(keysOf(e.Traversal)...))
 	case *hclsyntax.IndexExpr:
-		if key := s.eval(e.Key); present(key) {
+		if key := s.eval(e.Key); ctyvalue.Present(key) {
 			return s.follow(e.Collection, g.below(key))
 		}
 		return nil

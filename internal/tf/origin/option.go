@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/samber/lo"
 )
 
 // Option is one way to reach a value. All its changes are needed.
@@ -76,13 +77,7 @@ func (o Option) holders() int {
 
 // ranked drops repeated options, and puts last those that change a child module.
 func ranked(options []Option) []Option {
-	seen := map[string]bool{}
-	options = slices.DeleteFunc(slices.Clone(options), func(o Option) bool {
-		key := o.key()
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
+	options = lo.UniqBy(options, Option.key)
 	slices.SortStableFunc(options, byOwner)
 	return options
 }

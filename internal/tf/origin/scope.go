@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/functions"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
@@ -115,16 +116,13 @@ func (s *scope) context(expr hclsyntax.Expression) *hcl.EvalContext {
 			ctx.Variables[root] = goal{path: keys[:length], value: s.value(names)}.apply(ctx.Variables[root])
 		}
 	}
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
-			known, found := functions.Common[call.Name]
-			ctx.Functions[call.Name] = known
-			if !found {
-				ctx.Functions[call.Name] = unknownFunction
-			}
+	for _, call := range hclread.Nodes[*hclsyntax.FunctionCallExpr](expr) {
+		known, found := functions.Common[call.Name]
+		ctx.Functions[call.Name] = known
+		if !found {
+			ctx.Functions[call.Name] = unknownFunction
 		}
-		return nil
-	})
+	}
 	return ctx
 }
 

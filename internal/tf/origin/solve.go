@@ -10,6 +10,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // input is a part of an expression that has no rule of its own in follow. Values
@@ -110,7 +112,7 @@ func (s *scope) isLookup(expr hclsyntax.Expression, depth int) bool {
 // key, or between a list and a text.
 func (s *scope) hints(call *hclsyntax.FunctionCallExpr, i int, g goal) []goal {
 	switch {
-	case (call.Name == "lookup" || call.Name == "element") && i == 0 && len(call.Args) > 1 && present(s.eval(call.Args[1])):
+	case (call.Name == "lookup" || call.Name == "element") && i == 0 && len(call.Args) > 1 && ctyvalue.Present(s.eval(call.Args[1])):
 		return []goal{g.below(s.eval(call.Args[1]))}
 	case (call.Name == "split" || call.Name == "join") && i == 1:
 		inverse, kind := stdlib.SplitFunc, cty.String
@@ -182,7 +184,7 @@ func fits(value, input cty.Value) bool {
 func solveNumber(result func(cty.Value) cty.Value, wanted cty.Value) cty.Value {
 	var points []float64
 	for _, value := range []cty.Value{result(cty.NumberIntVal(1)), result(cty.NumberIntVal(2)), wanted} {
-		if !present(value) || value.Type() != cty.Number {
+		if !ctyvalue.Present(value) || value.Type() != cty.Number {
 			return cty.NilVal
 		}
 		number, _ := value.AsBigFloat().Float64()
@@ -200,7 +202,7 @@ func solveText(result func(cty.Value) cty.Value, wanted cty.Value) cty.Value {
 	prefix, suffix, marked := strings.Cut(keyText(result(cty.StringVal(marker))), marker)
 	rest, starts := strings.CutPrefix(keyText(wanted), prefix)
 	middle, ends := strings.CutSuffix(rest, suffix)
-	if !marked || !starts || !ends || !present(wanted) {
+	if !marked || !starts || !ends || !ctyvalue.Present(wanted) {
 		return cty.NilVal
 	}
 	return cty.StringVal(middle)

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 var null = cty.NullVal(cty.DynamicPseudoType)
@@ -24,7 +26,7 @@ func valueAt(value cty.Value, path ...cty.Value) cty.Value {
 
 // keyText gives a key or an index as text, or "" for any other value.
 func keyText(key cty.Value) string {
-	if !present(key) {
+	if !ctyvalue.Present(key) {
 		return ""
 	}
 	if text, err := convert.Convert(key, cty.String); err == nil {
@@ -39,17 +41,12 @@ func position(key cty.Value, length int) (int, bool) {
 	return i, err == nil && 0 <= i && i < length
 }
 
-func present(v cty.Value) bool { return v != cty.NilVal && v.IsKnown() && !v.IsNull() }
-
 func isMapping(v cty.Value) bool {
-	return present(v) && (v.Type().IsMapType() || v.Type().IsObjectType())
+	return ctyvalue.Present(v) && (v.Type().IsMapType() || v.Type().IsObjectType())
 }
 
-func isSequence(v cty.Value) bool { return present(v) && v.CanIterateElements() && !isMapping(v) }
-
-// blank reports whether a value says nothing, so that to replace it gives nothing up.
-func blank(v cty.Value) bool {
-	return v.IsNull() || v.RawEquals(cty.StringVal("")) || present(v) && v.CanIterateElements() && v.LengthInt() == 0
+func isSequence(v cty.Value) bool {
+	return ctyvalue.Present(v) && v.CanIterateElements() && !isMapping(v)
 }
 
 func equal(a, b cty.Value) bool { return a.IsWhollyKnown() && b.IsWhollyKnown() && !differ(a, b) }

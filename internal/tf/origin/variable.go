@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hcledit"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclgen"
 )
@@ -107,7 +108,7 @@ func (in *instance) assigned(file *hcledit.File, current cty.Value, g goal) Opti
 	if g.operation != push {
 		option[0].Old = valueAt(current, g.path...)
 	}
-	option[0].Overrides = !blank(option[0].Old)
+	option[0].Overrides = !ctyvalue.IsEmpty(option[0].Old)
 	return option
 }
 

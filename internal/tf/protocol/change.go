@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/wire"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // Change is a provider's plan for one object.
@@ -102,7 +103,7 @@ func (c Change) As(entry *tfjson.ResourceChange) (_ Change, matches bool) {
 	if entry.Type != c.Prior.TypeName || !agrees(c.Prior.Value, entry.Change.Before) {
 		return c, false
 	}
-	if after, ok := entry.Change.After.(map[string]any); ok && present(c.Prior.Value) && present(c.Planned.Value) {
+	if after, ok := entry.Change.After.(map[string]any); ok && ctyvalue.Present(c.Prior.Value) && ctyvalue.Present(c.Planned.Value) {
 		values := c.Planned.Value.AsValueMap()
 		for name, planned := range values {
 			if prior := c.Prior.Value.GetAttr(name); !agrees(planned, after[name]) && agrees(prior, after[name]) {
@@ -116,7 +117,7 @@ func (c Change) As(entry *tfjson.ResourceChange) (_ Change, matches bool) {
 
 // agrees compares a value with its form in a plan's JSON, which leaves out what is unknown.
 func agrees(value cty.Value, shown any) bool {
-	if !present(value) {
+	if !ctyvalue.Present(value) {
 		_, isList := shown.([]any)
 		// The engine shows an unknown list of blocks as one block of unknown values.
 		return shown == nil || isList && !value.IsKnown()

@@ -6,13 +6,15 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // propose gives the new state that the engine suggests to a provider when it asks
 // for a plan: the configuration, with the prior value of each computed attribute
 // that it leaves out.
 func propose(block *tfjson.SchemaBlock, prior, config cty.Value) cty.Value {
-	if !present(config) || !present(prior) {
+	if !ctyvalue.Present(config) || !ctyvalue.Present(prior) {
 		return config
 	}
 	values := config.AsValueMap()
@@ -34,7 +36,7 @@ func propose(block *tfjson.SchemaBlock, prior, config cty.Value) cty.Value {
 func holdsConfigured(nested *tfjson.SchemaBlockType, value cty.Value) (found bool) {
 	mapObjects(nested, value, func(_, object cty.Value) cty.Value {
 		for name, a := range nested.Block.Attributes {
-			if present(object) && !object.GetAttr(name).IsNull() {
+			if ctyvalue.Present(object) && !object.GetAttr(name).IsNull() {
 				inner := nestedIn(nested.Block, name)
 				found = found || !a.Computed || inner != nil && holdsConfigured(inner, object.GetAttr(name))
 			}
@@ -47,7 +49,7 @@ func holdsConfigured(nested *tfjson.SchemaBlockType, value cty.Value) (found boo
 // proposeNested pairs each configured object with the prior one that has its key.
 func proposeNested(nested *tfjson.SchemaBlockType, prior, config cty.Value) cty.Value {
 	switch {
-	case !present(prior):
+	case !ctyvalue.Present(prior):
 		return config
 	case nested.NestingMode == tfjson.SchemaNestingModeSet:
 		return proposeSet(nested, prior.AsValueSlice(), config)

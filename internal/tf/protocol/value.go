@@ -6,6 +6,8 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // Type is the object type of a block's values.
@@ -124,7 +126,7 @@ func Omitted(block *tfjson.SchemaBlock, name string) cty.Value {
 // Rewrite replaces each argument and nested block of a value, at every depth and
 // from the outside in, by what change returns for it.
 func Rewrite(block *tfjson.SchemaBlock, value cty.Value, change func(in *tfjson.SchemaBlock, name string, v cty.Value) cty.Value) cty.Value {
-	if !present(value) {
+	if !ctyvalue.Present(value) {
 		return value
 	}
 	values := value.AsValueMap()
@@ -137,13 +139,11 @@ func Rewrite(block *tfjson.SchemaBlock, value cty.Value, change func(in *tfjson.
 	return cty.ObjectVal(values)
 }
 
-func present(v cty.Value) bool { return !v.IsNull() && v.IsKnown() }
-
 // mapObjects replaces each object in the value of a nested block or attribute. key
 // is cty.NilVal for a single one.
 func mapObjects(nested *tfjson.SchemaBlockType, value cty.Value, change func(key, object cty.Value) cty.Value) cty.Value {
 	switch {
-	case !present(value):
+	case !ctyvalue.Present(value):
 		return value
 	case nested.NestingMode == tfjson.SchemaNestingModeSingle || nested.NestingMode == tfjson.SchemaNestingModeGroup:
 		return change(cty.NilVal, value)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
+	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -57,8 +58,5 @@ func Isolate(refused, home string) map[string]string {
 
 // RequiredCredentials names the variables without which some provider does not start.
 func RequiredCredentials() (names []string) {
-	for _, row := range known().Providers {
-		names = append(names, row.Credentials...)
-	}
-	return names
+	return lo.FlatMap(known().Providers, func(row Facts, _ int) []string { return row.Credentials })
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
@@ -40,12 +41,11 @@ func (f follower) readFile(a argument, name hclsyntax.Expression) (text string) 
 // followTemplateFile takes all the text that is written in a template's file for fragments.
 func (f follower) followTemplateFile(a argument, name hclsyntax.Expression) {
 	template, _ := limited.ParseTemplate([]byte(f.readFile(a, name)), "", hcl.InitialPos)
-	_ = hclsyntax.VisitAll(template, func(node hclsyntax.Node) hcl.Diagnostics {
-		if literal, ok := node.(*hclsyntax.LiteralValueExpr); ok && literal.Val.Type() == cty.String {
+	for _, literal := range hclread.Nodes[*hclsyntax.LiteralValueExpr](template) {
+		if literal.Val.Type() == cty.String {
 			f.constants = append(f.constants, Constant{Text: literal.Val.AsString(), Fragment: true})
 		}
-		return nil
-	})
+	}
 }
 
 // followYAML takes the documents that yamldecode is given by their leaves. A placeholder

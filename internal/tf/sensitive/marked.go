@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 )
 
 // marked lists the expressions in an argument that are sensitive by their name,
@@ -19,7 +19,7 @@ func marked(a argument) (found []hclsyntax.Expression) {
 	if (secret.IsSecretField(a.valueName()) || a.isHeaderValue()) && !isSwitch(a.Expr) {
 		found = append(found, a.Expr)
 	}
-	_ = hclsyntax.VisitAll(a.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
+	for _, node := range hclread.Nodes[hclsyntax.Node](a.Expr) {
 		switch node := node.(type) {
 		case *hclsyntax.FunctionCallExpr:
 			if node.Name == "sensitive" {
@@ -32,8 +32,7 @@ func marked(a argument) (found []hclsyntax.Expression) {
 				}
 			}
 		}
-		return nil
-	})
+	}
 	return found
 }
 

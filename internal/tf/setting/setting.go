@@ -41,11 +41,7 @@ func (s Setting) Text(scope *hcl.EvalContext) (string, bool) {
 	if s.Expr == nil {
 		return "", false
 	}
-	value, diags := limited.Value(s.Expr, scope)
-	if diags.HasErrors() || !value.IsKnown() || value.IsNull() || value.Type() != cty.String {
-		return "", false
-	}
-	return value.AsString(), true
+	return limited.Text(s.Expr, scope)
 }
 
 // IsJSON reports whether a file is in JSON syntax.

@@ -25,7 +25,7 @@ type Backend struct {
 // Setting gives an argument of a backend block; ok is false if it is not constant.
 func (b *Backend) Setting(name string) (value string, ok bool) {
 	if attr := content(b.body, []string{name}).Attributes[name]; attr != nil {
-		return literal(attr.Expr)
+		return limited.Text(attr.Expr, nil)
 	}
 	return "", true
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/functions"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
@@ -37,7 +38,7 @@ func (r *Resource) values(match func(argument string) bool, scope *hcl.EvalConte
 			add(name, attr.Expr)
 		}
 	}
-	for _, attr := range nodes[*hclsyntax.Attribute](r.body) {
+	for _, attr := range hclread.Nodes[*hclsyntax.Attribute](r.body) {
 		add(attr.Name, attr.Expr)
 	}
 	return values
@@ -46,7 +47,7 @@ func (r *Resource) values(match func(argument string) bool, scope *hcl.EvalConte
 // sensitiveConstants lists the constants that a file passes to sensitive().
 func sensitiveConstants(file *hcl.File) []cty.Value {
 	var values []cty.Value
-	for _, call := range nodes[*hclsyntax.FunctionCallExpr](file.Body) {
+	for _, call := range hclread.Nodes[*hclsyntax.FunctionCallExpr](file.Body) {
 		if call.Name == "sensitive" && len(call.Args) == 1 {
 			if value, diags := limited.Value(call.Args[0], nil); !diags.HasErrors() {
 				values = append(values, value)
@@ -54,18 +55,4 @@ func sensitiveConstants(file *hcl.File) []cty.Value {
 		}
 	}
 	return values
-}
-
-// nodes lists the syntax nodes of one type in a body. A JSON body has none.
-func nodes[T hclsyntax.Node](body hcl.Body) []T {
-	var found []T
-	if native, ok := body.(*hclsyntax.Body); ok {
-		_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
-			if match, ok := node.(T); ok {
-				found = append(found, match)
-			}
-			return nil
-		})
-	}
-	return found
 }

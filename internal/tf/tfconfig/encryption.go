@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
@@ -15,7 +16,7 @@ import (
 var encryptedFiles = []string{"state", "plan"}
 
 func (m *Module) addEncryption(block *hcl.Block) {
-	for _, nested := range nodes[*hclsyntax.Block](block.Body) {
+	for _, nested := range hclread.Nodes[*hclsyntax.Block](block.Body) {
 		if slices.Contains(encryptedFiles, nested.Type) {
 			m.Encryption = append(m.Encryption, nested.Range())
 		}

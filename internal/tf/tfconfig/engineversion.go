@@ -7,6 +7,8 @@ import (
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // engineVersion is a required_version, or the opentofu argument of a language block.
@@ -20,7 +22,7 @@ type engineVersion struct {
 var tofuIgnoresTerraformVersion = version.Must(version.NewVersion("1.12.0"))
 
 func (m *Module) addEngineVersion(attr *hcl.Attribute) hcl.Diagnostics {
-	text, _ := literal(attr.Expr)
+	text, _ := limited.Text(attr.Expr, nil)
 	constraints, err := version.NewConstraint(text)
 	if err != nil {
 		return errorAt(&attr.Range, "Invalid version constraint", err.Error())

@@ -8,8 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
@@ -72,8 +72,8 @@ func stringLiterals(file *hcl.File) []string {
 		return strings.FieldsFunc(string(file.Bytes), func(r rune) bool { return strings.ContainsRune(`"\{}$`, r) })
 	}
 	var found []string
-	for _, expr := range nodes[*hclsyntax.LiteralValueExpr](file.Body) {
-		if text, ok := literal(expr); ok {
+	for _, expr := range hclread.Nodes[*hclsyntax.LiteralValueExpr](file.Body) {
+		if text, ok := limited.Text(expr, nil); ok {
 			found = append(found, text)
 		}
 	}
@@ -105,13 +105,4 @@ func content(body hcl.Body, attributes []string, blocks ...hcl.BlockHeaderSchema
 
 func header(name string, labels ...string) hcl.BlockHeaderSchema {
 	return hcl.BlockHeaderSchema{Type: name, LabelNames: labels}
-}
-
-// literal gives the value of an expression that is a constant string.
-func literal(expr hcl.Expression) (string, bool) {
-	v, diags := limited.Value(expr, nil)
-	if diags.HasErrors() || v.IsNull() || v.Type() != cty.String {
-		return "", false
-	}
-	return v.AsString(), true
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 )
@@ -57,7 +58,7 @@ func HasParentStep(text string) bool {
 // FileUse reads the configuration's files again to find how it uses other files.
 func (c *Config) FileUse() FileUse {
 	use := FileUse{Programs: slices.ContainsFunc(c.Types(), providers.RunsProgram)}
-	requirements, err := c.Requirements("registry.terraform.io")
+	requirements, err := c.Required()
 	use.Writers = err != nil || slices.ContainsFunc(requirements, func(r Requirement) bool {
 		return providers.For(r.Source.String()).MayWriteFiles()
 	})
@@ -90,7 +91,7 @@ func (c *Config) addCalls(use *FileUse, module *Module, path string) {
 		return
 	}
 	file, _ := limited.ParseConfig(src, path, hcl.InitialPos) // Load has reported any error.
-	for _, call := range nodes[*hclsyntax.FunctionCallExpr](file.Body) {
+	for _, call := range hclread.Nodes[*hclsyntax.FunctionCallExpr](file.Body) {
 		if !IsFileFunction(call.Name) || len(call.Args) == 0 {
 			continue
 		}
@@ -113,7 +114,7 @@ func (c *Config) addCalls(use *FileUse, module *Module, path string) {
 
 // patternFolder gives the folder that holds all that a pattern of fileset can match in dir.
 func patternFolder(dir string, expr hcl.Expression) (folder string, constant bool) {
-	pattern, constant := literal(expr)
+	pattern, constant := limited.Text(expr, nil)
 	wildcard := strings.IndexAny(pattern, `*?[{\`)
 	if wildcard < 0 {
 		return filepath.Join(dir, pattern), constant
@@ -124,13 +125,9 @@ func patternFolder(dir string, expr hcl.Expression) (folder string, constant boo
 // constantText evaluates a string that depends on nothing but the folders of the configuration.
 func (c *Config) constantText(module *Module, expr hcl.Expression) (string, bool) {
 	root := cty.StringVal(c.Root.Dir)
-	value, diags := limited.Value(expr, &hcl.EvalContext{Variables: map[string]cty.Value{
+	return limited.Text(expr, &hcl.EvalContext{Variables: map[string]cty.Value{
 		"path": cty.ObjectVal(map[string]cty.Value{"module": cty.StringVal(module.Dir), "root": root, "cwd": root}),
 	}})
-	if diags.HasErrors() || value.IsNull() || !value.IsKnown() || value.Type() != cty.String {
-		return "", false
-	}
-	return value.AsString(), true
 }
 
 // constantPath is constantText as an absolute path.
@@ -151,12 +148,12 @@ func (c *Config) NamedPaths() (paths []string, complete bool) {
 			if diags.HasErrors() || strings.HasSuffix(name, ".json") && HasParentStep(string(file.Bytes)) {
 				return nil, false
 			}
-			for _, call := range nodes[*hclsyntax.FunctionCallExpr](file.Body) {
+			for _, call := range hclread.Nodes[*hclsyntax.FunctionCallExpr](file.Body) {
 				if strings.TrimPrefix(call.Name, "core::") == "dirname" {
 					return nil, false
 				}
 			}
-			for _, template := range nodes[*hclsyntax.TemplateExpr](file.Body) {
+			for _, template := range hclread.Nodes[*hclsyntax.TemplateExpr](file.Body) {
 				if module.isSource(template.Range()) {
 					continue
 				}
@@ -177,7 +174,7 @@ func (c *Config) NamedPaths() (paths []string, complete bool) {
 }
 
 func hasParentStep(expr hclsyntax.Expression) bool {
-	text, _ := literal(expr)
+	text, _ := limited.Text(expr, nil)
 	return HasParentStep(text)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
@@ -29,7 +30,7 @@ func (c *Config) OtherProviders(imp Import) []string {
 	for _, block := range c.Root.ProviderBlocks {
 		reference := block.Name
 		if attr := block.Arguments["alias"]; attr != nil {
-			alias, _ := literal(attr.Expr)
+			alias, _ := limited.Text(attr.Expr, nil)
 			reference += "." + alias
 		}
 		if block.Name == name && reference != used {
@@ -75,14 +76,8 @@ func (c *Config) ComputedIdentities() []Identity {
 }
 
 // isUnmarked reports whether a reference lies inside a call of nonsensitive.
-func isUnmarked(expr hcl.Expression, reference hcl.Traversal) (inside bool) {
-	if native, ok := expr.(hclsyntax.Expression); ok {
-		_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
-			if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "nonsensitive" {
-				inside = inside || call.Range().ContainsOffset(reference.SourceRange().Start.Byte)
-			}
-			return nil
-		})
-	}
-	return inside
+func isUnmarked(expr hcl.Expression, reference hcl.Traversal) bool {
+	return slices.ContainsFunc(hclread.Nodes[*hclsyntax.FunctionCallExpr](expr), func(call *hclsyntax.FunctionCallExpr) bool {
+		return call.Name == "nonsensitive" && call.Range().ContainsOffset(reference.SourceRange().Start.Byte)
+	})
 }

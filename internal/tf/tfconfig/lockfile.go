@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
@@ -40,7 +41,7 @@ func ReadLocks(dir string) (Locks, error) {
 	}
 	// gohcl evaluates with no limit, so each argument is first evaluated within one.
 	var budget limited.Budget
-	for _, attr := range nodes[*hclsyntax.Attribute](file.Body) {
+	for _, attr := range hclread.Nodes[*hclsyntax.Attribute](file.Body) {
 		if _, diags := budget.Value(attr.Expr, nil); limited.Exceeded(diags) {
 			return nil, Error(diags)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
@@ -196,11 +197,11 @@ func (m *Module) addCall(block *hcl.Block, whole hcl.Range) {
 	attrs := content(block.Body, []string{"source", "version", "count", "for_each"}).Attributes
 	call.Whole = cmp.Or(call.Whole, whole)
 	if version := attrs["version"]; version != nil {
-		call.Version, _ = literal(version.Expr)
+		call.Version, _ = limited.Text(version.Expr, nil)
 	}
 	call.repeated = call.repeated || attrs["count"] != nil || attrs["for_each"] != nil
 	if source := attrs["source"]; source != nil {
-		call.Source, _ = literal(source.Expr)
+		call.Source, _ = limited.Text(source.Expr, nil)
 		call.Range = source.Range
 	}
 	m.Calls[block.Labels[0]] = call
@@ -239,7 +240,7 @@ func (m *Module) addImport(block *hcl.Block, whole hcl.Range) {
 	imp := Import{Range: cmp.Or(whole, block.TypeRange), Body: block.Body}
 	attrs := content(block.Body, []string{"to", "id", "provider"}).Attributes
 	if attrs["id"] != nil {
-		imp.ID, _ = literal(attrs["id"].Expr)
+		imp.ID, _ = limited.Text(attrs["id"].Expr, nil)
 	}
 	if attrs["to"] != nil {
 		if steps, diags := hcl.AbsTraversalForExpr(attrs["to"].Expr); !diags.HasErrors() {
@@ -268,19 +269,11 @@ func addressNames(expr hcl.Expression) []string {
 	case *hclsyntax.ScopeTraversalExpr:
 		steps = e.Traversal
 	default:
-		if v, diags := limited.Value(expr, nil); !diags.HasErrors() && !v.IsNull() && v.Type() == cty.String {
-			if parsed, diags := limited.ParseExpression([]byte(v.AsString()), "", hcl.InitialPos); !diags.HasErrors() {
+		if text, ok := limited.Text(expr, nil); ok {
+			if parsed, diags := limited.ParseExpression([]byte(text), "", hcl.InitialPos); !diags.HasErrors() {
 				return addressNames(parsed)
 			}
 		}
 	}
-	for _, step := range steps {
-		switch s := step.(type) {
-		case hcl.TraverseRoot:
-			before = append(before, s.Name)
-		case hcl.TraverseAttr:
-			before = append(before, s.Name)
-		}
-	}
-	return before
+	return append(before, hclread.Names(steps)...)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
 
 // Requirement is a provider that the configuration needs.
@@ -59,7 +60,7 @@ func (m *Module) addProviderBlock(block *hcl.Block) {
 	arguments, _ := block.Body.JustAttributes()
 	p := m.provider(block.Labels[0], block.DefRange)
 	if attr := arguments["version"]; attr != nil {
-		p.blockConstraint, _ = literal(attr.Expr)
+		p.blockConstraint, _ = limited.Text(attr.Expr, nil)
 		p.pins = append(p.pins, attr.Expr.Range())
 	}
 	m.ProviderBlocks = append(m.ProviderBlocks, ProviderBlock{Name: block.Labels[0], Range: block.DefRange, Arguments: arguments})
@@ -71,15 +72,15 @@ func (m *Module) addRequirements(block *hcl.Block) hcl.Diagnostics {
 		p := m.provider(name, attr.Range)
 		// An entry in an override file takes the place of the whole earlier one.
 		p.source, p.constraint, p.at = "", "", attr.Range
-		if text, ok := literal(attr.Expr); ok {
+		if text, ok := limited.Text(attr.Expr, nil); ok {
 			p.constraint, p.pins = text, append(p.pins, attr.Expr.Range())
 			continue
 		}
 		pairs, pairDiags := hcl.ExprMap(attr.Expr)
 		diags = append(diags, pairDiags...)
 		for _, pair := range pairs {
-			value, _ := literal(pair.Value)
-			switch key, _ := literal(pair.Key); key {
+			value, _ := limited.Text(pair.Value, nil)
+			switch key, _ := limited.Text(pair.Key, nil); key {
 			case "source":
 				p.source = value
 			case "version":
@@ -120,6 +121,11 @@ func (m *Module) ProviderName(source tfaddr.Provider, registry string) (string, 
 		}
 	}
 	return "", false
+}
+
+// Required lists the providers for a caller that runs no engine, and so takes short sources to be in Terraform's registry.
+func (c *Config) Required() ([]Requirement, error) {
+	return c.Requirements(tfaddr.DefaultProviderRegistryHost.String())
 }
 
 // Requirements lists the providers to install, in the order of their sources.

@@ -7,6 +7,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 )
 
 // Use is what a configuration does with one resource type.
@@ -77,15 +79,14 @@ func addReads(uses map[string]*Use, body *hclsyntax.Body) {
 	}
 	for _, argument := range body.Attributes {
 		var names []string
-		_ = hclsyntax.VisitAll(argument.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		for _, node := range hclread.Nodes[hclsyntax.Node](argument.Expr) {
 			switch node := node.(type) {
 			case *hclsyntax.ScopeTraversalExpr:
 				names = append(names, attributeNames(node.Traversal)...)
 			case *hclsyntax.RelativeTraversalExpr:
 				names = append(names, attributeNames(node.Traversal)...)
 			}
-			return nil
-		})
+		}
 		for _, reference := range argument.Expr.Variables() {
 			typeName := reference.RootName()
 			if after := attributeNames(reference); typeName == "data" && len(after) > 0 {

@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
-	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 )
 
 // Object is one instance of a managed resource.
@@ -35,7 +35,7 @@ func (o Object) Address() string {
 	case key == nil:
 		return addr
 	case key[0] == '"':
-		return addr + "[" + string(hclwrite.TokensForValue(cty.StringVal(o.text("index_key"))).Bytes()) + "]"
+		return addr + "[" + ctyvalue.Quote(o.text("index_key")) + "]"
 	default:
 		return addr + "[" + string(key) + "]"
 	}

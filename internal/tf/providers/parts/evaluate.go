@@ -10,6 +10,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 )
 
 // evaluator evaluates the expressions of one resource.
@@ -31,7 +33,7 @@ func (e *evaluator) value(expr hcl.Expression) cty.Value {
 		return empty
 	}
 	self := map[string]cty.Value{}
-	for _, name := range attributesOf(expr, "self") {
+	for _, name := range hclread.AttributesOf(expr, "self") {
 		self[name] = e.self.attribute(name)
 	}
 	if e.adoptedID != "" {
@@ -121,16 +123,6 @@ func canonical(v cty.Value) string {
 		return text(v)
 	}
 	return fmt.Sprint(document)
-}
-
-// attributesOf lists the attributes of a variable that an expression reads.
-func attributesOf(expr hcl.Expression, variable string) (names []string) {
-	for _, traversal := range expr.Variables() {
-		if step, ok := traversal[min(1, len(traversal)-1)].(hcl.TraverseAttr); ok && traversal.RootName() == variable {
-			names = append(names, step.Name)
-		}
-	}
-	return names
 }
 
 func (v Values) attribute(name string) cty.Value {

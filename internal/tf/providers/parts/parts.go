@@ -25,6 +25,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 )
 
 // Path names a real thing.
@@ -109,12 +111,12 @@ func (p *Provider) Describe(typeName string, values Values) *Description {
 	}
 	d.Paths, d.Deletes = e.paths(t.paths), e.paths(t.deletes)
 	if t.paths != nil {
-		d.Arguments = attributesOf(t.paths, "self")
+		d.Arguments = hclread.AttributesOf(t.paths, "self")
 	}
 	for _, block := range t.inline {
 		if at := e.paths(block.At); len(at) == 1 {
 			d.Inline = append(d.Inline, e.inline(block, at[0]))
-			d.Arguments = append(d.Arguments, attributesOf(block.At, "self")...)
+			d.Arguments = append(d.Arguments, hclread.AttributesOf(block.At, "self")...)
 		}
 	}
 	if e.failed || len(d.Paths)+len(d.Inline) == 0 {

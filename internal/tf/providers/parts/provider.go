@@ -15,6 +15,8 @@ import (
 	"github.com/hashicorp/hcl/v2/gohcl"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 )
 
 // Provider is what is known of one provider's resources.
@@ -128,13 +130,13 @@ func (p *Provider) Attributes() map[string][]string {
 		}
 		for _, expr := range expressions {
 			if isSet(expr) {
-				read[name] = append(read[name], attributesOf(expr, "self")...)
+				read[name] = append(read[name], hclread.AttributesOf(expr, "self")...)
 			}
 		}
 	}
 	for name, expr := range p.generic {
 		if isSet(expr) {
-			read[name] = append(read[name], attributesOf(expr, "self")...)
+			read[name] = append(read[name], hclread.AttributesOf(expr, "self")...)
 		}
 	}
 	return read
