@@ -52,12 +52,13 @@ func (b *variantBatch) run(ctx context.Context, s *attempt.Shared, spec attempt.
 	for _, c := range variants {
 		c.Outcome.Suffix, c.Outcome.Failure = c.Suffix, outcome.Reason
 		for _, f := range outcome.Findings {
+			switch {
 			// Alone, the resource is the only suspect of a crash that has no culprit.
-			if f.Severity == result.Error && (f.Resource == c.Address() || c.Alone() && f.Resource == "") {
+			case f.Severity == result.Error && (f.Resource == c.Address() || c.Alone() && f.Resource == ""):
 				c.Outcome.Findings = append(c.Outcome.Findings, f)
-			} else if f.Severity == result.Error && c.Owns(f.Resource) && !c.Outcome.Created {
+			case f.Severity == result.Error && c.Owns(f.Resource) && !c.Outcome.Created:
 				c.Refuse(false, 0, f.Resource, f.Summary+": "+f.Detail)
-			} else if f.Kind == result.KindStateMismatch && f.Resource == c.Address() {
+			case f.Kind == result.KindStateMismatch && f.Resource == c.Address():
 				c.Outcome.Differs = append(c.Outcome.Differs, f.Paths...)
 			}
 		}

@@ -125,7 +125,7 @@ func joined(parts []string) (forms []Form) {
 		return nil
 	}
 	own, others := lo.FilterReject(parts, func(name string, _ int) bool { return name == "name" || name == "id" })
-	forward := append(others, own...)
+	forward := slices.Concat(others, own)
 	backward := slices.Clone(forward)
 	slices.Reverse(backward)
 	for _, order := range [][]string{forward, backward} {

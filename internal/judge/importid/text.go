@@ -93,7 +93,7 @@ func (t Type) parse(id string) (form Form, literals int) {
 			return "", 0
 		default:
 			form += Form(p)
-			if !strings.Contains(separators+".", p) {
+			if strings.Trim(p, separators+".") != "" {
 				literals++
 			}
 		}

@@ -51,7 +51,7 @@ func (r *Recording) With(substitutes map[int]Substitute) *Recording {
 	for id, s := range substitutes {
 		e := &changed.Exchanges[id]
 		earlier := lo.Times(s.After, func(i int) answer { return e.Answers[min(i, len(e.Answers)-1)] })
-		e.Answers = append(earlier, e.substitute(s))
+		e.Answers = slices.Concat(earlier, []answer{e.substitute(s)})
 	}
 	return &Recording{changed}
 }

@@ -116,7 +116,7 @@ func (st *Store) save(l *library, fixtures *Fixtures) error {
 	}
 	if err != nil {
 		fixtures.notes = append(fixtures.notes, "Its fixtures were not saved: "+err.Error())
-		return nil
+		return nil //nolint:nilerr // The comparison can continue without the file.
 	}
 	fixtures.all, fixtures.places = kept.all, kept.places
 	if err = os.MkdirAll(st.Dir, 0o777); err == nil {

@@ -50,11 +50,11 @@ func (c *Configs) Read(folder *Folder) {
 	in := newInterpreter(folder, c.add)
 	var tests, others []*ast.Ident
 	for _, name := range in.names {
-		if !folder.IsTest(name) {
-			continue
-		} else if strings.HasPrefix(name.Name, "Test") {
+		switch {
+		case !folder.IsTest(name):
+		case strings.HasPrefix(name.Name, "Test"):
 			tests = append(tests, name)
-		} else {
+		default:
 			others = append(others, name)
 		}
 	}

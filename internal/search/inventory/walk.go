@@ -246,9 +246,10 @@ func (w *walk) coverage() Coverage {
 	}
 	reaches := w.reaches(found, failed)
 	for _, typeName := range w.selectedTypes() {
-		if reaches[typeName] == all {
+		switch reaches[typeName] {
+		case all:
 			coverage.Listed = append(coverage.Listed, typeName)
-		} else if reaches[typeName] == some {
+		case some:
 			coverage.Partly = append(coverage.Partly, typeName)
 		}
 	}
