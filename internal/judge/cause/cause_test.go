@@ -83,6 +83,18 @@ func TestGroupsInOrderOfHarm(t *testing.T) {
 	}
 }
 
+func TestAProviderErrorIsDescribedByItsStage(t *testing.T) {
+	for stage, want := range map[result.Stage]string{
+		result.StageApply:   "Terraform refuses what the provider returns",
+		result.StageUpgrade: "The new release cannot read the old state",
+		result.StageDestroy: "The object cannot be destroyed",
+	} {
+		if got := (cause{kind: result.KindProviderError, stage: stage}).describe().Title; got != want {
+			t.Errorf("%s: got %q, want %q", stage, got, want)
+		}
+	}
+}
+
 func TestEveryCauseHasWords(t *testing.T) {
 	for _, kind := range result.Kinds() {
 		for _, stage := range result.Stages() {

@@ -148,6 +148,10 @@ var kindWords = map[result.Kind]wording{
 func (c cause) describe() result.Group {
 	w, effect := kindWords[c.kind], effects[c.kind][c.stage]
 	switch {
+	case c.kind == result.KindProviderError && c.stage == result.StageDestroy:
+		w = wording{"The object cannot be destroyed", "Check that Delete accepts the state that Create and Update write."}
+	case c.kind == result.KindProviderError && c.stage == result.StageUpgrade:
+		w = wording{"The new release cannot read the old state", "Check the type's schema version and its state upgraders."}
 	case c.afterUpdate:
 		w = wording{effect + ": an update of ARGUMENT has no effect", updateFix}
 	case c.shape != "" && c.stage == result.StageUpgrade:
