@@ -19,7 +19,7 @@ import (
 
 func TestAnEmptyPlanIsReadAsTheEngineShowsIt(t *testing.T) {
 	t.Parallel()
-	onEach(t, testenv.Engines, func(t *testing.T, engine string) {
+	onEngines(t, func(t *testing.T, engine string) {
 		root := applied(t, engine, fmt.Sprintf(`
 resource "faulty_thing" "counted" {
   count   = 2

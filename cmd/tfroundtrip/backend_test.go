@@ -96,13 +96,14 @@ func (s *stage) plain(engine string, args ...string) {
 func TestCheckChangesNothing(t *testing.T) {
 	t.Parallel()
 	s3 := newWatchedS3(t)
-	for _, c := range []struct{ name, engine, backend, workspace string }{
-		{"local", "terraform@1.15.5", "", ""},
+	cases := []struct{ name, engine, backend, workspace string }{
 		{"a local workspace", "tofu@1.11.5", "", "staging"},
-		{"s3", "terraform@1.15.5", "s3", ""},
 		{"an s3 workspace", "terraform@1.15.5", "s3", "staging"},
+		{"local", "terraform@1.15.5", "", ""},
+		{"s3", "terraform@1.15.5", "s3", ""},
 		{"an s3 workspace on OpenTofu", "tofu@1.11.5", "s3", "tofu"},
-	} {
+	}
+	for _, c := range cases[:testenv.Count(2, len(cases))] {
 		t.Run(c.name, func(t *testing.T) {
 			s := newStage(t, faultyHeader+`-- fixture/main.tf --
 resource "faulty_thing" "a" {

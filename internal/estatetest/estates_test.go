@@ -1,3 +1,5 @@
+//go:build slow
+
 package estatetest
 
 import (
@@ -19,26 +21,17 @@ import (
 )
 
 var (
-	seedsFlag   = flag.String("seeds", "", "the estates to run, such as 17 or 1-40,52")
+	seedsFlag   = flag.String("seeds", "1-200", "the estates to run, such as 17 or 1-40,52")
 	keepFlag    = flag.String("keep", "", "a new folder in which to keep each estate, with the program's output")
 	programFlag = flag.String("program", "", "the tfroundtrip program to test, in place of a fresh build")
 )
 
-const (
-	allSeeds = "1-200"
-	// quickSeeds make one batch, with each command, and have no type whose create waits for long.
-	quickSeeds = "15,114,147,186"
-	// batchSize is a compromise: Terraform's commands cost less for each estate in a large batch,
-	// and discover's listings cost more.
-	batchSize = 34
-)
+// batchSize is a compromise: Terraform's commands cost less for each estate in a large batch,
+// and discover's listings cost more.
+const batchSize = 34
 
 func TestEstates(t *testing.T) {
 	testenv.CacheDir(t)
-	seeds := *seedsFlag
-	if seeds == "" {
-		seeds = []string{quickSeeds, allSeeds}[testenv.Count(0, 1)]
-	}
 	dir := *keepFlag
 	if dir == "" {
 		dir = t.TempDir()
@@ -47,7 +40,7 @@ func TestEstates(t *testing.T) {
 
 	var trials []*trial
 	alike := map[string][]*trial{}
-	for _, seed := range parseSeeds(t, seeds) {
+	for _, seed := range parseSeeds(t, *seedsFlag) {
 		tr := &trial{
 			Estate: estate.Generate(seed), dir: filepath.Join(dir, strconv.Itoa(seed)),
 			states: map[estate.Env]state{}, unedited: map[estate.Env]changes{}, planned: map[estate.Env]changes{},

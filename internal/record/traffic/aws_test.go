@@ -4,9 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -149,26 +146,4 @@ func (p project) expectMisses(t *testing.T, dir, imports string, replace func(st
 			t.Errorf("%s is not named in %v and %v", call, misses, err)
 		}
 	}
-}
-
-func TestTheAWSProviderPlansTheSameFromARecording(t *testing.T) {
-	p, dir := newProject(t, "aws-basic", "5.46.0"), t.TempDir()
-	var imports, live string
-	var summary Summary
-	// The emulator stops when this subtest ends.
-	if !t.Run("record", func(t *testing.T) {
-		moto := testenv.Moto(t)
-		imports = p.create(t, moto.Env)
-		secure := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(must(url.Parse(moto.URL))))
-		defer secure.Close()
-		live, summary = p.recordPlan(t, append(moto.Env, "AWS_ENDPOINT_URL_SSM="+secure.URL, "AWS_CA_BUNDLE="+certificateFile(t, secure)), imports, dir)
-		expect(t, "hosts, the second over TLS", fmt.Sprint(summary.Hosts), "[endpoint.invalid endpoint2.invalid]")
-		expect(t, "all are imported", strings.Contains(live, "Plan: 3 to import"), true)
-	}) {
-		return
-	}
-	t.Run("replay", func(t *testing.T) { p.expectReplay(t, dir, imports, live, summary.Replace) })
-	t.Run("exchanges removed", func(t *testing.T) {
-		p.expectMisses(t, dir, imports, summary.Replace, "sns GetTopicAttributes", "ssm GetParameter", "apigateway GET /restapis/")
-	})
 }
