@@ -44,7 +44,6 @@ func TestAuditFindsPlantedRegressions(t *testing.T) {
 		"policy.description:required":     {"invalid-config upgrade"},
 		"account.scope:invalid":           {"invalid-config upgrade scope"},
 		"queue.description:create-fails":  {"invalid-config upgrade description"},
-		"account.note:create-panics":      {"crash apply"},
 		"policy.description:read-panics":  {"crash replan"},
 		"account.description:not-created": {"drift replan description"},
 		"queue.owner:not-updated":         {"drift replan owner"},
@@ -59,6 +58,13 @@ func TestAuditFindsPlantedRegressions(t *testing.T) {
 			wantChanged(t, withFixtures(t).compare(t, "none", regression, typ), 2, result.New, want...)
 		})
 	}
+	t.Run("a crash in a create", func(t *testing.T) {
+		t.Parallel()
+		// The test provider's objects are in no service of ours, so one that may be left over stops the audit.
+		report := withFixtures(t).compare(t, "none", "account.note:create-panics", "faulty_account")
+		wantChanged(t, report, result.ExitUnverified, result.New)
+		wantText(t, report, "The provider crashed in that run: ")
+	})
 	for run := range 5 {
 		t.Run(fmt.Sprint("unchanged ", run), func(t *testing.T) {
 			t.Parallel()

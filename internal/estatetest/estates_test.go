@@ -21,10 +21,12 @@ import (
 )
 
 var (
-	seedsFlag   = flag.String("seeds", "1-200", "the estates to run, such as 17 or 1-40,52")
+	seedsFlag   = flag.String("seeds", allSeeds, "the estates to run, such as 17 or 1-40,52")
 	keepFlag    = flag.String("keep", "", "a new folder in which to keep each estate, with the program's output")
 	programFlag = flag.String("program", "", "the tfroundtrip program to test, in place of a fresh build")
 )
+
+const allSeeds = "1-200"
 
 // batchSize is a compromise: Terraform's commands cost less for each estate in a large batch,
 // and discover's listings cost more.
@@ -84,10 +86,7 @@ func TestEstates(t *testing.T) {
 
 	// A program that refuses everything, or estates in which nothing happens, must not pass.
 	least := map[outcome]int{}
-	switch seeds {
-	case quickSeeds:
-		least = map[outcome]int{harmful: 1, harmless: 1, edited: 1, outcome(result.Found): 1}
-	case allSeeds:
+	if *seedsFlag == allSeeds {
 		least = map[outcome]int{
 			harmful: 50, harmless: 50, edited: 10, readDenied: 10,
 			outcome(result.Found): 30, outcome(result.Absent): 10,

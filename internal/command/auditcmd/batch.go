@@ -69,6 +69,13 @@ func (b *variantBatch) run(ctx context.Context, s *attempt.Shared, spec attempt.
 	if live.Throwaway {
 		outcome.Leftovers = nil
 	}
+	// A leftover stops the audit before any finding is confirmed, so it must name a crash that may have caused it.
+	if f, crashed := lo.Find(outcome.Findings, func(f result.Finding) bool { return f.Crash != nil }); crashed {
+		for i := range outcome.Leftovers {
+			outcome.Leftovers[i].Reason += fmt.Sprintf(". The provider crashed in that run: %s (%s:%d)",
+				f.Crash.Message, f.Crash.File, f.Crash.Line)
+		}
+	}
 	if !b.began {
 		return outcome.Leftovers, errors.New(cmp.Or(outcome.Reason, "the provider crashed as it started"))
 	}
