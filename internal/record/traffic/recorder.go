@@ -132,7 +132,7 @@ func (r *Recorder) instance(c caller) *instance {
 // routedEnv adds our authority to those that the provider trusts, and takes none away: its login programs
 // inherit the variables, and verify real servers with them. The caller holds r.mu.
 func (r *Recorder) routedEnv(in *instance) []string {
-	env := variables(lo.Assign(r.givenEnv[in.provider], in.addedEnv))
+	env := lo.Assign(r.givenEnv[in.provider], in.addedEnv)
 	for _, name := range env.names() {
 		if server := serverURL(name, env[name]); server != nil && loopback.IsURL(server.String()) {
 			env[name] = r.intercept(in.caller, name, server)
