@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -102,6 +103,9 @@ func newRig(t testing.TB, engine string, config host.Config, files ...string) *r
 			t.Errorf("processes left after Close: %v", pids)
 		}
 	})
+	// terraform-exec has the engine killed when the thread that started it ends, and a sandbox in another test ends threads.
+	runtime.LockOSThread()
+	t.Cleanup(runtime.UnlockOSThread)
 	r.tf, err = tfexec.NewTerraform(r.dir, testenv.Engine(t, engine).Path)
 	r.must(err)
 	r.must(r.tf.SetEnv(map[string]string{"CHECKPOINT_DISABLE": "1", "HOME": t.TempDir()}))
