@@ -8,9 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/testenv"
 )
@@ -35,24 +33,16 @@ func checkoutWithTests(b *testing.B, n int) string {
 	return dir
 }
 
-// childCPU gives the seconds that all ended child processes have used.
-func childCPU(b *testing.B) float64 {
-	b.Helper()
-	var usage syscall.Rusage
-	must(b, syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
-}
-
 // BenchmarkTestConfigurationsAgainstInProcessPeer takes 100 configurations through the round trip. The
 // audit's time includes its search for a seed, and the run that confirms the one finding.
 func BenchmarkTestConfigurationsAgainstInProcessPeer(b *testing.B) {
 	const n = 100
 	env := []string{"HOME=" + b.TempDir(), "HTTPS_PROXY=http://127.0.0.1:9", "HTTP_PROXY=http://127.0.0.1:9", "NO_PROXY=127.0.0.1,localhost"}
 	t, provider, checkout := newTool(b, env), "--provider=faulty="+testenv.Faulty(b, testenv.FaultyBuild{}), checkoutWithTests(b, n)
-	before := childCPU(b)
+	before := childrenCPU(b)
 	ours := t.measureCommand(b, "audit", "faulty", smallFixtures(b, 1, "null"), provider, "--auto-approve", "--parallel", parallel,
 		"--type", "faulty_thing", "--examples", checkout, "--values", filepath.Join(checkout, "values.hcl"))
-	oursCPU, variants := childCPU(b)-before, 0
+	oursCPU, variants := childrenCPU(b)-before, 0
 	for _, note := range ours.report.Notes {
 		_, _ = fmt.Sscanf(note, "Tried %d variants", &variants) // Only one note has the count.
 	}

@@ -8,13 +8,12 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/samber/lo"
-	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/overlap"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/inventory"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
 
@@ -77,26 +76,17 @@ func newObjects(listed []*inventory.Object, blocks []*providerBlock) ([]*object,
 		}
 		o := &object{Object: l, block: blockNamed[l.Block], parent: wrap(l.Parent)}
 		o.schema = o.block.schemas[l.TypeName]
-		if jsonvalue.Unmarshal(encode(l.Value), &o.values) != nil && l.SetAside == nil {
+		if jsonvalue.Unmarshal(ctyvalue.ToJSON(l.Value), &o.values) != nil && l.SetAside == nil {
 			failure = fmt.Errorf("the provider gave values for an object of %s that cannot be stored", l.TypeName)
 		}
 		o.compared = listing.Add(
-			o.block.Source.String(), l.Block, l.TypeName, o.values, encode(l.Identity), lo.FromPtr(o.parent).compared)
+			o.block.Source.String(), l.Block, l.TypeName, o.values, ctyvalue.ToJSON(l.Identity), lo.FromPtr(o.parent).compared)
 		made[l] = o
 		return o
 	}
 	objects := lo.Map(listed, func(l *inventory.Object, _ int) *object { return wrap(l) })
 	slices.SortStableFunc(objects, func(a, b *object) int { return cmp.Compare(a.Block, b.Block) })
 	return objects, failure
-}
-
-// encode gives nil for a value that is null or not known.
-func encode(value cty.Value) []byte {
-	if value.IsNull() {
-		return nil
-	}
-	encoded, _ := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON()
-	return encoded
 }
 
 // subtract finds the owner of each object, or the reason to set it aside. Of an object that was listed
@@ -121,7 +111,7 @@ func subtract(objects []*object, managed *Managed) []*object {
 		}
 		if o.SetAside != nil {
 			o.setAside = o.SetAside.Reason
-			key := [3]string{o.TypeName, o.Target.String(), string(encode(o.Value))}
+			key := [3]string{o.TypeName, o.Target.String(), string(ctyvalue.ToJSON(o.Value))}
 			repeated[o], seenAside[key] = seenAside[key], true
 			continue
 		}

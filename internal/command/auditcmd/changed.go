@@ -12,6 +12,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/subpath"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/checkout"
 	"github.com/tfroundtrip/tfroundtrip/internal/suite/roots"
@@ -21,7 +22,7 @@ import (
 // changedTypes leaves a type out only if each changed file is shown to belong to other types, or to be
 // no part of the provider.
 func (au *auditor) changedTypes(ctx context.Context, all []string) ([]string, error) {
-	dir, ref := realPath(cmp.Or(au.What.Examples, ".")), au.What.ChangedSince
+	dir, ref := files.Resolved(cmp.Or(au.What.Examples, ".")), au.What.ChangedSince
 	changed, err := roots.ChangedFiles(ctx, dir, ref)
 	if err != nil {
 		return nil, err
@@ -35,15 +36,15 @@ func (au *auditor) changedTypes(ctx context.Context, all []string) ([]string, er
 	owners := map[string][]string{}
 	var unplaced []string
 	for _, typ := range all {
-		files := au.source.Files(typ)
-		for _, file := range files {
+		paths := au.source.Files(typ)
+		for _, file := range paths {
 			owners[filepath.Join(dir, file)] = append(owners[filepath.Join(dir, file)], typ)
 		}
-		if files == nil {
+		if paths == nil {
 			unplaced = append(unplaced, typ)
 		}
 		if au.What.Fixtures != "" {
-			owners[filepath.Join(realPath(au.What.Fixtures), typ+".hcl")] = []string{typ}
+			owners[filepath.Join(files.Resolved(au.What.Fixtures), typ+".hcl")] = []string{typ}
 		}
 	}
 	if len(unplaced) == len(all) {
@@ -71,7 +72,7 @@ func (au *auditor) changedTypes(ctx context.Context, all []string) ([]string, er
 // isBuild reports whether a file is a build of the provider that the command names.
 func (au *auditor) isBuild(file string) bool {
 	return slices.ContainsFunc(append(lo.Values(au.Providers), au.What.To), func(build string) bool {
-		return realPath(build) == file
+		return files.Resolved(build) == file
 	})
 }
 
@@ -100,15 +101,4 @@ func mayBeCompiled(top, file string) bool {
 		}
 	}
 	return false
-}
-
-// realPath is absolute and, if the file exists, has no links.
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }

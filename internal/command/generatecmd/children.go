@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/samber/lo"
-	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/overlap"
@@ -152,14 +150,6 @@ func (f *childFinder) enter(o *inventory.Object, source string) *overlap.Object 
 		return nil
 	}
 	var values map[string]any
-	_ = json.Unmarshal(asJSON(o.Value), &values) // An object without values has no owner.
-	return f.listing.Add(source, o.Block, o.TypeName, values, asJSON(o.Identity), f.enter(o.Parent, source))
-}
-
-func asJSON(value cty.Value) []byte {
-	if value.IsNull() {
-		return nil
-	}
-	encoded, _ := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON()
-	return encoded
+	_ = json.Unmarshal(ctyvalue.ToJSON(o.Value), &values) // An object without values has no owner.
+	return f.listing.Add(source, o.Block, o.TypeName, values, ctyvalue.ToJSON(o.Identity), f.enter(o.Parent, source))
 }

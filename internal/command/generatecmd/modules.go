@@ -2,7 +2,6 @@ package generatecmd
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/environments"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/terragrunt"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/generate"
@@ -49,7 +49,7 @@ func moduleOutput(a *attempt.Attempt, copies []string, name string) (*generate.O
 	if terragrunt.IsUnit(rootDir) {
 		return nil, fmt.Errorf("%s is a Terragrunt unit, whose modules are copies; run generate in the folder of its source", tfconfig.Display(rootDir))
 	}
-	original := func(copied string, _ int) string { return realPath(a.Root().Original(copied)) }
+	original := func(copied string, _ int) string { return files.Resolved(a.Root().Original(copied)) }
 	dirs := lo.Map(copies, original)
 	own := append([]string{original(a.Root().Config.Root.Dir, 0)}, dirs...)
 	for _, dir := range slices.Backward(dirs) {
@@ -63,15 +63,8 @@ func moduleOutput(a *attempt.Attempt, copies []string, name string) (*generate.O
 	if ext := filepath.Ext(path); ext != ".tf" {
 		path = strings.TrimSuffix(path, ext) + ".tf"
 	}
-	if _, err := os.Lstat(path); err == nil {
+	if files.Exists(path) {
 		return nil, fmt.Errorf("%s exists, and --force replaces no file of a child module; give --out another name", tfconfig.Display(path))
 	}
 	return generate.Reserve(path, false)
-}
-
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }

@@ -62,6 +62,15 @@ func FromJSON(decoded any) (cty.Value, error) {
 	return value.Value, nil
 }
 
+// ToJSON gives nil for a value that is null or not known.
+func ToJSON(v cty.Value) []byte {
+	if v.IsNull() {
+		return nil
+	}
+	encoded, _ := ctyjson.SimpleJSONValue{Value: v}.MarshalJSON()
+	return encoded
+}
+
 // Literal writes a value as HCL.
 func Literal(v cty.Value) string { return string(hclwrite.TokensForValue(v).Bytes()) }
 
