@@ -34,6 +34,12 @@ func Baseline(r, baseline *result.Report) {
 			}
 		}
 		s.Findings = Findings(old, s.Findings, wouldShow(s, r))
+		for j, f := range s.Findings {
+			// A change that breaks an import can also add its path to ImportStateVerifyIgnore.
+			if r.Command == result.CommandAudit && f.Change == result.New {
+				s.Findings[j].Expected = ""
+			}
+		}
 	}
 	var notRun []string
 	for _, old := range baseline.Scenarios {

@@ -45,3 +45,24 @@ func TestAnAuditLosesNothingThatItsBaselineVerified(t *testing.T) {
 		}
 	}
 }
+
+func TestANewFindingFailsAnAuditThoughATestIgnoresIt(t *testing.T) {
+	audit := func(findings ...result.Finding) *result.Report {
+		return &result.Report{Command: result.CommandAudit, Scenarios: []result.Scenario{{
+			Name: "x_role", Findings: findings,
+			Resources: []result.Resource{{Address: "x_role.audit", Status: result.Passed}},
+		}}}
+	}
+	known := result.Finding{
+		Kind: result.KindDrift, Severity: result.Error, Stage: result.StageImport, Resource: "x_role.audit",
+		Paths: []string{"ttl"}, Expected: `ImportStateVerifyIgnore has "ttl"`,
+	}
+	for exit, baseline := range map[int]*result.Report{0: audit(known), 2: audit()} {
+		now := audit(known)
+		baseline.Settle()
+		compare.Baseline(now, baseline)
+		if now.ExitCode() != exit {
+			t.Errorf("the exit status is %d, not %d: %+v", now.ExitCode(), exit, now.Scenarios)
+		}
+	}
+}
