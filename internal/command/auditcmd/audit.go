@@ -128,6 +128,7 @@ func (au *auditor) auditTypes(ctx context.Context) (*result.Report, error) {
 		defer cancel()
 	}
 	au.prefix = "x" + strings.ToLower(rand.Text()[:3])
+	au.search.Isolated = au.throwaway
 	au.showProgress(0)
 	var r *result.Report
 	if au.newRelease != nil {
@@ -161,7 +162,8 @@ func (au *auditor) runWith(ctx context.Context, spec attempt.Spec, variants []*a
 	au.mu.Unlock()
 	var copies []audit.Copy
 	for i, v := range variants {
-		number := strconv.FormatInt(int64(first+i), 36)
+		// Names always end in a digit. A fault that depends on a name's last letter would come and go between audits.
+		number := strconv.Itoa(first + i)
 		c := audit.Copy{Variant: v, Tag: "__" + number, Suffix: au.prefix + number}
 		if v.Alone() {
 			c.Tag = ""

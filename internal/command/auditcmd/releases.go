@@ -94,8 +94,7 @@ func (au *auditor) compareReleases(ctx, budget context.Context) (*result.Report,
 		if stopped != nil {
 			stop(stopped)
 		}
-		comparison := &audit.Comparison{Audit: &au.search, NewSchema: au.newRelease.schema, Isolated: au.throwaway,
-			Run: au.runPass}
+		comparison := &audit.Comparison{Audit: &au.search, NewSchema: au.newRelease.schema, Run: au.runPass}
 		types, err := comparison.All(budget, fixtures)
 		au.finished = cmp.Or(stopped, err) == nil
 		report = au.reportComparison(ctx, types, cmp.Or(stopped, err))

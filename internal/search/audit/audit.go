@@ -36,6 +36,8 @@ type Audit struct {
 	// times at once, and its error stops the audit.
 	Run      func(context.Context, []*Variant) error
 	Parallel int
+	// Isolated is set when each run has services of its own, so that runs cannot upset each other.
+	Isolated bool
 	// Journal may be nil.
 	Journal *Journal
 	// Done is told how many of the types have been finished.
@@ -136,29 +138,9 @@ func (a *Audit) advance(t *task) bool {
 
 // step runs as much of what the searches wait for as can run now.
 func (a *Audit) step(ctx context.Context, tasks []*task) error {
-	// A setting of a whole server, such as a rate limit, can upset others, so those go apart.
-	type class struct {
-		misses int
-		single bool
-	}
-	packed, taken := map[class][]*Variant{}, map[*Variant]bool{}
-	var runs [][]*Variant
-	for _, t := range tasks {
-		shares := 0
-		for _, v := range t.waiting {
-			if v.alone {
-				runs = append(runs, []*Variant{v})
-			} else if shares++; !t.single || shares == 1 {
-				packed[class{v.misses, t.single}] = append(packed[class{v.misses, t.single}], v)
-			} else {
-				continue
-			}
-			taken[v] = true
-		}
-	}
-	for _, c := range slices.SortedFunc(maps.Keys(packed), func(x, y class) int { return x.misses - y.misses }) {
-		count := (len(packed[c]) + runSizes[c.misses] - 1) / runSizes[c.misses]
-		runs = append(slices.Collect(slices.Chunk(packed[c], (len(packed[c])+count-1)/count)), runs...)
+	runs, taken := a.pack(tasks), map[*Variant]bool{}
+	for _, v := range slices.Concat(runs...) {
+		taken[v] = true
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(a.Parallel, 1))
@@ -172,6 +154,42 @@ func (a *Audit) step(ctx context.Context, tasks []*task) error {
 		t.waiting = slices.DeleteFunc(t.waiting, func(v *Variant) bool { return taken[v] && v.final() })
 	}
 	return nil
+}
+
+// pack sorts waiting variants into runs that may go at the same time. Copies of a single object never
+// share a run, and go at the same time only if the runs are isolated.
+func (a *Audit) pack(tasks []*task) (runs [][]*Variant) {
+	type class struct {
+		misses int
+		// copy counts the variants of a single object from 1, and is 0 for all others. A setting of a
+		// whole server, such as a rate limit, could upset those.
+		copy int
+	}
+	packed := map[class][]*Variant{}
+	for _, t := range tasks {
+		waiting, copies := t.waiting, 0
+		if t.single && !a.Isolated {
+			waiting = lo.Slice(waiting, 0, 1)
+		}
+		for _, v := range waiting {
+			switch {
+			case v.alone:
+				runs = append(runs, []*Variant{v})
+			case !t.single:
+				packed[class{v.misses, 0}] = append(packed[class{v.misses, 0}], v)
+			case copies < max(a.Parallel, 1):
+				copies++
+				packed[class{v.misses, copies}] = append(packed[class{v.misses, copies}], v)
+			}
+		}
+	}
+	for _, c := range slices.SortedFunc(maps.Keys(packed), func(x, y class) int {
+		return cmp.Or(x.misses-y.misses, y.copy-x.copy)
+	}) {
+		count := (len(packed[c]) + runSizes[c.misses] - 1) / runSizes[c.misses]
+		runs = append(slices.Collect(slices.Chunk(packed[c], (len(packed[c])+count-1)/count)), runs...)
+	}
+	return runs
 }
 
 func (a *Audit) runOnce(ctx context.Context, variants []*Variant) error {

@@ -185,3 +185,17 @@ func TestEveryTypeIsImportedBeforeTheBudgetGoesToArguments(t *testing.T) {
 		}
 	}
 }
+
+func TestCopiesOfASingleObjectRunAtOnceOnlyIfIsolated(t *testing.T) {
+	for isolated, want := range map[bool][]int{false: {2, 1}, true: {2, 1, 1, 1, 1}} {
+		setting := &task{search: &search{single: true}, waiting: []*Variant{{alone: true}, {alone: true}, {}, {}, {}}}
+		other := &task{search: &search{shares: true}, waiting: []*Variant{{}, {}}}
+		var sizes []int
+		for _, run := range (&Audit{Parallel: 2, Isolated: isolated}).pack([]*task{setting, other}) {
+			sizes = append(sizes, len(run))
+		}
+		if difference := cmp.Diff(want, sizes); difference != "" {
+			t.Errorf("isolated is %v; the sizes of the runs (-want +got):\n%s", isolated, difference)
+		}
+	}
+}

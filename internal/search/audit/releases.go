@@ -41,8 +41,6 @@ type Comparison struct {
 	// Audit is that of the old release.
 	Audit     *Audit
 	NewSchema *tfjson.ProviderSchema
-	// Isolated is set when each run has services of its own, so that runs cannot upset each other.
-	Isolated bool
 	// Run is as in Audit. If the pass has a second release, it also gives what that made of each variant.
 	Run func(context.Context, Pass, []*Variant) (map[*Variant]Upgrade, error)
 
@@ -300,7 +298,8 @@ func (cm *Comparison) run(ctx context.Context, pass Pass, checks []*check, alone
 		}
 		tasks = append(tasks, t)
 	}
-	scheduler := &Audit{Parallel: cm.Audit.Parallel, Run: func(ctx context.Context, variants []*Variant) error {
+	scheduler := &Audit{Parallel: cm.Audit.Parallel, Isolated: cm.Audit.Isolated}
+	scheduler.Run = func(ctx context.Context, variants []*Variant) error {
 		upgrades, err := cm.Run(ctx, pass, variants)
 		if err != nil {
 			return err
@@ -318,8 +317,8 @@ func (cm *Comparison) run(ctx context.Context, pass Pass, checks []*check, alone
 			}
 		}
 		return nil
-	}}
-	if alone && !cm.Isolated {
+	}
+	if alone && !cm.Audit.Isolated {
 		scheduler.Parallel = 1
 	}
 	for slices.ContainsFunc(tasks, func(t *task) bool { return len(t.waiting) > 0 }) {
