@@ -66,3 +66,13 @@ values = {
 	must(t, err)
 	wantErrors(t, report, 2, "drift replan faulty_thing.audit value")
 }
+
+func TestAuditDoesNotBlameTheImporterForAnExpiredObject(t *testing.T) {
+	t.Parallel()
+	r := newFaultyRoot(t, `resource "faulty_thing" "seed" { name = "seed" }`)
+	what := runner.AuditOptions{Provider: "faulty", Paths: []string{r.Dir}, Types: []string{"faulty_expiring"}}
+	report, err := runner.Audit(t.Context(), what, r.Options)
+	must(t, err)
+	wantErrors(t, report, 1)
+	wantCoverage(t, report, map[string]string{"faulty_expiring": "unknown"})
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 )
 
-// hardToAudit gives the types whose import ID is not their id, and one that refuses an empty block.
+// hardToAudit gives the types whose import ID is not their id, one that expires, and one that refuses an empty block.
 func hardToAudit(c *cloud) []func() resource.Resource {
 	keyed := func(kind, separator, refusal string) func() resource.Resource {
 		settings := map[string]schema.Attribute{"shelf": schema.StringAttribute{Required: true}}
@@ -22,6 +22,7 @@ func hardToAudit(c *cloud) []func() resource.Resource {
 		keyed("entry", "@", "the ID must have the form <shelf>@<name>"),
 		keyed("terse_entry", "|", "bad ID"),
 		keyed("broken_entry", "", "missing entry path"),
+		func() resource.Resource { return expiring{&plain{cloud: c, kind: "expiring"}} },
 		func() resource.Resource { return limited{importable{&plain{cloud: c, kind: "limited"}}} },
 	}
 }
@@ -39,6 +40,16 @@ func (r entry) ImportState(ctx context.Context, req resource.ImportStateRequest,
 		return
 	}
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), r.kind+"-"+name)...)
+}
+
+// expiring is gone by the time that it is imported, as a token with a short life is.
+type expiring struct{ *plain }
+
+func (r expiring) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	if strings.HasPrefix(req.ID, r.kind+"-") {
+		failed(&resp.Diagnostics, r.cloud.remove(req.ID))
+	}
+	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
 }
 
 // limited has a block of optional arguments, which it refuses to create empty.
