@@ -9,7 +9,6 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/samber/lo"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/base/jsonvalue"
 	"github.com/tfroundtrip/tfroundtrip/internal/base/secret"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/overlap"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/inventory"
@@ -66,7 +65,8 @@ func (o *object) isSecret(text string) bool {
 // newObjects puts the objects in the order of their provider blocks.
 func newObjects(listed []*inventory.Object, blocks []*providerBlock) ([]*object, error) {
 	blockNamed := lo.KeyBy(blocks, func(b *providerBlock) string { return b.name })
-	listing, made := overlap.NewListing(), map[*inventory.Object]*object{}
+	made := map[*inventory.Object]*object{}
+	var listing inventory.Listing
 	var failure error
 	// A parent is not in the list if a filter leaves it out.
 	var wrap func(*inventory.Object) *object
@@ -76,11 +76,10 @@ func newObjects(listed []*inventory.Object, blocks []*providerBlock) ([]*object,
 		}
 		o := &object{Object: l, block: blockNamed[l.Block], parent: wrap(l.Parent)}
 		o.schema = o.block.schemas[l.TypeName]
-		if jsonvalue.Unmarshal(ctyvalue.ToJSON(l.Value), &o.values) != nil && l.SetAside == nil {
+		o.compared = listing.Add(l, o.block.Source.String())
+		if o.values = o.compared.Values(); o.values == nil && l.SetAside == nil {
 			failure = fmt.Errorf("the provider gave values for an object of %s that cannot be stored", l.TypeName)
 		}
-		o.compared = listing.Add(
-			o.block.Source.String(), l.Block, l.TypeName, o.values, ctyvalue.ToJSON(l.Identity), lo.FromPtr(o.parent).compared)
 		made[l] = o
 		return o
 	}

@@ -2,7 +2,6 @@ package generatecmd
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,7 +32,7 @@ const (
 type childFinder struct {
 	*attempt.Attempt
 	owners  overlap.Owners
-	listing *overlap.Listing
+	listing inventory.Listing
 	// unmanaged describes the children, by the address of their parent.
 	unmanaged map[string][]string
 	// failed holds the first error of each type that could not be listed.
@@ -50,7 +49,7 @@ func noteChildren(ctx context.Context, a *attempt.Attempt, generated *generate.R
 		return nil
 	}
 	a.Clock.Stage("list")
-	f := &childFinder{Attempt: a, listing: overlap.NewListing(), unmanaged: map[string][]string{}, failed: map[string]error{}}
+	f := &childFinder{Attempt: a, unmanaged: map[string][]string{}, failed: map[string]error{}}
 	if err := f.owners.AddState("", generated.State, a.Session.Config); err != nil {
 		return err
 	}
@@ -99,7 +98,7 @@ func (f *childFinder) find(ctx context.Context, instance protocol.Instance, gene
 		if err != nil {
 			return err
 		}
-		if child.SetAside != nil || len(f.owners.Of(f.enter(child, provider.Source.String()))) > 0 {
+		if child.SetAside != nil || len(f.owners.Of(f.listing.Add(child, provider.Source.String()))) > 0 {
 			continue
 		}
 		// An import ID may hold one of the object's secrets.
@@ -142,14 +141,4 @@ func readBy(instance protocol.Instance, schemas *protocol.Schemas, generated *ge
 		}
 	}
 	return parents, addresses
-}
-
-// enter adds an object and its ancestors to the listing.
-func (f *childFinder) enter(o *inventory.Object, source string) *overlap.Object {
-	if o == nil {
-		return nil
-	}
-	var values map[string]any
-	_ = json.Unmarshal(ctyvalue.ToJSON(o.Value), &values) // An object without values has no owner.
-	return f.listing.Add(source, o.Block, o.TypeName, values, ctyvalue.ToJSON(o.Identity), f.enter(o.Parent, source))
 }

@@ -174,8 +174,8 @@ func (w *Owners) OfParts(listed *Object) (owners []Owner) {
 	return lo.Uniq(owners)
 }
 
-// Values are the owner's attributes in its state.
-func (o Owner) Values() map[string]any { return o.before.Known }
+// Values are the object's attributes, as its state or its listing has them.
+func (o *Object) Values() map[string]any { return o.before.Known }
 
 // mayShare reports whether a path may mean the same thing to two objects.
 func (o *Object) mayShare(at parts.Path, other *Object) bool {
