@@ -23,6 +23,9 @@ type AdoptOptions struct {
 	Tags                map[string]string
 	// ManagedIn are folders. What the root modules in and below them hold counts as managed.
 	ManagedIn []string
+	// UnusedRegions are patterns of the regions in which no stack owns a global object, such as an IAM role.
+	// They are not asked for their stacks.
+	UnusedRegions []string
 	// DryRun writes nothing, and reports each unmanaged object as a finding.
 	DryRun bool
 	// Baseline, if set, is an earlier report. Only what is new against it fails.
@@ -32,7 +35,9 @@ type AdoptOptions struct {
 // Adopt lists the objects that a root module's provider blocks reach, writes import blocks and configuration
 // for those that no state manages, and checks the result. It changes nothing but to add files to the folder.
 func Adopt(ctx context.Context, request AdoptOptions, options Options) (*result.Report, error) {
-	filter := inventory.Options{Types: request.Types, ExcludeTypes: request.ExcludeTypes, Tags: request.Tags}
+	filter := inventory.Options{
+		Types: request.Types, ExcludeTypes: request.ExcludeTypes, Tags: request.Tags, UnusedRegions: request.UnusedRegions,
+	}
 	if err := filter.Validate(); err != nil {
 		return nil, err
 	} else if options.NoHost {

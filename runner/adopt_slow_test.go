@@ -228,3 +228,36 @@ resource "aws_iam_role_policy" "it" {
 		t.Errorf("imports (-want +got):\n%s\n%s", difference, adoptedText(t, root.Dir))
 	}
 }
+
+func TestAdoptLeavesOutTheRoleOfAStackInAnotherRegion(t *testing.T) {
+	const (
+		provider = `
+terraform {
+  required_providers {
+    aws = { source = "hashicorp/aws" }
+  }
+}
+provider "aws" {
+  region = "eu-west-1"
+}
+`
+		trust = `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{"AWS":"*"}}]}`
+	)
+	moto := testenv.Moto(t)
+	callMoto(t, moto, "iam", map[string]string{
+		"Action": "CreateRole", "Version": "2010-05-08", "RoleName": "by-hand", "AssumeRolePolicyDocument": trust,
+	})
+	callMoto(t, moto, "cloudformation", map[string]string{
+		"Action": "CreateStack", "Version": "2010-05-15", "StackName": "pipeline", "TemplateBody": `{"Resources": {"Role": {
+			"Type": "AWS::IAM::Role", "Properties": {"RoleName": "deploy", "AssumeRolePolicyDocument": ` + trust + `}}}}`,
+	})
+	// Only from version 6 does the provider take a region in each call.
+	for _, version := range []string{"6.46.0", "5.100.0"} {
+		t.Run(version, func(t *testing.T) {
+			root := newOwnedRoot(t, writeFiles(t, t.TempDir(), provider), recentEngine, "aws", version, moto.Env)
+			report := adopt(t, runner.AdoptOptions{Dir: root.Dir, Types: []string{"aws_iam_role"}, DryRun: true}, root.Options)
+			wantErrors(t, report, 2, "unmanaged import aws_iam_role.by_hand")
+			wantText(t, report, "in us-west-2, the CloudFormation stack pipeline owns it")
+		})
+	}
+}

@@ -56,10 +56,12 @@ It only reads the cloud, and overwrites no file. A provider cannot list all its 
 	flags.StringArrayVar(&request.ExcludeTypes, "exclude-type", nil, "leave out the resource types that match this `GLOB`; may be repeated")
 	flags.StringArrayVar(&tags, "tag", nil, "only the objects with the tag `KEY=VALUE`, with their children; may be repeated")
 	flags.StringArrayVar(&request.ManagedIn, "managed-in", nil, "also subtract what the roots in and below this `DIR` manage; may be repeated")
+	flags.StringSliceVar(&request.UnusedRegions, "unused-region", nil,
+		"do not look for stacks in these `REGIONS`, which are names or globs with commas between them; may be repeated")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "write nothing, and report each unmanaged object as a finding")
 	flags.StringVar(&baseline, "baseline", "", baselineUsage)
 	groupFlags(cmd,
-		flagGroup{"What to adopt", []string{"type", "exclude-type", "tag", "managed-in", "dry-run"}},
+		flagGroup{"What to adopt", []string{"type", "exclude-type", "tag", "managed-in", "unused-region", "dry-run"}},
 		flagGroup{"The check", []string{"baseline", "fail-on", "rehearse", "allow-state-only", "no-advice", "no-probe"}},
 		flagGroup{"Variables and programs", []string{"var", "var-file", "engine", "provider", "source", "cache-dir"}},
 		flagGroup{"Reports", []string{"format", "output", "verbose", "timings"}},

@@ -59,7 +59,7 @@ func (c *Adopt) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 		return fmt.Errorf("nothing was listed or written, because it is not known which objects are managed: %w", err)
 	}
 	report := &result.Inventory{DryRun: c.DryRun, Filters: c.filterFlags(), States: managed.states}
-	objects, err := list(ctx, a, c.Filter, report)
+	objects, regionFailures, err := list(ctx, a, c.Filter, report)
 	if err != nil {
 		return err
 	}
@@ -67,6 +67,10 @@ func (c *Adopt) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 	objects = subtract(objects, &managed)
 	giveAddresses(a, objects)
 	count(objects, report)
+	if unused := c.Filter.UnusedRegions; len(unused) > 0 {
+		a.Root().Note("Stacks were not looked for in these regions, unless they have a provider block: " +
+			strings.Join(unused, ", ") + ".")
+	}
 
 	switch unset := strings.Join(c.unset, ", "); {
 	case c.DryRun:
@@ -83,21 +87,8 @@ func (c *Adopt) Steps(ctx context.Context, a *attempt.Attempt) (err error) {
 	if n := len(report.Failures); n > 0 {
 		err = errors.Join(err, fmt.Errorf("%d of the listings failed, so objects may be missing", n))
 	}
-	return errors.Join(err, heldBackError(objects))
-}
-
-// heldBackError is an error even if --exclude-type accepts the failure, since those objects were asked for.
-func heldBackError(objects []*object) error {
-	held := lo.Filter(objects, func(o *object, _ int) bool { return o.isHeldBack() })
-	if len(held) == 0 {
-		return nil
-	}
-	text := fmt.Sprintf("held back %d of the objects, because a stack or another service may own them, and the listing "+
-		"that would tell has failed. Run adopt again when that listing works", len(held))
-	if o, found := lo.Find(held, func(o *object) bool { return o.SetAside.AcceptedBy != "" }); found {
-		text += ", or pass --exclude-type " + o.SetAside.AcceptedBy + " if you know that nothing owns them"
-	}
-	return errors.New(text)
+	regionsErr := reportRegions(objects, regionFailures, report, a.Root().Secrets.Scrub)
+	return errors.Join(err, heldBackError(objects), regionsErr)
 }
 
 // standIn gives a value of a type, for a variable that must have one.

@@ -109,7 +109,7 @@ func (o Options) inventoryFacts(s *result.Scenario) (facts []fact) {
 	return facts
 }
 
-// gaps names every child type, but shortens the list of the others, which a glob can make very long.
+// gaps names every child type. It shortens the list of the others if there is a filter, as a glob can make it very long.
 func (o Options) gaps(inventory *result.Inventory, partly bool) string {
 	gaps := slices.DeleteFunc(slices.Clone(inventory.Gaps), func(g result.ListingGap) bool { return g.Partly != partly })
 	var groups []string
@@ -117,6 +117,8 @@ func (o Options) gaps(inventory *result.Inventory, partly bool) string {
 		types := lo.Map(group, func(g result.ListingGap, _ int) string { return g.Type })
 		if parent := group[0].Parent; parent != "" {
 			groups = append(groups, strings.Join(types, ", ")+" (of "+parent+")")
+		} else if len(inventory.Filters) == 0 {
+			groups = append(groups, strings.Join(types, ", "))
 		} else {
 			groups = append(groups, o.list(types))
 		}

@@ -16,6 +16,11 @@ func (o Options) Validate() error {
 			return fmt.Errorf("%q is not a pattern for resource types: %w", glob, err)
 		}
 	}
+	for _, glob := range o.UnusedRegions {
+		if _, err := path.Match(glob, ""); err != nil {
+			return fmt.Errorf("%q is not a pattern for regions: %w", glob, err)
+		}
+	}
 	return nil
 }
 

@@ -33,6 +33,9 @@ type Block struct {
 	Client   cloud.Provider
 	// Schemas must have all of the provider's types, and not only those in use.
 	Schemas *protocol.Schemas
+	// Reconfigure gives a client whose settings differ from the block's, and a function that closes it.
+	// Only List needs it.
+	Reconfigure func(ctx context.Context, settings map[string]cty.Value) (cloud.Provider, func(), error)
 
 	// knowledge takes the place of the provider's built-in file, in tests.
 	knowledge *listings.File
@@ -43,6 +46,8 @@ type Options struct {
 	// Types and ExcludeTypes are globs, and an object must have all of Tags. Children go with their parent.
 	Types, ExcludeTypes []string
 	Tags                map[string]string
+	// UnusedRegions are globs for the regions that are not asked for the owners of global objects.
+	UnusedRegions []string
 	// TimeLimit is how long one call may stay silent.
 	TimeLimit time.Duration
 	// Progress, if set, is called after each step, by one goroutine at a time.
@@ -58,6 +63,8 @@ type Inventory struct {
 	Objects  []*Object
 	Failures []Failure
 	Coverage []Coverage
+	// RegionFailures hide no object, but global objects are held back for them.
+	RegionFailures []RegionFailure
 }
 
 // Object is one existing object, as an import gives it.
@@ -84,6 +91,8 @@ type SetAside struct {
 	Reason string
 	// AcceptedBy, if set, is the name to put in Options.ExcludeTypes in order to adopt an "unknown" object even so.
 	AcceptedBy string
+	// InOtherRegion says that an "unknown" object is held back only for the RegionFailures.
+	InOtherRegion bool
 }
 
 // Failure is a type of which objects may be missing.
@@ -113,7 +122,7 @@ type Coverage struct {
 }
 
 // Gap is a type of which objects may be missing although nothing failed, and which the user has reason to expect:
-// objects of its parent type were found, or Options.Types asks for it.
+// objects of it or of its parent type were found, most accounts have some, or Options.Types asks for it.
 type Gap struct {
 	Type string
 	// Parent is empty unless objects of that type were found.
@@ -142,6 +151,7 @@ func List(ctx context.Context, blocks []Block, options Options) (*Inventory, err
 		whole.Coverage = append(whole.Coverage, part.Coverage...)
 	}
 	shareOwners(whole.Objects)
+	whole.RegionFailures = askAllRegions(ctx, walks, whole.Objects)
 	return whole, context.Cause(ctx)
 }
 

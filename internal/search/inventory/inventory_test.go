@@ -101,7 +101,10 @@ func TestListFindsObjectsAndChildren(t *testing.T) {
 			"fake_store_rule",
 		},
 		Partly: []string{"fake_flow_state_engine", "fake_store_box_backup"},
-		Gaps:   []Gap{{Type: "fake_store_box_backup", Parent: "fake_store_box", Partly: true}},
+		Gaps: []Gap{
+			{Type: "fake_flow_state_engine", Partly: true},
+			{Type: "fake_store_box_backup", Parent: "fake_store_box", Partly: true},
+		},
 	}})
 	if len(found.Failures) > 0 || last.Done != last.Total || last.Objects != len(found.Objects) {
 		t.Errorf("failures %v, last progress %+v", found.Failures, last)

@@ -102,6 +102,7 @@ func wantRowsToFit(t *testing.T, block Block) {
 	for _, fact := range knowledge.Facts {
 		types, sources = append(types, fact.From), append(sources, fact.Source)
 	}
+	sources = append(sources, lo.FromPtr(knowledge.Regions).Source)
 	for _, rule := range knowledge.Rules {
 		types = append(types, lo.Reject(rule.Types, func(glob string, _ int) bool {
 			return strings.Contains(glob, "*")

@@ -101,7 +101,7 @@ func (w *walk) holds(ctx context.Context, rule listings.Rule, variables map[stri
 }
 
 // shareOwners sets aside what one block shows as free, if another shows the same object with an owner or cannot
-// tell. A stack is seen only in its own region, but a role that it made is seen in all.
+// tell.
 func shareOwners(objects []*Object) {
 	type key struct{ typeName, target, globalID string }
 	keyOf := func(o *Object) key { return key{o.TypeName, o.Target.String(), o.globalID()} }

@@ -53,6 +53,10 @@ func kindsOf(t *testing.T, options Options, blocks ...Block) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return kindsIn(found)
+}
+
+func kindsIn(found *Inventory) string {
 	return strings.Join(lo.Map(found.Objects, func(o *Object, _ int) string {
 		return o.Name + ":" + lo.FromPtr(o.SetAside).Kind
 	}), " ")
@@ -131,4 +135,25 @@ type "fake_store_rule" {
 	// An older release of the provider lacks the type.
 	delete(f.schemas.Resources, "fake_store_box_policy")
 	wantEqual(t, list().Coverage[0].Gaps, append(gaps, Gap{Type: "fake_store_rule", Parent: "fake_store_box"}))
+}
+
+func TestATypeThatIsListedInPartIsNamedIfItIsFoundOrCommon(t *testing.T) {
+	const knowledge = `
+skip = ["fake_store_*"]
+
+type "fake_job" { partial = true }
+
+type "fake_flow_state_engine" {
+  common = true
+  list {
+    from = "fake_job"
+    ids  = [from.name]
+  }
+}`
+	gapsOf := func(objects ...string) []Gap {
+		return lo.Must(List(t.Context(), []Block{blockKnowing(newFake(objects...), "fake", knowledge)}, Options{})).Coverage[0].Gaps
+	}
+	common := []Gap{{Type: "fake_flow_state_engine", Partly: true}}
+	wantEqual(t, gapsOf(), common)
+	wantEqual(t, gapsOf("fake_job a name=a"), append(common, Gap{Type: "fake_job", Partly: true}))
 }

@@ -56,12 +56,27 @@ type walk struct {
 }
 
 func newWalk(block Block, options Options, progress *progressCounter) *walk {
-	reader := &cloud.Reader{
+	return walkOver(newCatalog(block, newReader(block, options), options.Types), block, options, progress)
+}
+
+// withClient starts a new walk that calls another client. It shares the catalog, which takes long to work out.
+func (w *walk) withClient(client cloud.Provider) *walk {
+	block, c := w.block, *w.catalog
+	block.Client = client
+	c.reader = newReader(block, w.options)
+	return walkOver(&c, block, w.options, w.queue.progress)
+}
+
+func newReader(block Block, options Options) *cloud.Reader {
+	return &cloud.Reader{
 		Provider: block.Client, Schemas: block.Schemas,
 		TimeLimit: cmp.Or(options.TimeLimit, DefaultTimeLimit), Backoff: firstBackoff,
 	}
+}
+
+func walkOver(c *catalog, block Block, options Options, progress *progressCounter) *walk {
 	w := &walk{
-		catalog: newCatalog(block, reader, options.Types), block: block, options: options, next: map[string][]way{},
+		catalog: c, block: block, options: options, next: map[string][]way{},
 		seen: map[string]bool{}, failures: map[string]*Failure{}, notImportable: map[string]bool{},
 	}
 	w.queue = &queue{progress: progress, serviceOf: w.serviceOf, failed: w.fail}
@@ -77,7 +92,14 @@ func (w *walk) selectedTypes() []string {
 }
 
 func (w *walk) listAll(ctx context.Context) *Inventory {
-	needed := w.needs(w.selectedTypes())
+	w.startListing(ctx, w.needs(w.selectedTypes()))
+	found := w.finish(ctx)
+	found.Coverage = []Coverage{w.coverage()}
+	return found
+}
+
+// startListing queues the first steps that find the objects of some types.
+func (w *walk) startListing(ctx context.Context, needed map[string]bool) {
 	for _, typeName := range w.types {
 		if needed[typeName] {
 			w.use(w.ways[typeName])
@@ -87,9 +109,6 @@ func (w *walk) listAll(ctx context.Context) *Inventory {
 		w.globalIDs.query(ctx)
 	}
 	w.follow(ctx, nil)
-	found := w.finish(ctx)
-	found.Coverage = []Coverage{w.coverage()}
-	return found
 }
 
 func (w *walk) listChildren(ctx context.Context, parents []protocol.Object) *Inventory {
@@ -198,6 +217,10 @@ func (w *walk) fail(typeName string, err error) {
 	f.Denied = denied.MatchString(f.Err.Error())
 }
 
+func (w *walk) newFailure(typeName string, err error) Failure {
+	return Failure{Block: w.block.Name, Type: typeName, Err: err, Count: 1, Denied: denied.MatchString(err.Error())}
+}
+
 func (w *walk) noteUnrecognized(id string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -210,11 +233,16 @@ func (w *walk) failureOf(typeName string) error {
 	return lo.FromPtr(w.failures[typeName]).Err
 }
 
-// finish waits for the listings, and judges and selects their objects.
-func (w *walk) finish(ctx context.Context) *Inventory {
+// wait returns when the listings have ended.
+func (w *walk) wait() {
 	w.queue.wait()
 	sortObjects(w.objects)
 	w.listed = w.objects
+}
+
+// finish waits for the listings, and judges and selects their objects.
+func (w *walk) finish(ctx context.Context) *Inventory {
+	w.wait()
 	nameByReferences(w.objects)
 	w.linkParents(slices.Concat(w.objects, w.given))
 	found := &Inventory{Objects: lo.Filter(w.objects, func(o *Object, _ int) bool { return w.isWanted(o) })}
@@ -271,6 +299,7 @@ func (w *walk) gaps(reaches map[string]reach, adoptable map[string]bool) (gaps [
 			gap.Parent = parent
 		case adoptable[other]:
 			gap.Parent, gap.Partly = other, gap.Partly && isSelected
+		case isSelected && gap.Partly && parent == "" && (adoptable[typeName] || w.rows[typeName].Common):
 		case !isSelected || !matchesAny(w.options.Types, typeName):
 			continue
 		}

@@ -51,6 +51,28 @@ fact "region" {
   value  = try(data.region, data.name)
 }
 
+# The data source gives the regions that are enabled for the account. An emulator gives those of all partitions,
+# enabled or not, and cannot serve them all. Of those, only the ones that every account has are asked.
+regions {
+  source = "aws_regions"
+  ids = [
+    for name in data.names : name
+    if !(contains(data.names, "us-east-1") && contains(data.names, "cn-north-1")) ||
+    matches("^(us-(east|west)-[12]|(ca|eu)-central-1|sa-east-1|eu-(west-[123]|north-1)|ap-(south-1|northeast-[123]|southeast-[12]))$", name)
+  ]
+
+  account = fact.account
+  own     = fact.region
+
+  # The ARN of a global object has no region.
+  global = id != "" ? matches("^arn:[^:]*:[^:]*::", id) : matches(
+    "^aws_(budgets|cloudfront|globalaccelerator|iam|organizations|route53|s3_account|s3_bucket|shield|waf)_", type,
+  ) && !matches("^aws_route53_resolver_", type)
+
+  argument         = "region"
+  import_separator = "@"
+}
+
 # ARNs
 
 # The provider hides the tags that begin with "aws:" from a resource, but not from this data source.
@@ -199,15 +221,34 @@ set_aside "service" {
 set_aside "service" {
   when   = can(fact.owners[local(self.arn)]) || can(fact.owners[self.id])
   reason = "${try(fact.owners[local(self.arn)], fact.owners[self.id])[0]} owns it"
+
+  every_region = true
 }
 
 # Many of a stack's resources get no tags. Its template gives their names, or the start of the generated ones.
+function "stack_variable" {
+  params = [stack, name]
+  result = try(
+    stack.parameters[name], { "AWS::StackName" = stack.name }[name],
+    split(":", stack.id)[{ "AWS::Partition" = 1, "AWS::Region" = 3, "AWS::AccountId" = 4 }[name]],
+  )
+}
+
 function "stack_text" {
   params = [stack, value]
   result = join("", [
     for part in regexall("\\$\\{[^}]*\\}|[^$]+", try(value["Fn::Sub"], value.Ref, value)) :
-    try(stack.parameters[replace(part, "/^\\$\\{|\\}$/", "")], part == "$${AWS::StackName}" ? stack.name : part)
+    try(stack_variable(stack, replace(part, "/^\\$\\{|\\}$/", "")), part)
   ])
+}
+
+# YAML's !Join is decoded as its bare arguments. A zone's name may end in a dot.
+function "stack_name" {
+  params = [stack, value]
+  result = trimsuffix(try(
+    join(try(value["Fn::Join"], value)[0], [for part in try(value["Fn::Join"], value)[1] : stack_text(stack, part)]),
+    stack_text(stack, value),
+  ), ".")
 }
 
 function "stack_keys" {
@@ -215,7 +256,7 @@ function "stack_keys" {
   result = concat(
     ["generated ${stack.name}-${logical_id}"],
     [
-      for key, value in properties : try("${kind} ${stack_text(stack, value)}", "")
+      for key, value in properties : try("${kind} ${stack_name(stack, value)}", "")
       if matches("Name$|Identifier$|^Family$", key) && matches(replace(key, "/Name$|Identifier$|^Family$/", ""), kind) &&
       (key != "FunctionName" || kind == "Function")
     ],
@@ -248,6 +289,8 @@ function "stack_of" {
 set_aside "service" {
   when   = length(fact.stack_names) == 0 ? false : stack_of(fact.stack_names, type, name) != ""
   reason = "the CloudFormation stack ${stack_of(fact.stack_names, type, name)} owns it"
+
+  every_region = true
 }
 
 set_aside "service" {
@@ -882,7 +925,9 @@ type "aws_iam_user_group_membership" {
   }
 }
 
+# Only a group with an attached policy can be found.
 type "aws_iam_group" {
+  common = true
   list {
     from = "aws_iam_group_policy_attachment"
     ids  = [from.group]

@@ -10,6 +10,7 @@
 //	set_aside "KIND" {...}     a Rule
 //	fact "NAME" {...}          a Fact, which any expression can use as fact.NAME
 //	global_ids {...}           GlobalIDs
+//	regions {...}              Regions
 //	function "NAME" {...}      a helper for the expressions
 //
 // Only a data source that changes nothing belongs in these files.
@@ -41,6 +42,7 @@ type File struct {
 	Rules     []Rule     `hcl:"set_aside,block"`
 	Facts     []Fact     `hcl:"fact,block"`
 	GlobalIDs *GlobalIDs `hcl:"global_ids,block"`
+	Regions   *Regions   `hcl:"regions,block"`
 	// OwnersSource concerns only the rules that are for every type.
 	OwnersSource string `hcl:"owners_source,optional"`
 	// Functions are those that the expressions may call.
@@ -58,6 +60,8 @@ type Type struct {
 	Argument string `hcl:"argument,optional"`
 	// AlsoOf is another type whose objects a person expects to come with these, though they are not listed by it.
 	AlsoOf string `hcl:"also_of,optional"`
+	// Common says that most accounts have such objects, so the report always says if they are listed only in part.
+	Common bool `hcl:"common,optional"`
 	// Name gives what a person calls the object, which is self.
 	Name *hcl.Attribute `hcl:"name"`
 	// ImportID gives the import ID from the identity that the list resource gave, which is self.
@@ -96,6 +100,25 @@ type Rule struct {
 	Reason hcl.Expression `hcl:"reason"`
 	// Open says that a person may add children to the object, so they are judged by themselves.
 	Open bool `hcl:"open,optional"`
+	// EveryRegion applies the rule to a global object with the facts of each of the Regions in turn.
+	// Its facts must be maps, and it must not hold if they are all empty.
+	EveryRegion bool `hcl:"every_region,optional"`
+}
+
+// Regions says how to ask all of an account's regions for the owners of its global objects.
+// The ids of its Query are the names of the regions.
+type Regions struct {
+	// Account and Own give the account and the region that a provider block reaches.
+	Account hcl.Expression `hcl:"account"`
+	Own     hcl.Expression `hcl:"own"`
+	// Global says whether something in another region can own an object. It sees the object's type, and its id as
+	// Fact.Covers does.
+	Global hcl.Expression `hcl:"global"`
+	// Argument sets the region in the provider block. If the OwnersSource has it too, the provider takes a region
+	// in each call, and an import takes it after the ID and ImportSeparator.
+	Argument        string `hcl:"argument"`
+	ImportSeparator string `hcl:"import_separator"`
+	providers.Query `hcl:",remain"`
 }
 
 // Fact is a value that is read once, when an expression first needs it.
