@@ -3,7 +3,6 @@ package adoptcmd
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -161,22 +160,9 @@ func managedElsewhere(objects []*object, managed *Managed) (parts []hclgen.Refer
 	return parts
 }
 
-// freePath names a new file in the user's folder. OpenTofu would read a .tofu file of that name in its place.
+// freePath names a new file in the user's folder.
 func freePath(a *attempt.Attempt, topic string) string {
-	for n := 1; ; n++ {
-		name := filePrefix + topic
-		if n > 1 {
-			name += fmt.Sprintf("_%d", n)
-		}
-		isTaken := func(dir string) bool {
-			return slices.ContainsFunc([]string{".tf", ".tofu"}, func(extension string) bool {
-				_, err := os.Lstat(filepath.Join(dir, name+extension))
-				return err == nil
-			})
-		}
-		// The copy of a Terragrunt unit also has the files of its module.
-		if !isTaken(a.Spec.Scenario.Dir) && !isTaken(a.Session.Workspace.Dir) {
-			return filepath.Join(a.Spec.Scenario.Dir, name+".tf")
-		}
-	}
+	// The copy of a Terragrunt unit also has the files of its module.
+	dir := a.Spec.Scenario.Dir
+	return filepath.Join(dir, tfconfig.FreeFileName(filePrefix+topic, dir, a.Session.Workspace.Dir))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
@@ -15,9 +14,11 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/install"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/moves"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
 	"github.com/tfroundtrip/tfroundtrip/result"
 )
@@ -49,7 +50,9 @@ func NewMovable(a *attempt.Attempt, planned *plan.Snapshot) *Movable {
 	if root == nil {
 		return nil
 	}
-	root.Name, root.File, root.Removed = a.Result.Name, newFileIn(a.Spec.Scenario.Dir), removedSyntax(a.Session.Engine)
+	dir := files.Resolved(a.Spec.Scenario.Dir)
+	root.Name, root.Removed = a.Result.Name, removedSyntax(a.Session.Engine)
+	root.File = filepath.Join(dir, tfconfig.FreeFileName("moves", dir))
 	return &Movable{root: root, spec: a.Spec, state: a.State}
 }
 
@@ -57,21 +60,6 @@ func NewMovable(a *attempt.Attempt, planned *plan.Snapshot) *Movable {
 func (m *Movable) For(outcome *result.Scenario) *Movable {
 	m.outcome, m.root.Findings = outcome, outcome.Findings
 	return m
-}
-
-// newFileIn gives a path that no file has, and for which OpenTofu would read no other file.
-func newFileIn(dir string) string {
-	resolved, _ := filepath.EvalSymlinks(dir) // The folder has just been read.
-	for n := 1; ; n++ {
-		stem := filepath.Join(cmp.Or(resolved, dir), lo.Ternary(n == 1, "moves", fmt.Sprint("moves_", n)))
-		exists := func(extension string) bool {
-			_, err := os.Lstat(stem + extension)
-			return err == nil
-		}
-		if !exists(".tf") && !exists(".tofu") {
-			return stem + ".tf"
-		}
-	}
 }
 
 func removedSyntax(e install.Engine) moves.RemovedSyntax {
@@ -111,8 +99,8 @@ func FindMoves(ctx context.Context, shared *attempt.Shared, movables []*Movable,
 		}
 		m.root.Others = copies.othersOf(ctx, m)
 	}
-	files := moves.Search(ctx, lo.Map(movables, func(m *Movable, _ int) *moves.Root { return m.root }), fixes != nil)
-	for _, file := range files {
+	written := moves.Search(ctx, lo.Map(movables, func(m *Movable, _ int) *moves.Root { return m.root }), fixes != nil)
+	for _, file := range written {
 		m, _ := lo.Find(movables, func(m *Movable) bool { return m.root == file.Root })
 		fixes.addBlocks(m.spec.Scenario.Dir, file)
 	}

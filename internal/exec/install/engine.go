@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-version"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/errtext"
 )
 
 // EngineKind is Terraform or OpenTofu, by the name of its executable.
@@ -146,7 +148,7 @@ func (c *Cache) anyEngine(ctx context.Context, kind EngineKind, root *Root) (Eng
 			return withNotes(engine), nil
 		}
 		if !errors.Is(err, exec.ErrNotFound) {
-			skipped = append(skipped, fmt.Sprintf("The %s on PATH was not used: %s.", kind, firstLine(err)))
+			skipped = append(skipped, fmt.Sprintf("The %s on PATH was not used: %s.", kind, errtext.FirstLine(err)))
 		}
 	}
 	required := root.Required(Engine{Kind: kinds[0], Version: oldestEngine})
@@ -206,11 +208,6 @@ func (c *Cache) engineOnPath(ctx context.Context, kind EngineKind, root *Root) (
 		return Engine{}, fmt.Errorf("it is %s", engine)
 	}
 	return engine, root.check(engine)
-}
-
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return line
 }
 
 // commandError explains a failed command: by the cancellation, else its output, else err.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/errtext"
 )
 
 // rootPluginDir is the folder of a root module in which the engines look for
@@ -29,7 +31,8 @@ func (c *Cache) fromInit(ctx context.Context, engine Engine, req ProviderRequest
 	if !found || err != nil {
 		return Provider{}, sourceErr
 	}
-	p.Notes = []string{fmt.Sprintf("%s %s is the copy that init installed in the root module (%s)", req.Source.ForDisplay(), p.Version, firstLine(sourceErr))}
+	p.Notes = []string{fmt.Sprintf("%s %s is the copy that init installed in the root module (%s)",
+		req.Source.ForDisplay(), p.Version, errtext.FirstLine(sourceErr))}
 	return p, nil
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/apparentlymart/go-versions/versions/constraints"
 	"github.com/hashicorp/go-version"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/tfroundtrip/tfroundtrip/internal/base/errtext"
 )
 
 // ProviderRequest asks for a released provider.
@@ -115,7 +117,8 @@ func (c *Cache) chooseProvider(ctx context.Context, engine Engine, source tfaddr
 	if err == nil || errors.As(err, &none) || ctx.Err() != nil || cached == nil {
 		return v, nil, err
 	}
-	return cached, []string{fmt.Sprintf("%s %s is the newest in the cache, and there may be a newer release (%s)", source.ForDisplay(), cached, firstLine(err))}, nil
+	return cached, []string{fmt.Sprintf("%s %s is the newest in the cache, and there may be a newer release (%s)",
+		source.ForDisplay(), cached, errtext.FirstLine(err))}, nil
 }
 
 // parseConstraints uses the engines' own parser for provider constraints, which

@@ -6,6 +6,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/errtext"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/origin"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
@@ -141,7 +142,7 @@ func (r *round) describeUnplannable(tr *trial) string {
 	if !found {
 		return ""
 	}
-	return "The edited text is also read by " + e.Name + ", which could not be planned: " + firstLine(e.Err) + ". " +
+	return "The edited text is also read by " + e.Name + ", which could not be planned: " + errtext.FirstLine(e.Err) + ". " +
 		"The edit may do harm there, so --fix does not write it."
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/samber/lo"
 	"github.com/zclconf/go-cty/cty"
@@ -256,10 +255,4 @@ func (r *round) variablesOf(s *setup, revised revision) (map[string]cty.Value, e
 // nameAll names some environments, for a sentence.
 func nameAll(environments []*environment) string {
 	return shortList(lo.Map(environments, func(e *environment, _ int) string { return e.Name }))
-}
-
-// firstLine keeps an engine's error from filling a sentence.
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return strings.TrimRight(line, ".:")
 }

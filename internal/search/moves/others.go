@@ -9,6 +9,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/errtext"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/address"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfstate"
@@ -41,7 +42,7 @@ func (r *Root) harmElsewhere(ctx context.Context) (harmful []pair, reason string
 		return nil
 	})
 	if err != nil {
-		return pairs, "the other environments could not be planned (" + firstLine(err) + ")"
+		return pairs, "the other environments could not be planned (" + errtext.FirstLine(err) + ")"
 	} else if found == nil {
 		return nil, ""
 	}
@@ -70,7 +71,7 @@ func (r *Root) harmIn(ctx context.Context, e plan.Environment) *harm {
 	if planned || e.MayBeUnused || unplannable == nil {
 		return nil
 	}
-	return &harm{reason: e.Name + " would read them too, and cannot be planned: " + firstLine(unplannable)}
+	return &harm{reason: e.Name + " would read them too, and cannot be planned: " + errtext.FirstLine(unplannable)}
 }
 
 // harmInCopy returns an error if the environment has no plan, with or without the blocks.
@@ -88,7 +89,7 @@ func (r *Root) harmInCopy(ctx context.Context, e plan.Environment, root *plan.Ro
 	after, err := r.planWith(ctx, root, request, r.latest.blocks)
 	switch {
 	case err != nil:
-		return &harm{reason: e.Name + " could not be planned with them: " + firstLine(err)}, nil
+		return &harm{reason: e.Name + " could not be planned with them: " + errtext.FirstLine(err)}, nil
 	case after.failure != "" && before.failure != "":
 		return nil, errors.New(before.failure)
 	case after.failure != "":

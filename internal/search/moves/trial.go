@@ -12,6 +12,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/samber/lo"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/errtext"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
 )
 
@@ -52,7 +53,7 @@ func (r *Root) plan(ctx context.Context, blocks []*block) {
 			return err
 		})
 		if err != nil {
-			t = trial{failure: "no plan could be made (" + firstLine(err) + ")"}
+			t = trial{failure: "no plan could be made (" + errtext.FirstLine(err) + ")"}
 		}
 	}
 	t.blocks, t.separately, t.signatures = blocks, r.separately, map[*instance]string{}
@@ -111,10 +112,4 @@ func storedAddress(rc *tfjson.ResourceChange) string {
 
 func byStoredAddress(snapshot *plan.Snapshot) map[string]*tfjson.ResourceChange {
 	return lo.KeyBy(lo.Values(snapshot.Changes), storedAddress)
-}
-
-// firstLine keeps an engine's error from filling a sentence.
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return strings.TrimRight(line, ".:")
 }

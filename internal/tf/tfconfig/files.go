@@ -4,11 +4,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 )
@@ -53,6 +55,19 @@ func IsOverride(path string) bool {
 	name := strings.TrimSuffix(filepath.Base(path), ".json")
 	stem := strings.TrimSuffix(name, filepath.Ext(name))
 	return stem == "override" || strings.HasSuffix(stem, "_override")
+}
+
+// FreeFileName gives STEM.tf, or else STEM_2.tf and so on: the first name that none of some folders has.
+// A .tofu file takes a name too, because OpenTofu would read it in the place of the .tf file.
+func FreeFileName(stem string, dirs ...string) string {
+	name := stem
+	isTaken := func(dir string) bool {
+		return files.Exists(filepath.Join(dir, name+".tf")) || files.Exists(filepath.Join(dir, name+".tofu"))
+	}
+	for n := 2; slices.ContainsFunc(dirs, isTaken); n++ {
+		name = stem + "_" + strconv.Itoa(n)
+	}
+	return name + ".tf"
 }
 
 func parseFile(path string) (*hcl.File, hcl.Diagnostics) {
