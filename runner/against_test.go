@@ -57,7 +57,7 @@ func TestAgainstFailsOnlyOnWhatIsNew(t *testing.T) {
 func TestAgainstComparesHowUnknownValuesAreComputed(t *testing.T) {
 	t.Parallel()
 	users := func(inputs ...string) (text string) {
-		for i, name := range []string{"same", "edited", "local", "variable"} {
+		for i, name := range []string{"same", "edited", "local", "variable", "template", "kept"} {
 			text += dataBlock(name, "input = "+inputs[i])
 		}
 		return text
@@ -67,14 +67,18 @@ func TestAgainstComparesHowUnknownValuesAreComputed(t *testing.T) {
 			fmt.Sprintf("locals { id = \"%s${terraform_data.new.id}\" }\n", prefix)
 	}
 	const id, withVariable = "terraform_data.new.id", `"${var.prefix}${terraform_data.new.id}"`
-	root := applied(t, recentEngine, users("1", "1", "1", "1")+"-- .gitignore --\n.terraform\n*.tfstate*\n")
-	root.Write(t, pending("a")+users("["+id+"]", id, "local.id", withVariable))
+	const edited, kept = `templatefile("edited.tpl", { id = ` + id + ` })`, `templatefile("kept.tpl", { id = ` + id + ` })`
+	root := applied(t, recentEngine, users("1", "1", "1", "1", "1", "1")+"-- .gitignore --\n.terraform\n*.tfstate*\n")
+	root.Write(t, pending("a")+users("["+id+"]", id, "local.id", withVariable, edited, kept)+
+		"-- edited.tpl --\na${id}\n-- kept.tpl --\na${id}\n")
 	commitAll(t, root.Dir, "base")
-	root.Write(t, pending("b")+users("[ # A comment.\n"+id+"\n]", `"other-${terraform_data.new.id}"`, "local.id", withVariable))
+	root.Write(t, pending("b")+users("[ # A comment.\n"+id+"\n]", `"other-${terraform_data.new.id}"`, "local.id", withVariable,
+		edited, kept)+"-- edited.tpl --\nb${id}\n")
 	wantChanges(t, root.Check(t, runner.CheckOptions{Against: "base"}), 2,
 		"unchanged error create terraform_data.new configuration", "unchanged error update terraform_data.same configuration",
 		"new error update terraform_data.edited configuration", "new error update terraform_data.local configuration",
-		"new error update terraform_data.variable configuration")
+		"new error update terraform_data.variable configuration", "new error update terraform_data.template configuration",
+		"unchanged error update terraform_data.kept configuration")
 }
 
 func TestAgainstNeverPassesAFailedPlan(t *testing.T) {

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
@@ -74,7 +76,7 @@ func planOther(ctx context.Context, first *attempt.Attempt, shared *attempt.Shar
 		a.Rules = first.Rules
 		err := again.Steps(ctx, a)
 		if again.FirstPlan != nil {
-			again.compared = verify.NewConfiguredPlan(a.Root(), again.FirstPlan)
+			again.compared = verify.NewConfiguredPlan(a.Root(), again.FirstPlan, repositoryOf(spec.Scenario.Dir, first))
 		}
 		return err
 	})
@@ -88,6 +90,12 @@ func planOther(ctx context.Context, first *attempt.Attempt, shared *attempt.Shar
 		other.snapshot = again.compared
 	}
 	return other
+}
+
+// repositoryOf gives the top folder above another version of an attempt's root. A reference's files are in no repository.
+func repositoryOf(dir string, a *attempt.Attempt) string {
+	own := a.Spec.Scenario.Dir
+	return filepath.Join(dir, files.Relative(own, files.Repository(own)))
 }
 
 // planBehindRefusals turns the errors of the root's own plan into findings if they all come from an upgrade,
@@ -126,7 +134,7 @@ func (c *Check) sortOutOld(
 	if ref == nil || ref.err != nil {
 		return others
 	}
-	c.compared = verify.NewConfiguredPlan(a.Root(), c.FirstPlan)
+	c.compared = verify.NewConfiguredPlan(a.Root(), c.FirstPlan, files.Repository(a.Spec.Scenario.Dir))
 	pair := verify.NewPlanPair(ref.snapshot, c.compared)
 	a.IsOld = func(f result.Finding) bool { return !pair.AddsChange(f) }
 	fromReleases := sync.OnceValue(func() func(addr string) bool {

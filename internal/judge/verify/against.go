@@ -23,9 +23,10 @@ type ConfiguredPlan struct {
 	digests *depgraph.Digests
 }
 
-// NewConfiguredPlan reads the files of the root that was planned.
-func NewConfiguredPlan(root *plan.Root, snapshot *plan.Snapshot) *ConfiguredPlan {
-	return &ConfiguredPlan{snapshot, depgraph.NewDigests(root.Config, snapshot.Plan.Variables)}
+// NewConfiguredPlan reads the files of the root that was planned. repository is the top folder of those files.
+func NewConfiguredPlan(root *plan.Root, snapshot *plan.Snapshot, repository string) *ConfiguredPlan {
+	folders := depgraph.Folders{Repository: repository, Original: root.Original}
+	return &ConfiguredPlan{snapshot, depgraph.NewDigests(root.Config, snapshot.Plan, folders)}
 }
 
 // PlanPair is the plans of two configurations on one state. It goes by objects, which

@@ -15,7 +15,10 @@ import (
 )
 
 // FromConfig reads the references in a configuration's files.
-func FromConfig(config *tfconfig.Config) *Graph {
+func FromConfig(config *tfconfig.Config) *Graph { return fromBlocks(config, func(node, hcl.Body) {}) }
+
+// fromBlocks shows each block to visit, so that nobody need parse the files again.
+func fromBlocks(config *tfconfig.Config, visit func(definition node, body hcl.Body)) *Graph {
 	g := newGraph()
 	g.shows = ShowsAll
 	blocks := map[*tfconfig.Module]hcl.Blocks{}
@@ -27,6 +30,7 @@ func FromConfig(config *tfconfig.Config) *Graph {
 		g.addModule(key)
 		for _, block := range blocks[module] {
 			definition := g.addDefinition(key, block, providers)
+			visit(definition, block.Body)
 			for name, references := range argumentReferences(block.Body) {
 				g.addArgument(definition, name, references)
 			}

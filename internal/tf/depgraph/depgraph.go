@@ -24,6 +24,8 @@ type Graph struct {
 	// ignored holds the arguments in ignore_changes, or "all".
 	ignored map[node]bool
 	shows   Shown
+	// expressions is nil unless the graph is from WithExpressions.
+	expressions *expressions
 }
 
 // Shown says which of a block's arguments the source of a graph shows.

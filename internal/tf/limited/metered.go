@@ -106,6 +106,15 @@ func (m *meter) wrap(expr hclsyntax.Expression, used bool) hclsyntax.Expression 
 	return metered{expr, m, used}
 }
 
+// Native gives an expression in native syntax. What is not valid in JSON syntax is left to the engine to report.
+func Native(expr hcl.Expression) hclsyntax.Expression {
+	native, isNative := expr.(hclsyntax.Expression)
+	if !isNative {
+		native, _ = fromJSON(expr)
+	}
+	return native
+}
+
 // fromJSON gives an expression in JSON syntax as the same one in native syntax.
 func fromJSON(expr hcl.Expression) (hclsyntax.Expression, hcl.Diagnostics) {
 	var all hcl.Diagnostics

@@ -12,7 +12,7 @@ func (m *Module) Definitions() hcl.Blocks {
 	for _, path := range m.Files {
 		if file, diags := parseFile(path); !diags.HasErrors() {
 			blocks = append(blocks, content(file.Body, nil,
-				header("locals"), header("output", "name"), header("module", "name"), header("provider", "name"),
+				header("locals"), header("import"), header("output", "name"), header("module", "name"), header("provider", "name"),
 				header("resource", "type", "name"), header("data", "type", "name"), header("ephemeral", "type", "name")).Blocks...)
 		}
 	}

@@ -50,6 +50,12 @@ var (
 // IsFileFunction reports whether a function's first argument is a path that it reads.
 func IsFileFunction(name string) bool { return fileFunction.MatchString(name) }
 
+// MayCallFileFunction reports whether the template in a file may read other files.
+func MayCallFileFunction(path string) bool {
+	template, err := os.ReadFile(path)
+	return err != nil || fileCall.Match(template)
+}
+
 // HasParentStep reports whether a text has ".." as a step of a path.
 func HasParentStep(text string) bool {
 	return strings.Contains(text, "..") && parentStep.MatchString(text)
@@ -106,8 +112,7 @@ func (c *Config) addCalls(use *FileUse, module *Module, path string) {
 		use.Computed = use.Computed || !constant
 		use.Indirect = use.Indirect || call.ExpandFinal
 		if name == "templatefile" {
-			template, err := os.ReadFile(read)
-			use.Indirect = use.Indirect || err != nil || fileCall.Match(template)
+			use.Indirect = use.Indirect || MayCallFileFunction(read)
 		}
 	}
 }
