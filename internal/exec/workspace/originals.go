@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,18 +11,17 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/ctyvalue"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/depgraph"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/hclread"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/limited"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/plan"
+	"github.com/tfroundtrip/tfroundtrip/internal/tf/providers"
 	"github.com/tfroundtrip/tfroundtrip/internal/tf/tfconfig"
 )
-
-// hashFunctions have a result that shows nothing of their last argument, so it cannot be corrected afterwards.
-var hashFunctions = []string{
-	"md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512", "uuidv5", "base64encode", "base64gzip", "urlencode",
-}
 
 // ReadOriginals edits the configuration, until undo is called, so that its file functions
 // give what they would in the user's folder. They only read, so they can be pointed at the
@@ -31,22 +31,53 @@ func (w *Workspace) ReadOriginals(config *tfconfig.Config) (undo func() error, e
 	usesAbsolutePaths := false
 	for _, module := range config.Each() {
 		for _, path := range module.Files {
-			if _, known := sources[path]; !known && !strings.HasSuffix(path, ".json") {
+			if _, known := sources[path]; !known {
 				sources[path], _ = os.ReadFile(path) // The engine reports a file that cannot be read.
 				usesAbsolutePaths = usesAbsolutePaths || containsAny(sources[path], "abspath", "cwd")
 			}
 		}
 	}
 	r := w.newRewriter(usesAbsolutePaths)
+	if usesAbsolutePaths && w.HasOwnState && (w.use.Writers || slices.ContainsFunc(lo.Keys(sources), isJSON)) {
+		r.examined = w.examinedPaths(config)
+	}
 	overlay := plan.Overlay{Files: map[string][]byte{}}
 	for path, src := range sources {
-		if usesAbsolutePaths || w.use.ReadsFiles() && containsAny(src, "file") {
+		if !isJSON(path) && (usesAbsolutePaths || w.use.ReadsFiles() && containsAny(src, "file")) {
 			if text := r.rewrite(path, src); len(text) != len(src) {
 				overlay.Files[path] = text
 			}
 		}
 	}
 	return w.Apply(overlay)
+}
+
+func isJSON(path string) bool { return strings.HasSuffix(path, ".json") }
+
+// examinedPaths finds each path.cwd and abspath whose text decides a value, and which must therefore give the user's
+// own path. Where it cannot, the plan is in doubt.
+func (w *Workspace) examinedPaths(config *tfconfig.Config) map[hcl.Range]bool {
+	examined := map[hcl.Range]bool{}
+	writesFiles := func(addr string) bool {
+		source, _ := config.ResourceProvider(addr, tfaddr.DefaultProviderRegistryHost.String())
+		block := config.Resource(addr)
+		return block == nil || providers.RunsProgram(block.Type) || providers.For(source.String()).Calls == providers.CallsFiles
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for _, path := range depgraph.AbsolutePaths(config) {
+		problem := fmt.Sprintf("a value is computed from the text of the absolute path at %s:%d, which names the private copy",
+			tfconfig.Display(w.Original(path.At.Filename)), path.At.Start.Line)
+		switch writers := lo.Filter(path.Readers, func(addr string, _ int) bool { return writesFiles(addr) }); {
+		case isJSON(path.At.Filename) && (path.Examined || path.Hashed):
+			w.doubt(problem + " because it is in JSON syntax")
+		case path.Examined && len(writers) > 0:
+			w.doubt(problem + " because " + slices.Min(writers) + " may write files there")
+		default:
+			examined[path.At] = path.Examined
+		}
+	}
+	return examined
 }
 
 func containsAny(src []byte, words ...string) bool {
@@ -62,6 +93,9 @@ type rewriter struct {
 	filePath, fileset wrapper
 	// absolute goes around path.cwd and the argument of abspath, and hashed around that of a hash function.
 	absolute, hashed wrapper
+	// onlyExamined limits absolute to the expressions in examined.
+	onlyExamined bool
+	examined     map[hcl.Range]bool
 }
 
 func (w *Workspace) newRewriter(usesAbsolutePaths bool) (r rewriter) {
@@ -98,7 +132,7 @@ func (w *Workspace) newRewriter(usesAbsolutePaths bool) (r rewriter) {
 	case !usesAbsolutePaths || !w.HasOwnState:
 	case w.use.Writers:
 		// With the user's path, a provider could write to the user's files.
-		r.hashed = withoutTree
+		r.hashed, r.absolute, r.onlyExamined = withoutTree, original, true
 	default:
 		r.absolute = original
 	}
@@ -144,7 +178,7 @@ func (r rewriter) rewrite(path string, src []byte) []byte {
 	for _, node := range hclread.Nodes[hclsyntax.Node](body) {
 		switch e := node.(type) {
 		case *hclsyntax.ScopeTraversalExpr:
-			if string(e.SrcRange.SliceBytes(src)) == "path.cwd" {
+			if string(e.SrcRange.SliceBytes(src)) == "path.cwd" && (!r.onlyExamined || r.examined[e.Range()]) {
 				wrap(r.absolute, e)
 			}
 		case *hclsyntax.FunctionCallExpr:
@@ -156,9 +190,9 @@ func (r rewriter) rewrite(path string, src []byte) []byte {
 				}
 			case tfconfig.IsFileFunction(name):
 				wrap(r.filePath, e.Args[0])
-			case name == "abspath":
+			case name == "abspath" && (!r.onlyExamined || r.examined[e.Range()]):
 				wrap(r.absolute, e.Args[0])
-			case slices.Contains(hashFunctions, name):
+			case slices.Contains(depgraph.HashFunctions, name):
 				wrap(r.hashed, e.Args[len(e.Args)-1])
 			}
 		}

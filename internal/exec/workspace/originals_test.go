@@ -16,10 +16,17 @@ import (
 )
 
 const readers = `-- repo/envs/root/main.tf --
-module "m" { source = "../../modules/m" }
+module "m" {
+  source = "../../modules/m"
+  from   = "${path.cwd}/x"
+}
 locals {
   repo = "${path.module}/../.."
   up   = "../../../../../../../../../../../../../../../../../../../../../../../../../.."
+  top  = trimspace(file("../../dir.txt"))
+  dir  = "${local.top}/repo/envs/root"
+  cwd  = path.cwd
+  here = abspath(path.module)
   read = {
     pattern  = fileset(path.module, "../../shared/*/*.txt")
     parent   = fileset("${path.module}/../..", "shared/readers/*.txt")
@@ -41,6 +48,8 @@ locals {
     template = templatefile("../../shared/t.tpl", { a = file("../../top.json") })
     module   = module.m.read
     hash     = [md5(path.cwd), sha1("${abspath("..")}/x"), md5(abspath(path.module))]
+    text     = [split("/", path.cwd), length(abspath("..")), startswith(local.here, local.top), local.cwd == local.dir]
+    passed   = [module.m.depth, [for p in [abspath(".")] : substr(p, 0, 30)], length(module.m.dir)]
     heredoc  = md5(<<-EOT
       ${file("../../top.json")}
     EOT
@@ -66,6 +75,9 @@ a is ${a}
 -- repo/top.json --
 [2]
 -- repo/modules/m/main.tf --
+variable "from" {}
+output "depth" { value = length(split("/", var.from)) }
+output "dir" { value = abspath(path.module) }
 output "read" { value = [file("${path.root}/../../top.json"), fileset(path.module, "../../shared/*")] }
 `
 
@@ -123,5 +135,39 @@ func TestThePlanSeesTheUsersFiles(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAPathThatMayBeWrittenToStaysInTheCopy(t *testing.T) {
+	const archive = `data "archive_file" "a" { output_path = local.out }` + "\n"
+	for name, c := range map[string]struct{ text, doubt string }{
+		"as it is":             {archive + `locals { out = "${abspath("..")}/${basename(path.cwd)}-${md5(path.cwd)}.zip" }`, ""},
+		"with forward slashes": {archive + `locals { out = replace(path.cwd, "\\", "/") }`, ""},
+		"compared with null":   {archive + "locals {\ncwd = path.cwd\nout = local.cwd == null ? 1 : local.cwd\n}", ""},
+		"taken apart and joined": {
+			archive + `locals { out = join("/", slice(split("/", path.cwd), 0, 3)) }`, "data.archive_file.a may write",
+		},
+		"measured elsewhere": {archive + "locals {\nout = path.cwd\nn = length(local.out)\n}", "main.tf:3"},
+		"through a resource": {
+			archive + `locals { out = terraform_data.a.output }` + "\n" + `resource "terraform_data" "a" { input = lower(path.cwd) }`,
+			"data.archive_file.a may write",
+		},
+		"in JSON":           {"-- root/a.tf.json --\n" + `{"locals": {"n": "${length(path.cwd)}"}}`, "JSON syntax"},
+		"in JSON, as it is": {"-- root/a.tf.json --\n" + `{"locals": {"n": "${path.cwd}/a"}}`, ""},
+	} {
+		root := filepath.Join(project(t, "-- root/main.tf --\n"+c.text), "root")
+		w := copyOf(t, root, os.Symlink)
+		w.HasOwnState = true
+		config, err := tfconfig.Load(w.Dir, false)
+		must(t, err)
+		_, err = w.ReadOriginals(config)
+		must(t, err)
+		if doubt := w.Doubt(); (doubt == nil) != (c.doubt == "") || !strings.Contains(fmt.Sprint(doubt), c.doubt) {
+			t.Errorf("%s: the doubt is %v, want %q", name, doubt, c.doubt)
+		}
+		// Only the wrapper that gives the user's path begins so.
+		if text := read(t, w.Dir+"/main.tf"); strings.Contains(text, "abspath(replace(") {
+			t.Errorf("%s: the provider may get the user's path:\n%s", name, text)
+		}
 	}
 }
