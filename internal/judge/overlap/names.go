@@ -19,6 +19,8 @@ type nameIndex struct {
 	byValue map[[3]string][]*Object
 	// lacking remembers, by type and attribute, the changing resources that may have no string there.
 	lacking map[[2]string][]*Object
+	// open remembers, by type and attribute, the creates whose unknown value there may be a name that is in use.
+	open map[[2]string][]*Object
 	// undescribed holds the types of the changes that have no description.
 	undescribed map[string]bool
 	names       map[*Object]*names
@@ -41,7 +43,7 @@ func newNameIndex(objects int) nameIndex {
 	const comparisonsPerObject, leastComparisons = 100, 100_000
 	return nameIndex{
 		owners: map[name][]*Object{}, byKey: map[name]map[string][]*Object{}, byMention: map[name]map[string][]*Object{},
-		byValue: map[[3]string][]*Object{}, lacking: map[[2]string][]*Object{},
+		byValue: map[[3]string][]*Object{}, lacking: map[[2]string][]*Object{}, open: map[[2]string][]*Object{},
 		undescribed: map[string]bool{}, names: map[*Object]*names{},
 		comparisons: new(leastComparisons + comparisonsPerObject*objects),
 	}
@@ -162,5 +164,6 @@ func (x nameIndex) findByNames(imported *Object) []Overlap {
 	if len(x.byValue) == 0 {
 		return nil
 	}
-	return slices.Concat(x.findParents(imported), x.findOfOtherTypes(imported), x.findOfSameType(imported))
+	return slices.Concat(
+		x.findParents(imported), x.findOfOtherTypes(imported), x.findOfSameType(imported), x.findUnknownNames(imported))
 }

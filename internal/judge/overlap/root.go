@@ -25,8 +25,8 @@ type Root struct {
 	index       func() *index
 	// oldValues holds the blocks whose unknown values may be the names of objects that exist.
 	oldValues map[string]bool
-	// creators has the provider of each block that creates an object.
-	creators map[string]string
+	// creators has a new object of each block that creates any.
+	creators map[string]*Object
 	sources  func() *depgraph.Search
 }
 
@@ -53,7 +53,7 @@ func NewRoot(snapshot *plan.Snapshot, graph func() *depgraph.Graph) *Root {
 			o.block = configured.of(rc)
 		}
 		if o.creates() {
-			r.creators[address.Config(o.Address)] = o.provider
+			r.creators[address.Config(o.Address)] = o
 		} else if o.Delta.Action == plan.Update {
 			r.oldValues[address.Config(o.Address)] = true
 		}
@@ -68,7 +68,7 @@ func NewRoot(snapshot *plan.Snapshot, graph func() *depgraph.Graph) *Root {
 }
 
 func newRoot() *Root {
-	r := &Root{oldValues: map[string]bool{}, creators: map[string]string{}}
+	r := &Root{oldValues: map[string]bool{}, creators: map[string]*Object{}}
 	r.blockScopes, r.index = sync.OnceValue(r.findBlockScopes), sync.OnceValue(r.newIndex)
 	return r
 }
@@ -126,7 +126,10 @@ func (r *Root) findBlockScopes() map[[3]string]string {
 // object that exists. A value that comes from a new object of the same provider does not.
 func (o *Object) mayNameExisting(arguments ...string) bool {
 	unknown, _ := o.after.Unknown.(map[string]any)
-	isOld := func(block string) bool { return o.root.oldValues[block] || differ(o.root.creators[block], o.provider) }
+	isOld := func(block string) bool {
+		created := o.root.creators[block]
+		return o.root.oldValues[block] || created != nil && created.provider != o.provider
+	}
 	return slices.ContainsFunc(arguments, func(argument string) bool {
 		return jsonvalue.AnyTrue(unknown[argument]) && slices.ContainsFunc(o.root.sources().FromArgument(o.Address, argument), isOld)
 	})

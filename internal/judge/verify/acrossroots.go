@@ -24,7 +24,7 @@ type RootObjects struct {
 func NewRootObjects(
 	name string, root *plan.Root, snapshot *plan.Snapshot, locate func(addr string) *result.Location,
 ) *RootObjects {
-	graph := depgraph.FromConfig(root.Config) // The copy's files are gone by the time that roots are compared.
+	graph := graphOf(root, snapshot) // The copy's files are gone by the time that roots are compared.
 	r := &RootObjects{name: name, locations: map[string]*result.Location{}}
 	r.objects = overlap.NewRoot(snapshot, func() *depgraph.Graph { return graph })
 	r.imports = r.objects.Imports()

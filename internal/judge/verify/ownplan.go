@@ -70,8 +70,17 @@ func PlanAsWritten(ctx context.Context, root *plan.Root, t *Tally, state *tfstat
 	if own.Snapshot, err = tallyRun(ctx, root, t, result.StageImport, request, run, snapshot); err != nil {
 		return own, suggestGenerate(root, err)
 	}
-	own.Graph = sync.OnceValue(func() *depgraph.Graph { return depgraph.FromConfig(root.Config) })
+	own.Graph = sync.OnceValue(func() *depgraph.Graph { return graphOf(root, own.Snapshot) })
 	return own, nil
+}
+
+// graphOf keeps the expressions, which take much memory, only if there are new objects whose names they may tell.
+func graphOf(root *plan.Root, snapshot *plan.Snapshot) *depgraph.Graph {
+	creates := func(d plan.Delta) bool { return d.Action == plan.Create || d.Action == plan.Replace }
+	if snapshot != nil && slices.ContainsFunc(lo.Values(snapshot.Deltas), creates) {
+		return depgraph.WithExpressions(root.Config, snapshot.Plan.Variables)
+	}
+	return depgraph.FromConfig(root.Config)
 }
 
 func suggestGenerate(root *plan.Root, err error) error {
