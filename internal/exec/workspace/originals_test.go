@@ -149,7 +149,8 @@ func TestAPathThatMayBeWrittenToStaysInTheCopy(t *testing.T) {
 		},
 		"measured elsewhere": {archive + "locals {\nout = path.cwd\nn = length(local.out)\n}", "main.tf:3"},
 		"through a resource": {
-			archive + `locals { out = terraform_data.a.output }` + "\n" + `resource "terraform_data" "a" { input = lower(path.cwd) }`,
+			archive + `locals { out = terraform_data.a.output }` + "\n" +
+				`resource "terraform_data" "a" { input = lower(path.cwd) }`,
 			"data.archive_file.a may write",
 		},
 		"in JSON":           {"-- root/a.tf.json --\n" + `{"locals": {"n": "${length(path.cwd)}"}}`, "JSON syntax"},

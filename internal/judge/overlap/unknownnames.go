@@ -45,7 +45,8 @@ func (x nameIndex) findUnknownNames(imported *Object) (found []Overlap) {
 	return found
 }
 
-// mayGetNameOf reports whether a new object would be the imported one if its unknown attributes got the import's values.
+// mayGetNameOf reports whether a new object would be the imported one
+// if its unknown attributes got the import's values.
 func (o *Object) mayGetNameOf(imported *Object, attributes []string) bool {
 	unknown, _ := o.after.Unknown.(map[string]any)
 	values, unknown := maps.Clone(o.after.Known), maps.Clone(unknown)
@@ -67,8 +68,8 @@ func (o *Object) mayGetNameOf(imported *Object, attributes []string) bool {
 	})
 }
 
-// mayTakeUsedName reports whether an attribute of a new object waits for other blocks, none of which makes it a new name.
-// An attribute that waits for no block is chosen by the provider.
+// mayTakeUsedName reports whether an attribute of a new object waits for other blocks, none of which makes
+// it a new name. An attribute that waits for no block is chosen by the provider.
 func (o *Object) mayTakeUsedName(attribute string) bool {
 	if unknown, _ := o.after.Unknown.(map[string]any); unknown[attribute] != true {
 		return false

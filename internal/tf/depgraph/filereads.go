@@ -122,7 +122,8 @@ func (r *fileReads) ofFile(n node, call, path string) string {
 }
 
 // engineFiles matches the files whose effect a plan shows, and those that the engine and git write.
-var engineFiles = regexp.MustCompile(`\.(tf|tofu|tfvars)(\.json)?$|\.tfstate|\.tfplan$|^\.terraform\.lock\.hcl$|^\.git$`)
+var engineFiles = regexp.MustCompile(`\.(tf|tofu|tfvars)(\.json)?$|` +
+	`\.tfstate|\.tfplan$|^\.terraform\.lock\.hcl$|^\.git$`)
 
 // filesEndingIn describes all the files that a path may name when only its end is known. The unknown
 // piece may hold "..", so they can be anywhere in the repository, or in the module if that was fetched.
