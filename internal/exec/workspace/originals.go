@@ -61,7 +61,7 @@ func (w *Workspace) examinedPaths(config *tfconfig.Config) map[hcl.Range]bool {
 	writesFiles := func(addr string) bool {
 		source, _ := config.ResourceProvider(addr, tfaddr.DefaultProviderRegistryHost.String())
 		block := config.Resource(addr)
-		return block == nil || providers.RunsProgram(block.Type) || providers.For(source.String()).Calls == providers.CallsFiles
+		return block == nil || providers.RunsProgram(block.Type) || providers.For(source.String()).MayWriteFiles()
 	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()

@@ -147,7 +147,8 @@ func TestAPathThatMayBeWrittenToStaysInTheCopy(t *testing.T) {
 		"taken apart and joined": {
 			archive + `locals { out = join("/", slice(split("/", path.cwd), 0, 3)) }`, "data.archive_file.a may write",
 		},
-		"measured elsewhere": {archive + "locals {\nout = path.cwd\nn = length(local.out)\n}", "main.tf:3"},
+		"by a provider that we do not know": {`data "zip_file" "a" { to = lower(path.cwd) }`, "data.zip_file.a may write"},
+		"measured elsewhere":                {archive + "locals {\nout = path.cwd\nn = length(local.out)\n}", "main.tf:3"},
 		"through a resource": {
 			archive + `locals { out = terraform_data.a.output }` + "\n" +
 				`resource "terraform_data" "a" { input = lower(path.cwd) }`,

@@ -115,6 +115,8 @@ func TestAChangeMustBeShownToConcernAnotherObject(t *testing.T) {
 		policy     = `vault_policy.i {"id":"app","name":"app"}`
 		userpass   = `vault_auth_backend.i {"id":"team/up","path":"team/up","type":"userpass","accessor":"auth_1"}`
 		endpoint   = `vault_generic_endpoint.o {"id":"?","path":`
+		prefix     = `consul_key_prefix.i {"id":"app/c","path_prefix":"app/c","datacenter":"dc1","subkeys":{"a":"1"}}`
+		keys       = `consul_keys.o {"id":"consul","datacenter":"dc1","key":[{"value":"2",`
 		named      = `"metadata":[{"name":"a","namespace":"default"}]`
 		configMap  = `kubernetes_config_map_v1.i {"id":"default/a","data":{"k":"1"},"metadata":[{"name":"a","namespace":"default","uid":"1"}]}`
 		widget     = `kubernetes_manifest.i {"object":{"apiVersion":"shop.test/v1","kind":"Service","metadata":{"name":"a","namespace":"default"}}}`
@@ -199,6 +201,14 @@ func TestAChangeMustBeShownToConcernAnotherObject(t *testing.T) {
 		"an unknown provider's parent":  {member, `delete,create hub_team.o {"id":"7","name":"ops"}`, "doubt"},
 		"an unknown provider's sibling": {member, `delete hub_team_membership.o {"id":"7:bob","team_id":"7","username":"bob","role":"member"}`, ""},
 		"an id that was made up":        {member, `delete hub_team_membership.o {"id":"x1","team_id":"7","username":"ann","role":"member"}`, "doubt"},
+		"a key below the prefix":        {prefix, "create " + keys + `"path":"app/ca"}]}`, "doubt"},
+		"a key beside the prefix":       {prefix, "create " + keys + `"path":"app/d"}]}`, ""},
+		"a key above the prefix":        {prefix, "create " + keys + `"path":"app/"}]}`, ""},
+		"a key is rewritten":            {prefix, "update " + keys + `"path":"app/ca"}]} -> {"key":[{"path":"app/ca","value":"3"}]}`, "doubt"},
+		"a key is deleted":              {prefix, "delete " + keys + `"path":"app/ca","delete":true}]}`, "doubt"},
+		"a key is left in place":        {prefix, "delete " + keys + `"path":"app/ca","delete":false}]}`, ""},
+		"another datacenter's key":      {prefix, `create consul_keys.o {"datacenter":"dc2","key":[{"path":"app/ca","value":"2"}]}`, ""},
+		"a shorter prefix is deleted":   {prefix, `delete consul_key_prefix.o {"id":"ap","path_prefix":"ap","datacenter":"dc1"}`, "error"},
 		"the parent's description":      {member, `update hub_team.o {"id":"7","name":"ops","description":"a"} -> {"description":"b"}`, ""},
 	} {
 		imported := change(t, "import,no-op "+c.imported)

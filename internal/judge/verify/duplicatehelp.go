@@ -50,8 +50,8 @@ func remedy(addr string, o overlap.Overlap, otherRoot string) (help, blocks stri
 	case o.Relation == overlap.Part && action == plan.Delete:
 		return "To keep that part, drop " + other + " from the state without destroying it.", blocks
 	case o.Relation == overlap.Part:
-		return fmt.Sprintf("Let only one resource manage that part: take %s out of %s, or drop %s.",
-			arguments, addr, other), ""
+		return fmt.Sprintf("Let only one resource manage that part. Either set it in %[1]s and drop %[2]s, "+
+			"or, if %[3]s is optional, take that out of %[1]s.", addr, other, arguments), ""
 	case o.Other.Imported && o.Relation == overlap.Same:
 		return "Keep one of the two resources, or correct an import ID.", ""
 	case !o.Harms && o.Other.Forgets():
