@@ -33,12 +33,24 @@ func (au *auditor) changedTypes(ctx context.Context, all []string) ([]string, er
 			return nil, err
 		}
 	}
-	owners := map[string][]string{}
+	// What the branch took out of a file may have concerned other types than what is left.
+	earlier := checkout.NewIndex()
+	if texts, err := roots.EarlierTexts(ctx, dir, ref, "*.go"); err != nil {
+		return nil, err
+	} else if len(texts) > 0 {
+		if err := checkout.Walk(dir, func(folder *checkout.Folder) { earlier.Read(folder.With(texts)) }); err != nil {
+			return nil, err
+		}
+	}
+	owners, earlierOwners := map[string][]string{}, map[string][]string{}
 	var unplaced []string
 	for _, typ := range all {
 		paths := au.source.Files(typ)
 		for _, file := range paths {
 			owners[filepath.Join(dir, file)] = append(owners[filepath.Join(dir, file)], typ)
+		}
+		for _, file := range earlier.Files(typ) {
+			earlierOwners[filepath.Join(dir, file)] = append(earlierOwners[filepath.Join(dir, file)], typ)
 		}
 		if paths == nil {
 			unplaced = append(unplaced, typ)
@@ -57,7 +69,7 @@ func (au *auditor) changedTypes(ctx context.Context, all []string) ([]string, er
 		switch {
 		case owners[file] != nil:
 			// A type whose code was not found may run any file.
-			kept = lo.Union(kept, owners[file], lo.Ternary(filepath.Ext(file) == ".go", unplaced, nil))
+			kept = lo.Union(kept, owners[file], earlierOwners[file], lo.Ternary(filepath.Ext(file) == ".go", unplaced, nil))
 		case !au.isBuild(file) && mayBeCompiled(dir, file):
 			au.notes = append(au.notes, fmt.Sprintf("--changed-since keeps all types, because %s has changed and belongs to no particular type.",
 				tfconfig.Display(file)))

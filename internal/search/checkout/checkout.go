@@ -48,6 +48,21 @@ func (f *Folder) IsTest(node ast.Node) bool {
 	return strings.HasSuffix(file, "_test.go")
 }
 
+// With gives the folder as it would be if some of its Go files, named by their paths, had other texts.
+func (f *Folder) With(texts map[string]string) *Folder {
+	other := *f
+	other.Go = slices.Clone(f.Go)
+	for i, file := range f.Go {
+		name, _ := f.Position(file)
+		if text, found := texts[name]; found {
+			if parsed, err := parser.ParseFile(f.Fset, name, text, parser.SkipObjectResolution); err == nil {
+				other.Go[i] = parsed
+			}
+		}
+	}
+	return &other
+}
+
 var (
 	skippedFolders = []string{"vendor", "node_modules", "cdktf"}
 	extensions     = []string{".go", ".mod", ".tf", ".md", ".markdown", ".mdx", ".sh"}

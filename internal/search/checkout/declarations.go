@@ -21,6 +21,8 @@ type declaration struct {
 	deletes bool
 	// registers is set for a list of the provider's types, through which one type must not reach all others.
 	registers bool
+	// variable is set for a package-level variable, which any code that names it may change.
+	variable bool
 }
 
 // schemaKey is an argument's key in a schema, with the keys nested in it and the symbols used outside those.
@@ -235,41 +237,6 @@ func (k *schemaKey) allUses() []symbol {
 		uses = append(uses, nested.allUses()...)
 	}
 	return uses
-}
-
-// Files lists the Go files whose code a resource type may run, or nil if the type was not found.
-func (x *Index) Files(typeName string) []string {
-	makers := x.makersOf(typeName)
-	if makers == nil {
-		return nil
-	}
-	if x.shared == nil {
-		x.shared = x.sharedFiles()
-	}
-	files := slices.Clone(x.shared)
-	for _, d := range x.reach(makers, func(d *declaration) []symbol { return append(d.schema.allUses(), d.upgraders...) }) {
-		files = append(files, d.at.File)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(files)))
-}
-
-// sharedFiles lists what any type may run, outside the files of resources: what main, init and the provider
-// itself lead to, and all methods, since without Go's types it is not known whose method a call names.
-func (x *Index) sharedFiles() []string {
-	files := []string{}
-	outside := func(d *declaration) []symbol { return lo.Ternary(x.resourceFiles[d.at.File], nil, d.schema.allUses()) }
-	var from []symbol
-	for name, d := range x.decls {
-		if !x.resourceFiles[d.at.File] && (d.registers || name.name == "main" || strings.Contains(name.name, ".")) {
-			files, from = append(files, d.at.File), append(from, outside(d)...)
-		}
-	}
-	for _, d := range x.reach(from, outside) {
-		if !x.resourceFiles[d.at.File] {
-			files = append(files, d.at.File)
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(files)))
 }
 
 // Line gives the line that declares an argument of a resource type, such as "rule.action". If that is not

@@ -37,6 +37,7 @@ type Index struct {
 
 	// The rest is filled by the first question that needs it.
 	shared  []string
+	usedIn  map[*declaration][]string
 	types   map[string][]symbol
 	ignores map[string][]Ignore
 }
@@ -71,6 +72,7 @@ func (x *Index) Read(folder *Folder) {
 		f := &goFile{Index: x, folder: folder, syntax: file, pkg: pkg, names: names, imports: importsOf(file)}
 		for _, decl := range file.Decls {
 			eachName(decl, f.read)
+			f.readValues(decl)
 		}
 	}
 }
@@ -176,7 +178,7 @@ func (f *goFile) read(name string, node ast.Node) {
 	self := symbol{f.pkg, name}
 	if name == "init" {
 		// A package may have one in each file.
-		self.name += "." + f.at(node).File
+		self.name = atStart + f.at(node).File
 	}
 	f.locals = map[string]term{}
 	switch node := node.(type) {

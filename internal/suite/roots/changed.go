@@ -110,13 +110,22 @@ func (r Root) mayRead(c change, inputs func() inputs) bool {
 	return inputs().include(c)
 }
 
-func changedFiles(ctx context.Context, top, ref string) ([]string, error) {
-	base, err := git(ctx, top, "merge-base", "--end-of-options", ref, "HEAD")
+// branchPoint gives the commit at which the current branch left ref.
+func branchPoint(ctx context.Context, dir, ref string) (string, error) {
+	base, err := git(ctx, dir, "merge-base", "--end-of-options", ref, "HEAD")
 	if err != nil {
-		return nil, fmt.Errorf("cannot find where this branch left %q; a shallow clone must fetch its history first: %w",
+		return "", fmt.Errorf("cannot find where this branch left %q; a shallow clone must fetch its history first: %w",
 			ref, err)
 	}
-	changed, err := git(ctx, top, "diff", "--name-only", "--no-renames", "-z", strings.TrimSpace(base), "--")
+	return strings.TrimSpace(base), nil
+}
+
+func changedFiles(ctx context.Context, top, ref string) ([]string, error) {
+	base, err := branchPoint(ctx, top, ref)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := git(ctx, top, "diff", "--name-only", "--no-renames", "-z", base, "--")
 	if err != nil {
 		return nil, err
 	}
