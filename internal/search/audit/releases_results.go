@@ -50,7 +50,7 @@ func (cm *Comparison) results(types []*compared, stopped error) []Compared {
 	found := map[string][]result.Finding{}
 	for _, signature := range slices.Sorted(maps.Keys(cm.verdicts)) {
 		v := cm.verdicts[signature]
-		if v.certainty != confirmed {
+		if v.certainty != confirmed || cm.isSideEffect(v) {
 			continue
 		}
 		f, shownWith := v.check.describe(v.finding), v.check.Type
@@ -64,6 +64,24 @@ func (cm *Comparison) results(types []*compared, stopped error) []Compared {
 			return Compared{Result: Removed(t.Type)}
 		}
 		return cm.result(t, found[t.Type], stopped)
+	})
+}
+
+// isSideEffect reports whether a difference is only an unset argument going from null to a zero value, in a plan that
+// has another confirmed difference. SDKv2 shows such a change only once the plan has some other one.
+func (cm *Comparison) isSideEffect(v verdict) bool {
+	c := v.check
+	onlyZero := func(f result.Finding) bool {
+		return f.Kind == result.KindDrift && f.Resource == c.address() && len(f.Attributes) > 0 &&
+			lo.EveryBy(f.Attributes, func(a result.Attribute) bool {
+				return string(a.Before) == "null" && slices.Contains([]string{"false", "0", `""`}, string(a.After)) &&
+					!c.fixture.seed[0].has(c.argumentOf(a.Path))
+			})
+	}
+	return onlyZero(v.finding) && slices.ContainsFunc(cm.claims(c), func(other result.Finding) bool {
+		return other.Change == v.finding.Change && other.Stage == v.finding.Stage &&
+			other.Resource == v.finding.Resource && !onlyZero(other) &&
+			cm.verdicts[c.signature(other)].certainty == confirmed
 	})
 }
 

@@ -64,6 +64,17 @@ func compareToys(t *testing.T, a *Audit, fixtures []*Fixtures, release toyReleas
 func TestOnlyASteadyDifferenceIsBlamedOnTheNewRelease(t *testing.T) {
 	const clean = "toy_box passed, flaky false"
 	sets := func(v *Variant, name string) bool { return v.seed[0].arguments[name] != "" }
+	losesDefaults := func(values ...string) toyRelease {
+		return func(pass Pass, _ int, v *Variant, _ *Upgrade) {
+			for i, value := range values {
+				if pass == New && !sets(v, "left") && !sets(v, "right") {
+					f := toyDrift(result.StageImport, []string{"left", "right"}[i])[0]
+					f.Attributes = []result.Attribute{{Path: f.Paths[0], Before: []byte("null"), After: []byte(value)}}
+					v.Outcome.Findings = append(v.Outcome.Findings, f)
+				}
+			}
+		}
+	}
 	a, fixtures := toyFixtures(t, "toy_box")
 	for name, test := range map[string]struct {
 		release toyRelease
@@ -90,6 +101,11 @@ func TestOnlyASteadyDifferenceIsBlamedOnTheNewRelease(t *testing.T) {
 				v.Outcome.Findings = append(v.Outcome.Findings, toyDrift(result.StageImport, "right")...)
 			}
 		}, []string{clean, "fixed drift import right"}},
+		"a lost default": {losesDefaults("false"), []string{clean, "new drift import left"}},
+		"two lost zero values": {losesDefaults("false", "0"),
+			[]string{clean, "new drift import left", "new drift import right"}},
+		"a zero value that shows beside a changed default": {losesDefaults("false", "true"),
+			[]string{clean, "new drift import right"}},
 		"a fault that both have by turns": {func(pass Pass, n int, v *Variant, _ *Upgrade) {
 			if (pass == New) == (n%2 == 0) && sets(v, "right") {
 				v.Outcome.Findings = append(v.Outcome.Findings, toyDrift(result.StageImport, "right")...)
