@@ -48,7 +48,10 @@ func (au *auditor) report(ctx context.Context, results []audit.Result, stopped e
 	if n := au.search.Journal.Len(); n > 0 {
 		report.Notes = append(report.Notes, fmt.Sprintf("This continued an earlier audit, which had tried %d variants. Use --restart to begin again.", n))
 	}
-	if stopped != nil {
+	if stopped != nil && au.newRelease != nil {
+		report.Notes = append(report.Notes, "The same command continues the search for fixtures, but compares them from "+
+			"the start. If the time was too short, give more, or choose fewer types.")
+	} else if stopped != nil {
 		report.Notes = append(report.Notes, "The same command continues from where this stopped.")
 	}
 	return report

@@ -178,7 +178,7 @@ func (st *Store) hideValues(l *library, b *block, typ, prefix string) (err error
 func (l *library) decode(typ, path string, data []byte) (*Fixtures, error) {
 	file, diags := limited.ParseConfig(data, path, hcl.InitialPos)
 	if diags.HasErrors() {
-		return nil, tfconfig.Error(diags)
+		return nil, unreadable(diags)
 	}
 	var version struct {
 		Format int      `hcl:"format"`
@@ -186,12 +186,12 @@ func (l *library) decode(typ, path string, data []byte) (*Fixtures, error) {
 	}
 	var stored storedFile
 	if diags := gohcl.DecodeBody(file.Body, nil, &version); diags.HasErrors() {
-		return nil, tfconfig.Error(diags)
+		return nil, unreadable(diags)
 	} else if version.Format != storeFormat {
 		return nil, fmt.Errorf("%s has format %d, and this release of tfroundtrip reads format %d; upgrade it, or delete the file",
 			path, version.Format, storeFormat)
 	} else if diags := gohcl.DecodeBody(version.Rest, nil, &stored); diags.HasErrors() {
-		return nil, tfconfig.Error(diags)
+		return nil, unreadable(diags)
 	} else if stored.Arguments != l.argumentsDigest(typ) {
 		return nil, errOutdated
 	}
@@ -281,4 +281,10 @@ func (l *library) restore(b *block, written *hclsyntax.Body, typ, prefix string)
 func notAllowed(at hcl.Range, what string) error {
 	return fmt.Errorf("%s: %q is not allowed here. A fixture may hold only the old release's own resources and data sources, "+
 		"with the arguments of their schemas, and may read no file. Correct or delete the file", tfconfig.Position(at), what)
+}
+
+// unreadable has only the first error, since one such as a wrong encoding repeats on every line.
+func unreadable(diags hcl.Diagnostics) error {
+	return fmt.Errorf("%w\nCorrect the file, or delete it to have the type's fixtures searched for again",
+		tfconfig.Error(diags[:1]))
 }

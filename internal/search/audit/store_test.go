@@ -61,6 +61,7 @@ func TestKeptFixturesAreUntrusted(t *testing.T) {
 		"format = 2\nmore {}\n":                                   "has format 2",
 		"":                                                        `"format" is required`,
 		"<<<<<<< HEAD\n":                                          "toy_box.hcl:1",
+		head + "=======\n":                                        "or delete it",
 	} {
 		lo.Must0(os.WriteFile(store.path("toy_box"), []byte(text), 0o600))
 		if _, err := store.load(l, "toy_box"); err == nil || !strings.Contains(err.Error(), want) {
