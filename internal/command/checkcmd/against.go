@@ -9,8 +9,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/files"
 	"github.com/tfroundtrip/tfroundtrip/internal/exec/session"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/compare"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/verify"

@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/tfroundtrip/tfroundtrip/internal/attempt"
+	"github.com/tfroundtrip/tfroundtrip/internal/base/errtext"
 	"github.com/tfroundtrip/tfroundtrip/internal/judge/overlap"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/cloud"
 	"github.com/tfroundtrip/tfroundtrip/internal/search/generate"
@@ -68,7 +69,7 @@ func noteChildren(ctx context.Context, a *attempt.Attempt, generated *generate.R
 		a.Root().Note("To manage those parts, add an import block for each with that ID, and run generate again with another --out.")
 	}
 	if types := slices.Sorted(maps.Keys(f.failed)); len(types) > 0 {
-		reason, _, _ := strings.Cut(f.failed[types[0]].Error(), "\n")
+		reason := errtext.FirstLine(f.failed[types[0]])
 		a.Root().Note(fmt.Sprintf("These objects may have other unmanaged parts, since %s could not be listed. The first error: %s",
 			strings.Join(types, ", "), reason))
 	}

@@ -74,7 +74,7 @@ func WithExpressions(config *tfconfig.Config, variables map[string]*tfjson.PlanV
 			}
 		}
 	})
-	e.Graph.expressions = e
+	e.expressions = e
 	return e.Graph
 }
 
