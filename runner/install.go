@@ -55,12 +55,12 @@ func Install(ctx context.Context, suite Suite, options Options) ([]string, error
 // jobsToInstall gives the jobs of a suite. A folder that has only a suite.hcl, as audit takes, has no configuration,
 // so one is written into work that requires the providers whose releases are chosen.
 func (c *command) jobsToInstall(suite Suite, work string) ([]*job, error) {
-	_, bare, err := scenario.DiscoverOrSuite(suite.Paths)
+	scenarios, bare, err := scenario.DiscoverOrSuite(suite.Paths)
 	if err != nil {
 		return nil, err
 	}
 	if bare == nil {
-		sel, err := c.selectJobs(suite)
+		sel, err := c.selectAmong(suite, scenarios, nil)
 		return lo.FromPtr(sel).jobs, err
 	}
 	file := hclwrite.NewEmptyFile()

@@ -53,11 +53,16 @@ func (c *command) selectJobs(suite Suite) (*selection, error) {
 	if err != nil {
 		return nil, err
 	}
-	scenarios, err := scenario.Filter(found.Scenarios, suite.Tags, suite.Pattern)
+	return c.selectAmong(suite, found.Scenarios, found.Notes)
+}
+
+// selectAmong is selectJobs for scenarios that have been discovered already.
+func (c *command) selectAmong(suite Suite, found []*scenario.Scenario, notes []string) (*selection, error) {
+	scenarios, err := scenario.Filter(found, suite.Tags, suite.Pattern)
 	if err != nil {
 		return nil, err
 	}
-	sel := &selection{suite: suite, notes: found.Notes}
+	sel := &selection{suite: suite, notes: notes}
 	for _, s := range scenarios {
 		jobs, err := c.jobsOf(s)
 		if err != nil {
