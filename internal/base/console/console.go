@@ -133,8 +133,8 @@ func (r *relay) show(t *Terminal, text []byte) {
 	r.listen()
 	_, _ = r.device.Write(text)
 	r.midLine = !bytes.HasSuffix(text, []byte("\n"))
-	if _, rest, ended := bytes.Cut(text, []byte("\n")); ended && t.awaitsEcho {
-		t.awaitsEcho = false
+	if _, rest, ended := bytes.Cut(text, []byte("\n")); ended && t.echoed != nil {
+		t.stopAwaitingEcho()
 		if isBlank(rest) {
 			r.remove(t)
 		}
@@ -157,7 +157,7 @@ func (r *relay) drop(t *Terminal) {
 		_, _ = io.WriteString(r.device, "\n")
 		r.midLine = false
 	}
-	t.awaitsEcho = false
+	t.stopAwaitingEcho()
 	r.remove(t)
 	r.settle()
 }
@@ -210,10 +210,10 @@ func (r *relay) readKeys() {
 // pass gives keys to a program. Enter ends its question, once the echo has been shown.
 func (r *relay) pass(t *Terminal, keys []byte) {
 	if bytes.ContainsAny(keys, "\r\n") {
-		if t.pty.echoes() {
-			t.awaitsEcho = true
-		} else {
+		if !t.pty.echoes() {
 			r.drop(t)
+		} else if t.echoed == nil {
+			t.echoed = make(chan struct{})
 		}
 	}
 	// The write can block until the program's output has been shown.

@@ -88,6 +88,8 @@ type program struct {
 	*Terminal
 	output, input chan string
 	hides         bool
+	// echoDelay is how long the echo of a key takes to arrive.
+	echoDelay time.Duration
 }
 
 func (u *user) start(hides bool, question string) *program {
@@ -120,7 +122,8 @@ func (p programEnd) Read(buffer []byte) (int, error) {
 func (p programEnd) Write(keys []byte) (int, error) {
 	p.input <- string(keys)
 	if !p.hides {
-		p.output <- strings.ReplaceAll(string(keys), "\r", "\n")
+		echo := strings.ReplaceAll(string(keys), "\r", "\n")
+		time.AfterFunc(p.echoDelay, func() { p.output <- echo })
 	}
 	return len(keys), nil
 }
@@ -168,6 +171,19 @@ func TestAnIdleProgramAsksNothing(t *testing.T) {
 		u.start(false, "Touch your key: ").Idle()
 		u.sees("Touch your key: \n", "live", false)
 	})
+}
+
+func TestAProgramMayBeIdleBeforeItsEchoIsShown(t *testing.T) {
+	for delay, shown := range map[time.Duration]string{time.Second / 10: "Code: 1\n", time.Hour: "Code: \n"} {
+		withUser(t, func(u *user) {
+			p := u.start(false, "Code: ")
+			p.echoDelay = delay
+			u.typed <- "1\r"
+			<-p.input
+			p.Idle()
+			u.sees(shown, "live", false)
+		})
+	}
 }
 
 func TestABackgroundJobLeavesTheKeysToTheShell(t *testing.T) {

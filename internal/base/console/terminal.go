@@ -5,8 +5,12 @@ import (
 	"time"
 )
 
-// lastOutputGrace is how long an ended program's children may hold its terminal open.
-const lastOutputGrace = 100 * time.Millisecond
+const (
+	// lastOutputGrace is how long an ended program's children may hold its terminal open.
+	lastOutputGrace = 100 * time.Millisecond
+	// echoGrace limits the wait for an echo, which never comes if the program has just switched it off.
+	echoGrace = time.Second
+)
 
 // pseudoTerminal is our end of a program's terminal.
 type pseudoTerminal interface {
@@ -24,8 +28,9 @@ type Terminal struct {
 	pty     pseudoTerminal
 	drained chan struct{}
 
-	// The rest is guarded by relay.mu. awaitsEcho is set from Enter until its echo.
-	awaitsEcho, closed bool
+	// The rest is guarded by relay.mu. echoed is made at Enter, and is closed and cleared at its echo.
+	echoed chan struct{}
+	closed bool
 }
 
 func (r *relay) open(pty pseudoTerminal) *Terminal {
@@ -51,9 +56,30 @@ func (t *Terminal) Idle() {
 	if t == nil {
 		return
 	}
+	t.waitForEcho()
 	t.relay.mu.Lock()
 	defer t.relay.mu.Unlock()
 	t.relay.drop(t)
+}
+
+// waitForEcho keeps an answer on the line of its prompt. A quick program finishes before the echo has been read.
+func (t *Terminal) waitForEcho() {
+	t.relay.mu.Lock()
+	echoed := t.echoed
+	t.relay.mu.Unlock()
+	if echoed != nil {
+		select {
+		case <-echoed:
+		case <-time.After(echoGrace):
+		}
+	}
+}
+
+func (t *Terminal) stopAwaitingEcho() {
+	if t.echoed != nil {
+		close(t.echoed)
+		t.echoed = nil
+	}
 }
 
 // Close follows the end of the program, or its failure to start.
@@ -61,6 +87,7 @@ func (t *Terminal) Close() {
 	if t == nil {
 		return
 	}
+	t.waitForEcho()
 	t.pty.release()
 	select {
 	case <-t.drained:
