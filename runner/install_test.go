@@ -19,3 +19,12 @@ func TestInstallTakesAFolderWithOnlyASuite(t *testing.T) {
 		t.Errorf("installed %v, want %v", installed, want)
 	}
 }
+
+func TestInstallRefusesNegativeRetries(t *testing.T) {
+	t.Parallel()
+	dir := writeFiles(t, t.TempDir(), "-- main.tf --\nresource \"terraform_data\" \"a\" {}\n")
+	_, err := runner.Install(t.Context(), runner.Suite{Paths: []string{dir}, Retries: -1}, testOptions(t))
+	if want := "the number of retries cannot be negative"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %q", err, want)
+	}
+}

@@ -46,9 +46,6 @@ type selection struct {
 // selectJobs finds the scenarios, and checks all that can be checked before
 // anything is installed or created.
 func (c *command) selectJobs(suite Suite) (*selection, error) {
-	if suite.Retries < 0 {
-		return nil, errors.New("the number of retries cannot be negative")
-	}
 	found, err := scenario.Discover(suite.Paths)
 	if err != nil {
 		return nil, err
@@ -58,6 +55,9 @@ func (c *command) selectJobs(suite Suite) (*selection, error) {
 
 // selectAmong is selectJobs for scenarios that have been discovered already.
 func (c *command) selectAmong(suite Suite, found []*scenario.Scenario, notes []string) (*selection, error) {
+	if suite.Retries < 0 {
+		return nil, errors.New("the number of retries cannot be negative")
+	}
 	scenarios, err := scenario.Filter(found, suite.Tags, suite.Pattern)
 	if err != nil {
 		return nil, err
